@@ -31,8 +31,7 @@ std::string_view solution_remedy(Kind kind) {
         case Kind::WrongOutput:
         case Kind::UnwrittenOutput:
             return "It disagrees with serial.cpp. Mend the one that is wrong; if they differ only by rounding, raise "
-                   "the "
-                   "output's `tolerance`.";
+                   "the output's `tolerance`.";
         case Kind::Inefficient:
         case Kind::BrokenRule: return "Mend it, or loosen that limit in spec.yaml.";
         case Kind::TooSlow: return "Make the case smaller, or raise `max_ratio` or `max_us` in spec.yaml.";

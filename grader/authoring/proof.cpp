@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "grader/authoring/claims.hpp"
 #include "grader/authoring/impostors.hpp"
@@ -10,8 +11,6 @@
 #include "grader/console/progress.hpp"
 #include "harness/base/error.hpp"
 #include "harness/compile/source.hpp"
-#include "harness/compile/strings.hpp"
-#include "harness/sandbox/scratch.hpp"
 
 namespace cugrade {
 namespace {
@@ -50,8 +49,7 @@ Claim spec_claim(const Exercise& exercise, const Spec& spec) {
 
 class Prover {
 public:
-    explicit Prover(const ProofSettings& settings)
-        : settings_(settings), examiner_(settings.exam), mistakes_examiner_(with_simulator(settings.exam)) {}
+    explicit Prover(const ProofSettings& settings) : settings_(settings), examiner_(settings.exam) {}
 
     std::vector<Question> questions_about(const Exercise& exercise, const Spec& spec) const {
         std::vector<Question> questions;
@@ -63,24 +61,19 @@ public:
         if (fs::exists(exercise.tuned()))
             ask("tuned.cu", [&] { return solution_claim("tuned.cu", examiner_.examine(exercise, exercise.tuned())); });
         ask("stub", [&, must_compile = spec.stub_compiles] { return try_stub(exercise, must_compile); });
-        ask("cases", [&, spec] { return impostors_claim(exercise, spec, settings_.exam.seed, compiler_); });
+        ask("cases", [&, spec] { return impostors_claim(exercise, spec, settings_.exam.seed, examiner_.compiler()); });
         for (const fs::path& file : mistakes_in(exercise.solution_folder)) {
             const std::string subject = "mistakes" / file.filename();
             ask(subject, [&, file, subject] {
                 const Label label = read_label(file);
-                return mistake_claim(subject, label, mistakes_examiner_.examine(exercise, file));
+                // Labels speak of races and the like, which only the simulator finds.
+                return mistake_claim(subject, label, examiner_.examine(exercise, file, {.with_simulator = true}));
             });
         }
         return questions;
     }
 
 private:
-    // Labels speak of races and the like, which only the simulator finds.
-    static ExamSettings with_simulator(ExamSettings exam) {
-        if (exam.backend == BackendChoice::Gpu) exam.backend = BackendChoice::Auto;
-        return exam;
-    }
-
     Claim try_stub(const Exercise& exercise, bool must_compile) const {
         const std::string source = read_source(exercise.kernel());
         const bool is_recorded = fs::exists(exercise.stub());
@@ -90,15 +83,10 @@ private:
                                 "--update-stubs; if it is an answer, `cugrade reset {}` puts the stub back.",
                                 exercise.kernel().string(), exercise.id)};
         }
-        const fs::path touched = scratch_.path() / exercise.name / "kernel.cu";
-        write_file(touched, source + "// Touched.\n");
-        ExerciseResult result = mistakes_examiner_.examine(exercise, touched);
+        const ExerciseResult result =
+            examiner_.examine(exercise, exercise.kernel(), {.even_if_stub = true, .with_simulator = true});
         if (!is_recorded && result.verdict == Verdict::Pass)
             return {"stub", Standing::Holds, "ships solved, as a worked example", result};
-        for (Finding& finding : result.findings) {
-            for (std::string* text : {&finding.where.file, &finding.message})
-                *text = replace_all(*text, touched.string(), exercise.kernel().string());
-        }
         Claim claim = stub_claim(result, must_compile);
         if (claim.standing == Standing::Holds && !exercise.is_stub(source)) {
             write_file(exercise.stub(), read_file(exercise.kernel()));
@@ -109,9 +97,6 @@ private:
 
     const ProofSettings settings_;
     const Examiner examiner_;
-    const Examiner mistakes_examiner_;
-    const Compiler compiler_;
-    const ScratchFolder scratch_;
 };
 
 }  // namespace

@@ -1,8 +1,6 @@
 // What `cugrade verify` shows about a course, one claim at a time.
 #pragma once
 
-#include <functional>
-
 #include "grader/judge/examiner.hpp"
 
 namespace cugrade {

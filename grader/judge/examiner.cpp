@@ -36,42 +36,46 @@ Examiner::Examiner(const ExamSettings& settings) : settings_(settings) {
     }
 }
 
-std::string Examiner::key_of(const Exercise& exercise, const Spec& spec, const fs::path& file) const {
-    return verdict_key({compiler_.toolchain().identity, std::to_string(static_cast<int>(settings_.backend)),
+std::string Examiner::key_of(const Exercise& exercise, const Spec& spec, const fs::path& file,
+                             BackendChoice backend) const {
+    return verdict_key({compiler_.toolchain().identity, std::to_string(static_cast<int>(backend)),
                         std::to_string(settings_.seed), read_file(exercise.spec()), file, compiler_.digest(file),
                         materials_digest(exercise, spec, compiler_)});
 }
 
-ExerciseResult Examiner::judge(const Exercise& exercise, const Spec& spec, const fs::path& file) const {
-    const std::string key = key_of(exercise, spec, file);
+ExerciseResult Examiner::judge(const Exercise& exercise, const Spec& spec, const fs::path& file,
+                               BackendChoice backend) const {
+    const std::string key = key_of(exercise, spec, file, backend);
     if (std::optional<ExerciseResult> known = settings_.fresh ? std::nullopt : find_verdict(key)) return *known;
     Trial trial(exercise, spec, settings_.seed, gpu_, compiler_);
     const Submission submission = submission_of(exercise, spec, file);
     const Compiled compiled = compiler_.compile(submission);
-    const Evidence evidence = trial.run(submission, compiled, settings_.backend);
+    const Evidence evidence = trial.run(submission, compiled, backend);
     ExerciseResult result = score(spec, evidence);
     // The compiler has its own memory of which failures last. A file may also have been saved again meanwhile.
     const bool is_chance = std::any_of(result.findings.begin(), result.findings.end(),
                                        [](const Finding& finding) { return finding.may_be_chance; });
     const bool lasts = !is_chance && result.verdict != Verdict::Error && !compiled.modules.empty() &&
                        !evidence.gpu_failed && !(result.timing && !result.timing->advisory.empty());
-    if (lasts && key == key_of(exercise, spec, file)) keep_verdict(key, result);
+    if (lasts && key == key_of(exercise, spec, file, backend)) keep_verdict(key, result);
     return result;
 }
 
-ExerciseResult Examiner::examine(const Exercise& exercise, const fs::path& file) const {
+ExerciseResult Examiner::examine(const Exercise& exercise, const fs::path& file, Scrutiny scrutiny) const {
+    const bool adds_simulator = scrutiny.with_simulator && settings_.backend == BackendChoice::Gpu;
+    const BackendChoice backend = adds_simulator ? BackendChoice::Auto : settings_.backend;
     ExerciseResult result;
     try {
         const Spec spec = load_spec(exercise.spec());
         result.max_score = spec.max_score();
-        if (exercise.is_stub(read_source(file))) {
+        if (!scrutiny.even_if_stub && exercise.is_stub(read_source(file))) {
             result.verdict = Verdict::Todo;
-        } else if (file == exercise.kernel()) {
+        } else if (!scrutiny.even_if_stub && file == exercise.kernel()) {
             const std::string answer = answer_key(exercise);
-            result = judge(exercise, spec, file);
+            result = judge(exercise, spec, file, backend);
             keep_as_latest(exercise, answer, result);
         } else {
-            result = judge(exercise, spec, file);
+            result = judge(exercise, spec, file, backend);
         }
     } catch (const std::exception& error) {
         result.error = error.what();

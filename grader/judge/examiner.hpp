@@ -12,17 +12,25 @@ struct ExamSettings {
     bool fresh = false;  // Run it even if the verdict is remembered.
 };
 
+// For proving a course.
+struct Scrutiny {
+    bool even_if_stub = false;    // An untouched stub is judged like any other code, and is not `todo`.
+    bool with_simulator = false;  // Even if only the GPU was asked for.
+};
+
 class Examiner {
 public:
     // Throws if there is no toolchain, or if a GPU is demanded and none can serve.
     explicit Examiner(const ExamSettings& settings);
 
     // What keeps one exercise from being judged is in its result, and is not thrown.
-    ExerciseResult examine(const Exercise& exercise, const fs::path& file) const;
+    ExerciseResult examine(const Exercise& exercise, const fs::path& file, Scrutiny scrutiny = {}) const;
+
+    const Compiler& compiler() const { return compiler_; }
 
 private:
-    std::string key_of(const Exercise& exercise, const Spec& spec, const fs::path& file) const;
-    ExerciseResult judge(const Exercise& exercise, const Spec& spec, const fs::path& file) const;
+    std::string key_of(const Exercise& exercise, const Spec& spec, const fs::path& file, BackendChoice backend) const;
+    ExerciseResult judge(const Exercise& exercise, const Spec& spec, const fs::path& file, BackendChoice backend) const;
 
     ExamSettings settings_;
     Compiler compiler_;

@@ -122,4 +122,12 @@ TEST_CASE("a stub with blanks is to do, and verifies once the spec owns up to it
     expect(course.verify(), 0, "does not compile, as the spec says");
 }
 
+TEST_CASE("a stub is judged where it lies, with the headers beside it") {
+    const NewCourse course;
+    course.write("exercises/01-saxpy/notes.h", "constexpr int kThreads = 256;\n");
+    for (const char* file : {kKernel, kStub}) course.write(file, "#include \"notes.h\"\n" + course.read(file));
+    expect(course.verify(), 0, "once touched");
+    CHECK(course.run({"check", "saxpy", "--format", "json"}).json()["exercises"][0]["status"] == "todo");
+}
+
 }  // namespace cugrade
