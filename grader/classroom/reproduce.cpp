@@ -1,9 +1,9 @@
 #include "grader/classroom/reproduce.hpp"
 
-#include "grader/classroom/shell.hpp"
 #include "grader/classroom/step.hpp"
 #include "grader/classroom/verdicts.hpp"
 #include "grader/console/terminal.hpp"
+#include "grader/report/command_text.hpp"
 #include "harness/base/error.hpp"
 
 namespace cugrade {
@@ -39,7 +39,7 @@ std::string reproducing_command(const Exam& exam, const Answer& answer, BackendC
     if (backend != BackendChoice::Auto)
         words.insert(words.end(), {"--backend", backend == BackendChoice::Gpu ? "gpu" : "sim"});
     if (terms.allow_unconfined) words.emplace_back("--allow-unconfined");
-    return shell_line(words);
+    return typed_line(words);
 }
 
 int reproduce(const Exam& exam, const fs::path& file, bool as_json) {

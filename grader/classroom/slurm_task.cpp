@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "grader/classroom/local_run.hpp"
-#include "grader/classroom/shell.hpp"
+#include "grader/report/command_text.hpp"
 
 namespace cugrade {
 namespace {
@@ -32,8 +32,9 @@ int perform_task(const TaskOptions& options) {
 }  // namespace
 
 std::string job_script(const fs::path& folder) {
-    return fmt::format("#!/bin/sh\nexec {} \"$SLURM_ARRAY_TASK_ID\" --cores \"${{SLURM_CPUS_PER_TASK:-1}}\"\n",
-                       shell_line({support_folder() / "cugrade-classroom", "slurm-task", folder}));
+    return fmt::format(
+        "#!/usr/bin/env bash\nexec {} \"$SLURM_ARRAY_TASK_ID\" --cores \"${{SLURM_CPUS_PER_TASK:-1}}\"\n",
+        typed_line({support_folder() / "cugrade-classroom", "slurm-task", folder}));
 }
 
 void add_slurm_task(CommandLine& line) {

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "grader/judge/course.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/strings.hpp"
 #include "harness/compile/workshop.hpp"
@@ -26,11 +27,11 @@ std::string shell_word(const std::string& word) {
 }
 
 bool is_nearest_course(const fs::path& course) {
-    std::error_code absent;
-    fs::path folder = fs::current_path();
-    while (!fs::is_directory(folder / "exercises", absent) && folder != folder.parent_path())
-        folder = folder.parent_path();
-    return fs::equivalent(folder, course, absent);
+    try {
+        return fs::equivalent(Course("").root(), course);
+    } catch (const std::exception&) {
+        return false;  // There is none here.
+    }
 }
 
 }  // namespace

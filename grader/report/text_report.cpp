@@ -141,7 +141,7 @@ std::string measurement_lines(const std::vector<ExerciseResult>& results) {
     std::string text;
     const auto timed = std::find_if(results.begin(), results.end(),
                                     [](const ExerciseResult& result) { return result.timing.has_value(); });
-    if (timed != results.end() && timed->timing) text += fmt::format("Timed on {}.\n", timed->timing->device);
+    if (timed != results.end()) text += fmt::format("Timed on {}.\n", timed->timing->device);
     std::map<std::string, double> unmeasured;
     for (const ExerciseResult& result : results) {
         if (result.unmeasured > 0) unmeasured[result.why_unmeasured] += result.unmeasured;

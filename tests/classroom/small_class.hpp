@@ -6,7 +6,7 @@
 
 #include <functional>
 
-#include "grader/classroom/shell.hpp"
+#include "grader/report/command_text.hpp"
 #include "harness/base/text.hpp"
 #include "tests/support/checking.hpp"
 
@@ -133,7 +133,7 @@ private:
 
     Command command(const SmallClass& school, const Words& more) const {
         Command run = cugrade_command(school.words(more), school.setting());
-        run.arguments = {"/bin/sh", "-c", shell_line(run.arguments) + R"( >"$0/output" 2>"$0/errors" &
+        run.arguments = {"/bin/bash", "-c", typed_line(run.arguments) + R"( >"$0/output" 2>"$0/errors" &
 cd "$0"; echo $! >draft; mv draft id; wait $!; echo $? >draft; mv draft status; exec sleep 1000)",
                          folder_.path()};
         return run;
