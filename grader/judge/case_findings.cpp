@@ -22,10 +22,26 @@ bool has_right_output(const Record& record) {
                                           [](const Mismatch& mismatch) { return mismatch.is_input; });
 }
 
-// Only regular sizes count: right code may well answer n = 1, or a matrix of one row, with a copy.
+// Only regular sizes show whether the CPU did the work: right code may well answer n = 1, or a matrix of one row,
+// with a copy. If the counted case went wrong, the largest other one is asked, or a CPU loop would keep their points.
+const CaseRun* stand_in_for_counted_run(const Evidence& evidence) {
+    constexpr uint64_t kFewestElements = 128;
+    const CaseRun* largest = nullptr;
+    uint64_t most = kFewestElements - 1;
+    for (const CaseRun& run : evidence.runs) {
+        const SpecCase& task = evidence.cases[run.case_index];
+        if (!has_right_output(run.record)) continue;
+        if (task.counted) return nullptr;
+        if (task.part != Part::Correctness || task.run.elements() <= most) continue;
+        largest = &run;
+        most = task.run.elements();
+    }
+    return largest;
+}
+
 std::optional<Finding> find_cpu_work(const SpecCase& task, const CaseRun& run) {
     const Record& record = run.record;
-    if (!has_right_output(record) || !(task.counted || task.part == Part::Timing)) return std::nullopt;
+    if (!has_right_output(record)) return std::nullopt;
     const uint64_t input_bytes = task.run.input_bytes();
     const Counts counts = record.counters.total();
     const uint64_t read_bytes = counts.global_load_bytes + counts.constant_load_bytes +
@@ -46,9 +62,11 @@ std::optional<Finding> find_cpu_work(const SpecCase& task, const CaseRun& run) {
                    .case_name = task.run.name};
 }
 
-std::vector<Finding> findings_in(const Spec& spec, const SpecCase& task, const CaseRun& run) {
+std::vector<Finding> findings_in(const Spec& spec, const SpecCase& task, const CaseRun& run, bool stands_in) {
     std::vector<Finding> findings = explain(task.run, run.record);
-    if (std::optional<Finding> finding = find_cpu_work(task, run)) findings.push_back(std::move(*finding));
+    if (task.counted || task.part == Part::Timing || stands_in) {
+        if (std::optional<Finding> finding = find_cpu_work(task, run)) findings.push_back(std::move(*finding));
+    }
     for (const Limit& rule : spec.rules) {
         const bool applies = rule.every_case ? run.record.returned : task.counted && has_right_output(run.record);
         if (!applies || (needs_simulator(rule.measure) && run.backend != Backend::Simulator)) continue;
@@ -114,13 +132,15 @@ void apply_severity(const Spec& spec, Finding& finding) {
     if (spec.warnings.contains(finding.kind) && finding.kind != Kind::Unsupported) finding.severity = Severity::Warning;
 }
 
-bool JudgedCase::has_error(Kind kind) const {
+bool has_error(const std::vector<Finding>& findings, Kind kind) {
     return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
         return finding.kind == kind && finding.severity == Severity::Error;
     });
 }
 
-bool JudgedCase::passed() const { return std::none_of(findings.begin(), findings.end(), fails_its_case); }
+bool JudgedCase::passed() const {
+    return !was_only_sampled && std::none_of(findings.begin(), findings.end(), fails_its_case);
+}
 
 const CaseRun* counted_run(const Evidence& evidence) {
     for (const CaseRun& run : evidence.runs) {
@@ -133,18 +153,18 @@ std::vector<JudgedCase> judge_cases(const Spec& spec, const Evidence& evidence) 
     std::vector<JudgedCase> cases;
     cases.reserve(evidence.cases.size());
     for (const SpecCase& task : evidence.cases) cases.push_back({&task});
+    const CaseRun* stand_in = stand_in_for_counted_run(evidence);
     for (const CaseRun& run : evidence.runs) {
         JudgedCase& judged = cases[run.case_index];
         judged.ran = true;
-        bool was_lowered = false;
-        for (Finding& finding : findings_in(spec, *judged.task, run)) {
-            const Severity found = finding.severity;
+        judged.was_only_sampled =
+            judged.was_only_sampled || (run.backend == Backend::Simulator && judged.task->run.large);
+        for (Finding& finding : findings_in(spec, *judged.task, run, &run == stand_in)) {
             apply_severity(spec, finding);
-            was_lowered = was_lowered || finding.severity != found;
             judged.findings.push_back(std::move(finding));
         }
-        // A spec may forgive what ended the run, but that gives no output to award points for.
-        if (was_lowered && !run.record.returned && judged.passed()) {
+        // Whatever ended the run, and even if the spec forgives it, there is no output to award points for.
+        if (!run.record.returned && judged.passed()) {
             judged.findings.push_back({.kind = Kind::UnwrittenOutput,
                                        .message = "solve did not finish, so there is no output to check.",
                                        .case_name = judged.task->run.name});

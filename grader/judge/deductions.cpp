@@ -9,7 +9,8 @@ double lost_in_cases(Kind kind, const std::vector<JudgedCase>& cases, const std:
     double lost = 0;
     for (const JudgedCase& judged : cases) {
         const auto worth = points_per_case.find(judged.task->part);
-        if (worth != points_per_case.end() && !judged.passed() && judged.has_error(kind)) lost += worth->second;
+        if (worth != points_per_case.end() && !judged.passed() && has_error(judged.findings, kind))
+            lost += worth->second;
     }
     return lost;
 }

@@ -44,7 +44,6 @@ Label read_label(const fs::path& file) {
         }
         label.kinds.insert(*kind);
     }
-    if (label.kinds.empty()) throw Error(fmt::format("{}:1: the label names no kind of finding.", file.string()));
     return label;
 }
 

@@ -1,7 +1,6 @@
 // What a known answer should get, as its first line says: `// expect: KIND|KIND`, `warning KIND` or `correct`.
 #pragma once
 
-#include <optional>
 #include <set>
 #include <string>
 

@@ -7,7 +7,7 @@
 
 namespace cugrade {
 
-// In an order that does not depend on where the course lies.
+// Their paths from the working directory, in an order that does not depend on where the course lies.
 std::set<std::string> data_files_of(const Spec& spec);
 
 // `file` as an answer to the exercise.
@@ -20,9 +20,6 @@ Plan plan_for(const Exercise& exercise, const Spec& spec, const Compiler& compil
 // exercise's adapter, headers or inputs are at fault: that is a CourseError. `plan` is the one that made the runs.
 void rule_out_materials(const Exercise& exercise, const Spec& spec, const Evidence& evidence, Plan plan,
                         const Compiler& compiler);
-
-// Their paths, from the working directory.
-std::set<std::string> data_files_of(const Spec& spec);
 
 // Changes whenever one of those files does, spec.yaml aside. It does not depend on where the course lies.
 std::string materials_digest(const Exercise& exercise, const Spec& spec, const Compiler& compiler);

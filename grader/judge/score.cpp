@@ -46,12 +46,6 @@ public:
     }
 
 private:
-    bool has_error(Kind kind) const {
-        return std::any_of(result_.findings.begin(), result_.findings.end(), [&](const Finding& finding) {
-            return finding.kind == kind && finding.severity == Severity::Error;
-        });
-    }
-
     // A large case that could not run is unmeasured in right code. Wrong code does not earn it, and so never
     // outscores right code on a machine with no GPU.
     void score_cases(Part which, double points) {
@@ -86,7 +80,7 @@ private:
     void score_efficiency() {
         PartResult part{.part = Part::Efficiency, .max_score = spec_.efficiency_points, .judged = is_right_};
         const CaseRun* run = counted_run(evidence_);
-        if (is_right_ && run == nullptr && !has_error(Kind::TooSlow))
+        if (is_right_ && run == nullptr && !has_error(result_.findings, Kind::TooSlow))
             leave_unmeasured(part, part.max_score, evidence_.why_not_counted);
         if (is_right_ && run != nullptr && run->record.returned) {
             part.met = true;
@@ -119,19 +113,22 @@ private:
                 part.score =
                     part.met ? timing.points : std::floor(timing.points * time_credit(timing, measured) * 100) / 100;
             }
-        } else if (is_right_ && !has_error(Kind::TooSlow)) {
+        } else if (is_right_ && !has_error(result_.findings, Kind::TooSlow)) {
             leave_unmeasured(part, timing.points, evidence_.why_no_gpu);
         }
         result_.parts.push_back(part);
     }
 
     void conclude() {
-        const bool earns_nothing = has_error(Kind::NoKernel) || has_error(Kind::Unsupported);
+        const bool earns_nothing =
+            has_error(result_.findings, Kind::NoKernel) || has_error(result_.findings, Kind::Unsupported);
         if (earns_nothing) result_.deductions.clear();
         for (PartResult& part : result_.parts) {
             if (earns_nothing) part = {.part = part.part, .max_score = part.max_score, .judged = false};
+            // Rounded one by one, the two could come to more than the part is worth.
+            const double both = rounded_points(part.score + part.unmeasured);
             part.score = rounded_points(part.score);
-            part.unmeasured = rounded_points(part.unmeasured);
+            part.unmeasured = rounded_points(both - part.score);
             result_.score += part.score;
             result_.unmeasured += part.unmeasured;
         }
@@ -141,7 +138,7 @@ private:
         std::vector<Finding>& findings = result_.findings;
         std::stable_sort(findings.begin(), findings.end(), leads);
         for (Finding& finding : findings) {
-            blame_dropped_call(finding, evidence_.compiler_warnings);
+            blame_dropped_call(finding, evidence_);
             if (!finding.hint.empty() ||
                 (finding.severity == Severity::Warning && !spec_.warnings.contains(finding.kind)))
                 continue;
@@ -149,10 +146,10 @@ private:
             finding.hint = own != spec_.finding_hints.end() ? own->second : general_hint(finding.kind);
         }
         const bool has_any_error = !findings.empty() && findings[0].severity == Severity::Error;
-        result_.verdict = has_error(Kind::Unsupported) ? Verdict::Error
-                          : !has_any_error             ? Verdict::Pass
-                          : is_mistake(findings[0])    ? Verdict::Fail
-                                                       : Verdict::Slow;
+        result_.verdict = has_error(result_.findings, Kind::Unsupported) ? Verdict::Error
+                          : !has_any_error                               ? Verdict::Pass
+                          : is_mistake(findings[0])                      ? Verdict::Fail
+                                                                         : Verdict::Slow;
         describe_runs();
     }
 

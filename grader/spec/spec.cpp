@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "grader/spec/sections.hpp"
 
@@ -82,7 +83,7 @@ std::string read_arch(const Field& field) {
 double read_points(const Field& field) {
     const double points = field.number();
     if (points < 0) field.fail("points must not be negative.");
-    return points;
+    return std::round(points * 100) / 100;  // As marks are, or full marks could fall short of their sum.
 }
 
 double read_positive(const Field& field) {

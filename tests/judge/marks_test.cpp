@@ -1,4 +1,5 @@
 // The points for cases, and what a bug costs.
+#include "grader/judge/sample_trial.hpp"
 #include "tests/judge/dossier.hpp"
 
 namespace cugrade {
@@ -141,9 +142,20 @@ TEST_CASE("no-kernel scores nothing") {
     CHECK(result.unmeasured == 0);
 }
 
+TEST_CASE("a CPU loop that goes wrong in the counted case still scores nothing") {
+    Dossier dossier;
+    dossier.cut_short(kCountedSize, Kind::Crash);
+    dossier.record(1).launches = {};
+    CHECK(dossier.result().score == 7);
+    dossier.record(1000).launches = {};
+    CHECK(kinds_in(dossier.result()) == "crash no-kernel");
+    CHECK(dossier.result().score == 0);
+}
+
 TEST_CASE("what is not no-kernel") {
     Dossier dossier;
     SUBCASE("one element answered with a copy") { dossier.record(1).launches = {}; }
+    SUBCASE("a smaller case left to the CPU") { dossier.record(1000).launches = {}; }
     SUBCASE("an input read from constant memory") {
         std::swap(dossier.counts().global_load_bytes, dossier.counts().constant_load_bytes);
     }
@@ -208,6 +220,11 @@ TEST_CASE("a case that never finished earns nothing, even if the spec lowers the
         CHECK(dossier.result().verdict == Verdict::Fail);
         CHECK(dossier.result().score == 6);
     }
+    SUBCASE("with nothing to say why") {
+        dossier.record(33) = {};
+        CHECK(kinds_in(dossier.result()) == "unwritten-output");
+        CHECK(dossier.result().score == 6);
+    }
     SUBCASE("a gap in cugrade") {
         dossier.cut_short(33, Kind::Unsupported);
         CHECK(dossier.result().verdict == Verdict::Error);
@@ -224,6 +241,54 @@ TEST_CASE("a file that does not compile fails with no points, and none unmeasure
     CHECK(result.score == 0);
     CHECK(result.unmeasured == 0);
     CHECK(result.backends.empty());
+}
+
+TEST_CASE("a sampled case with a fault earns nothing, though a race fails no other case") {
+    Dossier dossier(
+        with_replaced(kCopySpec, "- {n: [1, 33, 5000]}", "- {n: [1, 33]}\n    - {n: 2^24, large: sampled}"));
+    REQUIRE(dossier.evidence.cases[4].run.sampled);
+    dossier.evidence.runs.push_back({4, Backend::Simulator, {{finding_at(Kind::DataRace, 7)}}});
+    CHECK(kinds_in(dossier.result()) == "data-race");
+    CHECK(part_of(dossier.result(), Part::Boundaries).score == 2);
+    dossier.find(1 << 24, finding_at(Kind::DataRace, 8));
+    CHECK(part_of(dossier.result(), Part::Boundaries).score == 2);
+    CHECK(dossier.result().score == 7 - 2);
+}
+
+TEST_CASE("a sample proves nothing that the optimiser, a library or the missing blocks may have caused") {
+    const Spec spec = Dossier().spec;
+    const Finding race = finding_at(Kind::DataRace, 7);
+    Finding speculated = race;
+    speculated.needs_confirming = true;
+    CHECK(proven_by_sample(spec, {race, speculated}).size() == 1);
+    CHECK(proven_by_sample(spec, {speculated}).empty());
+    CHECK(proven_by_sample(spec, {finding_at(Kind::DataRace)}).empty());
+    CHECK(proven_by_sample(spec, {race, finding_at(Kind::Timeout)}).empty());
+}
+
+TEST_CASE("what right code earns and what is unmeasured add up to the exercise's points") {
+    std::string text(kCopySpec);
+    SUBCASE("eighths, which both round up") {
+        text = with_replaced(text, "points: 3", "points: 1");
+        text =
+            with_replaced(text, "- {n: [1, 33, 5000]}", "- {n: [1, 2, 3, 4, 5, 6, 7]}\n    - {n: 2^24, large: true}");
+    }
+    SUBCASE("points in thirds") {
+        for (const char* points : {"points: 4", "points: 3"}) text = with_replaced(text, points, "points: 1 / 3");
+    }
+    const ExerciseResult result = Dossier(text).result();
+    CHECK(result.score + result.unmeasured == doctest::Approx(result.max_score));
+}
+
+TEST_CASE("a dropped call is blamed, but a warning cannot have another file quoted") {
+    Dossier dossier;
+    dossier.answer_wrongly(33);
+    const std::string warning = R"x((9): warning #20011-D: calling a __host__ function("clip(float)") from)x";
+    dossier.evidence.compiler_warnings = "kernel.cu" + warning;
+    CHECK(dossier.result().findings.at(0).where == SourceLine{"kernel.cu", 9});
+    dossier.evidence.compiler_warnings = "solutions/kernel.cu" + warning;
+    CHECK(dossier.result().findings.at(0).where == SourceLine{});
+    CHECK(dossier.result().findings.at(0).message.find("Line 9 calls clip") != std::string::npos);
 }
 
 }  // namespace cugrade
