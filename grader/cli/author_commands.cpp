@@ -66,7 +66,7 @@ void add_author_commands(CommandLine& line) {
     Subcommand& proving = line.add("verify", "Prove the course itself: specs, stubs, solutions and mistakes");
     VerifyOptions& options = proving.performs(verify);
     add_selection(proving, options);
-    proving.choice("--format", options.as_json, {{"text", false}, {"json", true}}, "The report's format");
+    add_text_or_json(proving, options.as_json);
     add_exam_options(proving, options.settings.exam);
     proving.flag("--update-stubs", options.settings.update_stubs, "Take each kernel.cu as the stub to hand out");
 }

@@ -8,6 +8,7 @@ namespace cugrade {
 // For students.
 void add_check(CommandLine& line);
 void add_student_commands(CommandLine& line);
+void add_debug(CommandLine& line);
 void add_run(CommandLine& line);
 
 // For authors.

@@ -1,8 +1,6 @@
-#include "grader/cli/debug.hpp"
-
 #include <algorithm>
 
-#include "grader/console/common_options.hpp"
+#include "grader/cli/commands.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/study/debug_advice.hpp"
@@ -62,8 +60,7 @@ int build_debug_programs(const DebugOptions& options) {
 void add_debug(CommandLine& line) {
     Subcommand& command = line.add("debug", "Build the failing case for cuda-gdb, compute-sanitizer and ncu");
     DebugOptions& options = command.performs(build_debug_programs);
-    command.text("ID", options.id, "An exercise: 02-vector-add, vector-add or 2", Presence::Required);
-    add_course_option(command, options.course);
+    add_one_exercise(command, options.id, options.course, Presence::Required);
     command.text("--file", options.file, "Build this in place of the exercise's kernel.cu");
     command.text("--case", options.case_name, "Such as n=33 (default: the one that fails)");
     add_exam_options(command, options.exam);

@@ -30,6 +30,7 @@ int main(int count, char** words) {
     CommandLine line;
     add_check(line);
     add_student_commands(line);
+    add_debug(line);
     add_run(line);
     add_author_commands(line);
     add_calibrate(line);

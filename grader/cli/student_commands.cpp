@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "grader/cli/commands.hpp"
-#include "grader/cli/debug.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/report/command_text.hpp"
 #include "grader/study/checkup.hpp"
@@ -121,12 +120,11 @@ int write_clangd(const StudyOptions& options) {
 }
 
 void add_study_id(Subcommand& command, StudyOptions& options, Presence presence) {
-    command.text("ID", options.id, "An exercise: 02-vector-add, vector-add or 2", presence);
-    add_course_option(command, options.course);
+    add_one_exercise(command, options.id, options.course, presence);
 }
 
 void add_study_format(Subcommand& command, StudyOptions& options) {
-    command.choice("--format", options.as_json, {{"text", false}, {"json", true}}, "The report's format");
+    add_text_or_json(command, options.as_json);
     add_course_option(command, options.course);
 }
 
@@ -141,7 +139,7 @@ void add_student_commands(CommandLine& line) {
     Subcommand& list = line.add("list", "Show the state of each exercise");
     add_study_format(list, list.performs(list_exercises));
 
-    Subcommand& hint = line.add("hint", "Show one more hint, by default for the current exercise");
+    Subcommand& hint = line.add("hint", "Show one more hint, by default for the exercise that you are working on");
     add_study_id(hint, hint.performs(give_hint), Presence::Optional);
 
     Subcommand& reset = line.add("reset", "Put an exercise's stub back, and keep your version as a backup");
@@ -151,8 +149,6 @@ void add_student_commands(CommandLine& line) {
     StudyOptions& solution_options = solution.performs(show_solution);
     add_study_id(solution, solution_options, Presence::Required);
     add_exam_options(solution, solution_options.exam);
-
-    add_debug(line);
 
     Subcommand& doctor = line.add("doctor", "Examine this machine's set-up, and say how to mend it");
     add_study_format(doctor, doctor.performs(call_doctor));

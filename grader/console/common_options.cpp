@@ -3,6 +3,38 @@
 #include "harness/base/error.hpp"
 
 namespace cugrade {
+namespace {
+
+constexpr const char* kIdHelp = "An exercise: 02-vector-add, vector-add or 2";
+
+}  // namespace
+
+void add_course_option(Subcommand& command, std::string& course) {
+    command.text("--course", course, "The course's folder (default: found upwards from here)");
+}
+
+void add_selection(Subcommand& command, Selection& selection) {
+    command.list("ID", selection.ids, kIdHelp);
+    add_course_option(command, selection.course);
+}
+
+void add_one_exercise(Subcommand& command, std::string& id, std::string& course, Presence presence) {
+    command.text("ID", id, kIdHelp, presence);
+    add_course_option(command, course);
+}
+
+void add_exam_options(Subcommand& command, ExamSettings& exam) {
+    command.choice("--backend", exam.backend,
+                   {{"auto", BackendChoice::Auto}, {"gpu", BackendChoice::Gpu}, {"sim", BackendChoice::Simulator}},
+                   "Where to run (default: the simulator, then the GPU if there is one)");
+    command.number(
+        "--seed", [&exam](uint64_t seed) { exam.seed = seed; }, "Chooses the inputs and the random sizes (default: 1)");
+    command.flag("--fresh", exam.fresh, "Run and time again, even if nothing has changed");
+}
+
+void add_text_or_json(Subcommand& command, bool& as_json) {
+    command.choice("--format", as_json, {{"text", false}, {"json", true}}, "The report's format");
+}
 
 Course teaching_course(const std::string& named) {
     try {

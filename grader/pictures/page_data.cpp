@@ -62,7 +62,6 @@ PageJson argument_json(const BufferMap& map) {
             {"extents", layout.extents},
             {"channels", layout.channels},
             {"pitch", layout.pitch},
-            {"padding_from", layout.padding_from},
             {"marks", run_lengths(has_changed ? map.marks : std::vector<CellMark>())},
             {"pattern", recognise(map).value_or("")},
             {"initial", values(map.image->initial, !argument.poisoned)},

@@ -21,7 +21,7 @@ namespace {
 constexpr std::string_view kPictureShelf = "picture";
 
 // Draws from a replay, unless this very picture has been drawn before.
-std::string remembered(const std::string& what, const Exercise& exercise, const ExerciseResult& result, bool fresh,
+std::string cached_picture(const std::string& what, const Exercise& exercise, const ExerciseResult& result, bool fresh,
                        const std::function<std::string(const Replayer&)>& draw) {
     const Compiler compiler;
     const Spec spec = load_spec(exercise.spec());
@@ -51,7 +51,7 @@ std::string exercise_data(const Exercise& exercise, const ExerciseResult& result
     if (result.verdict == Verdict::Todo || !result.error.empty()) return page_entry(result, "null", "");
     try {
         const auto draw = [&](const Replayer& replayer) { return page_pictures(replayer, result); };
-        return page_entry(result, remembered("page", exercise, result, fresh, draw), "");
+        return page_entry(result, cached_picture("page", exercise, result, fresh, draw), "");
     } catch (const std::exception& error) {
         return page_entry(result, "null", error.what());
     }
@@ -73,7 +73,7 @@ void add_picture(std::vector<ExerciseResult>& results, const std::vector<const E
     };
     try {
         const Exercise& exercise = *exercises.at(shown - results.begin());
-        shown->picture = remembered(style.colour ? "coloured map" : "map", exercise, *shown, settings.fresh, draw);
+        shown->picture = cached_picture(style.colour ? "coloured map" : "map", exercise, *shown, settings.fresh, draw);
     } catch (const std::exception&) {
         shown->picture.clear();  // The finding stands without it.
     }

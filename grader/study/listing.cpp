@@ -52,7 +52,7 @@ Listing listing_of(const Course& course) {
     Listing listing;
     for (const Exercise& exercise : course.exercises())
         listing.verdicts.push_back(listing.rows.emplace_back(listed(exercise)).verdict);
-    listing.current = current_place(listing.verdicts);
+    listing.current = current_place(course, listing.verdicts);
     try {
         for (ListedExercise& row : listing.rows)
             row.hints_shown = std::min(Notebook(course).read(row.exercise).hints_shown, row.spec.hints.size());

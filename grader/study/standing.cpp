@@ -8,6 +8,11 @@
 #include "harness/compile/source.hpp"
 
 namespace cugrade {
+namespace {
+
+bool is_under_way(std::optional<Verdict> verdict) { return verdict != Verdict::Pass && verdict != Verdict::Todo; }
+
+}  // namespace
 
 std::optional<ExerciseResult> latest_result(const Exercise& exercise) {
     try {
@@ -29,12 +34,22 @@ std::vector<std::optional<Verdict>> latest_verdicts(const Course& course) {
     return verdicts;
 }
 
-std::optional<size_t> current_place(const std::vector<std::optional<Verdict>>& verdicts) {
-    auto place = std::find_if(verdicts.begin(), verdicts.end(), [](std::optional<Verdict> verdict) {
-        return verdict != Verdict::Pass && verdict != Verdict::Todo;
-    });
+std::optional<size_t> first_unfinished(const std::vector<std::optional<Verdict>>& verdicts) {
+    auto place = std::find_if(verdicts.begin(), verdicts.end(), is_under_way);
     if (place == verdicts.end()) place = std::find(verdicts.begin(), verdicts.end(), Verdict::Todo);
     return place == verdicts.end() ? std::nullopt : std::optional<size_t>(place - verdicts.begin());
+}
+
+std::optional<size_t> current_place(const Course& course, const std::vector<std::optional<Verdict>>& verdicts) {
+    const auto saved_at = [&](size_t place) {
+        std::error_code missing;  // It then counts as the oldest.
+        return fs::last_write_time(course.exercises()[place].kernel(), missing);
+    };
+    std::optional<size_t> current = first_unfinished(verdicts);
+    for (size_t place = 0; current && place < verdicts.size(); ++place) {
+        if (is_under_way(verdicts[place]) && saved_at(place) > saved_at(*current)) current = place;
+    }
+    return current;
 }
 
 const Exercise* current_exercise(const Course& course) {
@@ -42,7 +57,7 @@ const Exercise* current_exercise(const Course& course) {
         if (fs::equivalent(exercise.folder, ".")) return &exercise;
     }
     std::vector<std::optional<Verdict>> verdicts = latest_verdicts(course);
-    while (const std::optional<size_t> place = current_place(verdicts)) {
+    while (const std::optional<size_t> place = current_place(course, verdicts)) {
         const Exercise& exercise = course.exercises()[*place];
         if (verdicts[*place]) return &exercise;
         verdicts[*place] = examine_now(exercise, exercise.kernel(), {}).verdict;

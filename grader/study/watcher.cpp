@@ -148,14 +148,14 @@ private:
             if (theirs.emplace_back(verdicts[place_of(exercise)]) == Verdict::Pass)
                 Notebook(course_).note_pass(*exercise);
         }
-        const std::optional<size_t> unfinished = current_place(theirs);
+        const std::optional<size_t> unfinished = first_unfinished(theirs);
         focus_ = unfinished ? *std::next(checked.begin(), static_cast<ptrdiff_t>(*unfinished)) : *checked.rbegin();
         if (const Exercise* next = status.succeeded() && !unfinished ? move_on(verdicts) : nullptr) {
             print(stdout, "\n" + inked(printable("On to " + next->name + "."), Ink::Bold, style_) + "\n\n");
             return start_check({next});
         }
         if (checked.size() == 1 && verdicts.size() > 1) print(stdout, "\n" + progress_strip(verdicts, style_) + "\n");
-        if (!current_place(verdicts)) print(stdout, inked("That is the whole course.", Ink::Green, style_) + "\n");
+        if (!first_unfinished(verdicts)) print(stdout, inked("That is the whole course.", Ink::Green, style_) + "\n");
         prompt();
     }
 

@@ -59,6 +59,17 @@ TEST_CASE_FIXTURE(Desk, "without an id, hint is for the folder one is in, or the
     CHECK(contains(run({"hint"}).output, "for 08-matrix-add"));
 }
 
+TEST_CASE_FIXTURE(Desk, "of several that were begun, hint and list take the one that was saved last") {
+    const fs::path kernels[] = {write(kKernel, "begun"), write("exercises/08-matrix-add/kernel.cu", "begun")};
+    auto time = fs::file_time_type::clock::now();
+    for (const size_t saved : {1, 0}) {
+        fs::last_write_time(kernels[saved], time += std::chrono::minutes(1));
+        const std::string name = kernels[saved].parent_path().filename();
+        CHECK(contains(run({"hint"}).output, "for " + name));
+        CHECK(contains(run({"list"}).output, "> ✗ " + name));
+    }
+}
+
 TEST_CASE_FIXTURE(Desk, "changes made at the same time are all kept") {
     const Course course(path());
     const Exercise& exercise = course.find("2");
