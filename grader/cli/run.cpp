@@ -10,6 +10,8 @@
 #include "grader/console/terminal.hpp"
 #include "grader/judge/explain.hpp"
 #include "grader/judge/second_opinion.hpp"
+#include "harness/base/interrupt.hpp"
+#include "harness/base/text.hpp"
 #include "harness/client/worker_client.hpp"
 
 namespace cugrade {
@@ -34,42 +36,51 @@ void remind_until_stopped(const std::stop_token& stop) {
         if (sleeper.wait_until(lock, stop, start + elapsed, [&] { return stop.stop_requested(); })) return;
         complain(
             fmt::format("still running after {} s. The simulator is far slower than a GPU: unless a loop is "
-                        "endless, try a smaller size. Ctrl-C ends it.",
+                        "endless, try a smaller size. Ctrl-C ends it, and shows what was found so far.",
                         elapsed.count()));
     }
 }
 
-Record compile_and_run(const RunOptions& options) {
-    constexpr double kCompileSeconds = 3600;  // The program is the user's own, and Thrust can take minutes.
-    const Compiler compiler({.seconds = kCompileSeconds});
-    const Application application{{options.files.begin(), options.files.end()},
-                                  {options.include_folders.begin(), options.include_folders.end()},
-                                  options.arch};
-    const Compiled compiled = compiler.compile(application);
-    if (compiled.modules.empty()) return {compiled.findings};
-
+Record simulate(const Compiled& compiled, const Invocation& invocation, const Compiler& compiler) {
     const std::jthread reminder(remind_until_stopped);
-    const Invocation invocation{application, options.arguments, ::lseek(STDIN_FILENO, 0, SEEK_CUR)};
-    Record record = run_application(compiled.modules, options.arguments, compiler);
+    Record record = run_application(compiled.modules, invocation.arguments, compiler);
     std::erase_if(record.findings, is_race_within_library);
     confirm_by_second_run(record, compiled.modules, invocation, compiler);
     record.findings.insert(record.findings.end(), compiled.findings.begin(), compiled.findings.end());
     return record;
 }
 
-int run(const RunOptions& options) {
-    Record record = compile_and_run(options);
+int report_run(Record record, const RunOptions& options) {
     std::vector<Finding>& findings = record.findings = explain({}, record);
     std::stable_sort(findings.begin(), findings.end(), leads);
     print(stderr, text_findings(findings, style_for(stderr)));
+    if (was_interrupted()) record.exit_status = 128 + SIGINT;  // As a shell gives it.
     if (!options.report.empty()) write_file(options.report, json_run_report(record));
-    if (record.exit_status != 0) complain(fmt::format("the program left with status {}", record.exit_status));
+    if (was_interrupted()) {
+        complain("interrupted, with " + count_of(findings.size(), "finding") + " so far");
+    } else if (record.exit_status != 0) {
+        complain(fmt::format("the program left with status {}", record.exit_status));
+    }
 
     const auto has = [&](auto test) { return std::any_of(findings.begin(), findings.end(), test); };
     if (has([](const Finding& finding) { return finding.kind == Kind::Unsupported; })) return kCouldNotJudge;
     const bool failed =
         record.exit_status != 0 || has([](const Finding& finding) { return finding.severity == Severity::Error; });
     return failed ? kSomethingFailed : kNothingFailed;
+}
+
+int run(const RunOptions& options) {
+    constexpr double kCompileSeconds = 3600;  // The program is the user's own, and Thrust can take minutes.
+    const Compiler compiler({.seconds = kCompileSeconds});
+    const Application application{{options.files.begin(), options.files.end()},
+                                  {options.include_folders.begin(), options.include_folders.end()},
+                                  options.arch};
+    const Compiled compiled = compiler.compile(application);
+    if (compiled.modules.empty()) return report_run({compiled.findings}, options);
+
+    const DeferredInterrupt until_reported;
+    const Invocation invocation{application, options.arguments, ::lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    return report_run(simulate(compiled, invocation, compiler), options);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "harness/base/descriptor.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/interrupt.hpp"
 #include "harness/base/text.hpp"
 #include "harness/client/worker_client.hpp"
 
@@ -42,7 +43,7 @@ Record rehearse(Invocation invocation, uint64_t launches, const Compiler& compil
     invocation.application.unoptimised = true;
     invocation.application.rehearsed_launches = launches;
     const Compiled compiled = compiler.compile(invocation.application);
-    if (compiled.modules.empty()) return {};
+    if (compiled.modules.empty() || was_interrupted()) return {};
     const off_t input_end = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
     const Descriptor nowhere(::open("/dev/null", O_WRONLY | O_CLOEXEC));
     const Redirection input(STDIN_FILENO, input_again(invocation.input_start));
@@ -92,7 +93,7 @@ void confirm_by_second_run(Record& record, const std::vector<Program>& modules, 
     }
     if (launches == 0) return;
 
-    const Record second = rehearse(invocation, launches, compiler);
+    const Record second = was_interrupted() ? Record() : rehearse(invocation, launches, compiler);
     const auto is_unconfirmed = [&](const Finding& finding) {
         return is_doubtful(finding) &&
                std::none_of(second.findings.begin(), second.findings.end(),

@@ -22,7 +22,7 @@ constexpr std::string_view kPictureShelf = "picture";
 
 // Draws from a replay, unless this very picture has been drawn before.
 std::string cached_picture(const std::string& what, const Exercise& exercise, const ExerciseResult& result, bool fresh,
-                       const std::function<std::string(const Replayer&)>& draw) {
+                           const std::function<std::string(const Replayer&)>& draw) {
     const Compiler compiler;
     const Spec spec = load_spec(exercise.spec());
     const auto current_key = [&] {

@@ -7,6 +7,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/frames.hpp"
+#include "harness/base/interrupt.hpp"
 #include "harness/base/socket_pair.hpp"
 
 namespace cugrade {
@@ -82,8 +83,12 @@ std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_p
 
 Record run_application(const std::vector<Program>& modules, const std::vector<std::string>& arguments,
                        const Compiler& compiler) {
-    std::vector<Record> records = {
-        Worker({.task = Task::Application, .student = modules, .arguments = arguments}).next().record};
+    std::vector<Record> records;
+    {
+        Worker worker({.task = Task::Application, .student = modules, .arguments = arguments});
+        const InterruptRelay relay(worker.id());
+        records.push_back(worker.next().record);
+    }
     Program whole = modules.at(0);
     for (const Program& module : modules) whole.sources.insert(module.sources.begin(), module.sources.end());
     locate_host_lines(records, whole, compiler);

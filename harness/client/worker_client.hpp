@@ -17,6 +17,7 @@ public:
 
     void send(const Plan& plan) const;
     Report next();
+    pid_t id() const { return process_->id(); }
 
 private:
     Descriptor socket_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "harness/base/interrupt.hpp"
 #include "harness/sim/machine.hpp"
 #include "harness/sim/memory_access.hpp"
 
@@ -186,9 +187,9 @@ std::vector<Strand>::iterator next_strand(Warp& warp) {
 }
 
 void give_up(const Context& context, const Strand& strand) {
-    const std::string message =
-        fmt::format("{} was still running here when the simulator's budget of instructions ran out.",
-                    context.thread_name(first_lane(strand.lanes)));
+    const std::string message = fmt::format(
+        "{} was still running here when {}.", context.thread_name(first_lane(strand.lanes)),
+        was_interrupted() ? "the program was interrupted" : "the simulator's budget of instructions ran out");
     const Instruction* instruction = &context.grid.code.instructions[strand.at.pc];
     while (instruction->site == 0 && instruction->op < Op::Branch) ++instruction;
     context.machine.stop(context.machine.scene.finding(Kind::Timeout, context.site_of(*instruction), message),
@@ -224,7 +225,7 @@ bool run_warp(Grid& grid, Block& block, Warp& warp) {
         const Strand strand = *chosen;
         warp.strands.erase(chosen);
         const Context context(grid, block, warp, strand.frame);
-        if (grid.machine.steps > grid.machine.step_limit) {
+        if (grid.machine.steps > grid.machine.step_limit || was_interrupted()) {
             give_up(context, strand);
             break;
         }

@@ -4,6 +4,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/frames.hpp"
+#include "harness/base/interrupt.hpp"
 #include "harness/sim/simulator.hpp"
 #include "harness/worker/case_runner.hpp"
 #include "harness/worker/guest_process.hpp"
@@ -37,6 +38,7 @@ void run_cases(Plan plan) {
 }
 
 void run_application(const Plan& plan) {
+    const DeferredInterrupt until_reported;
     const std::unique_ptr<Device> device = sim::make_simulator();
     const auto session =
         start_session(*device, plan.student, start_application(plan.student.at(0).guest, plan.arguments));

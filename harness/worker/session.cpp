@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/base/files.hpp"
+#include "harness/base/interrupt.hpp"
 #include "harness/base/text.hpp"
 #include "harness/worker/death.hpp"
 
@@ -141,7 +142,7 @@ Record Session::run_to_end() {
 }
 
 bool Session::serve() {
-    while (!runtime_.abandoned && !runtime_.last_words) {
+    while (!runtime_.abandoned && !runtime_.last_words && !was_interrupted()) {
         const Link::Heard heard = link_->receive(runtime_.message);
         if (heard == Link::Heard::End) break;
         if (heard == Link::Heard::Silence) {
@@ -186,7 +187,7 @@ void Session::end_guest() {
     ended_ = true;
     const Ending ending = link_->end();
     exit_status_ = ending.status;
-    if (runtime_.abandoned) return;
+    if (runtime_.abandoned || was_interrupted()) return;
     // What it had queued may be what it died of, or what it never waited for.
     if (!ending.finding) runtime_.flush();
     const bool left_by_choice = !ending.finding && !runtime_.last_words && ending.status.signal == 0;

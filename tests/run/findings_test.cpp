@@ -1,4 +1,7 @@
+#include <csignal>
+
 #include "tests/run/running.hpp"
+#include "tests/support/screen.hpp"
 
 namespace cugrade {
 
@@ -28,6 +31,25 @@ TEST_CASE_FIXTURE(Running, "each kind of mistake is reported on stderr, with its
     }
     CHECK(run({file}, {"none"}).status == 0);
     CHECK(report()["findings"].empty());
+}
+
+TEST_CASE_FIXTURE(Running, "Ctrl-C ends a program that goes on for ever, and what was found so far is reported") {
+    const std::string file = program("faults.cu");
+    for (const char* mistake : {"endless-kernel", "endless-host"}) {
+        INFO(mistake);
+        Screen screen = Screen::pipe();
+        Command start = shown_on(screen, cugrade_command(command({file}, {mistake}), {.folder = scratch.path()}));
+        // The tests may themselves be a background job, which ignores the signal.
+        start.arguments.insert(start.arguments.begin(), {"/usr/bin/env", "--default-signal=INT"});
+        Process running(start);
+        screen.until("half way\n");
+        ::kill(running.id(), SIGINT);
+        CHECK(contains(screen.until("cugrade: interrupted"), "out-of-bounds"));
+        CHECK(running.wait().signal == SIGINT);
+        CHECK(first_finding()["line"] == marked_line(file, "overrun"));
+        CHECK(report()["exit_status"] == 130);
+        CHECK(!contains(report().dump(), "crash"));
+    }
 }
 
 TEST_CASE_FIXTURE(Running, "a program that does not compile gives status 1 and the line") {

@@ -27,6 +27,10 @@ __global__ void insist(int* data) {
     assert(data == nullptr);  // insist
 }
 
+__global__ void spin(volatile int* data) {
+    for (int turn = 0; turn >= 0; turn = (turn + 1) % 1000) data[0] = turn;
+}
+
 struct Owner {
     int* data;
     ~Owner() {
@@ -47,6 +51,13 @@ int main(int, char** words) {
     if (asked("insist")) insist<<<1, 1>>>(data);
     if (asked("huge-block")) race<<<1, 2048>>>(data);  // huge-block
     if (asked("dereference")) data[0] = 1;             // dereference
+    if (asked("endless-kernel") || asked("endless-host")) {
+        overrun<<<1, 32>>>(data);
+        cudaDeviceSynchronize();
+        fputs("half way\n", stderr);
+        for (volatile bool waits = asked("endless-host"); waits;) continue;
+        spin<<<1, 1>>>(data);
+    }
     int copy[32];
     cudaMemcpy(copy, data, sizeof copy, cudaMemcpyDeviceToHost);
     if (!asked("leak")) cudaFree(data);

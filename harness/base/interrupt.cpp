@@ -1,0 +1,44 @@
+#include "harness/base/interrupt.hpp"
+
+#include <atomic>
+#include <cerrno>
+
+namespace cugrade {
+namespace {
+
+// A signal handler can reach nothing but globals.
+std::atomic<bool> interrupt_came = false;
+std::atomic<pid_t> interrupt_heir = 0;
+
+void note_interrupt(int /*signal*/) {
+    const int saved_errno = errno;
+    interrupt_came = true;
+    if (const pid_t heir = interrupt_heir; heir > 0) ::kill(heir, SIGINT);
+    errno = saved_errno;
+}
+
+}  // namespace
+
+DeferredInterrupt::DeferredInterrupt() {
+    struct sigaction noting = {};
+    noting.sa_handler = note_interrupt;
+    noting.sa_flags = SA_RESTART;
+    ::sigaction(SIGINT, nullptr, &before_);
+    if (before_.sa_handler != SIG_IGN) ::sigaction(SIGINT, &noting, nullptr);
+}
+
+DeferredInterrupt::~DeferredInterrupt() {
+    ::sigaction(SIGINT, &before_, nullptr);
+    if (interrupt_came) (void)std::raise(SIGINT);
+}
+
+InterruptRelay::InterruptRelay(pid_t process) {
+    interrupt_heir = process;
+    if (interrupt_came) ::kill(process, SIGINT);
+}
+
+InterruptRelay::~InterruptRelay() { interrupt_heir = 0; }
+
+bool was_interrupted() { return interrupt_came; }
+
+}  // namespace cugrade
