@@ -1,4 +1,4 @@
-// The marking rules, which docs/scoring.md states for users.
+// The marking rules, which docs/findings.md states for users.
 #pragma once
 
 #include "grader/judge/evidence.hpp"

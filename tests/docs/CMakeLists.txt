@@ -1,0 +1,1 @@
+cugrade_test(docs USES cugrade_handout)
