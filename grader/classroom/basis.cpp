@@ -1,8 +1,6 @@
 #include "grader/classroom/basis.hpp"
 
-#include <algorithm>
-
-#include "grader/spec/field.hpp"
+#include "grader/spec/digest.hpp"
 #include "harness/base/hash.hpp"
 
 namespace cugrade {
@@ -27,18 +25,6 @@ constexpr std::string_view kScoringKeys[] = {
     "/timing/flops",
 };
 
-std::string digest_of(const Field& field, const std::string& path) {
-    std::vector<std::string> parts;
-    for (const Field& child : field.children) {
-        const std::string inner = field.form == Field::Form::Map ? path + "/" + child.key : path;
-        if (std::find(std::begin(kScoringKeys), std::end(kScoringKeys), inner) == std::end(kScoringKeys))
-            parts.push_back(digest_of(child, inner));
-    }
-    if (field.form == Field::Form::Map) std::sort(parts.begin(), parts.end());
-    parts.insert(parts.end(), {path, field.scalar});
-    return fingerprint(parts);
-}
-
 }  // namespace
 
 std::string Basis::key() const {
@@ -48,6 +34,6 @@ std::string Basis::key() const {
     return fingerprint(parts).substr(0, kDigits);
 }
 
-std::string digest_for_running(const fs::path& spec) { return digest_of(read_yaml(spec), ""); }
+std::string digest_for_running(const fs::path& spec) { return digest_of(read_yaml(spec), kScoringKeys); }
 
 }  // namespace cugrade

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "grader/policy/sections.hpp"
+#include "grader/spec/digest.hpp"
 #include "grader/spec/sections.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
@@ -11,18 +12,13 @@
 namespace cugrade {
 namespace {
 
-// Of what it says, whatever its layout and comments.
-std::string digest_of(const Field& field) {
-    Names parts = {field.key, field.scalar};
-    for (const Field& child : field.children) parts.push_back(digest_of(child));
-    return fingerprint(parts);
-}
-
 void read_hidden_cases(const Field& field, AssignedExercise& assigned) {
     field.with_keys({"correctness", "boundaries"});
     const Declarations declared = read_declarations(read_yaml(assigned.spec.file));
     const std::vector<CaseSpec>& own = assigned.spec.cases;
+    Names parts;  // In order, as their cases are.
     for (const Field& entries : field.children) {
+        parts.push_back(entries.key + digest_of(entries));
         const Part part = entries.key == "correctness" ? Part::Correctness : Part::Boundaries;
         if (std::none_of(own.begin(), own.end(), [&](const CaseSpec& recipe) { return recipe.part == part; }))
             entries.fail(fmt::format("{} has no such part.", assigned.spec.file.string()));
@@ -34,7 +30,7 @@ void read_hidden_cases(const Field& field, AssignedExercise& assigned) {
     Spec rehearsed = assigned.spec;
     rehearsed.cases = assigned.hidden_cases;
     rehearse_cases(rehearsed);
-    if (!assigned.hidden_cases.empty()) assigned.hidden_digest = digest_of(field);
+    if (!assigned.hidden_cases.empty()) assigned.hidden_digest = fingerprint(parts);
 }
 
 // `terms` is nothing, its points, or a map.
