@@ -206,7 +206,7 @@ test_with_no_route_the_commands_are_printed() {
     run 2 "${setup[@]}"
     has "$output" "Still missing: fmt, nvcc 12 or later."
     has "$output" "sudo apt-get install --no-install-recommends libfmt-dev"
-    has "$output" "curl*micromamba*CUGRADE_NVCC"
+    has "$output" "    curl*-o ~/.local/bin/micromamba https*    chmod +x ~/.local/bin/micromamba*CUGRADE_NVCC"
     same "$(commands)" ""
 }
 

@@ -10,14 +10,15 @@ export CUGRADE_CACHE=${CUGRADE_CACHE:-$source/private/cache}
 source "$source/kit/scripts/lib/common.sh"
 source scripts/lib/apt.sh
 source scripts/lib/conda.sh
+source scripts/lib/micromamba.sh
 source scripts/lib/needs.sh
 
 if ! has_nvcc && ! find_conda >/dev/null; then
     apt_install curl ca-certificates
-    curl --fail --silent --show-error --location --retry 3 --output /usr/local/bin/micromamba \
-        "https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-$(conda_platform)"
-    chmod +x /usr/local/bin/micromamba
+    micromamba_commands /usr/local/bin | bash -e
 fi
+# A deadline may name its zone.
+[[ -d /usr/share/zoneinfo/Europe ]] || apt_install tzdata
 bash scripts/setup classroom
 
 # The packed programs save minutes. Where they do not run, the kit's sources are built.
