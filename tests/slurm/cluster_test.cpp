@@ -91,6 +91,19 @@ TEST_CASE("after the command is killed, it picks up its job, which has the optio
     CHECK(reply.json()["students"][0]["total"] == 10);
 }
 
+TEST_CASE_FIXTURE(OwnCluster, "a student submits the handout's time.sbatch, and reads its report") {
+    const TemporaryCourse course;
+    course.hand_out("02-vector-add");
+    REQUIRE(run_cugrade({"handout", "my lab"}, course.inside()).status == 0);
+    course.write("my lab/exercises/02-vector-add/kernel.cu", right_file());
+    const Setting in_lab = {.folder = course.path() / "my lab"};
+    const Reply reply =
+        run_program({"/bin/sh", "-c", "sbatch --wait time.sbatch vector-add; cat timing-*.txt"}, in_lab);
+    INFO(reply);
+    CHECK(contains(reply.output, "correctness ✓"));
+    CHECK(contains(reply.output, "unmeasured"));
+}
+
 TEST_CASE("what cannot be done on the cluster ends as an error that says why") {
     ClassOnCluster school({"add"});
     const auto error_after = [&](const Words& options, size_t submissions) {
@@ -100,10 +113,12 @@ TEST_CASE("what cannot be done on the cluster ends as an error that says why") {
         return submissions == 0 ? reply.errors : school.result("s001")["error"].get<std::string>();
     };
     CHECK(contains(error_after({"--slurm", "--slurm-partition", "none"}, 0), "invalid partition"));
-    // Slurm's word for the reason can differ with the moment at which it is asked.
+    // Slurm gives the first reason on submission, and the second once its scheduler has looked at the job.
     const std::string too_long =
         error_after({"--slurm", "--slurm-partition", "short", "--slurm-time", "60", "--slurm-attempts", "1"}, 1);
-    CHECK_MESSAGE(contains(too_long, "it could not start: "), too_long);
+    CHECK_MESSAGE((contains(too_long, "(it could not start: PartitionConfig)") ||
+                   contains(too_long, "(it could not start: PartitionTimeLimit)")),
+                  too_long);
     school.environment = {{"CUGRADE_WITHOUT", "seccomp"}};
     CHECK(contains(error_after({"--slurm", "--slurm-attempts", "2"}, 2), "no seccomp"));
 }

@@ -50,7 +50,7 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 MaxArraySize=3
 GresTypes=gpu
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=4 Gres=gpu:mock:2 Features=fast
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=16384 Gres=gpu:mock:2 Features=fast
 PartitionName=main Nodes=localhost Default=YES MaxTime=INFINITE State=UP
 PartitionName=short Nodes=localhost MaxTime=10 State=UP
 END

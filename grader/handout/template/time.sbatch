@@ -14,4 +14,4 @@
 #SBATCH --output=timing-%j.txt
 set -eu
 make --silent build
-PATH=$PWD/.cugrade-kit/.deps/tools/bin:$PATH exec build/cugrade check --backend gpu --fresh "$@"
+PATH=$PWD/.cugrade-kit/.deps/tools/bin:$PATH exec build/cugrade check --fresh "$@"
