@@ -9,6 +9,7 @@
 #include "grader/authoring/impostors.hpp"
 #include "grader/console/parallel.hpp"
 #include "grader/console/progress.hpp"
+#include "grader/judge/stubs.hpp"
 #include "harness/base/error.hpp"
 #include "harness/compile/source.hpp"
 
@@ -77,7 +78,7 @@ private:
     Claim try_stub(const Exercise& exercise, bool must_compile) const {
         const std::string source = read_source(exercise.kernel());
         const bool is_recorded = fs::exists(exercise.stub());
-        if (is_recorded && !exercise.is_stub(source) && !settings_.update_stubs) {
+        if (is_recorded && !is_current_stub(exercise, source) && !settings_.update_stubs) {
             return {"stub", Standing::Broken,
                     fmt::format("{} differs from .stub.cu, so it is not `todo`. If it is the new stub, run verify with "
                                 "--update-stubs; if it is an answer, `cugrade reset {}` puts the stub back.",
@@ -88,8 +89,8 @@ private:
         if (!is_recorded && result.verdict == Verdict::Pass)
             return {"stub", Standing::Holds, "ships solved, as a worked example", result};
         Claim claim = stub_claim(result, must_compile);
-        if (claim.standing == Standing::Holds && !exercise.is_stub(source)) {
-            write_file(exercise.stub(), read_file(exercise.kernel()));
+        if (claim.standing == Standing::Holds && !is_current_stub(exercise, source)) {
+            record_stub(exercise);
             claim.says += ". It is now recorded in .stub.cu";
         }
         return claim;

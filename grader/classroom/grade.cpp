@@ -21,7 +21,7 @@ Intake take_in_class(const Exam& exam, const fs::path& submissions, std::vector<
     IntakeSettings settings{.submissions = submissions,
                             .staging = exam.terms().out.staging(),
                             .roster = policy.roster,
-                            .utc_offset_seconds = policy.utc_offset_seconds};
+                            .zone = policy.zone};
     // A commit within the grace period is on time.
     if (policy.deadline) settings.deadline = *policy.deadline + policy.late.grace_seconds;
     for (const auto& [who, until] : policy.extensions) settings.extended_until[who] = until + policy.late.grace_seconds;

@@ -50,13 +50,13 @@ void flag_identical_in(ClassMarks& marks, size_t index) {
     for (const StudentMarks& marked : marks.students) {
         const auto handed_in = marked.student.files.find(exercise.id);
         if (handed_in == marked.student.files.end()) continue;
+        if (exercise.is_stub(decode_source(read_file(handed_in->second.file)).value_or(""))) continue;
         if (const auto digest = digest_without_blanks(handed_in->second.file))
             by_content[*digest].push_back(&marked.student);
     }
     const auto digest_of_own = [](const fs::path& file) {
         return fs::exists(file) ? digest_without_blanks(file).value_or("") : "";
     };
-    by_content.erase(digest_of_own(exercise.stub()));
     const std::set<std::string> solutions = {digest_of_own(exercise.reference()), digest_of_own(exercise.tuned())};
 
     std::vector<std::string> messages;

@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "grader/handout/links.hpp"
+#include "grader/handout/rehearsal.hpp"
+#include "grader/judge/examiner.hpp"
 #include "grader/judge/final_grading.hpp"
 #include "grader/judge/shipped_reference.hpp"
-#include "grader/policy/instant.hpp"
+#include "grader/judge/stubs.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/snapshot.hpp"
@@ -15,14 +17,6 @@
 
 namespace cugrade {
 namespace {
-
-bool needs_reference(const Spec& spec) {
-    return std::any_of(spec.cases.begin(), spec.cases.end(), [](const CaseSpec& recipe) { return recipe.large; });
-}
-
-fs::path path_within(const fs::path& file, const fs::path& folder) {
-    return fs::absolute(file).lexically_normal().lexically_relative(fs::absolute(folder).lexically_normal());
-}
 
 fs::path built_part(const char* name) {
     fs::path folder = support_folder() / name;
@@ -46,7 +40,7 @@ void add_templates(Handout& handout, const Policy& policy) {
         if (name == "README.md") {
             text = replace_all(text, "@EXERCISES@", exercise_table(policy));
             text = replace_all(text, "@FINAL_GRADING@", final_grading);
-            text = replace_all(text, "@TITLE@", policy.title.empty() ? "CUDA exercises" : policy.title);
+            text = replace_all(text, "@TITLE@", policy.title);
         }
         handout.files[replace_all(name.string(), "dot-", ".")] = text;
     }
@@ -69,13 +63,14 @@ void add_linked(Handout& handout, const Course& course, const fs::path& lesson) 
 void add_exercise(Handout& handout, const Course& course, const AssignedExercise& assigned, const Compiler& compiler) {
     const Exercise& exercise = assigned.exercise;
     const fs::path folder = fs::path("exercises") / exercise.name;
+    rehearse_materials(exercise, assigned.spec, ExamSettings().seed);
     FileSet files = exercise_files(assigned);
     if (!fs::exists(exercise.stub())) {
         files[exercise.example().filename()] = files.at("kernel.cu");
         handout.remarks.push_back(fmt::format(
             "{} has no .stub.cu, so its kernel.cu is handed out as it is, as a worked example.", exercise.name));
     }
-    if (needs_reference(assigned.spec)) {
+    if (needs_gpu(assigned)) {
         if (fs::exists(exercise.reference())) {
             files.merge(ship_reference(exercise, assigned.spec, compiler));
         } else {
@@ -98,6 +93,15 @@ void add_exercise(Handout& handout, const Course& course, const AssignedExercise
 }
 
 }  // namespace
+
+fs::path path_within(const fs::path& file, const fs::path& folder) {
+    return fs::absolute(file).lexically_normal().lexically_relative(fs::absolute(folder).lexically_normal());
+}
+
+bool needs_gpu(const AssignedExercise& assigned) {
+    const std::vector<CaseSpec>& cases = assigned.spec.cases;
+    return std::any_of(cases.begin(), cases.end(), [](const CaseSpec& recipe) { return recipe.large; });
+}
 
 FileSet read_folder(const fs::path& folder) {
     FileSet files;
@@ -125,7 +129,9 @@ FileSet exercise_files(const AssignedExercise& assigned) {
     }
     files["kernel.cu"] = read_file(stub);
     add(exercise.spec());
-    if (fs::exists(exercise.lesson())) add(exercise.lesson());
+    for (const fs::path& file : {exercise.lesson(), exercise.folder / kEarlierStubs}) {
+        if (fs::exists(file)) add(file);
+    }
     for (const std::string& data : data_files_of(assigned.spec)) add(data);
     return files;
 }
@@ -145,7 +151,7 @@ std::string describe_final_grading(const Policy& policy) {
     text += is_timed && !policy.timing_counts ? ". Timing does not count." : ".";
     if (any([](const AssignedExercise& assigned) { return assigned.max_points != assigned.spec.max_score(); }))
         text += " It weights the exercises as README.md lists them.";
-    if (policy.deadline) text += "\nThe deadline is " + iso_time(*policy.deadline, policy.utc_offset_seconds) + ".";
+    if (policy.deadline) text += "\nThe deadline is " + iso_time(*policy.deadline, policy.zone) + ".";
     return text;
 }
 

@@ -25,6 +25,12 @@ FileSet exercise_files(const AssignedExercise& assigned);
 // The programs, sources and scripts that make build/cugrade, by their paths in a handout.
 FileSet kit_files();
 
+// Whether it has large cases, which only a GPU runs, against the reference kernel.
+bool needs_gpu(const AssignedExercise& assigned);
+
+// The path from the folder to the file, by their spelling alone.
+fs::path path_within(const fs::path& file, const fs::path& folder);
+
 // Every file in and below the folder.
 FileSet read_folder(const fs::path& folder);
 

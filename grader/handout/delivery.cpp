@@ -77,7 +77,11 @@ Delivery deliver(const FileSet& files, const fs::path& folder) {
     const fs::path manifest_file = folder / kKitFolder / "handout.json";
     Manifest known = read_manifest(manifest_file);
     Manifest latest;
-    for (const auto& [name, content] : files) known[name].insert(*(latest[name] = {sha256(content)}).begin());
+    for (const auto& [name, content] : files) {
+        const std::string digest = sha256(content);
+        latest[name] = {digest};
+        known[name].insert(digest);
+    }
     write_manifest(manifest_file, known);
 
     Delivery delivery;

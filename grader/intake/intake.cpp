@@ -35,7 +35,7 @@ void add_student(Student student, const Collected& collected, const Choice& choi
 
 Intake take_in_class(const IntakeSettings& settings) {
     const std::vector<RosterRow> roster =
-        settings.roster.empty() ? std::vector<RosterRow>() : read_roster(settings.roster, settings.utc_offset_seconds);
+        settings.roster.empty() ? std::vector<RosterRow>() : read_roster(settings.roster, settings.zone);
     const Uploads uploads(settings);
     const Staging staging(settings.staging, settings.submissions);
     Intake intake{.notices = uploads.notices()};

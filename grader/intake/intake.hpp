@@ -48,7 +48,7 @@ struct IntakeSettings {
     fs::path roster;                                // May be empty. It can also list the commits to take.
     std::optional<Instant> deadline;                // A clone is taken at its last commit before this,
     std::map<std::string, Instant> extended_until;  // or before this, by any name that find_student knows.
-    int utc_offset_seconds = 0;                     // Of times that give none.
+    TimeZone zone;                                  // Of times that give none.
 };
 
 struct Intake {

@@ -25,7 +25,7 @@ struct BlackboardName {
     std::string file;  // Empty for the receipt.
 };
 
-std::optional<BlackboardName> read_blackboard_name(const std::string& name, int utc_offset_seconds) {
+std::optional<BlackboardName> read_blackboard_name(const std::string& name, const TimeZone& zone) {
     constexpr std::string_view kMark = "_attempt_";
     constexpr size_t kTimeSize = 19;
     const std::string_view rest = after(name, kMark);
@@ -34,7 +34,8 @@ std::optional<BlackboardName> read_blackboard_name(const std::string& name, int 
     const std::string time =
         fmt::format("{}-{}-{} {}:{}:{}", fields[0], fields[1], fields[2], fields[3], fields[4], fields[5]);
     try {
-        return BlackboardName{std::string(before(name, kMark)), read_time(time, utc_offset_seconds).instant,
+        // Nobody can add an offset to this name, so an hour that comes twice is taken in the student's favour.
+        return BlackboardName{std::string(before(name, kMark)), zone.first_reaching(read_time(time).instant),
                               std::string(after(rest.substr(kTimeSize), "_"))};
     } catch (const Error&) {
         return std::nullopt;
@@ -91,12 +92,12 @@ std::optional<Upload> moodle_upload(const fs::path& entry) {
     return Upload{{student}, {{entry, std::string(after(what, "_")), before(what, "_") != "file"}}, true};
 }
 
-std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, int utc_offset_seconds,
+std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, const TimeZone& zone,
                                             std::vector<Notice>& notices) {
     std::map<std::string, std::map<Instant, std::vector<UploadPart>>> attempts_by_head;
     std::vector<std::string> heads;
     std::erase_if(entries, [&](const fs::path& entry) {
-        const std::optional<BlackboardName> name = read_blackboard_name(name_of_entry(entry), utc_offset_seconds);
+        const std::optional<BlackboardName> name = read_blackboard_name(name_of_entry(entry), zone);
         if (!name) return false;
         heads.push_back(name->head);
         std::vector<UploadPart>& parts = attempts_by_head[name->head][name->time];
@@ -118,7 +119,7 @@ std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, int 
             {"assumed", student.id, "",
              fmt::format("Of {} attempts, the last is graded, from {}. To grade another, remove the later "
                          "ones from the download.",
-                         attempts.size(), iso_time(time, utc_offset_seconds))});
+                         attempts.size(), iso_time(time, zone))});
     }
     return uploads;
 }

@@ -10,7 +10,7 @@ std::optional<Upload> canvas_upload(const fs::path& entry);
 std::optional<Upload> moodle_upload(const fs::path& entry);
 
 // Takes Blackboard's entries out of the list. Of each student's attempts, only the last is given.
-std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, int utc_offset_seconds,
+std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, const TimeZone& zone,
                                             std::vector<Notice>& notices);
 
 // Whether such a name shows beyond doubt that its folder is a download. "notes_2026_10_02.txt" does not.

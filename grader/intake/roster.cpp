@@ -91,8 +91,7 @@ std::string last_part(const std::string& text) {
 
 class RosterReader {
 public:
-    RosterReader(const fs::path& file, int utc_offset_seconds)
-        : csv_(read_csv(file)), utc_offset_seconds_(utc_offset_seconds) {
+    RosterReader(const fs::path& file, const TimeZone& zone) : csv_(read_csv(file)), zone_(zone) {
         // A title above the header may hold one of these words too.
         constexpr size_t kLastHeaderRow = 20;
         for (size_t index = 0; index < std::min(csv_.rows.size(), kLastHeaderRow); ++index) {
@@ -199,7 +198,7 @@ private:
         const std::string text = value(row, "time");
         if (text.empty()) return std::nullopt;
         try {
-            return read_time(text, utc_offset_seconds_, date_order_).instant;
+            return read_time(text, zone_, date_order_).instant;
         } catch (const Error& error) {
             throw Error(fmt::format("{}: in the column `{}`, {}", csv_.place(row), value(csv_.rows[header_], "time"),
                                     error.what()));
@@ -207,7 +206,7 @@ private:
     }
 
     Csv csv_;
-    int utc_offset_seconds_;
+    const TimeZone& zone_;
     RosterColumns columns_;
     size_t header_ = 0;
     DateOrder date_order_ = DateOrder::Unknown;
@@ -215,8 +214,8 @@ private:
 
 }  // namespace
 
-std::vector<RosterRow> read_roster(const fs::path& file, int utc_offset_seconds) {
-    return RosterReader(file, utc_offset_seconds).read();
+std::vector<RosterRow> read_roster(const fs::path& file, const TimeZone& zone) {
+    return RosterReader(file, zone).read();
 }
 
 }  // namespace cugrade

@@ -13,6 +13,6 @@ struct RosterRow {
 };
 
 // Throws an Error that starts with the file's name, and its line where one is at fault.
-std::vector<RosterRow> read_roster(const fs::path& file, int utc_offset_seconds);
+std::vector<RosterRow> read_roster(const fs::path& file, const TimeZone& zone);
 
 }  // namespace cugrade

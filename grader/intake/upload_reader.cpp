@@ -95,8 +95,7 @@ Commit UploadReader::last_in_time(const Repository& repository, std::optional<In
     has_trusted_dates_ = true;
     const auto chosen =
         std::find_if(history.begin(), history.end(), [&](const Commit& commit) { return commit.time <= *deadline; });
-    const std::string last =
-        fmt::format("{} of {}", short_hash(history[0]), iso_time(history[0].time, settings_.utc_offset_seconds));
+    const std::string last = fmt::format("{} of {}", short_hash(history[0]), iso_time(history[0].time, settings_.zone));
     if (chosen == history.end())
         throw Refusal(
             fmt::format("has no commit before the deadline (to grade its last, {}, list that in the roster)", last));

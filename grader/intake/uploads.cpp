@@ -84,8 +84,7 @@ Uploads::Uploads(const IntakeSettings& settings) {
                                     !is_one_students_work(folder, Claims(settings));
 
     for (Upload& upload : take_gradescope_uploads(entries, notices_)) add(std::move(upload));
-    for (Upload& upload : take_blackboard_uploads(entries, settings.utc_offset_seconds, notices_))
-        add(std::move(upload));
+    for (Upload& upload : take_blackboard_uploads(entries, settings.zone, notices_)) add(std::move(upload));
     for (const fs::path& entry : entries) {
         std::optional<Upload> upload = moodle_upload(entry);
         if (!upload && from_platform) upload = canvas_upload(entry);

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "harness/base/decode.hpp"
+#include "grader/judge/stubs.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/source.hpp"
 
 namespace cugrade {
 namespace {
@@ -32,16 +31,10 @@ fs::path nearest_course() {
     }
 }
 
-std::string without_blanks(const std::string& source) {
-    std::string text = with_plain_spaces(source);
-    std::erase_if(text, [](char letter) { return static_cast<unsigned char>(letter) <= ' '; });
-    return text;
-}
-
 }  // namespace
 
 bool Exercise::is_stub(const std::string& source) const {
-    return fs::exists(stub()) && without_blanks(read_source(stub())) == without_blanks(source);
+    return is_current_stub(*this, source) || is_earlier_stub(*this, source);
 }
 
 Course::Course(const fs::path& folder) : root_(folder.empty() ? nearest_course() : folder) {

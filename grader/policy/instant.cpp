@@ -17,7 +17,6 @@ namespace cugrade {
 namespace {
 
 constexpr int kSecondsInHour = 3600;
-constexpr int kSecondsInDay = 24 * kSecondsInHour;
 constexpr std::string_view kDecimalDigits = "0123456789";
 
 constexpr std::array<std::string_view, 12> kMonthNames = {"january",   "february", "march",    "april",
@@ -76,6 +75,24 @@ template <size_t kCount>
 int place_among(const std::array<std::string_view, kCount>& names, std::string_view word) {
     const auto found = std::find_if(names.begin(), names.end(), [&](auto name) { return name.starts_with(word); });
     return word.size() < 3 || found == names.end() ? 0 : static_cast<int>(found - names.begin()) + 1;
+}
+
+// "Z", "UTC", "+02:00", "-0700", "UTC+2", "PDT"
+std::optional<int> read_utc_offset(std::string_view text) {
+    const std::string lowered = lower_case(trim(text));
+    for (const auto& [zone, hours] : kZoneHours) {
+        if (lowered == zone) return hours * kSecondsInHour;
+    }
+    std::string_view rest = lowered;
+    if (!take_prefix(rest, "utc")) take_prefix(rest, "gmt");
+    const bool is_west = take_prefix(rest, "-");
+    if (!is_west && !take_prefix(rest, "+")) return std::nullopt;
+    std::string_view hours = before(rest, ":");
+    std::string_view minutes = contains(rest, ":") ? after(rest, ":") : "00";
+    if (rest.size() == 4 && only_digits(rest)) std::tie(hours, minutes) = std::pair(rest.substr(0, 2), rest.substr(2));
+    if (!only_digits(hours) || !only_digits(minutes) || hours.size() > 2 || minutes.size() != 2) return std::nullopt;
+    if (leading_number(hours) > 14 || leading_number(minutes) > 59) return std::nullopt;
+    return (is_west ? -1 : 1) * (leading_number(hours) * kSecondsInHour + leading_number(minutes) * 60);
 }
 
 // Takes "4:15:30.5 pm" or "4 pm" off the text.
@@ -160,8 +177,13 @@ DateOrder evident_order(const TimeParts& parts) {
     return is_day_first ? DateOrder::DayFirst : DateOrder::Unknown;
 }
 
+// A day starts even where the clocks skip its midnight.
+WrittenTime in_zone(ClockTime clock, bool has_time_of_day, const TimeZone& zone) {
+    return {has_time_of_day ? zone.instant_showing(clock) : zone.first_reaching(clock), has_time_of_day};
+}
+
 // A cell that has lost its format holds the days since 30 December 1899.
-std::optional<WrittenTime> read_day_count(std::string_view text, int utc_offset_seconds) {
+std::optional<WrittenTime> read_day_count(std::string_view text, const TimeZone& zone) {
     constexpr double kDaysTo1970 = 25569;
     constexpr double kDaysTo2000 = 36526;
     constexpr double kDaysTo2100 = 73051;
@@ -169,17 +191,17 @@ std::optional<WrittenTime> read_day_count(std::string_view text, int utc_offset_
     double days = 0;
     const char* end = std::from_chars(number.data(), number.data() + number.size(), days).ptr;
     if (end != number.data() + number.size() || !(days >= kDaysTo2000 && days < kDaysTo2100)) return std::nullopt;
-    return WrittenTime{std::llround((days - kDaysTo1970) * kSecondsInDay) - utc_offset_seconds, !only_digits(text)};
+    return in_zone(std::llround((days - kDaysTo1970) * kSecondsInDay), !only_digits(text), zone);
 }
 
 }  // namespace
 
-WrittenTime read_time(std::string_view text, int utc_offset_seconds, DateOrder order) {
+WrittenTime read_time(std::string_view text, const TimeZone& zone, DateOrder order) {
     const auto refusal = [&](std::string_view why) {
         return Error(
             fmt::format("`{}` {}. Write it as in 2026-10-02 16:15, or 2026-10-02 16:15 -07:00.", printable(text), why));
     };
-    if (const std::optional<WrittenTime> counted = read_day_count(trim(text), utc_offset_seconds)) return *counted;
+    if (const std::optional<WrittenTime> counted = read_day_count(trim(text), zone)) return *counted;
     const std::optional<TimeParts> parts = split_time(plain_time(text));
     if (!parts) throw refusal("is not a date and time that cugrade can read");
 
@@ -195,11 +217,12 @@ WrittenTime read_time(std::string_view text, int utc_offset_seconds, DateOrder o
     }
     std::tm date = {
         .tm_mday = day, .tm_mon = month - 1, .tm_year = leading_number(year) + (year.size() == 2 ? 100 : -1900)};
-    const Instant midnight = ::timegm(&date);
+    const ClockTime midnight = ::timegm(&date);
     if (date.tm_mday != day || date.tm_mon != month - 1 || year.size() % 2 != 0)
         throw refusal("is not in the calendar");
-    return {midnight + parts->second_of_day.value_or(0) - parts->utc_offset_seconds.value_or(utc_offset_seconds),
-            parts->second_of_day.has_value(), parts->utc_offset_seconds};
+    const ClockTime clock = midnight + parts->second_of_day.value_or(0);
+    if (parts->utc_offset_seconds) return {clock - *parts->utc_offset_seconds, true, parts->utc_offset_seconds};
+    return in_zone(clock, parts->second_of_day.has_value(), zone);
 }
 
 DateOrder date_order_of(const std::vector<std::string>& texts) {
@@ -212,34 +235,6 @@ DateOrder date_order_of(const std::vector<std::string>& texts) {
         order = evident;
     }
     return order;
-}
-
-std::optional<int> read_utc_offset(std::string_view text) {
-    const std::string lowered = lower_case(trim(text));
-    for (const auto& [zone, hours] : kZoneHours) {
-        if (lowered == zone) return hours * kSecondsInHour;
-    }
-    std::string_view rest = lowered;
-    if (!take_prefix(rest, "utc")) take_prefix(rest, "gmt");
-    const bool is_west = take_prefix(rest, "-");
-    if (!is_west && !take_prefix(rest, "+")) return std::nullopt;
-    std::string_view hours = before(rest, ":");
-    std::string_view minutes = contains(rest, ":") ? after(rest, ":") : "00";
-    if (rest.size() == 4 && only_digits(rest)) std::tie(hours, minutes) = std::pair(rest.substr(0, 2), rest.substr(2));
-    if (!only_digits(hours) || !only_digits(minutes) || hours.size() > 2 || minutes.size() != 2) return std::nullopt;
-    if (leading_number(hours) > 14 || leading_number(minutes) > 59) return std::nullopt;
-    return (is_west ? -1 : 1) * (leading_number(hours) * kSecondsInHour + leading_number(minutes) * 60);
-}
-
-std::string iso_time(Instant instant, int utc_offset_seconds) {
-    const std::time_t local = instant + utc_offset_seconds;
-    std::tm time = {};
-    ::gmtime_r(&local, &time);
-    const int minutes = std::abs(utc_offset_seconds) / 60;
-    const std::string zone =
-        fmt::format("{}{:02}:{:02}", utc_offset_seconds < 0 ? '-' : '+', minutes / 60, minutes % 60);
-    return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}{}", time.tm_year + 1900, time.tm_mon + 1, time.tm_mday,
-                       time.tm_hour, time.tm_min, time.tm_sec, utc_offset_seconds == 0 ? "Z" : zone);
 }
 
 }  // namespace cugrade

@@ -23,7 +23,7 @@ struct AssignedExercise {
 // Percentages are of the points earned.
 struct LatePenalty {
     double percent = 0;  // For each period begun.
-    int64_t period_seconds = 86'400;
+    int64_t period_seconds = kSecondsInDay;
     int64_t grace_seconds = 0;
     double cap_percent = 100;
 };
@@ -36,7 +36,7 @@ struct Policy {
     bool narrowed = false;  // Some of the file's exercises are left out, so no total is the whole assignment's.
 
     std::optional<Instant> deadline;
-    int utc_offset_seconds = 0;                 // The deadline's, and so that of times that give none.
+    TimeZone zone;                              // The deadline's, and so that of times that give none.
     std::map<std::string, Instant> extensions;  // By any name of a student.
     LatePenalty late;
 

@@ -3,6 +3,7 @@
 
 #include "grader/handout/contents.hpp"
 #include "grader/judge/shipped_reference.hpp"
+#include "grader/judge/stubs.hpp"
 #include "harness/base/text.hpp"
 #include "harness/client/worker_client.hpp"
 #include "harness/compile/strings.hpp"
@@ -15,7 +16,7 @@ constexpr const char* kName = "02-vector-add";
 constexpr const char* kPolicy = R"(format: 1
 title: Lab 1
 seed: 918273645
-deadline: 2027-01-15T23:59:00Z
+deadline: 2027-01-15 23:59 Europe/Berlin
 timing: {gpu: H100}
 exercises:
   vector-add:
@@ -91,6 +92,7 @@ TEST_CASE("make check grades a solution there, and a fix leaves it alone") {
     CHECK(reply.status == 0);
     CHECK(contains(reply.output, "correctness ✓"));
     CHECK(contains(reply.output, "with hidden cases; other random inputs and sizes; timing on the course's H100"));
+    CHECK(contains(reply.output, "The deadline is 2027-01-15T23:59:59+01:00."));
     CHECK(!fs::exists(lab.folder / ".cugrade-kit/CMakeLists.txt"));
     CHECK(lab.shell("git ls-files --others --exclude-standard").output == "");
 
@@ -98,6 +100,38 @@ TEST_CASE("make check grades a solution there, and a fix leaves it alone") {
     CHECK(contains(lab.hand_out().output, "changed it: exercises/02-vector-add/kernel.cu"));
     CHECK(read_file(lab.exercise / "kernel.cu") == solution);
     CHECK(read_file(lab.exercise / ".stub.cu") == "// A better stub.\n");
+}
+
+TEST_CASE("a stub that a fix has replaced is still to do, in the handout and in the course") {
+    const Lab lab;
+    REQUIRE(lab.hand_out().status == 0);
+    const Exercise own = Course(lab.course.path()).find(kName);
+    const std::string first = read_file(own.stub());
+    for (const char* remark : {"// Clearer.\n", "// Clearer still.\n"}) {
+        write_file(own.kernel(), remark + first);
+        record_stub(own);
+    }
+    // An editor has been at it, so the fix leaves it alone.
+    write_file(lab.exercise / "kernel.cu", replace_all(first, "\n", "\r\n"));
+    CHECK(contains(lab.hand_out().output, "changed it: exercises/02-vector-add/kernel.cu"));
+    for (const fs::path& course : {lab.folder, lab.course.path()})
+        CHECK(check_file(kName, lab.exercise / "kernel.cu", "sim", {.folder = course}).status() == "todo");
+    CHECK(own.is_stub("// Clearer.\n" + first));
+    CHECK_FALSE(own.is_stub(first + "int work;"));
+    CHECK_FALSE(is_current_stub(own, first));
+}
+
+TEST_CASE("an exercise whose adapter fails is not handed out") {
+    const Lab lab;
+    lab.course.hand_out("02-flatten", source_folder() / "examples");
+    const fs::path adapter = lab.course.path() / "exercises/02-flatten/adapter.cu";
+    write_file(adapter, replace_all(read_file(adapter), "(in), width, height}", "(in) + 1, width, height}"));
+    const Reply reply = run_cugrade({"handout", lab.folder, "--exercise", "flatten"}, lab.course.inside());
+    INFO(reply);
+    CHECK(reply.status == 2);
+    CHECK(contains(reply.errors, "even the reference kernel fails"));
+    CHECK(contains(reply.errors, "adapter.cu"));
+    CHECK(!fs::exists(lab.folder));
 }
 
 TEST_CASE("the shipped reference runs, or says why it cannot") {

@@ -16,7 +16,7 @@ std::string whose_work(const Office& office, const std::string& who) {
 TEST_CASE("a roster adds names, times and the absent, and changes no id") {
     Office office({"vector-add"});
     put_work_of(office, {"s1", "0042", "S3", "E\xcc\x81le\xcc\x80ve_Four", "guest"});
-    office.settings.utc_offset_seconds = 7200;
+    office.settings.zone = 7200;
     office.roster(
         "Class list;;;\n\nFull Name;Student ID;E-mail;Submitted at\nStudent 1;41;s1@example.edu;2/10/2026 18:15\n"
         "Student 2;42;two@example.edu;25/10/2026 08:00\nStudent 3;;s3@example.edu;\n\"Four, Eleve\";44;;\nStudent "

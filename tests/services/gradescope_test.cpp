@@ -164,6 +164,17 @@ TEST_CASE("Gradescope: a run that is killed keeps what it had graded") {
     CHECK(says(results, "5 of 5 points.\nThis mark is incomplete."));
 }
 
+TEST_CASE("Gradescope: the data files of hidden cases travel with the policy") {
+    const TemporaryCourse folder;
+    folder.write("lab/secret/a.txt", "1 2 3\n");
+    folder.write("lab/terms.yaml",
+                 "format: 1\nexercises: {vector-add: {hidden: {boundaries: [{n: 3, a: secret/a.txt}]}}}");
+    must_run(R"("$1" autograder gradescope lab.zip --policy ./lab/terms.yaml --course "$2" && unzip -q lab.zip)",
+             lab().offline(folder.path()), {binary_folder() / "cugrade", lab().path()});
+    const Course packed(folder.path() / "private");
+    CHECK(load_policy(packed.root() / "policy.yaml", packed).exercises.at(0).hidden_cases.size() == 1);
+}
+
 TEST_CASE("Gradescope: an extension serves a group, and unusable metadata costs nothing") {
     const Policy policy = load_policy(lab().policy(), Course(lab().path()));
     const TemporaryCourse folder;

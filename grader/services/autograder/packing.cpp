@@ -7,9 +7,12 @@
 #include "embedded/classroom50_entry.hpp"
 #include "embedded/gradescope_entry.hpp"
 #include "embedded/gradescope_setup.hpp"
+#include "grader/classroom/paper.hpp"
 #include "grader/gradebook/marks.hpp"
 #include "grader/gradebook/zip.hpp"
 #include "grader/handout/delivery.hpp"
+#include "grader/handout/rehearsal.hpp"
+#include "grader/judge/examiner.hpp"
 #include "grader/report/json_report.hpp"
 #include "grader/services/classroom50.hpp"
 #include "harness/base/error.hpp"
@@ -34,6 +37,8 @@ FileSet gradescope_files(const Course& course, const Policy& policy, uint64_t mi
     for (const AssignedExercise& assigned : policy.exercises) {
         for (auto& [name, content] : exercise_files(assigned))
             files[exercises / assigned.exercise.name / name] = std::move(content);
+        for (const std::string& data : data_files_of({.cases = assigned.hidden_cases}))
+            files[kPrivateFolder / path_within(data, fs::absolute(policy.file).parent_path())] = read_file(data);
     }
     if (!policy.file.empty()) files[fs::path(kPrivateFolder) / kPrivatePolicy] = read_file(policy.file);
     return files;
@@ -47,11 +52,6 @@ void write_zip_of(const FileSet& files, const fs::path& zip) {
         entries.push_back({name, stage.path() / name, content.starts_with("#!")});
     }
     write_zip(zip, entries);
-}
-
-bool has_points_for_gpu(const AssignedExercise& assigned) {
-    const std::vector<CaseSpec>& cases = assigned.spec.cases;
-    return std::any_of(cases.begin(), cases.end(), [](const CaseSpec& recipe) { return recipe.large; });
 }
 
 // JSON is YAML too.
@@ -72,11 +72,14 @@ bool has_secrets(const Policy& policy) {
 std::vector<std::string> pack_for_gradescope(const Course& course, const Policy& policy, uint64_t minutes,
                                              const fs::path& zip) {
     if (zip.extension() != ".zip") throw Error(fmt::format("{} is no name for a zip: end it in .zip.", zip.string()));
+    const uint64_t seed = policy.seed.value_or(ExamSettings().seed);
+    for (const AssignedExercise& assigned : policy.exercises)
+        rehearse_materials(assigned.exercise, set_paper(assigned, seed).spec, seed);
     write_zip_of(gradescope_files(course, policy, minutes), zip);
     std::vector<std::string> lines = {fmt::format(
         "{} grades {}. On Gradescope, set the autograder's points to {} and its time limit to {}.", zip.string(),
         count_of(policy.exercises.size(), "exercise"), points_text(policy.max_total()), count_of(minutes, "minute"))};
-    if (policy.timing_counts && std::any_of(policy.exercises.begin(), policy.exercises.end(), has_points_for_gpu)) {
+    if (policy.timing_counts && std::any_of(policy.exercises.begin(), policy.exercises.end(), needs_gpu)) {
         lines.emplace_back(
             "Gradescope has no GPU, so timing and large cases stay unmeasured, and right code cannot earn every point. "
             "If its marks are to be final, put `timing: {counted: false}` in the policy.");
