@@ -4,14 +4,9 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/checking.hpp"
+#include "tests/support/editing.hpp"
 
 namespace cugrade {
-
-inline std::string edited(std::string text, std::string_view from, std::string_view to) {
-    const size_t at = text.find(from);
-    REQUIRE_MESSAGE(at != std::string::npos, from);
-    return text.replace(at, from.size(), to);
-}
 
 struct Examples : TemporaryCourse {
     Examples() { fs::copy(source_folder() / "examples", path(), fs::copy_options::recursive); }

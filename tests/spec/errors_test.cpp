@@ -10,7 +10,7 @@ std::string error_of(std::string_view content) {
     try {
         load_spec(file.path());
     } catch (const Error& error) {
-        return replaced(error.what(), file.path().string() + ":", "");
+        return edited(error.what(), file.path().string() + ":", "");
     }
     return "no error";
 }
@@ -23,7 +23,7 @@ struct Slip {
 
 void check_slips(std::initializer_list<Slip> slips) {
     for (const Slip& slip : slips) {
-        const std::string message = error_of(replaced(kSample, slip.from, slip.to));
+        const std::string message = error_of(edited(kSample, slip.from, slip.to));
         CHECK(message.substr(0, slip.message_start.size()) == std::string(slip.message_start));
     }
 }

@@ -41,7 +41,7 @@ struct LabFolder {
     void check_refused(std::string_view from, std::string_view to, const std::string& part) const {
         std::string message;
         try {
-            load(replaced(kLab, from, to));
+            load(edited(kLab, from, to));
         } catch (const Error& error) {
             message = error.what();
         }
@@ -130,8 +130,8 @@ TEST_CASE_FIXTURE(LabFolder, "a spec reads the same however it was saved") {
     const std::string clean = std::string(kSample) + "  - |\n    Two\n    lines.\n";
     const std::string crlf = with_line_ends(clean, "\r\n");
     for (const std::string& text :
-         {clean, crlf, "\xef\xbb\xbf" + crlf, as_utf16(crlf), replaced(clean, "title: ", "title:\xc2\xa0"),
-          with_line_ends(clean, "\r"), replaced(crlf, "format: 1", "format: 1  # \xcf\xdf\xb3\xcc\xd5\\")}) {
+         {clean, crlf, "\xef\xbb\xbf" + crlf, as_utf16(crlf), edited(clean, "title: ", "title:\xc2\xa0"),
+          with_line_ends(clean, "\r"), edited(crlf, "format: 1", "format: 1  # \xcf\xdf\xb3\xcc\xd5\\")}) {
         const Spec spec = load(text);
         CHECK(spec.title == "Scaled rows");
         CHECK(spec.hints == std::vector<std::string>{"First.", "Second.", "Two\nlines."});

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "grader/spec/spec.hpp"
+#include "tests/support/editing.hpp"
 
 namespace cugrade {
 
@@ -51,12 +52,6 @@ hints:
   - First.
   - Second.
 )";
-
-inline std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-    const size_t at = text.find(from);
-    REQUIRE(at != std::string_view::npos);
-    return std::string(text).replace(at, from.size(), to);
-}
 
 // A spec.yaml that lasts as long as this object.
 class SpecFile {

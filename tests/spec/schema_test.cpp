@@ -50,7 +50,7 @@ nlohmann::json schema() {
 Words valid_words_at(const Place& place) {
     std::string message;
     try {
-        load_text(replaced(kSample, place.from, place.to));
+        load_text(edited(kSample, place.from, place.to));
     } catch (const Error& error) {
         message = error.what();
     }

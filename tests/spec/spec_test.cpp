@@ -43,7 +43,7 @@ TEST_CASE("every key reaches the spec, and the rest have their defaults") {
 }
 
 TEST_CASE("cases come in order, named by the sizes that they give") {
-    const auto cases = make_cases(load_text(replaced(kSample, "[5, 7]", "[8, 8]")), 1);
+    const auto cases = make_cases(load_text(edited(kSample, "[5, 7]", "[8, 8]")), 1);
     CHECK(names_of(cases) ==
           "rows=2, cols=32; rows=2, cols=64; rows=4, cols=32; rows=4, cols=64; rows=3, cols=70, pitch=71; "
           "rows=8, cols=9; rows=4097, cols=5000; rows=8, cols=128; rows=4000, cols=8000");
@@ -114,7 +114,7 @@ correctness: {points: 1, cases: [{n: 4096}, {n: 100000, large: true}]}
 
 TEST_CASE("only short buffers get fractions") {
     const std::string text =
-        replaced(replaced(kSample, "uint8", "float"), "max: 255", "max: 255, whole: true, fractions_up_to: 64");
+        edited(edited(kSample, "uint8", "float"), "max: 255", "max: 255, whole: true, fractions_up_to: 64");
     const auto cases = make_cases(load_text(text), 1);
     CHECK(!cases.at(0).run.arguments[1].values.whole);
     CHECK(cases.at(1).run.arguments[1].values.whole);

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "harness/base/error.hpp"
+#include "harness/base/socket_pair.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -60,10 +61,7 @@ std::optional<fs::path> find_browser() {
 }
 
 Browser::Browser() {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw_system_error("socketpair");
-    socket_ = Descriptor(ends[0]);
-    process_.emplace(browser_command(profile_.path(), Descriptor(ends[1]).get()));
+    process_.emplace(browser_command(profile_.path(), make_socket_pair(socket_).get()));
     const Json target = call("Target.createTarget", {{"url", "about:blank"}}).at("targetId");
     session_ = call("Target.attachToTarget", {{"targetId", target}, {"flatten", true}}).at("sessionId");
     for (const char* method : {"Page.enable", "Runtime.enable", "Log.enable", "Network.enable"}) call(method);

@@ -1,11 +1,9 @@
 #include "tests/support/checking.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <ostream>
-#include <thread>
 
+#include "grader/console/parallel.hpp"
 #include "harness/base/error.hpp"
 
 namespace cugrade {
@@ -44,16 +42,9 @@ Checked check_file(const std::string& id, const fs::path& file, const std::strin
 
 std::vector<Checked> check_files(const std::vector<Attempt>& attempts, const std::string& backend) {
     std::vector<Checked> results(attempts.size());
-    std::atomic<size_t> next = 0;
-    const auto work = [&] {
-        for (size_t index = next++; index < attempts.size(); index = next++)
-            results[index] = check_file(attempts[index].id, attempts[index].file, backend);
-    };
-    // More would crowd a small GPU's memory.
-    constexpr unsigned kMostAtOnce = 4;
-    std::vector<std::future<void>> helpers(std::clamp(std::thread::hardware_concurrency(), 1U, kMostAtOnce));
-    for (std::future<void>& helper : helpers) helper = std::async(std::launch::async, work);
-    for (std::future<void>& helper : helpers) helper.get();
+    examine_in_parallel(attempts.size(), [&](size_t index) {
+        results[index] = check_file(attempts[index].id, attempts[index].file, backend);
+    });
     return results;
 }
 
