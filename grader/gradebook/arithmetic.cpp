@@ -12,9 +12,8 @@ namespace {
 
 // Of several marks and excuses, the last holds.
 const Override* ruling_among(const Decisions& decisions) {
-    const auto last = std::find_if(decisions.rbegin(), decisions.rend(), [](const Override* entry) {
-        return entry->action == Override::Action::Mark || entry->action == Override::Action::Excused;
-    });
+    const auto last =
+        std::find_if(decisions.rbegin(), decisions.rend(), [](const Override* entry) { return entry->is_ruling(); });
     return last == decisions.rend() ? nullptr : *last;
 }
 
@@ -89,7 +88,9 @@ Mark mark_of(const ExerciseResult& result, const AssignedExercise& assigned, con
     }
     const Shares shares = shares_of(result, assigned, policy);
     mark.points = rounded_points(shares.earned * assigned.max_points);
-    mark.unmeasured = rounded_points(shares.unmeasured * assigned.max_points);
+    // Rounded one by one, the two could come to more than the exercise is worth.
+    const double both = rounded_points((shares.earned + shares.unmeasured) * assigned.max_points);
+    mark.unmeasured = rounded_points(both - mark.points);
     if (mark.unmeasured > 0) mark.problem = result.why_unmeasured;
     if (result.timing && result.timing->advisory.empty()) mark.ratio = result.timing->ratio;
     if (!result.findings.empty() && result.findings[0].severity == Severity::Error)

@@ -1,14 +1,12 @@
 // From a result to a mark, and from marks to a total. docs/policy.md gives the order of the steps.
 #pragma once
 
+#include "grader/gradebook/decisions.hpp"
 #include "grader/gradebook/lateness.hpp"
 #include "grader/gradebook/marks.hpp"
 #include "grader/policy/shares.hpp"
 
 namespace cugrade {
-
-// One student's overrides, of one exercise or of the total, in the file's order.
-using Decisions = std::vector<const Override*>;
 
 Mark mark_of(const ExerciseResult& result, const AssignedExercise& assigned, const Policy& policy);
 void keep_if_higher(Mark& mark, double earlier_points);

@@ -41,8 +41,9 @@ std::string heading_html(const ClassMarks& marks, const Overview& overview, cons
         html_text(marks.policy.title), join(links, " · "), figures);
 }
 
-std::string attention_html(const std::vector<Notice>& notices) {
-    std::string html;
+// This and the table of students grow with the class, so they are added to the page rather than copied into it.
+void add_attention(const std::vector<Notice>& notices, std::string& html) {
+    if (notices.empty()) html += "<p class=\"pass\">Nothing. Every total is complete.</p>\n";
     for (const NoticeGroup& group : group_notices(notices)) {
         html += fmt::format("<details{}><summary class=\"{}\">{} <b>{}</b></summary><ul>\n",
                             group.notices.size() <= kShortList ? " open" : "", group.holds_up_marks ? "flagged" : "",
@@ -54,7 +55,6 @@ std::string attention_html(const std::vector<Notice>& notices) {
         }
         html += "</ul></details>\n";
     }
-    return html.empty() ? "<p class=\"pass\">Nothing. Every total is complete.</p>\n" : html;
 }
 
 std::string last_regrade_html(const std::vector<Change>& changes) {
@@ -109,7 +109,7 @@ std::string student_row_html(const StudentMarks& marked, const Policy& policy, b
     return html + "<td>" + html_text(join(notes, " ")) + "\n";
 }
 
-std::string students_html(const ClassMarks& marks) {
+void add_students(const ClassMarks& marks, std::string& html) {
     const Policy& policy = marks.policy;
     std::string header = "<th><button>Student</button><th><button>Name</button>";
     const auto add_column = [&](const std::string& title, double max_points) {
@@ -118,22 +118,22 @@ std::string students_html(const ClassMarks& marks) {
     };
     for (const AssignedExercise& assigned : policy.exercises) add_column(assigned.exercise.id, assigned.max_points);
     add_column("Total", policy.max_total());
-    std::string rows;
-    for (size_t index = 0; index < marks.students.size(); ++index)
-        rows += student_row_html(marks.students[index], policy, index < kRowsAtFirst);
-    return fmt::format(R"(<section class="card" id="students" data-rows="{}">
+    html += fmt::format(R"(<section class="card" id="students" data-rows="{}">
 <header><h2>Students</h2><button id="chosen" title="Show everyone again" hidden></button>
 <label><input type="checkbox" id="incomplete"> Not complete</label>
 <input type="search" id="search" placeholder="Find a student" aria-label="Find a student"></header>
 <div class="scroll"><table><thead><tr>{}<th><button>Notes</button></thead>
 <tbody>
-{}</tbody></table></div>
+)",
+                        kRowsAtFirst, header);
+    for (size_t index = 0; index < marks.students.size(); ++index)
+        html += student_row_html(marks.students[index], policy, index < kRowsAtFirst);
+    html += R"(</tbody></table></div>
 <p class="legend"><span id="count" role="status"></span> <button id="all" hidden>Show all</button>
 * overridden or kept · +2? unmeasured points · a mark opens the student's feedback, and a total the full result</p>
-<noscript><style>#students tr[hidden] {{ display: table-row !important; }}</style></noscript>
+<noscript><style>#students tr[hidden] { display: table-row !important; }</style></noscript>
 </section>
-)",
-                       kRowsAtFirst, header, rows);
+)";
 }
 
 }  // namespace
@@ -142,16 +142,18 @@ std::string class_page(const ClassMarks& marks, const std::vector<fs::path>& fil
     const Overview overview = overview_of(marks);
     std::string cards;
     for (size_t index = 0; index < marks.policy.exercises.size(); ++index) cards += exercise_card_html(marks, index);
-    const std::string body = fmt::format(R"({}<div id="summary">
-<section class="card" id="attention"><h2>Needs attention</h2><div class="scroll">{}</div></section>
+    std::string body = heading_html(marks, overview, files, folder) + R"(<div id="summary">
+<section class="card" id="attention"><h2>Needs attention</h2><div class="scroll">)";
+    add_attention(marks.notices, body);
+    body += fmt::format(R"(</div></section>
 <section class="card"><h2>Totals <small>of those who handed in</small></h2>{}</section>
 </div>
 <div id="exercises">{}</div>
-{}{})",
-                                         heading_html(marks, overview, files, folder), attention_html(marks.notices),
-                                         distribution_html(overview, marks.policy.max_total()), cards,
-                                         students_html(marks), last_regrade_html(marks.changes));
-    return html_page({marks.policy.title, body, kClassPageStyles, kClassPageScript});
+)",
+                        distribution_html(overview, marks.policy.max_total()), cards);
+    add_students(marks, body);
+    body += last_regrade_html(marks.changes);
+    return html_page({marks.policy.title, std::move(body), kClassPageStyles, kClassPageScript});
 }
 
 }  // namespace cugrade

@@ -89,11 +89,11 @@ std::string exercise_html(const ClassMarks& marks, const StudentMarks& marked, s
 std::string feedback_path(const Student& student) { return "feedback/" + student.id + ".html"; }
 
 void write_feedback_pages(const ClassMarks& marks, const fs::path& folder) {
-    constexpr size_t kMostWriters = 8;
-    std::set<fs::path> written;
+    std::set<std::string> written;
     fs::create_directories(folder / "feedback");
-    for (const StudentMarks& marked : marks.students) written.insert(folder / feedback_path(marked.student));
-    in_parallel(marks.students.size(), kMostWriters, [&](size_t student) {
+    for (const StudentMarks& marked : marks.students)
+        written.insert(fs::path(feedback_path(marked.student)).filename());
+    in_parallel(marks.students.size(), kMostJudgementsAtOnce, [&](size_t student) {
         const StudentMarks& marked = marks.students[student];
         Page page{.title = marks.policy.title + ": feedback",
                   .body = overview_html(marked, marks.policy),
@@ -103,7 +103,8 @@ void write_feedback_pages(const ClassMarks& marks, const fs::path& folder) {
     });
     std::vector<fs::path> stale;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder / "feedback")) {
-        if (!written.contains(entry.path()) && entry.is_regular_file() && contains(read_file(entry), kPageSign))
+        if (!written.contains(entry.path().filename()) && entry.is_regular_file() &&
+            contains(read_file(entry), kPageSign))
             stale.push_back(entry.path());
     }
     for (const fs::path& file : stale) fs::remove(file);

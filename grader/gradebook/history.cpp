@@ -52,25 +52,47 @@ PastMark past_mark_from(const nlohmann::json& json) {
     return mark;
 }
 
-History history_from(const nlohmann::json& json) {
-    History history;
-    for (const auto& student : json.at("marks").items()) {
-        for (const auto& mark : student.value().items())
-            history.marks[student.key()][mark.key()] = past_mark_from(mark.value());
-    }
-    json.at("overrides").get_to(history.overrides);
-    for (const nlohmann::json& change : json.at("changes")) {
-        history.changes.push_back({change.at("regrade"), change.at("student"), change.at("exercise"), change.at("old"),
-                                   change.at("new"), change.at("cause")});
-    }
-    return history;
+[[noreturn]] void refuse_format(const fs::path& file, const nlohmann::json& format) {
+    throw Error(fmt::format("{} has format {}, but this cugrade reads only format {}.", file.string(), format.dump(),
+                            kHistoryFormat));
+}
+
+[[noreturn]] void refuse_as_damaged(const fs::path& file, std::string_view how) {
+    throw Error(printable(
+        fmt::format("{} is damaged: {}. It holds the marks of earlier runs. Restore it, or delete it to forget them.",
+                    file.string(), how)));
+}
+
+// A tree of the whole file would take ten times its size, so each mark and change is taken out as soon as it is read.
+// Returns the rest.
+nlohmann::json take_out_rows(const fs::path& file, History& history) {
+    using Event = nlohmann::json::parse_event_t;
+    std::string section;
+    std::string student;
+    return nlohmann::json::parse(read_file(file), [&](int depth, Event event, const nlohmann::json& json) {
+        if (event == Event::key && depth <= 2) (depth == 1 ? section : student) = json;
+        if (event == Event::value && depth == 1 && section == "format" && json != kHistoryFormat)
+            refuse_format(file, json);
+        if (event != Event::object_end || depth != 2) return true;
+        if (section == "marks") {
+            for (const auto& mark : json.items()) history.marks[student][mark.key()] = past_mark_from(mark.value());
+        } else if (section == "changes") {
+            history.changes.push_back({json.at("regrade"), json.at("student"), json.at("exercise"), json.at("old"),
+                                       json.at("new"), json.at("cause")});
+        }
+        return section != "marks" && section != "changes";
+    });
+}
+
+std::string json_bytes(const nlohmann::json& json) {
+    return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace
 
 std::string short_digest(const std::vector<std::string>& parts) { return fingerprint(parts).substr(0, 12); }
 
-std::string cause_of_change(const Grounds& before, const Grounds& after, const std::string& judges_cause) {
+std::string changed_grounds(const Grounds& before, const Grounds& after, const std::string& judges_cause) {
     std::vector<std::string> causes;
     for (const GroundWords& words : kGrounds) {
         // Where there was no file, there was no spec or seed to judge it by.
@@ -89,34 +111,36 @@ History load_history(const fs::path& folder) {
     const fs::path file = folder / kHistoryFile;
     if (!fs::exists(file)) return {};
     try {
-        const nlohmann::json json = nlohmann::json::parse(read_file(file));
-        if (json.at("format") == kHistoryFormat) return history_from(json);
-        throw Error(fmt::format("{} has format {}, but this cugrade reads only format {}.", file.string(),
-                                json.at("format").dump(), kHistoryFormat));
+        History history;
+        const nlohmann::json rest = take_out_rows(file, history);
+        if (rest.at("format") != kHistoryFormat) refuse_format(file, rest.at("format"));
+        rest.at("overrides").get_to(history.overrides);
+        if (rest.at("marks").empty() && rest.at("changes").empty()) return history;
+        refuse_as_damaged(file, "a row is not an object");
     } catch (const nlohmann::json::exception& error) {
-        throw Error(printable(fmt::format(
-            "{} is damaged: {}. It holds the marks of earlier runs. Restore it, or delete it to forget them.",
-            file.string(), error.what())));
+        refuse_as_damaged(file, error.what());
     }
 }
 
 void save_history(const History& history, const fs::path& folder) {
-    nlohmann::json json = {{"format", kHistoryFormat},
-                           {"marks", nlohmann::json::object()},
-                           {"overrides", history.overrides},
-                           {"changes", nlohmann::json::array()}};
+    std::string text =
+        fmt::format(R"({{"format":{},"overrides":{},"marks":{{)", kHistoryFormat, json_bytes(history.overrides));
+    const auto add_row = [&](const std::string& row) { text += (text.ends_with('}') ? ",\n" : "\n") + row; };
     for (const auto& [student, marks] : history.marks) {
-        for (const auto& [exercise, mark] : marks) json["marks"][student][exercise] = past_mark_json(mark);
+        nlohmann::json row = nlohmann::json::object();
+        for (const auto& [exercise, mark] : marks) row[exercise] = past_mark_json(mark);
+        add_row(json_bytes(student) + ":" + json_bytes(row));
     }
+    text += R"(},"changes":[)";
     for (const Change& change : history.changes) {
-        json["changes"].push_back({{"regrade", change.regrade},
-                                   {"student", change.student},
-                                   {"exercise", change.exercise},
-                                   {"old", change.before},
-                                   {"new", change.after},
-                                   {"cause", change.cause}});
+        add_row(json_bytes({{"regrade", change.regrade},
+                            {"student", change.student},
+                            {"exercise", change.exercise},
+                            {"old", change.before},
+                            {"new", change.after},
+                            {"cause", change.cause}}));
     }
-    write_file(folder / kHistoryFile, json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+    write_file(folder / kHistoryFile, text.append("]}\n"));
 }
 
 }  // namespace cugrade

@@ -31,7 +31,7 @@ constexpr const char* kHistoryFile = "history.json";
 std::string short_digest(const std::vector<std::string>& parts);
 
 // Why a mark differs from the last run's. `judges_cause` explains another result on the same grounds.
-std::string cause_of_change(const Grounds& before, const Grounds& after, const std::string& judges_cause);
+std::string changed_grounds(const Grounds& before, const Grounds& after, const std::string& judges_cause);
 
 // Empty if the folder has none yet. A damaged one is an Error, since starting afresh would lose kept marks.
 History load_history(const fs::path& folder);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "grader/gradebook/marks.hpp"
+#include "grader/intake/unicode.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -38,6 +39,16 @@ std::map<size_t, Instant> extensions_by_student(const std::vector<Student>& stud
     return extended;
 }
 
+// A group hands in once, so one member's extension can make the others late.
+const Student* extended_partner(const Student& student, const std::vector<Student>& students,
+                                const std::map<size_t, Instant>& extended) {
+    for (const auto& [index, until] : extended) {
+        if (!student.group.empty() && caseless(students[index].group) == caseless(student.group))
+            return &students[index];
+    }
+    return nullptr;
+}
+
 Lateness timed_lateness(Instant submitted_at, Instant deadline, bool is_extended, const LatePenalty& rule) {
     const int64_t past_grace = submitted_at - deadline - rule.grace_seconds;
     if (past_grace <= 0) return {};
@@ -62,6 +73,15 @@ std::vector<Lateness> lateness_of(const std::vector<Student>& students, const Po
         if (policy.deadline && student.submitted_at) {
             const Instant deadline = is_extended ? extended.at(index) : *policy.deadline;
             all[index] = timed_lateness(*student.submitted_at, deadline, is_extended, policy.late);
+            const Student* partner =
+                all[index].percent > 0 && !is_extended ? extended_partner(student, students, extended) : nullptr;
+            if (partner == nullptr) continue;
+            notices.push_back(
+                {"extension", student.id, "",
+                 fmt::format(
+                     "They lose {}% for lateness, though {} of their group has an extension. To cover them too, "
+                     "give it to `{}`.",
+                     points_text(all[index].percent), partner->id, student.group)});
         } else if (student.marked_late) {
             all[index] = {.late = true, .note = "Marked as late; no late penalty was applied here."};
             notices.push_back(

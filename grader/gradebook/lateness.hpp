@@ -12,7 +12,8 @@ struct Lateness {
     std::string note;    // For the student.
 };
 
-// One for each student. Adds notices of lateness that has no time, and of extensions that match no one.
+// One for each student. Adds notices of lateness that has no time, and of extensions that match no one or
+// only some of a group.
 std::vector<Lateness> lateness_of(const std::vector<Student>& students, const Policy& policy,
                                   std::vector<Notice>& notices);
 

@@ -7,11 +7,11 @@
 #include <set>
 #include <utility>
 
+#include "grader/console/parallel.hpp"
 #include "grader/gradebook/arithmetic.hpp"
 #include "grader/gradebook/history.hpp"
 #include "grader/gradebook/notices.hpp"
 #include "grader/intake/csv.hpp"
-#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
@@ -29,65 +29,65 @@ std::string decisions_digest(const Decisions& decisions) {
     return short_digest(parts);
 }
 
+// As much of a judgement as the marks and the history need.
+struct Gist {
+    Mark mark;
+    double share = 0;  // Of the exercise's points.
+    std::string cause;
+    Grounds grounds = {{Ground::File, "none"}};
+};
+
 class Marker {
 public:
-    Marker(ClassMarks& marks, History& history)
+    Marker(ClassMarks& marks, History& history, const DecisionBook& book)
         : marks_(marks),
           policy_(marks.policy),
           history_(history),
+          book_(book),
           regrade_(history.changes.empty() ? 1 : history.changes.back().regrade + 1) {
         for (const AssignedExercise& assigned : policy_.exercises)
             spec_digests_.push_back(short_digest({read_file(assigned.spec.file)}));
     }
 
-    void mark_all(std::vector<Student> students, const std::vector<Override>& overrides) {
-        const std::vector<Lateness> lateness = lateness_of(students, policy_, marks_.notices);
-        for (const Override& entry : overrides) hand_out(entry, students);
-        for (size_t index = 0; index < students.size(); ++index)
-            mark_student(marks_.students.emplace_back(StudentMarks{std::move(students[index])}), lateness[index]);
+    // Judgements are slow to read, so several cores fetch them, for some students at a time.
+    void mark_all(const std::vector<Lateness>& lateness) {
+        constexpr size_t kBatch = 64;
+        std::vector<StudentMarks>& students = marks_.students;
+        for (size_t first = 0; first < students.size(); first += kBatch) {
+            std::vector<std::vector<Gist>> gists(std::min(kBatch, students.size() - first));
+            in_parallel(gists.size(), kMostJudgementsAtOnce, [&](size_t place) {
+                for (size_t index = 0; index < policy_.exercises.size(); ++index)
+                    gists[place].push_back(gist_of(students[first + place].student, index));
+            });
+            for (size_t place = 0; place < gists.size(); ++place)
+                mark_student(students[first + place], gists[place], lateness[first + place]);
+        }
         record_departures();
     }
 
 private:
-    void point_out(const Override& entry, const std::string& student, std::string_view what) {
-        marks_.notices.push_back({"override", student, entry.exercise, fmt::format("{} {}", entry.place, what)});
+    Gist gist_of(const Student& student, size_t index) const {
+        const AssignedExercise& assigned = policy_.exercises[index];
+        const std::string& id = assigned.exercise.id;
+        if (std::find(student.undecided.begin(), student.undecided.end(), id) != student.undecided.end()) {
+            return {.mark = {.state = Mark::State::Flagged, .problem = "No file could be taken for certain."},
+                    .grounds = {{Ground::File, "undecided"}}};
+        }
+        if (!student.files.contains(id)) return {};
+        const Judgement judgement = marks_.judgement_of(student, assigned.exercise);
+        const ExerciseResult& result = judgement.result;
+        Gist gist{mark_of(result, assigned, policy_), shares_of(result, assigned, policy_).earned, judgement.cause};
+        if (result.verdict == Verdict::Error) gist.mark.problem += "\nTo see it again: " + judgement.reproduce;
+        gist.grounds = {{Ground::File, short_digest({student.files.at(id).sha256})},
+                        {Ground::Spec, spec_digests_[index]},
+                        {Ground::HiddenCases, short_digest({assigned.hidden_digest})},
+                        {Ground::Seed, short_digest({std::to_string(result.seed)})},
+                        {Ground::Outcome, fmt::format("{} {}", name_of(result.verdict), points_text(result.score))}};
+        return gist;
     }
 
-    void hand_out(const Override& entry, const std::vector<Student>& students) {
-        const std::vector<size_t> named = students_named(students, entry.who);
-        if (named.empty()) {
-            point_out(entry, "",
-                      fmt::format("was not used: no one student or group is called `{}`. Use an id from grades.csv.",
-                                  entry.who));
-            return;
-        }
-        if (!entry.applies) {
-            point_out(entry, "",
-                      fmt::format("was not used: this run does not grade {}.",
-                                  entry.exercise.empty() ? "the whole assignment" : entry.exercise));
-            return;
-        }
-        const auto is_ruling = [](const Override& one) {
-            return one.action == Override::Action::Mark || one.action == Override::Action::Excused;
-        };
-        for (const size_t index : named) {
-            const std::string& student = students[index].id;
-            Decisions& decisions = decisions_[{student, entry.exercise}];
-            for (const Override* earlier : decisions) {
-                const bool are_files = earlier->action == entry.action && entry.action == Override::Action::File;
-                if (are_files || (is_ruling(*earlier) && is_ruling(entry)))
-                    point_out(*earlier, student, fmt::format("gives way to {}, which comes later.", entry.place));
-            }
-            decisions.push_back(&entry);
-        }
-    }
-
-    const Decisions& decisions_for(const Student& student, const std::string& exercise) {
-        return decisions_[{student.id, exercise}];
-    }
-
-    std::string handed_in_digest(const Student& student, const std::string& exercise) {
-        for (const Override* entry : decisions_for(student, exercise)) {
+    std::string handed_in_digest(const Student& student, const std::string& exercise) const {
+        for (const Override* entry : book_.of(student, exercise)) {
             if (entry->replaced.contains(student.id)) return short_digest({entry->replaced.at(student.id)});
         }
         return short_digest({student.files.contains(exercise) ? student.files.at(exercise).sha256 : ""});
@@ -102,41 +102,24 @@ private:
                 .try_emplace(exercise, past.contains(exercise) ? past.at(exercise).handed_in : now)
                 .first->second;
         if (then == now) return;
-        point_out(entry, student.id,
-                  fmt::format("still applies, but their file for {} has changed since it was made. Remove the row, or "
-                              "reword its reason to confirm it.",
-                              exercise));
+        marks_.notices.push_back(notice_of(
+            entry, student.id,
+            fmt::format("still applies, but their file for {} has changed since it was made. Remove the row, or "
+                        "reword its reason to confirm it.",
+                        exercise)));
     }
 
-    Mark mark_exercise(const Student& student, size_t index) {
-        const AssignedExercise& assigned = policy_.exercises[index];
+    Mark mark_exercise(const Student& student, const AssignedExercise& assigned, const Gist& gist) {
         const std::string& id = assigned.exercise.id;
-        const Decisions& decisions = decisions_for(student, id);
-        for (const Decisions* some : {&decisions, &decisions_for(student, "")}) {
-            for (const Override* entry : *some) check_file_is_the_same(*entry, student, id);
+        const Decisions decisions = book_.of(student, id);
+        for (const Decisions& some : {decisions, book_.of(student, "")}) {
+            for (const Override* entry : some) check_file_is_the_same(*entry, student, id);
         }
         const std::map<std::string, PastMark>& past = history_.marks[student.id];
         PastMark now{.handed_in = handed_in_digest(student, id),
-                     .best_share = past.contains(id) ? past.at(id).best_share : 0,
-                     .grounds = {{Ground::File, "none"}}};
-        Mark mark;
-        std::string judges_cause;
-        if (std::find(student.undecided.begin(), student.undecided.end(), id) != student.undecided.end()) {
-            mark = {.state = Mark::State::Flagged, .problem = "No file could be taken for certain."};
-            now.grounds[Ground::File] = "undecided";
-        } else if (student.files.contains(id)) {
-            const Judgement judgement = marks_.judgement_of(student, assigned.exercise);
-            const ExerciseResult& result = judgement.result;
-            mark = mark_of(result, assigned, policy_);
-            if (result.verdict == Verdict::Error) mark.problem += "\nTo see it again: " + judgement.reproduce;
-            judges_cause = judgement.cause;
-            now.best_share = std::max(now.best_share, shares_of(result, assigned, policy_).earned);
-            now.grounds = {{Ground::File, short_digest({student.files.at(id).sha256})},
-                           {Ground::Spec, spec_digests_[index]},
-                           {Ground::HiddenCases, short_digest({assigned.hidden_digest})},
-                           {Ground::Seed, short_digest({std::to_string(result.seed)})},
-                           {Ground::Outcome, fmt::format("{} {}", name_of(result.verdict), points_text(result.score))}};
-        }
+                     .best_share = std::max(gist.share, past.contains(id) ? past.at(id).best_share : 0),
+                     .grounds = gist.grounds};
+        Mark mark = gist.mark;
         now.judged = mark.text();
         if (policy_.keep_higher) keep_if_higher(mark, now.best_share * assigned.max_points);
         apply_overrides(mark, decisions);
@@ -145,16 +128,18 @@ private:
             short_digest({points_text(assigned.max_points), policy_.timing_counts ? "timed" : ""});
         now.grounds[Ground::Keeping] = policy_.keep_higher ? "on" : "off";
         now.grounds[Ground::Overrides] = decisions_digest(decisions);
-        record(student.id, id, std::move(now), judges_cause, mark.kept);
+        record(student.id, id, std::move(now), gist.cause, mark.kept);
         return mark;
     }
 
-    void mark_student(StudentMarks& marked, const Lateness& lateness) {
+    void mark_student(StudentMarks& marked, const std::vector<Gist>& gists, const Lateness& lateness) {
         const Student& student = marked.student;
         std::vector<std::string> parts;
-        for (size_t index = 0; index < policy_.exercises.size(); ++index)
-            parts.push_back(marked.marks.emplace_back(mark_exercise(student, index)).text());
-        const Decisions& decisions = decisions_for(student, "");
+        marked.marks.reserve(gists.size());
+        for (size_t index = 0; index < gists.size(); ++index)
+            parts.push_back(
+                marked.marks.emplace_back(mark_exercise(student, policy_.exercises[index], gists[index])).text());
+        const Decisions decisions = book_.of(student, "");
         add_up(marked, policy_, lateness, decisions);
         if (policy_.narrowed) return;
         record(student.id, kTotal,
@@ -171,7 +156,7 @@ private:
         PastMark& past = entry->second;
         if (!is_first && (past.shown != now.shown || (is_kept && past.judged != now.judged))) {
             std::string cause = past.shown == kGone ? "they are among the submissions again"
-                                                    : cause_of_change(past.grounds, now.grounds, judges_cause);
+                                                    : changed_grounds(past.grounds, now.grounds, judges_cause);
             if (is_kept) cause += fmt::format("; the higher mark is kept, in place of {}", now.judged);
             history_.changes.push_back({regrade_, student, exercise, past.shown, now.shown, cause});
         }
@@ -193,9 +178,9 @@ private:
     ClassMarks& marks_;
     const Policy& policy_;
     History& history_;
+    const DecisionBook& book_;
     const int regrade_;
     std::vector<std::string> spec_digests_;
-    std::map<std::pair<std::string, std::string>, Decisions> decisions_;  // By student and exercise.
 };
 
 }  // namespace
@@ -213,7 +198,11 @@ ClassMarks mark_class(const Policy& policy, const std::vector<Override>& overrid
     ClassMarks marks{.policy = policy, .judgement_of = judgement_of};
     History history = load_history(folder);
     const size_t old_changes = history.changes.size();
-    Marker(marks, history).mark_all(std::move(intake.students), overrides);
+    const std::vector<Lateness> lateness = lateness_of(intake.students, policy, marks.notices);
+    const DecisionBook book(overrides, intake.students, marks.notices);
+    marks.students.reserve(intake.students.size());
+    for (Student& student : std::exchange(intake.students, {})) marks.students.push_back({std::move(student)});
+    Marker(marks, history, book).mark_all(lateness);
     add_notices(marks, std::move(intake.notices));
     // Before any mark is published, so that a run that is killed in between cannot lose one that was seen.
     save_history(history, folder);

@@ -19,6 +19,7 @@ struct Judgement {
 // Asked only for an exercise among the student's `files`, and more than once, so that no one need hold every result.
 // Several threads may ask at once.
 using Judgements = std::function<Judgement(const Student&, const Exercise&)>;
+constexpr size_t kMostJudgementsAtOnce = 8;
 
 struct Mark {
     enum class State : uint8_t {

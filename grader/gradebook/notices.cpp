@@ -130,7 +130,8 @@ void add_notices(ClassMarks& marks, std::vector<Notice> of_intake) {
         return is_about_the_file && settled.contains({notice.student, notice.exercise});
     });
     flag_exercises_without_files(marks, of_intake);
-    marks.notices.insert(marks.notices.begin(), of_intake.begin(), of_intake.end());
+    of_intake.insert(of_intake.end(), marks.notices.begin(), marks.notices.end());
+    marks.notices = std::move(of_intake);
 }
 
 void flag_identical_files(ClassMarks& marks) {

@@ -143,16 +143,6 @@ void replace_file(Override& entry, Student& student, const fs::path& staging) {
 
 }  // namespace
 
-std::vector<size_t> students_named(const std::vector<Student>& students, const std::string& who) {
-    if (const Student* student = find_student(students, who)) return {static_cast<size_t>(student - students.data())};
-    const std::string group = caseless(who);
-    std::vector<size_t> members;
-    for (size_t index = 0; index < students.size(); ++index) {
-        if (!students[index].group.empty() && caseless(students[index].group) == group) members.push_back(index);
-    }
-    return members;
-}
-
 std::vector<Override> load_overrides(const Policy& policy, const Course& course) {
     return policy.overrides.empty() ? std::vector<Override>() : OverrideReader(policy, course).read();
 }

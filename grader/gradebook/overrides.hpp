@@ -20,10 +20,10 @@ struct Override {
     bool applies = true;  // Not if it is for what this run does not grade.
     // By student id, the hash of what they handed in where `file` now stands; empty if they had nothing.
     std::map<std::string, std::string> replaced;
-};
 
-// The places in `students` of the one whom find_student knows by this name, or else of the group's members.
-std::vector<size_t> students_named(const std::vector<Student>& students, const std::string& who);
+    // Whether it takes the place of what was earned.
+    bool is_ruling() const { return action == Action::Mark || action == Action::Excused; }
+};
 
 // Of policy.overrides; none if that is empty. Throws an Error that starts with FILE:LINE:.
 std::vector<Override> load_overrides(const Policy& policy, const Course& course);

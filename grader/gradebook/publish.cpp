@@ -25,10 +25,11 @@ constexpr const char* kRegradesFile = "regrades.csv";
 constexpr const char* kReportFile = "index.html";
 constexpr size_t kListedLines = 5;
 
-std::string short_list(const std::string& heading, const std::vector<std::string>& lines, std::string_view where) {
-    std::string text = fmt::format("\n{} ({}):\n", printable(heading), lines.size());
-    for (size_t index = 0; index < std::min(lines.size(), kListedLines); ++index) text += indented(lines[index], "  ");
-    if (lines.size() > kListedLines) text += fmt::format("  and {} more, in {}\n", lines.size() - kListedLines, where);
+std::string short_list(const std::string& heading, size_t count, std::string_view where,
+                       const std::function<std::string(size_t)>& line) {
+    std::string text = fmt::format("\n{} ({}):\n", printable(heading), count);
+    for (size_t index = 0; index < std::min(count, kListedLines); ++index) text += indented(line(index), "  ");
+    if (count > kListedLines) text += fmt::format("  and {} more, in {}\n", count - kListedLines, where);
     return text;
 }
 
@@ -48,20 +49,18 @@ std::string counts_line(const ClassMarks& marks) {
 std::string summary_of(const ClassMarks& marks, const std::vector<fs::path>& files) {
     std::string text = counts_line(marks);
     for (const NoticeGroup& group : group_notices(marks.notices)) {
-        std::vector<std::string> lines;
-        for (const Notice* notice : group.notices) {
-            const std::string subject = subject_of(*notice);
-            lines.push_back(subject + (subject.empty() ? "" : ": ") + notice->message);
-        }
-        text += short_list(group.heading, lines, kReportFile);
+        text += short_list(group.heading, group.notices.size(), kReportFile, [&](size_t index) {
+            const std::string subject = subject_of(*group.notices[index]);
+            return subject + (subject.empty() ? "" : ": ") + group.notices[index]->message;
+        });
     }
-    std::vector<std::string> changes;
-    for (size_t index = marks.changes.size() - marks.new_changes; index < marks.changes.size(); ++index) {
-        const Change& change = marks.changes[index];
-        changes.push_back(fmt::format("{}, {}: {} → {} ({})", change.student, change.exercise, change.before,
-                                      change.after, change.cause));
+    if (marks.new_changes > 0) {
+        text += short_list("Changed since the last run", marks.new_changes, kRegradesFile, [&](size_t index) {
+            const Change& change = marks.changes[marks.changes.size() - marks.new_changes + index];
+            return fmt::format("{}, {}: {} → {} ({})", change.student, change.exercise, change.before, change.after,
+                               change.cause);
+        });
     }
-    if (!changes.empty()) text += short_list("Changed since the last run", changes, kRegradesFile);
     text += "\nWritten:\n";
     for (const fs::path& file : files) text += indented(file.string(), "  ");
     return text;

@@ -110,17 +110,11 @@ private:
         return html + "</div>\n";
     }
 
-    // One of each kind is open. A bad output is only the effect of what leads.
     std::string findings() const {
         std::string open;
         std::vector<std::string> others;
-        const Finding* previous = nullptr;
-        for (const Finding& found : result_.findings) {
-            const bool is_effect = found.kind == Kind::WrongOutput || found.kind == Kind::UnwrittenOutput;
-            (previous == nullptr || (leads(*previous, found) && !is_effect) ? open : others.emplace_back()) +=
-                finding(found);
-            previous = &found;
-        }
+        for (size_t index = 0; index < result_.findings.size(); ++index)
+            (is_news(result_.findings, index) ? open : others.emplace_back()) += finding(result_.findings[index]);
         return others.empty() ? open : open + folded(count_of(others.size(), "more finding"), join(others, ""));
     }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "grader/gradebook/feedback_page.hpp"
+#include "grader/gradebook/row_matcher.hpp"
 #include "grader/gradebook/worksheet.hpp"
 #include "grader/gradebook/zip.hpp"
 #include "grader/intake/unicode.hpp"
@@ -18,39 +19,6 @@ constexpr const char* kCanvasColumnFile = "canvas-one-column.csv";
 constexpr const char* kMoodleFile = "moodle.csv";
 constexpr const char* kMoodleFeedbackFile = "moodle-feedback.zip";
 constexpr std::string_view kOurComment = "Autograder: ";
-
-// Names are never compared: two students may share one.
-class RowMatcher {
-public:
-    explicit RowMatcher(const std::vector<StudentMarks>& students) {
-        for (const StudentMarks& marked : students) {
-            known_.emplace(std::pair("id", caseless(marked.student.id)), &marked);
-            for (const auto& [key, value] : marked.student.identities)
-                known_.emplace(std::pair(key == "roster" ? "id" : key, caseless(value)), &marked);
-        }
-    }
-
-    // By an identity of the same sort, or else by a student's id, which may be the name of their folder.
-    const StudentMarks* match(const WorksheetRow& row) const {
-        for (const bool by_id : {false, true}) {
-            for (const auto& [key, value] : row.identities) {
-                const std::pair<std::string, std::string> wanted(by_id ? "id" : key, caseless(value));
-                const auto [first, last] = known_.equal_range(wanted);
-                if (first == last || first->second != std::prev(last)->second) continue;
-                if (!is_someone_else(first->second->student, row)) return first->second;
-            }
-        }
-        return nullptr;
-    }
-
-private:
-    static bool is_someone_else(const Student& student, const WorksheetRow& row) {
-        const auto& [key, value] = row.identities.front();
-        return student.identities.contains(key) && caseless(student.identities.at(key)) != caseless(value);
-    }
-
-    std::multimap<std::pair<std::string, std::string>, const StudentMarks*> known_;
-};
 
 // Moodle may take it for HTML, so it holds nothing that a user wrote.
 std::string comment_for(const StudentMarks& marked, const Policy& policy) {

@@ -3,7 +3,9 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <memory>
 
 #include "harness/base/error.hpp"
@@ -11,24 +13,18 @@
 namespace cugrade {
 namespace {
 
-la_ssize_t append_to_string(archive*, void* target, const void* bytes, size_t size) {
-    static_cast<std::string*>(target)->append(static_cast<const char*>(bytes), size);
-    return static_cast<la_ssize_t>(size);
-}
-
-}  // namespace
-
-void write_zip(const fs::path& file, const std::vector<ZipEntry>& entries) {
-    std::string bytes;
+void write_draft(const fs::path& draft, const fs::path& file, const std::vector<ZipEntry>& entries) {
     const std::unique_ptr<archive, decltype(&archive_write_free)> zip(archive_write_new(), archive_write_free);
     const auto check = [&](la_ssize_t status) {
         if (status >= 0) return;
+        errno = archive_errno(zip.get());
+        if (errno > 0) throw_system_error("cannot write " + file.string());
         const char* reason = archive_error_string(zip.get());
         throw Error(fmt::format("cannot write {}: {}", file.string(), reason ? reason : "libarchive failed"));
     };
     check(archive_write_set_format_zip(zip.get()));
     check(archive_write_set_bytes_in_last_block(zip.get(), 1));
-    check(archive_write_open(zip.get(), &bytes, nullptr, append_to_string, nullptr));
+    check(archive_write_open_filename(zip.get(), draft.c_str()));
     for (const ZipEntry& entry : entries) {
         const std::string content = read_file(entry.file);
         const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> header(archive_entry_new(),
@@ -40,7 +36,22 @@ void write_zip(const fs::path& file, const std::vector<ZipEntry>& entries) {
         check(archive_write_data(zip.get(), content.data(), content.size()));
     }
     check(archive_write_close(zip.get()));
-    write_file(file, bytes);
+}
+
+}  // namespace
+
+void write_zip(const fs::path& file, const std::vector<ZipEntry>& entries) {
+    const fs::path draft = fmt::format("{}.part{}", file.string(), ::getpid());
+    std::error_code failure;
+    fs::create_directories(file.parent_path(), failure);  // If it fails, that shows when opening.
+    try {
+        write_draft(draft, file, entries);
+        fs::rename(draft, file, failure);
+        if (failure) throw Error(fmt::format("cannot write {}: {}", file.string(), failure.message()));
+    } catch (const Error&) {
+        fs::remove(draft, failure);
+        throw;
+    }
 }
 
 }  // namespace cugrade

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "harness/base/text.hpp"
@@ -15,6 +16,7 @@ namespace {
 constexpr std::string_view kNameTheFile = "To grade a file, name it in the overrides.";
 constexpr size_t kMostListed = 5;
 constexpr size_t kMostCompared = 20;
+constexpr std::array kCodeExtensions = {".cu", ".c", ".cc", ".cpp", ".cxx", ".txt", ".ipynb"};
 
 struct Candidate {
     enum class State : uint8_t {
@@ -198,11 +200,25 @@ private:
                  fmt::format("The answer could be in what was refused: {}.", listed_origins(refused)));
             return true;
         }
+        if (has_stub) notice_beside_stub(exercise, unused);
         if (has_stub || unused.empty()) return false;
         flag(exercise, "unmatched", unused,
              fmt::format("The answer could be in {}, but only .cu files outside solutions/ are graded.",
                          listed_origins(unused)));
         return true;
+    }
+
+    // The stub is a zero, which should not be given in silence beside what looks like code.
+    void notice_beside_stub(const Exercise& exercise, Candidates unused) {
+        std::erase_if(unused, [](const Candidate* one) {
+            const std::string extension = read_file_name(one->item->place.path).extension;
+            return !one->item->is_typed_in &&
+                   std::count(kCodeExtensions.begin(), kCodeExtensions.end(), extension) == 0;
+        });
+        if (unused.empty()) return;
+        choice_.notices.push_back({"assumed", "", exercise.id,
+                                   fmt::format("The untouched stub is graded, though there may be work in {}. {}",
+                                               listed_origins(unused), kNameTheFile)});
     }
 
     void flag(const Exercise& exercise, const char* kind, const Candidates& candidates, const std::string& reason) {

@@ -23,8 +23,8 @@ Claims::Claims(const IntakeSettings& settings)
     : only_exercise_(settings.exercises.size() == 1 ? settings.exercises[0] : nullptr) {
     for (const auto* exercises : {&settings.exercises, &settings.other_exercises}) {
         for (const Exercise* exercise : *exercises)
-            spellings_.push_back(
-                {exercise, bare_letters(exercise->id), bare_letters(exercise->name), bare_words(exercise->id)});
+            spellings_.push_back({exercise, bare_letters(exercise->id), bare_letters(exercise->name),
+                                  bare_words(exercise->id), exercises == &settings.exercises});
     }
 }
 
@@ -58,7 +58,9 @@ PathClaim Claims::of_stem(const std::string& stem) const {
             const bool has_number = digits > 0 && digits < 4 && spelling.exercise->number == leading_number(letters);
             if (letters == spelling.id || (has_number && letters.substr(digits) == spelling.id))
                 return {spelling.exercise, Strength::Named};
-            if (has_number && is_digits(shorter)) return {spelling.exercise, Strength::Named, true};
+            // 1.cu may be the first problem of this assignment, and is not put down to an exercise outside it.
+            if (has_number && is_digits(shorter) && spelling.is_graded)
+                return {spelling.exercise, Strength::Named, true};
         }
     }
     const Exercise* mentioned = mentioned_in(stem);

@@ -33,6 +33,7 @@ private:
         std::string id;  // These are in bare letters.
         std::string name;
         std::vector<std::string> words;
+        bool is_graded;
     };
 
     PathClaim of_stem(const std::string& stem) const;

@@ -188,8 +188,17 @@ std::string csv_bytes(const Csv& csv) {
 }
 
 std::string text_cell(std::string_view text) {
-    const bool is_formula = trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0;
-    return (is_formula ? "'" : "") + std::string(text);
+    const auto is_formula = [](std::string_view rest) {
+        const size_t start = rest.find_first_not_of(" \"");
+        return start != std::string_view::npos && contains("=+-@", rest.substr(start, 1));
+    };
+    std::string cell = is_formula(trim(text)) || text.find_first_of("\t\r") == 0 ? "'" : "";
+    // A spreadsheet that expects another separator does not see the quotes, and starts a cell in the midst of this one.
+    for (size_t place = 0; place < text.size(); ++place) {
+        cell += text[place];
+        if (contains(",;\t\n", text.substr(place, 1)) && is_formula(text.substr(place + 1))) cell += '\'';
+    }
+    return cell;
 }
 
 std::optional<double> cell_number(std::string_view cell, const CsvDialect& dialect) {

@@ -39,7 +39,7 @@ Intake take_in_class(const IntakeSettings& settings) {
     const Uploads uploads(settings);
     const Staging staging(settings.staging, settings.submissions);
     Intake intake{.notices = uploads.notices()};
-    std::vector<Party> parties = form_parties(uploads.all(), roster, intake.notices);
+    std::vector<Party> parties = form_parties(uploads, roster, intake.notices);
     const Claims claims(settings);
     UploadReader reader(settings, uploads.refusals(), parties);
     for (Party& party : parties) {
@@ -86,6 +86,16 @@ const Student* find_student(const std::vector<Student>& students, const std::str
             matches.push_back(&student);
     }
     return matches.size() == 1 ? matches[0] : nullptr;
+}
+
+std::vector<size_t> students_named(const std::vector<Student>& students, const std::string& who) {
+    if (const Student* student = find_student(students, who)) return {static_cast<size_t>(student - students.data())};
+    const std::string group = caseless(who);
+    std::vector<size_t> members;
+    for (size_t index = 0; index < students.size(); ++index) {
+        if (!students[index].group.empty() && caseless(students[index].group) == group) members.push_back(index);
+    }
+    return members;
 }
 
 }  // namespace cugrade

@@ -62,4 +62,7 @@ Intake take_in(const IntakeSettings& settings);
 // By id or by any identity, in any letter case. Null if none or several match.
 const Student* find_student(const std::vector<Student>& students, const std::string& who);
 
+// The places in `students` of the one whom find_student knows by this name, or else of the group's members.
+std::vector<size_t> students_named(const std::vector<Student>& students, const std::string& who);
+
 }  // namespace cugrade

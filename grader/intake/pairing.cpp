@@ -13,12 +13,6 @@ namespace {
 
 using Signs = std::vector<std::string>;
 
-// A spreadsheet drops the zeros before a number.
-std::string comparable(std::string_view value) {
-    return is_digits(value) ? std::string(value.substr(std::min(value.find_first_not_of('0'), value.size() - 1)))
-                            : caseless(value);
-}
-
 Signs identities_with_kinds(const Student& student) {
     Signs signs;
     for (const auto& [kind, value] : student.identities) signs.push_back(kind + ":" + comparable(value));
@@ -131,6 +125,20 @@ Pairing pair_with_roster(const std::vector<Student>& submitters, const std::vect
     pairer.pair_by([](const Student& student) { return Signs{bare_letters(student.name)}; },
                    [](const RosterRow& row) { return turns_of_name(row.student.name); });
     return pairer.pairing();
+}
+
+bool mentions(const std::string& file_name, const RosterRow& row) {
+    const std::vector<std::string> words = bare_words(file_name);
+    const auto is_there = [&](const std::string& wanted) {
+        return std::any_of(words.begin(), words.end(),
+                           [&](const std::string& word) { return comparable(word) == comparable(wanted); });
+    };
+    Signs signs = names_for_a_folder(row);
+    signs.push_back(row.student.name);
+    return std::any_of(signs.begin(), signs.end(), [&](const std::string& sign) {
+        const std::vector<std::string> wanted = bare_words(sign);
+        return !wanted.empty() && (is_there(join(wanted, "")) || std::all_of(wanted.begin(), wanted.end(), is_there));
+    });
 }
 
 }  // namespace cugrade

@@ -15,4 +15,7 @@ struct Pairing {
 // By the surest sign first, and by name last. Two are paired only if neither fits anyone else as well.
 Pairing pair_with_roster(const std::vector<Student>& submitters, const std::vector<RosterRow>& roster);
 
+// Whether a file's name has the student's id, number, login or name in it, as "s001_lab1" does.
+bool mentions(const std::string& file_name, const RosterRow& row);
+
 }  // namespace cugrade

@@ -39,9 +39,9 @@ public:
         }
     }
 
-    std::vector<Party> form(const std::vector<Upload>& uploads) {
-        list_submitters(uploads);
-        if (!roster_.empty()) add_roster();
+    std::vector<Party> form(const Uploads& uploads) {
+        list_submitters(uploads.all());
+        if (!roster_.empty()) add_roster(uploads.loose_sources());
         return gather_parties();
     }
 
@@ -83,7 +83,7 @@ private:
         }
     }
 
-    void add_roster() {
+    void add_roster(const std::vector<std::string>& loose_sources) {
         std::vector<Student> submitters;
         submitters.reserve(members_.size());
         for (const Member& member : members_) submitters.push_back(member.student);
@@ -108,8 +108,11 @@ private:
         const bool matches_no_one = pairing.row_by_submitter.empty() && group_uploads_.empty();
         for (size_t index = 0; index < roster_.size(); ++index) {
             if (is_paired[index]) continue;
-            Member member{
-                roster_[index].student, {}, &roster_[index], matches_no_one || pairing.doubtful_rows.contains(index)};
+            const RosterRow& row = roster_[index];
+            const auto is_theirs = [&](const std::string& name) { return mentions(name, row); };
+            const bool is_in_doubt = matches_no_one || pairing.doubtful_rows.contains(index) ||
+                                     std::any_of(loose_sources.begin(), loose_sources.end(), is_theirs);
+            Member member{row.student, {}, &row, is_in_doubt};
             if (member.student.name.empty()) member.student.name = member.student.id;
             while (!taken_ids.insert(member.student.id).second)
                 member.student.id += "_" + sha256(member.student.name).substr(0, 4);
@@ -223,7 +226,7 @@ private:
 
 }  // namespace
 
-std::vector<Party> form_parties(const std::vector<Upload>& uploads, const std::vector<RosterRow>& roster,
+std::vector<Party> form_parties(const Uploads& uploads, const std::vector<RosterRow>& roster,
                                 std::vector<Notice>& notices) {
     return PartyFormer(roster, notices).form(uploads);
 }

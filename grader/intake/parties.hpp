@@ -14,7 +14,7 @@ struct Party {
 };
 
 // With an empty roster, of the submitters alone.
-std::vector<Party> form_parties(const std::vector<Upload>& uploads, const std::vector<RosterRow>& roster,
+std::vector<Party> form_parties(const Uploads& uploads, const std::vector<RosterRow>& roster,
                                 std::vector<Notice>& notices);
 
 }  // namespace cugrade

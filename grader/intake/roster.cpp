@@ -82,6 +82,20 @@ std::string participant_number(std::string_view id) {
     return "";
 }
 
+// As Moodle and people write it. Taken for a name, it would have all who work alone share their files.
+bool means_no_group(const std::string& group) {
+    constexpr std::array kWords = {"defaultgroup",
+                                   "notamemberofanygroup",
+                                   "memberofmorethanonegroup",
+                                   "none",
+                                   "nogroup",
+                                   "noteam",
+                                   "individual",
+                                   "alone",
+                                   "solo"};
+    return std::find(kWords.begin(), kWords.end(), bare_letters(group)) != kWords.end();
+}
+
 // Of an address or a path.
 std::string last_part(const std::string& text) {
     const std::vector<std::string> parts = path_parts(text);
@@ -171,8 +185,7 @@ private:
         }
         student.id = own_id(read, sortable_name);
 
-        // Moodle's name for those who are in no group.
-        if (value(row, "group") != "Default group") student.group = value(row, "group");
+        if (!means_no_group(value(row, "group"))) student.group = value(row, "group");
         student.commit = last_part(value(row, "commit"));
         student.submitted_at = time_in(row);
         return read;

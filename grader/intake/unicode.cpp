@@ -46,4 +46,8 @@ bool is_digits(std::string_view text) {
     return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+std::string comparable(std::string_view id) {
+    return is_digits(id) ? std::string(id.substr(std::min(id.find_first_not_of('0'), id.size() - 1))) : caseless(id);
+}
+
 }  // namespace cugrade

@@ -22,4 +22,7 @@ std::vector<std::string> bare_words(std::string_view text);
 
 bool is_digits(std::string_view text);  // One or more.
 
+// Equal for two spellings of one id: a spreadsheet drops the zeros before a number, and letter case does not count.
+std::string comparable(std::string_view id);
+
 }  // namespace cugrade

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "grader/intake/limits.hpp"
-#include "grader/intake/unicode.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/source.hpp"
 
@@ -31,11 +30,9 @@ UploadReader::UploadReader(const IntakeSettings& settings, const Refusals& refus
     std::vector<Student> students;
     for (const Party& party : parties) students.insert(students.end(), party.members.begin(), party.members.end());
     for (const auto& [who, until] : settings.extended_until) {
-        const Student* named = find_student(students, who);
-        for (const Student& student : students) {
-            const bool is_theirs =
-                named != nullptr ? named == &student : !who.empty() && caseless(student.group) == caseless(who);
-            if (is_theirs) extension_by_id_[student.id] = std::max(extension_by_id_[student.id], until);
+        for (const size_t index : students_named(students, who)) {
+            Instant& latest = extension_by_id_[students[index].id];
+            latest = std::max(latest, until);
         }
     }
 }

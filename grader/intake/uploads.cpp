@@ -184,6 +184,7 @@ void Uploads::add_plain(const fs::path& entry, bool files_are_students) {
         const bool is_packed = file.kind == FileKind::Archive && !(is_archive(entry) && is_packed_download(entry));
         if (is_packed) return add_student(file.stem, "upload.zip");
         if (file.kind == FileKind::Source && files_are_students) return add_student(file.stem, "kernel.cu");
+        if (file.kind == FileKind::Source) loose_sources_.push_back(readable_name(file.stem));
     }
     if (refused != refusals_.end()) return;
     notices_.push_back(

@@ -29,6 +29,8 @@ public:
     const std::vector<Upload>& all() const { return uploads_; }
     const Refusals& refusals() const { return refusals_; }
     const std::vector<Notice>& notices() const { return notices_; }
+    // The names of .cu files that lie among the submissions, and are no one's for sure.
+    const std::vector<std::string>& loose_sources() const { return loose_sources_; }
 
 private:
     fs::path unpacked(const fs::path& archive);
@@ -43,6 +45,7 @@ private:
     std::vector<Upload> uploads_;
     std::map<std::string, size_t> upload_by_id_;
     std::vector<Notice> notices_;
+    std::vector<std::string> loose_sources_;
 };
 
 }  // namespace cugrade

@@ -80,6 +80,16 @@ std::string finding_text(const Finding& finding, TextStyle style) {
     return text;
 }
 
+bool is_news(const std::vector<Finding>& findings, size_t index) {
+    if (index == 0) return true;
+    const Kind kind = findings[index].kind;
+    const Kind lead = findings[0].kind;
+    // A bad output is only the effect of what leads. So is leaving with an error, as code does that checks each status.
+    const bool is_effect = kind == Kind::WrongOutput || kind == Kind::UnwrittenOutput ||
+                           (kind == Kind::Crash && (lead == Kind::InvalidApiCall || lead == Kind::InvalidLaunch));
+    return leads(findings[index - 1], findings[index]) && !is_effect;
+}
+
 std::string finding_summary(const Finding& finding) {
     return title_of(finding) + (finding.where.line != 0 ? fmt::format(" (line {})", finding.where.line) : "");
 }

@@ -25,6 +25,9 @@ std::string case_text(const std::string& case_name);  // "n = 33" for "n=33"
 // The title, the line, the message and the hint.
 std::string finding_text(const Finding& finding, TextStyle style);
 
+// Whether one of a result's findings tells something new: it is the first of its kind, and no mere effect of another.
+bool is_news(const std::vector<Finding>& findings, size_t index);
+
 // A line, for those that do not lead.
 std::string finding_summary(const Finding& finding);
 

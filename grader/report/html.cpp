@@ -67,7 +67,7 @@ std::string html_page(const Page& page) {
         "default-src 'none'; script-src {}; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
         "form-action 'none'",
         script_source(script));
-    return fmt::format(R"(<!DOCTYPE html>
+    const std::string head = fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -78,11 +78,13 @@ std::string html_page(const Page& page) {
 {}{}</style>
 </head>
 <body>
-{}{}</body>
-</html>
 )",
-                       policy, html_text(page.title), kBaseStyles, page.styles, page.body,
-                       script.empty() ? "" : "<script>" + script + "</script>\n");
+                                         policy, html_text(page.title), kBaseStyles, page.styles);
+    const std::string tail = (script.empty() ? "" : "<script>" + script + "</script>\n") + "</body>\n</html>\n";
+    std::string html;
+    html.reserve(head.size() + page.body.size() + tail.size());
+    html.append(head).append(page.body).append(tail);
+    return html;
 }
 
 }  // namespace cugrade

@@ -84,15 +84,7 @@ std::string details(const ExerciseResult& result, size_t most_printed_lines, Tex
     if (!result.picture.empty()) text += "\n" + result.picture;
     std::vector<std::string> others;
     for (size_t index = 1; index < result.findings.size(); ++index) {
-        const Finding& finding = result.findings[index];
-        const Kind lead = result.findings[0].kind;
-        // They are sorted, so this is one of each kind. A bad output is only the effect of what leads.
-        const bool is_new = leads(result.findings[index - 1], finding);
-        // So is leaving with an error, as code does that checks each call's status.
-        const bool is_effect =
-            finding.kind == Kind::WrongOutput || finding.kind == Kind::UnwrittenOutput ||
-            (finding.kind == Kind::Crash && (lead == Kind::InvalidApiCall || lead == Kind::InvalidLaunch));
-        if (is_new && !is_effect) others.push_back(finding_summary(finding));
+        if (is_news(result.findings, index)) others.push_back(finding_summary(result.findings[index]));
     }
     if (!others.empty()) text += "\n" + indented("Also found: " + join(others, ", ") + ".", "  ");
     text += paragraph(printed_lines(result, most_printed_lines));

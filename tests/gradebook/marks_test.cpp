@@ -51,6 +51,15 @@ TEST_CASE("weights scale the measured and the unmeasured points") {
     CHECK(sample.cell("a", "copy") == "0.33");
     CHECK(sample.cell("a", "total") == "20.33");
     CHECK(sample.cell("a", "unmeasured") == "5");
+
+    sample.set_policy("exercises: {add: 1}");
+    ExerciseResult eighths = untimed();
+    eighths.score = 8.75;
+    eighths.unmeasured = 1.25;
+    sample.hand_in("a", "add", eighths);
+    sample.grade();
+    CHECK(sample.cell("a", "total") == "0.88");
+    CHECK(sample.cell("a", "unmeasured") == "0.12");
 }
 
 TEST_CASE("where timing is not counted, a GPU makes no difference to right code") {
@@ -92,6 +101,35 @@ extensions: {A@Example.edu: 2 days, Pair: 1 day, nobody: 1 day})");
     CHECK(sample.cell("in-grace", "flags").empty());
     CHECK(contains(sample.feedback("partner"), "Handed in 1 day after the extended deadline: 10% off."));
     CHECK(contains(sample.notices("extension"), "`nobody` was not used"));
+}
+
+TEST_CASE("a penalty for one whose partner has an extension is pointed out") {
+    SampleClass sample;
+    sample.set_policy("deadline: 2026-10-02 12:00 Z\nlate: {penalty: 10%}\nextensions: {a: 2 days}");
+    for (const char* id : {"a", "b", "c"}) {
+        sample.hand_in_both(id, passed(), passed());
+        sample.student(id).submitted_at = read_time("2026-10-03 10:00").instant;
+    }
+    sample.student("a").group = sample.student("b").group = "Pair";
+    sample.grade();
+    CHECK(sample.cell("b", "total") == "18");
+    CHECK(sample.notices("extension") ==
+          "b: They lose 10% for lateness, though a of their group has an extension. To cover them too, give it to "
+          "`Pair`.\n");
+}
+
+TEST_CASE("each student of a large class gets their own mark, and keeps it") {
+    constexpr int kStudents = 150;
+    SampleClass sample;
+    for (int number = 0; number < kStudents; ++number)
+        sample.hand_in(std::to_string(number), "add", failed(number / 20.0));
+    for (int run = 0; run < 2; ++run) {
+        sample.mark();
+        REQUIRE(sample.marks.students.size() == kStudents);
+        for (const StudentMarks& marked : sample.marks.students)
+            CHECK(marked.total_text() == points_text(std::stoi(marked.student.id) / 20.0));
+        CHECK(sample.marks.changes.empty());
+    }
 }
 
 TEST_CASE("without a time, lateness is flagged and not deducted") {

@@ -132,12 +132,13 @@ TEST_CASE("a student who is gone is listed once, and their page goes, but not th
 
 TEST_CASE("a history that cannot be read stops the run, and is left alone") {
     SampleClass sample;
-    for (const std::string damaged : {"{\"format\": 1, \"marks\"", "{\"format\": 1}", "[]"}) {
+    for (const std::string damaged : {"{\"format\": 1, \"marks\"", "{\"format\": 1}", "[]",
+                                      R"({"format": 1, "overrides": {}, "changes": [], "marks": {"a": 1}})"}) {
         sample.write("out/history.json", damaged);
         CHECK(contains(error_of([&] { sample.grade(); }), "history.json is damaged"));
         CHECK(read_file(sample.out("history.json")) == damaged);
     }
-    sample.write("out/history.json", "{\"format\": 2}");
+    sample.write("out/history.json", R"({"format": 2, "marks": {"a": {"add": 7}}})");
     CHECK(contains(error_of([&] { sample.grade(); }), "has format 2"));
 }
 

@@ -85,6 +85,16 @@ TEST_CASE("a mark never goes to a row that may be someone else's") {
     CHECK(contains(sample.notices("gradebook"), "went into `Lab`, its only assignment"));
 }
 
+TEST_CASE("a student number is known without its zeros, and is not taken for the platform's") {
+    SampleClass sample;
+    sample.hand_in_both("0042", passed(), passed());
+    sample.hand_in_both("2", passed(), failed(5));
+    sample.student("2").identities = {{"sid", "77"}};
+    sample.set_gradebook("Student,ID,SIS User ID,Section,Lab\nOne,1,42,A,\nTwo,2,43,A,\n");
+    sample.grade();
+    CHECK(read_file(sample.out("upload/canvas.csv")).ends_with("One,1,42,A,20\nTwo,2,43,A,\n"));
+}
+
 TEST_CASE("an excuse in the gradebook stands, and so does a mark for work that was not handed in here") {
     SampleClass sample;
     sample.hand_in_both("1", passed(), passed());

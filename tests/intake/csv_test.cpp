@@ -73,6 +73,7 @@ TEST_CASE("numbers follow the table's decimal mark, and formulas stay text") {
     CHECK(!cell_number("1.250", commas));
     for (const std::string text : {"=1+1", "+1", "-1", "@a", " =1", "\tx"}) CHECK(text_cell(text) == "'" + text);
     CHECK(text_cell("a=1") == "a=1");
+    CHECK(text_cell("a;=1,\"@b\n-c; d") == "a;'=1,'\"@b\n'-c; d");
 }
 
 }  // namespace cugrade

@@ -128,4 +128,23 @@ TEST_CASE("a faulty roster is an error with its line") {
     }
 }
 
+TEST_CASE("a loose file that names a student keeps them from a zero") {
+    Office office;
+    put_work_of(office, {"s1"});
+    office.put({{"s2_vector-add.cu", kWork}, {"Three Student.cu", kWork}, {"s44.cu", kWork}});
+    office.roster("id,name\ns1,\ns2,\ns3,Student Three\ns4,Student Four\n");
+    CHECK(office.take().graded("s2") == "undecided");
+    CHECK(office.graded("s3") == "undecided");
+    CHECK(office.graded("s4") == "missing");
+}
+
+TEST_CASE("those who are said to be in no group share no files") {
+    Office office({"vector-add"});
+    put_work_of(office, {"s1"});
+    for (const char* words : {"None", "no group", "Not a member of any group"}) {
+        office.roster(replace_all("id,group\ns1,WORDS\ns2,WORDS\n", "WORDS", words));
+        CHECK(office.take().graded("s2") == "missing");
+    }
+}
+
 }  // namespace cugrade
