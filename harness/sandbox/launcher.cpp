@@ -6,28 +6,16 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstdint>
 
 #include "harness/base/error.hpp"
 #include "harness/base/files.hpp"
+#include "harness/base/frames.hpp"
 #include "harness/base/socket_pair.hpp"
 
 namespace cugrade {
 namespace {
-
-void append_size(std::string& bytes, uint32_t size) { bytes.append(reinterpret_cast<const char*>(&size), sizeof size); }
-
-bool receive_bytes(int channel, void* destination, size_t size) {
-    for (size_t done = 0; done < size;) {
-        const ssize_t part = TEMP_FAILURE_RETRY(::read(channel, static_cast<char*>(destination) + done, size - done));
-        if (part <= 0) return false;
-        done += part;
-    }
-    return true;
-}
 
 class Spawner {
 public:
@@ -87,27 +75,18 @@ private:
 }  // namespace
 
 void send_message(int channel, const Message& message) {
-    std::string bytes;
-    append_size(bytes, message.size());
-    for (const std::string& part : message) {
-        append_size(bytes, part.size());
-        bytes += part;
-    }
-    for (size_t done = 0; done < bytes.size();) {
-        const ssize_t part = TEMP_FAILURE_RETRY(::send(channel, &bytes[done], bytes.size() - done, MSG_NOSIGNAL));
-        if (part < 0) return;
-        done += part;
-    }
+    write_frame(channel, std::to_string(message.size()));
+    for (const std::string& part : message) write_frame(channel, part);
 }
 
 std::optional<Message> receive_message(int channel) {
-    uint32_t size = 0;
-    if (!receive_bytes(channel, &size, sizeof size)) return std::nullopt;
-    Message message(size);
+    const std::optional<std::string> count = read_frame(channel);
+    if (!count) return std::nullopt;
+    Message message(std::stoul(*count));
     for (std::string& part : message) {
-        if (!receive_bytes(channel, &size, sizeof size)) return std::nullopt;
-        part.resize(size);
-        if (!receive_bytes(channel, part.data(), size)) return std::nullopt;
+        std::optional<std::string> received = read_frame(channel);
+        if (!received) return std::nullopt;
+        part = std::move(*received);
     }
     return message;
 }

@@ -9,6 +9,7 @@
 #include <chrono>
 
 #include "harness/base/error.hpp"
+#include "harness/base/pipe.hpp"
 #include "harness/sandbox/supervisor.hpp"
 
 namespace cugrade {
@@ -44,10 +45,9 @@ struct Collector {
 
     void connect(Command& command, int number) {
         if (command.descriptors.count(number) != 0) return;
-        std::array<int, 2> ends{};
-        if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("cannot make a pipe");
-        source = Descriptor(ends[0]);
-        sink = Descriptor(ends[1]);
+        Pipe pipe;
+        source = std::move(pipe.source);
+        sink = std::move(pipe.sink);
         ::fcntl(source.get(), F_SETFL, O_NONBLOCK);
         command.descriptors[number] = sink.get();
     }

@@ -11,6 +11,7 @@
 #include <cstdlib>
 
 #include "harness/base/error.hpp"
+#include "harness/base/pipe.hpp"
 #include "harness/sandbox/layers.hpp"
 
 namespace cugrade {
@@ -18,18 +19,6 @@ namespace {
 
 constexpr int kInspectionPeriodMs = 50;
 constexpr uint64_t kMemorySlackBytes = uint64_t{64} << 20;  // For the stack and page tables of an honest guest.
-
-struct Pipe {
-    Descriptor source;
-    Descriptor sink;
-
-    explicit Pipe(int flags = 0) {
-        std::array<int, 2> ends{};
-        if (::pipe2(ends.data(), O_CLOEXEC | flags) != 0) throw_system_error("cannot make a pipe");
-        source = Descriptor(ends[0]);
-        sink = Descriptor(ends[1]);
-    }
-};
 
 // A `status` file of /proc; empty once the process has gone.
 class ProcessFacts {

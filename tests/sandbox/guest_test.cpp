@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "harness/base/socket_pair.hpp"
 #include "tests/sandbox/probing.hpp"
 
 namespace cugrade {
@@ -38,10 +39,8 @@ TEST_CASE("honest host code works under every choice of layers") {
 }
 
 TEST_CASE("a guest shares memory with its parent") {
-    std::array<int, 2> ends{};
-    REQUIRE(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0);
-    const Descriptor ours(ends[0]);
-    const Descriptor theirs(ends[1]);
+    Descriptor ours;
+    const Descriptor theirs = make_socket_pair(ours);
     const Descriptor memory(::memfd_create("shared", MFD_CLOEXEC));
     REQUIRE(::ftruncate(memory.get(), 1 << 20) == 0);
     send_descriptor(ours.get(), memory.get(), 'x');

@@ -6,6 +6,7 @@
 #include <future>
 
 #include "harness/base/error.hpp"
+#include "harness/base/pipe.hpp"
 #include "tests/sandbox/probing.hpp"
 
 namespace cugrade {
@@ -23,17 +24,7 @@ std::string start_error(const Command& command) {
 }
 
 // A pipe that every process under test holds open, so that its end shows that they have all gone.
-struct Witness {
-    Descriptor source;
-    Descriptor sink;
-
-    Witness() {
-        std::array<int, 2> ends{};
-        REQUIRE(::pipe2(ends.data(), O_CLOEXEC) == 0);
-        source = Descriptor(ends[0]);
-        sink = Descriptor(ends[1]);
-    }
-
+struct Witness : Pipe {
     std::string next(int patience_ms = 30'000) const {
         pollfd event{source.get(), POLLIN, 0};
         if (::poll(&event, 1, patience_ms) != 1) return "(still held)";
