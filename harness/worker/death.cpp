@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 
 #include "harness/base/text.hpp"
-#include "harness/worker/link.hpp"
 
 namespace cugrade {
 namespace {
@@ -43,17 +43,21 @@ Finding explain_signal(int signal, const std::optional<protocol::Request>& last_
                 .message = fmt::format(
                     "Host code made {}, which a submission may not: it has no files, network or processes.", call)};
     }
-    if (last_words && last_words->words[3] == ENOMEM) {
+    const bool is_bad_address = last_words && (signal == SIGSEGV || signal == SIGBUS);
+    // errno may be left over from a failure that the program dealt with, so the death has to fit it.
+    const bool fits_no_memory = is_bad_address ? !AddressSpace::in_range(last_words->words[1]) : signal == SIGABRT;
+    if (last_words && last_words->words[3] == ENOMEM && fits_no_memory) {
         return {.kind = Kind::Limit,
                 .message = fmt::format("Host code ran out of memory; it may use {}.", byte_size(kHostMemoryBytes))};
     }
-    if (last_words && (signal == SIGSEGV || signal == SIGBUS))
-        return explain_bad_address(last_words->words[1], addresses);
+    if (is_bad_address) return explain_bad_address(last_words->words[1], addresses);
     if (signal == SIGFPE) return {.message = "Host code divided an integer by zero."};
     if (signal == SIGABRT)
         return {.message = "Host code aborted: a failed assert, an exception that nothing caught, or a damaged heap."};
+    if (signal == SIGILL || signal == SIGTRAP)
+        return {.message = "Host code ran into a trap. Does a function end without returning its value?"};
     constexpr std::array kFromOutside = {SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
-    return {.message = fmt::format("Host code was ended by signal {}.", signal),
+    return {.message = fmt::format("Host code was ended by signal {} ({}).", signal, strsignal(signal)),
             .may_be_chance = std::find(kFromOutside.begin(), kFromOutside.end(), signal) != kFromOutside.end()};
 }
 
