@@ -1,5 +1,6 @@
 // Atomics, one lane after another.
 #include <cmath>
+#include <cstring>
 
 #include "harness/sim/memory_access.hpp"
 

@@ -1,6 +1,8 @@
 // The functions that a kernel can call and its module does not define: printf, assert, malloc and free.
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "harness/base/text.hpp"
 #include "harness/sim/device_printf.hpp"
 #include "harness/sim/memory_access.hpp"

@@ -69,7 +69,8 @@ void call_function(const Context& context, uint32_t pc, uint64_t number, LaneMas
                       caller.stack_offset + caller.function->frame_bytes,
                       caller.depth + 1,
                       context.site_of(instruction),
-                      lanes};
+                      lanes,
+                      context.wants_result(instruction)};
     if (frame.depth > kMaxCallDepth || frame.stack_offset + callee.frame_bytes > kMaxStackBytes) {
         return crash(context, instruction, lanes, " overflowed its stack. Does the recursion end?");
     }
@@ -109,8 +110,7 @@ void call(const Context& context, uint32_t pc, LaneMask lanes) {
     const Lanes targets = context.registers.read(instruction.sources[0]);  // A copy: calling may move the registers.
     while (lanes != 0) {
         const uint64_t target = value_in(targets, first_lane(lanes));
-        LaneMask same = 0;
-        for_each_lane(lanes, [&](int lane) { same |= value_in(targets, lane) == target ? lane_bit(lane) : 0; });
+        const LaneMask same = lanes_like_first(targets, lanes);
         call_function(context, pc, target - kFunctionWindow, same);
         lanes &= ~same;
     }

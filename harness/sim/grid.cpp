@@ -1,5 +1,6 @@
 // Runs a launch's blocks, one at a time. More become resident only while those that run seem to wait for others.
 #include <algorithm>
+#include <cstring>
 
 #include "harness/sim/sampling.hpp"
 

@@ -15,7 +15,6 @@ using PerLane = std::array<T, kWarpSize>;
 constexpr LaneMask lane_bit(int lane) { return LaneMask{1} << lane; }
 constexpr bool has_lane(LaneMask lanes, int lane) { return (lanes >> lane & 1) != 0; }
 constexpr int first_lane(LaneMask lanes) { return std::countr_zero(lanes); }
-constexpr uint64_t low_bits(int count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
 
 // Baseline x86-64 has no shift by a different count in each element, but it can read this table.
 constexpr PerLane<LaneMask> kLaneBits = [] {
@@ -34,6 +33,14 @@ inline uint64_t value_in(const Lanes& lanes, int lane) { return uint64_t{lanes.h
 inline void set_value(Lanes& lanes, int lane, uint64_t value) {
     lanes.low[lane] = static_cast<uint32_t>(value);
     lanes.high[lane] = static_cast<uint32_t>(value >> 32);
+}
+
+// Those of the lanes that hold what the first of them does.
+inline LaneMask lanes_like_first(const Lanes& values, LaneMask lanes) {
+    const uint64_t first = value_in(values, first_lane(lanes));
+    LaneMask alike = 0;
+    for_each_lane(lanes, [&](int lane) { alike |= value_in(values, lane) == first ? lane_bit(lane) : 0; });
+    return alike;
 }
 
 inline LaneMask true_lanes(const Lanes& predicate) {

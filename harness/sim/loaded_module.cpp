@@ -1,6 +1,7 @@
 #include "harness/sim/loaded_module.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"

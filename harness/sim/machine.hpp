@@ -46,6 +46,7 @@ struct Machine {
     bool would_repeat = false;  // Running the last launch again would do just the same: it changed nothing.
     int64_t steps = 0;          // An instruction is one step, and an access one more for every two lanes.
     int64_t step_limit = 0;
+    uint64_t copied_bytes = 0;    // By copies and fills, in this call of solve.
     int64_t steps_per_block = 0;  // If set, the budget starts again with each block.
 };
 
@@ -58,6 +59,7 @@ struct Frame {
     uint32_t depth = 0;
     Site site = 0;       // Of the innermost call in the student's files.
     LaneMask lanes = 0;  // In it or in a call from it. A frame with none is free.
+    bool result_is_wanted = false;
 };
 
 struct Strand {
@@ -116,6 +118,11 @@ struct Context {
           registers(in_warp.registers, in_warp.frames[frame_number].first_register, in_grid.code) {}
 
     Site site_of(const Instruction& instruction) const { return instruction.site != 0 ? instruction.site : call_site; }
+    // With -G an atomic is a function, which returns its result whether or not anything wants it.
+    bool wants_result(const Instruction& instruction) const {
+        return instruction.result_is_used &&
+               (!instruction.result_is_only_returned || warp.frames[frame].result_is_wanted);
+    }
     Actor actor(const Instruction& instruction, LaneMask lanes) const {
         return {block.number, block.slot, warp.index, lanes, site_of(instruction)};
     }

@@ -1,5 +1,7 @@
 #include "harness/sim/region.hpp"
 
+#include <cstring>
+
 #include "harness/device/host_memory.hpp"
 
 namespace cugrade::sim {

@@ -1,7 +1,6 @@
 // A stretch of simulated memory, with a record of which of its bits hold a value.
 #pragma once
 
-#include <cstring>
 #include <string>
 
 #include "harness/base/mapping.hpp"

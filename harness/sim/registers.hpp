@@ -32,7 +32,6 @@ struct RegisterFile {
 // One frame of the file, and the module's constants. It holds until the file grows.
 class Registers {
 public:
-    Registers() = default;
     Registers(RegisterFile& file, uint32_t base, const Code& code)
         : values_(file.values.data() + base),
           states_(file.states.data() + base),

@@ -15,7 +15,7 @@ namespace {
 constexpr uint64_t kSampledPageBytes = 4096;
 constexpr int64_t kStepsPerPage = 1500;
 constexpr int64_t kSampleSteps = 60'000'000;
-constexpr uint64_t kWrapBytes = uint64_t{1} << 30;
+constexpr uint64_t kWrapBytes = uint64_t{1} << 32;
 constexpr int kWrapsOfEndlessLoop = 3;
 
 struct PageWriter {
@@ -41,6 +41,7 @@ struct BufferUse {
 
 struct Walk {
     uint64_t offset = 0;
+    uint64_t stride = 0;  // Of its last step forwards.
     int wraps = 0;
 };
 
@@ -148,12 +149,17 @@ private:
         own->bytes[byte] = true;
     }
 
-    // Watches each warp's first lane for an index that falls back to the start, again and again.
+    // Watches each warp's first lane for an index that loses its 33rd bit, again and again. A right loop may fall back
+    // as far, but not to just where its next step would have wrapped to.
     void follow_thread(const Access& access) {
         if (!has_lane(access.who.lanes, 0)) return;
-        Walk& walk = walks_[{access.who.block, access.who.warp, &access.instruction}];
-        const uint64_t before = std::exchange(walk.offset, access.offsets[0]);
-        if (before < walk.offset + kWrapBytes || ++walk.wraps < kWrapsOfEndlessLoop || endless_) return;
+        const uint64_t offset = access.offsets[0];
+        Walk& walk =
+            walks_.try_emplace({access.who.block, access.who.warp, &access.instruction}, Walk{offset}).first->second;
+        const uint64_t before = std::exchange(walk.offset, offset);
+        if (offset > before) walk.stride = offset - before;
+        const bool wrapped = offset < before && walk.stride != 0 && (before + walk.stride - offset) % kWrapBytes == 0;
+        if (!wrapped || ++walk.wraps < kWrapsOfEndlessLoop || endless_) return;
         endless_ = machine_.scene.finding(
             Kind::UnwrittenOutput, access.who.site,
             fmt::format("{} gets as far as {}, falls back to {}, and goes round again without end.",
@@ -163,12 +169,13 @@ private:
     }
 
     std::optional<Finding> find_gap(const Region& region, const BufferUse& use) const {
-        constexpr uint64_t kTailBytes = 128;     // So few may have been left to a copy.
+        constexpr uint64_t kTailBytes = 128;     // So few may have been left to a block outside the sample.
         constexpr uint64_t kTellingBlocks = 16;  // With fewer, the sample may have missed those that do the work.
         constexpr double kLeastReach = 0.6;      // The sample is dense enough to get this far in any right launch.
         const uint32_t element_bytes = region.allocation->element_bytes;
         const auto elements = [&](uint64_t bytes) { return with_commas(static_cast<int64_t>(bytes / element_bytes)); };
-        const auto bytes = static_cast<double>(region.bytes);
+        // Copies and fills may have done a part of the work.
+        const double bytes = static_cast<double>(region.bytes) - static_cast<double>(machine_.copied_bytes);
         std::string message;
         if (use.capacity + kTailBytes < bytes) {
             message = fmt::format("All the blocks together cover at most {} of the {} elements of {}.",

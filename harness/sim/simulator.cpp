@@ -1,6 +1,7 @@
 #include "harness/sim/simulator.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "harness/base/text.hpp"
 #include "harness/sim/loaded_module.hpp"
@@ -70,6 +71,7 @@ public:
         // A user's own program may be as large as it likes, as long as its blocks keep ending.
         machine_.steps_per_block = patience == Patience::Endless ? budget : 0;
         machine_.scene.origins_by_site.clear();
+        machine_.copied_bytes = 0;
     }
 
     Outcome run(std::span<const Work> batch) override {
@@ -164,19 +166,20 @@ private:
         last_launch_steps_ = machine_.steps - steps_before;
     }
 
-    // A sampled run has buffers of gigabytes, which only stay cheap while nothing touches them.
-    bool gives_up_on(uint64_t bytes) {
-        if (machine_.simulation != Simulation::Sampled || bytes <= kMostSampledBytes) return false;
-        machine_.stop(
-            {.kind = Kind::Timeout, .message = "A copy or fill of " + byte_size(bytes) + " is too large to simulate."},
-            std::nullopt);
-        return true;
+    // False if it must not be done: a sampled run's gigabytes only stay cheap while little of them is touched.
+    bool pay_for_copy(uint64_t bytes) {
+        machine_.steps += static_cast<int64_t>(bytes / kBytesPerStep);
+        machine_.copied_bytes += bytes;
+        if (machine_.simulation != Simulation::Sampled || machine_.copied_bytes <= kMostSampledBytes) return true;
+        const std::string message =
+            "Copies and fills of " + byte_size(machine_.copied_bytes) + " are too large to simulate.";
+        machine_.stop({.kind = Kind::Timeout, .message = message}, std::nullopt);
+        return false;
     }
 
     void execute(const FillCommand& fill) {
-        if (gives_up_on(fill.width * fill.height)) return;
+        if (!pay_for_copy(fill.width * fill.height)) return;
         machine_.would_repeat = false;
-        machine_.steps += static_cast<int64_t>(fill.width * fill.height / kBytesPerStep);
         for (uint64_t row = 0; row < fill.height; ++row) {
             const auto [region, offset] = place_of(fill.to, row);
             std::memset(region.data + offset, fill.byte, fill.width);
@@ -185,9 +188,8 @@ private:
     }
 
     void execute(const CopyCommand& copy) {
-        if (gives_up_on(copy.width * copy.height)) return;
+        if (!pay_for_copy(copy.width * copy.height)) return;
         if (copy.download == nullptr) machine_.would_repeat = false;
-        machine_.steps += static_cast<int64_t>(copy.width * copy.height / kBytesPerStep);
         for (uint64_t row = 0; row < copy.height; ++row) {
             if (copy.upload != nullptr) {
                 const auto [region, offset] = place_of(copy.to, row);

@@ -1,4 +1,6 @@
 // The tex instruction: finds each lane's texels, shows them to the checkers as reads, and blends them.
+#include <cstring>
+
 #include "harness/sim/memory_access.hpp"
 #include "harness/sim/texture_unit.hpp"
 
@@ -128,8 +130,7 @@ void fetch_texels(const Context& context, const Instruction& instruction, LaneMa
     const Lanes handles = context.registers.read(instruction.address);
     while (lanes != 0) {
         const uint64_t handle = value_in(handles, first_lane(lanes));
-        LaneMask alike = 0;
-        for_each_lane(lanes, [&](int lane) { alike |= value_in(handles, lane) == handle ? lane_bit(lane) : 0; });
+        const LaneMask alike = lanes_like_first(handles, lanes);
         lanes &= ~alike;
         const auto found = machine.textures.find(handle);
         const Fetch fetch{context.actor(instruction, alike), instruction, handle,

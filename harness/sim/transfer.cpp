@@ -1,6 +1,8 @@
 // Moves values, and their definedness, between registers and memory.
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "harness/sim/memory_access.hpp"
 
 namespace cugrade::sim {

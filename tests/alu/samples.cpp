@@ -7,8 +7,8 @@
 namespace cugrade::alu_test {
 namespace {
 
+using sim::low_bits;
 using sim::alu::FloatFormat;
-using sim::alu::low_bits;
 
 // The standard distributions differ between libraries.
 class Random {

@@ -59,8 +59,11 @@ TEST_CASE("parts of a word are followed separately") {
     CHECK(try_kernel(low_byte + "and.b32 %r2, %r2, 0xff; st.global.u32 [%mine], %r2;").found == "");
     CHECK(try_kernel(low_byte + "and.b32 %r2, %r2, 0x1ff; st.global.u32 [%mine], %r2;").says("read b[0]"));
     const std::string packed = "mov.b64 %rd0, {%t, %r0}; ";
+    const std::string bytes =
+        "{ .reg .b8 x, y; cvt.u8.u32 x, %t; cvt.u8.u32 y, %r0; mov.b16 %h0, {x, y}; mov.b16 {y, x}, %h0; ";
     const std::string high_half = "shl.b32 %r2, %r0, 16; ";
     check_pairs({{packed + "cvt.u32.u64 %r1, %rd0;", packed + "mov.b64 {%r2, %r1}, %rd0;"},
+                 {bytes + "cvt.u32.u8 %r1, y; }", bytes + "cvt.u32.u8 %r1, x; }"},
                  {high_half + "shl.b32 %r1, %r2, 16;", high_half + "shl.b32 %r1, %r2, 15;"},
                  {"prmt.b32 %r1, %t, %r0, 0x0123;", "prmt.b32 %r1, %t, %r0, 0x0124;"},
                  {high_half + "add.u32 %r2, %r2, 1; and.b32 %r1, %r2, 0xffff;",

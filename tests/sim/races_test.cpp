@@ -119,6 +119,23 @@ TEST_CASE("the block that draws the last ticket may read all the others' results
     CHECK(last_block("") == kRace);
 }
 
+TEST_CASE("an atomic behind calls, as -G makes it, draws a ticket only if the outermost caller uses the result") {
+    const auto after_call = [](const std::string& use) {
+        return try_kernel("{ .param .b32 z; call (z), outer; ld.param.b32 %r0, [z]; mov.b32 %r1, %r0; } // one\n" +
+                              use + " @%p0 ret;\nst.global.u32 [count], 0; // two",
+                          {4, 1},
+                          ".global .u32 count; "
+                          ".func (.param .b32 z) inner() { .reg .b32 v; atom.global.add.u32 v, [count], 1; "
+                          "st.param.b32 [z], v; ret; } "
+                          ".func (.param .b32 z) outer() { .reg .b32 v; { .param .b32 y; call (y), inner; ld.param.b32 "
+                          "v, [y]; } "
+                          "st.param.b32 [z], v; ret; }")
+            .found;
+    };
+    CHECK(after_call("setp.ne.u32 %p0, %r1, 3;") == "");
+    CHECK(after_call("setp.ne.u32 %p0, %i, 3;") == kRace);
+}
+
 TEST_CASE("a volatile load that only steers reads a flag, but one that fetches data races") {
     const std::string load = "ld.volatile.global.u32 %r0, [%a]; ";
     CHECK(pair_of("st.volatile.global.u32 [%a], 1;", load + "setp.eq.u32 %p1, %r0, 0; @%p1 ret;").found == "");
@@ -149,6 +166,18 @@ TEST_CASE("a speculated shared load counts only for the threads that keep its va
     CHECK(kept_by("0, %r0", "s") == kRace);
     CHECK(kept_by("%r0, 0", "%r3") == "");
     CHECK(kept_by("0, %r0", "%r3") == "out-of-bounds at two");
+}
+
+TEST_CASE("a race needs confirming if it has a read that nvcc may have added: of a variable, not through a pointer") {
+    const auto is_doubted = [](const std::string& code) {
+        const Trial trial = try_kernel(code, {1, 2}, ".shared .u32 s; .global .u32 g;");
+        REQUIRE(trial.findings.size() == 1);
+        return trial.findings[0].needs_confirming;
+    };
+    CHECK(is_doubted("ld.shared.u32 %r0, [s]; st.shared.u32 [s], %t;"));
+    CHECK(is_doubted("ld.global.u32 %r0, [g]; st.global.u32 [g], %t;"));
+    CHECK(!is_doubted("st.global.u32 [g], %t;"));
+    CHECK(!is_doubted("ld.global.u32 %r0, [%a]; st.global.u32 [%a], %t;"));
 }
 
 }  // namespace cugrade::sim::test

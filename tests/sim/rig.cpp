@@ -7,7 +7,6 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/sim/simulator.hpp"
 
 namespace cugrade::sim::test {
 namespace {
@@ -33,7 +32,7 @@ std::string expanded(std::string_view line, size_t number) {
 
 }  // namespace
 
-Rig::Rig(const std::string& text) : device_(make_simulator()), tags_{"no line"} {
+Rig::Rig(const std::string& text, Simulation simulation) : device_(make_simulator(simulation)), tags_{"no line"} {
     std::string code = kHeader;
     for (const std::string& line : split(text, '\n')) {
         code += expanded(trim(line), tags_.size());

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/device/device.hpp"
+#include "harness/sim/simulator.hpp"
 
 namespace cugrade::sim::test {
 
@@ -36,7 +36,7 @@ struct Trial {
 
 class Rig {
 public:
-    explicit Rig(const std::string& text);
+    explicit Rig(const std::string& text, Simulation simulation = Simulation::Whole);
 
     // Undefined until something writes it.
     Allocation& allocate(const std::string& name, uint64_t words, Residence residence = Residence::Device);

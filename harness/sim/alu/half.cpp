@@ -8,8 +8,4 @@ float half_to_float(uint16_t bits) { return static_cast<float>(half_to_double(bi
 double half_to_double(uint16_t bits) { return alu::to_double(bits, alu::kHalf); }
 uint16_t to_half(double value) { return static_cast<uint16_t>(alu::round_double(value, {alu::kHalf})); }
 
-float bfloat16_to_float(uint16_t bits) { return static_cast<float>(bfloat16_to_double(bits)); }
-double bfloat16_to_double(uint16_t bits) { return alu::to_double(bits, alu::kBfloat); }
-uint16_t to_bfloat16(double value) { return static_cast<uint16_t>(alu::round_double(value, {alu::kBfloat})); }
-
 }  // namespace cugrade::sim

@@ -1,4 +1,4 @@
-// The 16-bit float formats, as bits. Narrowing rounds to nearest even, once, and turns every NaN into 0x7fff as the
+// Half-precision floats, as bits. Narrowing rounds to nearest even, once, and turns every NaN into 0x7fff as the
 // GPU does. A float argument widens exactly, so the functions of a double serve for it too.
 #pragma once
 
@@ -9,9 +9,5 @@ namespace cugrade::sim {
 float half_to_float(uint16_t bits);
 double half_to_double(uint16_t bits);
 uint16_t to_half(double value);
-
-float bfloat16_to_float(uint16_t bits);
-double bfloat16_to_double(uint16_t bits);
-uint16_t to_bfloat16(double value);
 
 }  // namespace cugrade::sim

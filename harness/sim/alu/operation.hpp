@@ -11,6 +11,9 @@ namespace cugrade::sim {
 constexpr int kWarpSize = 32;
 using LaneMask = uint32_t;
 
+// `count` is 0 to 64.
+constexpr uint64_t low_bits(int count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
+
 // One register in all lanes. A value of up to 32 bits lies in `low` and leaves `high` alone, so that the common loops
 // run over 32-bit words. A predicate is 0 or 1. Bits above a source's width may be anything.
 struct alignas(64) Lanes {
@@ -62,7 +65,7 @@ struct Operation {
 //   "NAME.carry", for a NAME with .cc, gives the carry (0 or 1) in place of the sum. addc, subc and madc take the
 //       carry as one more, last source.
 //   "NAME.complement", for a setp, gives its second predicate.
-//   "pack.b32.b16", "pack.b64.b32", "pack.b64.b16" and "pack.b32.b8" join 2 or 4 sources, the lowest first.
+//   "pack.WHOLE.PART", such as "pack.b64.b16", joins 2 or 4 sources, the lowest first.
 std::optional<Operation> find_operation(std::string_view mnemonic, int source_count);
 
 }  // namespace cugrade::sim

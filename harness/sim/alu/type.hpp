@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "harness/sim/alu/operation.hpp"
+
 namespace cugrade::sim::alu {
 
 // clang-format off
@@ -52,9 +54,6 @@ constexpr Type element_of(Type type) {
         default: return type;
     }
 }
-
-// `count` is 0 to 64.
-constexpr uint64_t low_bits(int count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
 
 // The lowest `bits` (1 to 64) of a value, extended to 64.
 constexpr uint64_t extend(uint64_t value, int bits, bool with_sign) {

@@ -20,7 +20,8 @@ struct Access {
     AccessKind kind;
     const Region& region;
     const PerLane<uint64_t>& offsets;
-    LaneMask unchanged;  // Lanes that wrote what was already there.
+    LaneMask unchanged;     // Lanes that wrote what was already there.
+    bool observes = false;  // The thread goes on to use what it found there.
 };
 
 enum class Fault : uint8_t { Outside, Freed, HostPointer, NullPointer, WildPointer, ReadOnly, Misaligned };

@@ -138,12 +138,11 @@ private:
 
     void note_strong(const Pass& pass) {
         const Access& access = pass.access;
-        const bool observes = access.instruction.result_is_used;
         const bool writes = pass.manner != Manner::StrongRead;
         if (pass.byte == 0) {
             const auto base = reinterpret_cast<uint64_t>(access.region.data);
             for_each_lane(access.who.lanes, [&](int lane) {
-                order_.communicate(access.who, lane, base + access.offsets[lane], observes, writes);
+                order_.communicate(access.who, lane, base + access.offsets[lane], access.observes, writes);
             });
         }
         check_track(pass, Track::Write);
@@ -154,7 +153,7 @@ private:
         Trace* const far = pass.shadow.get(Track::FarStrong, order_.now());
         for_each_cell(pass, pass.access.who.lanes, [&](int, uint64_t cell, const Trace& trace) {
             // A thread that waits for a value has seen the atomics before it: it may reset a ticket counter.
-            if (observes && access.instruction.may_be_awaited) latest[cell] = far[cell] = {};
+            if (access.observes && access.instruction.may_be_awaited) latest[cell] = far[cell] = {};
             remember(pass.horizon, latest[cell], far, cell, trace);
         });
     }
@@ -237,7 +236,9 @@ private:
         finding.severity = harmless ? Severity::Warning : Severity::Error;
         finding.title = fmt::format("data race in {} memory", in_shared ? "shared" : "global");
         finding.related = elsewhere;
-        finding.needs_confirming = in_shared && (only_reads(pass.manner) || only_reads(earlier.manner()));
+        // nvcc may load a named variable in threads whose source does not, but never what a pointer leads to.
+        const bool is_variable = in_shared || access.region.allocation->owner == Owner::Module;
+        finding.needs_confirming = is_variable && (only_reads(pass.manner) || only_reads(earlier.manner()));
         return finding;
     }
 

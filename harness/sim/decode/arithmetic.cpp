@@ -9,7 +9,8 @@ namespace {
 using Form = ptx::Operand::Form;
 
 void decode_vector_move(FunctionBuilder& builder, const ptx::Statement& statement) {
-    const uint32_t bits = statement.mnemonic == "mov.b64" ? 64 : statement.mnemonic == "mov.b32" ? 32 : 0;
+    const std::string& name = statement.mnemonic;
+    const uint32_t bits = name == "mov.b64" ? 64 : name == "mov.b32" ? 32 : name == "mov.b16" ? 16 : 0;
     const bool packs = statement.operands[1].form == Form::Vector;
     const std::vector<ptx::Operand>& parts = statement.operands[packs ? 1 : 0].parts;
     require(bits != 0 && (parts.size() == 2 || parts.size() == 4));

@@ -165,8 +165,9 @@ struct Instruction {
     bool may_be_awaited = false;  // Its thread may go on only once it finds the right value.
     bool is_speculated = false;
     bool result_is_used = false;
-    bool wants_reals = false;            // Fetch
-    bool has_whole_coordinates = false;  // Fetch
+    bool result_is_only_returned = false;  // Atomic and Call: so it counts as used only if the caller wants it.
+    bool wants_reals = false;              // Fetch
+    bool has_whole_coordinates = false;    // Fetch
 
     Special special = Special::Zero;
     Combine combine = Combine::None;

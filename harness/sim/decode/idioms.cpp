@@ -36,6 +36,8 @@ public:
             std::any_of(places_.begin(), places_.end(), [&](Place place) { return is_waited_on(place); });
         for (const Place place : places_) {
             Instruction& load = at(place);
+            if (load.op == Op::Atomic) load.result_is_only_returned = is_only_returned(load);
+            if (load.op == Op::Call) note_call_uses(place);
             load.may_be_awaited = waits || load.is_strong;
             if (load.op != Op::Load || load.in_frame || load.is_strong) continue;
             load.is_strong = (load.is_volatile && reads_flag(place, waits)) || precedes_its_atomic(place);
@@ -96,6 +98,26 @@ private:
             }
         }
         return ends;
+    }
+
+    // A call's arguments and a function's result both pass through the frame, but only the result just before a return.
+    bool is_only_returned(const Instruction& maker) const {
+        const std::vector<Use> ends = ends_of(maker);
+        return std::all_of(ends.begin(), ends.end(), [&](const Use& use) {
+            Place next = use.place;
+            while (at(next).in_frame) ++next.position;
+            return next != use.place && at(next).op == Op::Return;
+        });
+    }
+
+    // Its result is loaded from the frame, straight after it.
+    void note_call_uses(Place place) const {
+        Instruction& call = at(place);
+        call.result_is_only_returned = true;
+        for (++place.position; at(place).in_frame && at(place).op == Op::Load; ++place.position) {
+            call.result_is_used = call.result_is_used || at(place).result_is_used;
+            call.result_is_only_returned = call.result_is_only_returned && is_only_returned(at(place));
+        }
     }
 
     bool is_choice(const Use& use) const {
