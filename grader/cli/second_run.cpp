@@ -3,11 +3,11 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <array>
 
 #include "harness/base/descriptor.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/interrupt.hpp"
+#include "harness/base/pipe.hpp"
 #include "harness/base/text.hpp"
 #include "harness/client/worker_client.hpp"
 
@@ -33,10 +33,7 @@ private:
 Descriptor input_again(off_t start) {
     if (start >= 0 && ::lseek(STDIN_FILENO, start, SEEK_SET) == start)
         return Descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("cannot make a pipe");
-    ::close(ends[1]);
-    return Descriptor(ends[0]);
+    return Pipe().source;
 }
 
 Record rehearse(Invocation invocation, uint64_t launches, const Compiler& compiler) {

@@ -10,7 +10,7 @@
 #include <cstring>
 #include <ctime>
 
-#include "harness/base/error.hpp"
+#include "harness/base/pipe.hpp"
 #include "harness/base/socket_pair.hpp"
 #include "harness/base/text.hpp"
 
@@ -33,10 +33,9 @@ public:
         command.descriptors[protocol::kSocket] = their_socket.get();
         Descriptor their_output;
         if (captures_output) {
-            std::array<int, 2> ends{};
-            if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("cannot make a pipe");
-            output_ = Descriptor(ends[0]);
-            their_output = Descriptor(ends[1]);
+            Pipe pipe;
+            output_ = std::move(pipe.source);
+            their_output = std::move(pipe.sink);
             fcntl(output_.get(), F_SETFL, O_NONBLOCK);
             command.descriptors[STDOUT_FILENO] = command.descriptors[STDERR_FILENO] = their_output.get();
         }
