@@ -217,9 +217,9 @@ std::optional<double> cell_number(std::string_view cell, const CsvDialect& diale
     return number;
 }
 
-std::string number_cell(double number, const CsvDialect& dialect, int decimals) {
-    std::string text = fmt::format("{:.{}f}", number, decimals);
-    if (decimals > 0) text.erase(text.find_last_not_of('0') + 1);
+std::string number_cell(double number, const CsvDialect& dialect) {
+    std::string text = fmt::format("{:.2f}", number);
+    text.erase(text.find_last_not_of('0') + 1);
     if (text.ends_with('.')) text.pop_back();
     if (text == "-0") return "0";
     return dialect.decimal_comma ? replace_all(text, ".", ",") : text;

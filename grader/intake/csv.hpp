@@ -51,7 +51,7 @@ std::string text_cell(std::string_view text);
 
 // 7.5 or 7,5, with or without a sign. Nothing for other text, or for "1,000", unless commas are known to be decimal.
 std::optional<double> cell_number(std::string_view cell, const CsvDialect& dialect);
-// Rounded to `decimals`, without trailing zeros.
-std::string number_cell(double number, const CsvDialect& dialect, int decimals = 2);
+// Rounded to hundredths, without trailing zeros.
+std::string number_cell(double number, const CsvDialect& dialect);
 
 }  // namespace cugrade

@@ -64,7 +64,7 @@ TEST_CASE("numbers follow the table's decimal mark, and formulas stay text") {
     const CsvDialect commas = parse_csv("a,b\n1,\"7,5\"\n", "t.csv").dialect;
     const CsvDialect points = parse_csv("a;b\n1;7.5\n", "t.csv").dialect;
     CHECK(number_cell(7.50, commas) == "7,5");
-    CHECK(number_cell(7.125, points, 3) == "7.125");
+    CHECK(number_cell(7.126, points) == "7.13");
     CHECK(number_cell(100, points) == "100");
     CHECK(number_cell(-0.001, points) == "0");
     CHECK(cell_number(" +7,5 ", points) == 7.5);
