@@ -49,7 +49,8 @@ std::optional<Finding> find_cpu_work(const SpecCase& task, const CaseRun& run) {
     std::string why;
     if (record.launches.count == 0) {
         why = "no kernel ran";
-    } else if (run.backend == Backend::Simulator && read_bytes < input_bytes / 16) {
+    } else if (task.counted && run.backend == Backend::Simulator && read_bytes < input_bytes / 16) {
+        // In another case, a few lookups in a large table may be all that there is to do.
         why = fmt::format("the kernels read only {} of the input's {}", count_of(read_bytes, "byte"),
                           with_commas(static_cast<int64_t>(input_bytes)));
     } else if (record.host_made_output) {

@@ -146,6 +146,7 @@ TEST_CASE("a CPU loop that goes wrong in the counted case still scores nothing")
     Dossier dossier;
     dossier.cut_short(kCountedSize, Kind::Crash);
     dossier.record(1).launches = {};
+    dossier.record(1000).counters = {};
     CHECK(dossier.result().score == 7);
     dossier.record(1000).launches = {};
     CHECK(kinds_in(dossier.result()) == "crash no-kernel");
