@@ -32,8 +32,8 @@ std::string heading_html(const ClassMarks& marks, const Overview& overview, cons
     add_figure(with_commas(static_cast<int64_t>(marks.students.size())),
                marks.students.size() == 1 ? "student" : "students");
     if (!overview.totals.empty()) {
-        add_figure(fmt::format("{:.1f}", overview.mean), "mean, of " + points_text(marks.policy.max_total()));
-        add_figure(fmt::format("{:.1f}", overview.median), "median");
+        add_figure(points_text(overview.mean), "mean, of " + points_text(marks.policy.max_total()));
+        add_figure(points_text(overview.median), "median");
     }
     if (overview.incomplete > 0) add_figure(std::to_string(overview.incomplete), "not complete", "flagged");
     return fmt::format(

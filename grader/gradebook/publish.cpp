@@ -39,6 +39,8 @@ std::string counts_line(const ClassMarks& marks) {
     if (!overview.totals.empty()) {
         text += fmt::format(", mean {} and median {} of {}", points_text(overview.mean), points_text(overview.median),
                             points_text(marks.policy.max_total()));
+        if (overview.totals.size() < marks.students.size())
+            text += fmt::format(" among the {} with work and a total", overview.totals.size());
     }
     if (overview.incomplete == 0) return text + ".\n";
     return text + fmt::format(". {} not complete.\n", overview.incomplete == 1

@@ -23,7 +23,9 @@ TEST_CASE("grades.csv has numbers, and is empty where there is no mark") {
           "e,0,0,0,missing,0,0,0,,,\"add: missing; copy: missing\"\n");
     CHECK(sample.notices("error") == "b, copy: the worker died\nTo see it again: cugrade grade --reproduce b\n");
     CHECK(contains(sample.notices("unmeasured"), "2 students are neither given nor lost: there is no GPU"));
-    CHECK(contains(summary, "5 students, mean 12.25 and median 12.25 of 20. 3 totals are not complete."));
+    CHECK(contains(
+        summary, "5 students, mean 12.25 and median 12.25 of 20 among the 2 with work and a total. 3 totals are not"));
+    CHECK(contains(read_file(sample.out("index.html")), "<b>12.25</b>mean"));
 }
 
 TEST_CASE("an empty class is published") {

@@ -32,7 +32,7 @@ TEST_CASE("the class's page sorts, filters and sums up") {
     sample.grade();
     Browser& browser = shared_browser();
     browser.open(sample.out("index.html"));
-    CHECK(texts_of(browser, "#figures b") == "5|14.6|14.5|1");
+    CHECK(texts_of(browser, "#figures b") == "5|14.62|14.5|1");
     CHECK(texts_of(browser, "#distribution b") == "||||1||1||1|1");
     CHECK(texts_of(browser, ".exercise:first-child .mistake > *") == "out-of-bounds|2|data-race|1");
     CHECK(texts_of(browser, ".exercise:first-child .legend") == "2 pass · 3 fail|2 timed · median 1.00× · best 0.80×");
