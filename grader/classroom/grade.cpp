@@ -85,15 +85,15 @@ int grade(const GradeOptions& options) {
     effort.run = judge_all(exam, roll.answers(), options, cores);
 
     std::optional<Progress> progress(std::in_place, "Writing the marks", 1);
-    const Judgements judgement_of = [&](const Student& student, const Exercise& exercise) -> Judgement {
-        Assessment assessment = roll.assess(student, exercise);
-        return {std::move(assessment.result), std::move(assessment.result_for_student), assessment.reproduce,
-                assessment.cause};
+    const Judgements judgement_of = [&](const Student& student, const Exercise& exercise) {
+        return roll.assess(student, exercise);
     };
     ClassMarks marks = mark_class(exam.policy(), overrides, std::move(intake), judgement_of, options.out);
-    write_results(exam, roll, marks, cores);
+    const std::string summary = publish(marks, options.out, [&](const StudentMarks& student, const auto& judgements) {
+        write_result(exam, student, judgements);
+    });
+    remove_former_students(out.results(), marks.students);
     roll.record_as_published();
-    const std::string summary = publish(marks, options.out);
     progress.reset();
     print(stdout, options.as_json ? json_summary(marks, out, effort) : summary);
     return std::any_of(marks.students.begin(), marks.students.end(), is_flagged) ? kCouldNotJudge : kNothingFailed;

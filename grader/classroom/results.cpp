@@ -1,11 +1,8 @@
 #include "grader/classroom/results.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "grader/classroom/verdicts.hpp"
-#include "grader/console/parallel.hpp"
 #include "grader/report/json_report.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/strings.hpp"
@@ -25,21 +22,21 @@ void place_in(const fs::path& file, ExerciseResult& result) {
     }
 }
 
-Assessment assessment_of(const Exam& exam, const Roll& roll, const Paper& paper, const Student& student) {
+Judgement assessment_of(const Exam& exam, const Paper& paper, const Student& student,
+                        std::optional<Judgement> judgement) {
     const std::string& id = paper.exercise.id;
-    if (const auto handed_in = student.files.find(id); handed_in != student.files.end()) {
-        Assessment assessment = roll.assess(student, paper.exercise);
-        place_in(handed_in->second.file.lexically_proximate(exam.terms().out.root), assessment.result);
-        return assessment;
+    if (judgement) {
+        place_in(student.files.at(id).file.lexically_proximate(exam.terms().out.root), judgement->result);
+        return std::move(*judgement);
     }
     if (std::find(student.undecided.begin(), student.undecided.end(), id) == student.undecided.end())
-        return {{bare_result(paper, Verdict::Todo)}};
-    Assessment undecided{{bare_result(paper, Verdict::Error)}};
+        return {bare_result(paper, Verdict::Todo)};
+    Judgement undecided{bare_result(paper, Verdict::Error)};
     undecided.result.error = "it is not clear which file was handed in for this exercise";
     return undecided;
 }
 
-ReportJson provenance_json(const Paper& paper, const Student& student, const Assessment& assessment) {
+ReportJson provenance_json(const Paper& paper, const Student& student, const Judgement& assessment) {
     const auto found = student.files.find(paper.exercise.id);
     const HandedIn handed_in = found != student.files.end() ? found->second : HandedIn{};
     return {{"source", json_text(handed_in.origin)},
@@ -51,19 +48,19 @@ ReportJson provenance_json(const Paper& paper, const Student& student, const Ass
             {"reproduce", json_text(assessment.reproduce)}};
 }
 
-// Returns the GPUs whose times counted.
-std::set<std::string> write_result(const Exam& exam, const Roll& roll, const StudentMarks& marks) {
+}  // namespace
+
+void write_result(const Exam& exam, const StudentMarks& marks,
+                  const std::vector<std::optional<Judgement>>& judgements) {
     const Student& student = marks.student;
     std::vector<ExerciseResult> results;
     std::vector<ReportJson> additions;
-    std::set<std::string> timed_on;
     for (const Paper& paper : exam.papers()) {
-        const Assessment assessment = assessment_of(exam, roll, paper, student);
+        const Judgement assessment = assessment_of(exam, paper, student, judgements.at(results.size()));
         const Mark& mark = marks.marks.at(results.size());
         additions.push_back(provenance_json(paper, student, assessment));
         additions.back()["mark"] = mark.has_number() ? json_number(mark.points) : ReportJson();
-        const ExerciseResult& result = results.emplace_back(assessment.result);
-        if (result.timing && result.timing->advisory.empty()) timed_on.insert(result.timing->device);
+        results.push_back(assessment.result);
     }
     ReportJson report = report_json(results);
     ReportJson exercises = std::move(report["exercises"]);
@@ -76,7 +73,6 @@ std::set<std::string> write_result(const Exam& exam, const Roll& roll, const Stu
                    {"cugrade", CUGRADE_VERSION}});
     report["exercises"] = std::move(exercises);
     write_file(exam.terms().out.results() / (student.id + ".json"), report.dump(2) + "\n");
-    return timed_on;
 }
 
 void remove_former_students(const fs::path& folder, const std::vector<StudentMarks>& students) {
@@ -89,23 +85,6 @@ void remove_former_students(const fs::path& folder, const std::vector<StudentMar
             contains(read_file(file), "\n  \"cugrade\": "))
             fs::remove(file);
     }
-}
-
-}  // namespace
-
-void write_results(const Exam& exam, const Roll& roll, ClassMarks& marks, size_t jobs) {
-    std::vector<std::set<std::string>> timed_on(marks.students.size());
-    in_parallel(timed_on.size(), jobs,
-                [&](size_t index) { timed_on[index] = write_result(exam, roll, marks.students[index]); });
-    std::set<std::string> models;
-    for (std::set<std::string>& some : timed_on) models.merge(some);
-    remove_former_students(exam.terms().out.results(), marks.students);
-    if (models.size() < 2 || !marks.policy.timing_counts) return;
-    marks.notices.push_back(
-        {.kind = "timing",
-         .message = fmt::format("The class was timed on unlike GPUs ({}), and ratios differ between models. Pin one in "
-                                "the policy, and run the command again where that one is.",
-                                join({models.begin(), models.end()}, ", "))});
 }
 
 std::string json_summary(const ClassMarks& marks, const OutFolder& out, const Effort& effort) {

@@ -5,8 +5,9 @@
 
 namespace cugrade {
 
-// results/STUDENT.json for each, and none for anyone else. Adds a notice if they were timed on unlike GPUs.
-void write_results(const Exam& exam, const Roll& roll, ClassMarks& marks, size_t jobs);
+// results/STUDENT.json, from what a StudentWriter is given.
+void write_result(const Exam& exam, const StudentMarks& marks, const std::vector<std::optional<Judgement>>& judgements);
+void remove_former_students(const fs::path& folder, const std::vector<StudentMarks>& students);
 
 struct Effort {
     size_t answers = 0;  // Distinct files that need evidence.

@@ -70,7 +70,7 @@ std::vector<Answer> Roll::answers() const {
     return answers;
 }
 
-Assessment Roll::assess(const Student& student, const Exercise& exercise) const {
+Judgement Roll::assess(const Student& student, const Exercise& exercise) const {
     const Paper& paper = exam_.paper(exercise.name);
     const auto& [answer, runs] = seats_.at({exercise.name, student.id});
     Hearing hearing;
@@ -93,7 +93,8 @@ Assessment Roll::assess(const Student& student, const Exercise& exercise) const 
         const std::lock_guard lock(mutex_);
         stamps_[answer.key] = hearing.stamp;
     }
-    Assessment assessment{on_sight ? *on_sight : judge_hearing(paper, exam_.policy(), hearing), device};
+    Judgement assessment = on_sight ? *on_sight : judge_hearing(paper, exam_.policy(), hearing);
+    assessment.device = device;
     assessment.cause = cause;
     const BackendChoice backend = exam_.terms().backend;
     assessment.reproduce = reproducing_command(exam_, answer,

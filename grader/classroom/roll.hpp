@@ -9,10 +9,6 @@
 
 namespace cugrade {
 
-struct Assessment : Judgement {
-    std::string device;  // The GPU's name, or "simulator"; empty if nothing ran.
-};
-
 class Roll {
 public:
     // Gives each distinct file its lasting copy.
@@ -22,7 +18,7 @@ public:
     std::vector<Answer> answers() const;
 
     // Reads the evidence anew each time, so that memory does not grow with the class. Safe in several threads.
-    Assessment assess(const Student& student, const Exercise& exercise) const;
+    Judgement assess(const Student& student, const Exercise& exercise) const;
 
     // Call it once the marks are out. Later causes of change are relative to this run.
     void record_as_published() const;

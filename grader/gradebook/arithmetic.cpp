@@ -92,7 +92,10 @@ Mark mark_of(const ExerciseResult& result, const AssignedExercise& assigned, con
     const double both = rounded_points((shares.earned + shares.unmeasured) * assigned.max_points);
     mark.unmeasured = rounded_points(both - mark.points);
     if (mark.unmeasured > 0) mark.problem = result.why_unmeasured;
-    if (result.timing && result.timing->advisory.empty()) mark.ratio = result.timing->ratio;
+    if (result.timing && result.timing->advisory.empty()) {
+        mark.ratio = result.timing->ratio;
+        mark.timed_on = result.timing->device;
+    }
     if (!result.findings.empty() && result.findings[0].severity == Severity::Error)
         mark.mistake = heading_of(result.findings[0]);
     return mark;

@@ -66,7 +66,8 @@ std::string overview_html(const StudentMarks& marked, const Policy& policy) {
                        student.group.empty() ? "" : " · " + html_text(student.group), total, rows, notes_html(notes));
 }
 
-std::string exercise_html(const ClassMarks& marks, const StudentMarks& marked, size_t index) {
+std::string exercise_html(const ClassMarks& marks, const StudentMarks& marked, size_t index,
+                          const std::optional<Judgement>& judgement) {
     const AssignedExercise& assigned = marks.policy.exercises[index];
     const Mark& mark = marked.marks[index];
     std::string html =
@@ -77,9 +78,9 @@ std::string exercise_html(const ClassMarks& marks, const StudentMarks& marked, s
     if (mark.state == Mark::State::Flagged)
         html += "<p>This could not be graded automatically. That is not a zero: your instructor will look at it.</p>\n";
     if (mark.state == Mark::State::Missing) html += "<p class=\"faint\">No file was found for this exercise.</p>\n";
-    if (mark.verdict) {
-        html += result_html(marks.judgement_of(marked.student, assigned.exercise).result_for_student,
-                            marked.student.files.at(assigned.exercise.id).file, assigned, marks.policy);
+    if (judgement) {
+        html += result_html(judgement->result_for_student, marked.student.files.at(assigned.exercise.id).file, assigned,
+                            marks.policy);
     }
     return html + "</section>\n";
 }
@@ -88,7 +89,7 @@ std::string exercise_html(const ClassMarks& marks, const StudentMarks& marked, s
 
 std::string feedback_path(const Student& student) { return "feedback/" + student.id + ".html"; }
 
-void write_feedback_pages(const ClassMarks& marks, const fs::path& folder) {
+void write_feedback_pages(const ClassMarks& marks, const fs::path& folder, const StudentWriter& also_write) {
     std::set<std::string> written;
     fs::create_directories(folder / "feedback");
     for (const StudentMarks& marked : marks.students)
@@ -98,7 +99,13 @@ void write_feedback_pages(const ClassMarks& marks, const fs::path& folder) {
         Page page{.title = marks.policy.title + ": feedback",
                   .body = overview_html(marked, marks.policy),
                   .styles = kFeedbackPageStyles};
-        for (size_t index = 0; index < marked.marks.size(); ++index) page.body += exercise_html(marks, marked, index);
+        std::vector<std::optional<Judgement>> judgements(marked.marks.size());
+        for (size_t index = 0; index < judgements.size(); ++index) {
+            if (marked.marks[index].verdict)
+                judgements[index] = marks.judgement_of(marked.student, marks.policy.exercises[index].exercise);
+            page.body += exercise_html(marks, marked, index, judgements[index]);
+        }
+        if (also_write) also_write(marked, judgements);
         write_file(folder / feedback_path(marked.student), html_page(page));
     });
     std::vector<fs::path> stale;

@@ -8,6 +8,6 @@ namespace cugrade {
 std::string feedback_path(const Student& student);  // "feedback/s001.html"
 
 // Also removes the pages of students who are gone, but no file of the instructor's.
-void write_feedback_pages(const ClassMarks& marks, const fs::path& folder);
+void write_feedback_pages(const ClassMarks& marks, const fs::path& folder, const StudentWriter& also_write);
 
 }  // namespace cugrade

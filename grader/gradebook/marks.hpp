@@ -14,6 +14,7 @@ struct Judgement {
     ExerciseResult result_for_student;  // With all that hidden cases would give away taken out.
     std::string reproduce;              // A shell command that gives this result again.
     std::string cause;                  // Why it was judged anew, if it was: "the spec changed".
+    std::string device;                 // The GPU's name, or "simulator"; empty if nothing ran.
 };
 
 // Asked only for an exercise among the student's `files`, and more than once, so that no one need hold every result.
@@ -41,6 +42,7 @@ struct Mark {
     std::optional<Verdict> verdict;
     std::string mistake;  // The title of the error that leads, if any.
     double ratio = 0;     // Of its time to the reference's; 0 if it was not timed.
+    std::string timed_on;
 
     bool has_number() const { return state == State::Graded || state == State::Missing; }
     std::string text() const;  // "7.5", "flagged" or "excused"
@@ -60,6 +62,10 @@ struct StudentMarks {
     bool is_complete() const { return excused || (total && unmeasured == 0); }
     std::string total_text() const;  // Likewise.
 };
+
+// Is shown each student's judgements while they are in memory: one for each exercise, but none where there is no file.
+// Several threads call it at once.
+using StudentWriter = std::function<void(const StudentMarks&, const std::vector<std::optional<Judgement>>&)>;
 
 // A line of a regrade's list.
 struct Change {

@@ -77,6 +77,20 @@ void flag_identical_in(ClassMarks& marks, size_t index) {
     for (std::string& message : messages) marks.notices.push_back({"identical", "", exercise.id, std::move(message)});
 }
 
+void flag_unlike_gpus(ClassMarks& marks) {
+    std::set<std::string> models;
+    for (const StudentMarks& marked : marks.students) {
+        for (const Mark& mark : marked.marks) models.insert(mark.timed_on);
+    }
+    models.erase("");
+    if (models.size() < 2 || !marks.policy.timing_counts) return;
+    marks.notices.push_back(
+        {.kind = "timing",
+         .message = fmt::format("The class was timed on unlike GPUs ({}), and ratios differ between models. Pin one in "
+                                "the policy, and run the command again where that one is.",
+                                join({models.begin(), models.end()}, ", "))});
+}
+
 // With no policy the whole course counts, which is seldom what was set.
 void flag_exercises_without_files(ClassMarks& marks, std::vector<Notice>& of_intake) {
     std::vector<std::string> ids;
@@ -130,6 +144,7 @@ void add_notices(ClassMarks& marks, std::vector<Notice> of_intake) {
         return is_about_the_file && settled.contains({notice.student, notice.exercise});
     });
     flag_exercises_without_files(marks, of_intake);
+    flag_unlike_gpus(marks);
     of_intake.insert(of_intake.end(), marks.notices.begin(), marks.notices.end());
     marks.notices = std::move(of_intake);
 }

@@ -5,7 +5,7 @@
 
 namespace cugrade {
 
-// Adds those of the intake that no override has settled, and those for errors and unmeasured points.
+// Adds those of the intake that no override has settled, and those for errors, unmeasured points and unlike GPUs.
 void add_notices(ClassMarks& marks, std::vector<Notice> of_intake);
 
 // Flags students with the same file, white space aside, unless it is the stub or they are one group.

@@ -96,7 +96,7 @@ void check_publishing(const Policy& policy, const fs::path& folder) {
     if (!policy.gradebook.empty()) read_worksheet(policy);
 }
 
-std::string publish(ClassMarks& marks, const fs::path& folder) {
+std::string publish(ClassMarks& marks, const fs::path& folder, const StudentWriter& also_write) {
     std::vector<fs::path> files;
     write_file(files.emplace_back(folder / kGradesFile), grades_csv(marks));
     if (marks.changes.empty()) {
@@ -104,7 +104,7 @@ std::string publish(ClassMarks& marks, const fs::path& folder) {
     } else {
         write_file(files.emplace_back(folder / kRegradesFile), regrades_csv(marks.changes));
     }
-    write_feedback_pages(marks, folder);
+    write_feedback_pages(marks, folder, also_write);
     files.push_back(folder / "feedback/");
     for (fs::path& file : write_uploads(marks, folder)) files.push_back(std::move(file));
     if (std::optional<fs::path> readme = export_for_similarity(marks, folder)) files.push_back(std::move(*readme));

@@ -11,6 +11,6 @@ void check_publishing(const Policy& policy, const fs::path& folder);
 
 // grades.csv, index.html, feedback/ and what the policy asks for. It adds its own notices, such as identical files.
 // Returns a summary for the terminal: the counts, the changed marks, the notices and where the files are.
-std::string publish(ClassMarks& marks, const fs::path& folder);
+std::string publish(ClassMarks& marks, const fs::path& folder, const StudentWriter& also_write = {});
 
 }  // namespace cugrade

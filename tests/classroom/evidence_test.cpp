@@ -74,8 +74,8 @@ TEST_CASE("evidence is read by names, with fields to spare or missing, and not a
     CHECK(runs[0].record.findings.at(0).severity == Severity::Warning);
 
     for (const std::string& spoilt :
-         {std::string(), text.substr(0, 150), with_replaced(text, "leak", "lake"), with_replaced(text, "n=33", "n=34"),
-          with_replaced(text, "\"case\": 3", "\"case\": 7"), with_replaced(text, "\"format\": 1", "\"format\": 2")}) {
+         {std::string(), text.substr(0, 150), edited(text, "leak", "lake"), edited(text, "n=33", "n=34"),
+          edited(text, "\"case\": 3", "\"case\": 7"), edited(text, "\"format\": 1", "\"format\": 2")}) {
         write_file(file, spoilt);
         CHECK_MESSAGE(!find_hearing(file, dossier.evidence.cases), spoilt);
     }
@@ -130,13 +130,13 @@ TEST_CASE("a spec's digest changes with what runs, and not with how that is scor
                              {"at_least: 20", "at_least: 24"},
                              {"{n: 2048}", "\n    n: 2048"},
                              {"H100: 400", "H100: 500"}})
-        CHECK_MESSAGE(digest_of_spec(with_replaced(kCopySpec, edit.first, edit.second)) == digest, edit.second);
+        CHECK_MESSAGE(digest_of_spec(edited(kCopySpec, edit.first, edit.second)) == digest, edit.second);
     for (const auto& edit : {std::pair("1, 33", "33, 1"),
                              {"{n: 2048}", "{n: 2048, points: 1}"},
                              {"type: float", "type: double"},
                              {"max_ratio: 1.5", "max_ratio: 2"},
                              {"title: Copy", "title: Copy\nwarnings: [leak]"}})
-        CHECK_MESSAGE(digest_of_spec(with_replaced(kCopySpec, edit.first, edit.second)) != digest, edit.second);
+        CHECK_MESSAGE(digest_of_spec(edited(kCopySpec, edit.first, edit.second)) != digest, edit.second);
 }
 
 TEST_CASE("a regrade's cause names what has changed") {

@@ -28,6 +28,18 @@ TEST_CASE("grades.csv has numbers, and is empty where there is no mark") {
     CHECK(contains(read_file(sample.out("index.html")), "<b>12.25</b>mean"));
 }
 
+TEST_CASE("times from unlike GPUs are pointed out") {
+    SampleClass sample;
+    sample.hand_in_both("a", passed(), untimed());
+    sample.grade();
+    CHECK(sample.notices("timing").empty());
+    ExerciseResult elsewhere = passed();
+    elsewhere.timing->device = "Another card";
+    sample.hand_in("b", "add", elsewhere);
+    sample.grade();
+    CHECK(contains(sample.notices("timing"), "unlike GPUs (A card, Another card)"));
+}
+
 TEST_CASE("an empty class is published") {
     SampleClass sample;
     CHECK(contains(sample.grade(), "0 students."));

@@ -8,6 +8,7 @@
 #include "grader/judge/score.hpp"
 #include "harness/base/error.hpp"
 #include "harness/sandbox/scratch.hpp"
+#include "tests/support/editing.hpp"
 
 namespace cugrade {
 
@@ -43,10 +44,6 @@ timing:
 
 constexpr int kCountedSize = 2048;
 constexpr int kTimedSize = 1'000'000;
-
-inline std::string with_replaced(std::string_view text, std::string_view from, std::string_view to) {
-    return std::string(text).replace(text.find(from), from.size(), to);
-}
 
 inline std::string copy_spec_with(std::string_view more) { return std::string(kCopySpec).append(more); }
 

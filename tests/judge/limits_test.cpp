@@ -91,7 +91,7 @@ TEST_CASE("each measure reads its own count") {
 }
 
 TEST_CASE("a missed limit blames the line that wastes most") {
-    Dossier dossier(with_replaced(kCopySpec, "active_lanes, at_least: 20", "sector_overhead, at_most: 2"));
+    Dossier dossier(edited(kCopySpec, "active_lanes, at_least: 20", "sector_overhead, at_most: 2"));
     std::vector<LineCounts>& lines = dossier.record(kCountedSize).counters.lines;
     lines.push_back({{"kernel.cu", 6}, {.load_sectors = 100, .ideal_sectors = 100}});
     lines.push_back({{"kernel.cu", 7}, {.store_sectors = 90, .ideal_sectors = 10}});

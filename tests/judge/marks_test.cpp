@@ -47,7 +47,7 @@ TEST_CASE("a case must pass on both back ends, and counts once") {
 }
 
 TEST_CASE("a large case that could not run is unmeasured in right code, and not earned by wrong code") {
-    Dossier dossier(with_replaced(kCopySpec, "- {n: [1, 33, 5000]}", "- {n: [1, 33]}\n    - {n: 2^24, large: true}"));
+    Dossier dossier(edited(kCopySpec, "- {n: [1, 33, 5000]}", "- {n: [1, 33]}\n    - {n: 2^24, large: true}"));
     CHECK(part_of(dossier.result(), Part::Boundaries).score == 2);
     CHECK(dossier.result().unmeasured == 3);
     dossier.answer_wrongly(33);
@@ -245,8 +245,7 @@ TEST_CASE("a file that does not compile fails with no points, and none unmeasure
 }
 
 TEST_CASE("a sampled case with a fault earns nothing, though a race fails no other case") {
-    Dossier dossier(
-        with_replaced(kCopySpec, "- {n: [1, 33, 5000]}", "- {n: [1, 33]}\n    - {n: 2^24, large: sampled}"));
+    Dossier dossier(edited(kCopySpec, "- {n: [1, 33, 5000]}", "- {n: [1, 33]}\n    - {n: 2^24, large: sampled}"));
     REQUIRE(dossier.evidence.cases[4].run.sampled);
     dossier.evidence.runs.push_back({4, Backend::Simulator, {{finding_at(Kind::DataRace, 7)}}});
     CHECK(kinds_in(dossier.result()) == "data-race");
@@ -270,12 +269,11 @@ TEST_CASE("a sample proves nothing that the optimiser, a library or the missing 
 TEST_CASE("what right code earns and what is unmeasured add up to the exercise's points") {
     std::string text(kCopySpec);
     SUBCASE("eighths, which both round up") {
-        text = with_replaced(text, "points: 3", "points: 1");
-        text =
-            with_replaced(text, "- {n: [1, 33, 5000]}", "- {n: [1, 2, 3, 4, 5, 6, 7]}\n    - {n: 2^24, large: true}");
+        text = edited(text, "points: 3", "points: 1");
+        text = edited(text, "- {n: [1, 33, 5000]}", "- {n: [1, 2, 3, 4, 5, 6, 7]}\n    - {n: 2^24, large: true}");
     }
     SUBCASE("points in thirds") {
-        for (const char* points : {"points: 4", "points: 3"}) text = with_replaced(text, points, "points: 1 / 3");
+        for (const char* points : {"points: 4", "points: 3"}) text = edited(text, points, "points: 1 / 3");
     }
     const ExerciseResult result = Dossier(text).result();
     CHECK(result.score + result.unmeasured == doctest::Approx(result.max_score));
