@@ -9,6 +9,9 @@
 
 namespace cugrade {
 
+// Up to the first line with this name, a caller is the same for any exercise and any student.
+constexpr const char* kEndOfPreamble = "cugrade_pointers";
+
 // The generated file's name, less its extension.
 constexpr std::string_view kCallerName = "cugrade_caller";
 

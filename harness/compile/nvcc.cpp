@@ -41,10 +41,19 @@ std::string unquote(std::string_view literal) {
     return text;
 }
 
+ToolResult run_phase(const Workshop& workshop, const CudaUnit& unit, const char* phase, const std::string& output) {
+    const Arguments arguments = unit.options + Arguments{phase, unit.file, "-o", output};
+    if (!unit.extended_lambda) {
+        ToolResult result = workshop.nvcc(arguments, unit.host_options);
+        if (result.succeeded || !contains(result.log, "extended-lambda")) return result;
+    }
+    return workshop.nvcc(arguments + Arguments{"--extended-lambda"}, unit.host_options);
+}
+
 }  // namespace
 
 Arguments cuda_options(const Toolchain& toolchain, const std::string& arch, bool unoptimised) {
-    return {"-std=c++17",
+    return {kCudaDialect,
             "--expt-relaxed-constexpr",
             unoptimised ? "-G" : "-lineinfo",
             fmt::format("-gencode=arch=compute_{0},code=sm_{0}", architecture_number(toolchain, arch)),
@@ -63,12 +72,11 @@ bool has_device_lambda(std::string_view text) {
 }
 
 ToolResult compile_cuda(const Workshop& workshop, const CudaUnit& unit, const std::string& object) {
-    const Arguments arguments = unit.options + Arguments{"-c", unit.file, "-o", object};
-    if (!unit.extended_lambda) {
-        ToolResult result = workshop.nvcc(arguments, unit.host_options);
-        if (result.succeeded || !contains(result.log, "extended-lambda")) return result;
-    }
-    return workshop.nvcc(arguments + Arguments{"--extended-lambda"}, unit.host_options);
+    return run_phase(workshop, unit, "-c", object);
+}
+
+ToolResult translate_cuda(const Workshop& workshop, const CudaUnit& unit, const std::string& source) {
+    return run_phase(workshop, unit, "-cuda", source);
 }
 
 std::string ptx_of(const Workshop& workshop, const CudaUnit& unit) {

@@ -9,6 +9,8 @@
 
 namespace cugrade {
 
+constexpr const char* kCudaDialect = "-std=c++17";
+
 // For CUDA code. It has ptxas run too, for its errors and its statistics.
 Arguments cuda_options(const Toolchain& toolchain, const std::string& arch, bool unoptimised);
 
@@ -27,6 +29,9 @@ struct CudaUnit {
 
 // Leaves `object` in the workshop, and nvcc's intermediate files for ptx_of.
 ToolResult compile_cuda(const Workshop& workshop, const CudaUnit& unit, const std::string& object);
+
+// The same, but it stops short of the host compiler, and leaves the C++ `source` for that.
+ToolResult translate_cuda(const Workshop& workshop, const CudaUnit& unit, const std::string& source);
 
 // The PTX of the unit just compiled, with source_key's spelling in each .file directive.
 std::string ptx_of(const Workshop& workshop, const CudaUnit& unit);

@@ -9,8 +9,8 @@
 #include "harness/compile/caller.hpp"
 #include "harness/compile/compiler.hpp"
 #include "harness/compile/diagnostics.hpp"
+#include "harness/compile/host_pass.hpp"
 #include "harness/compile/link.hpp"
-#include "harness/compile/nvcc.hpp"
 #include "harness/compile/serial_caller.hpp"
 #include "harness/compile/snapshot.hpp"
 #include "harness/compile/strings.hpp"
@@ -80,7 +80,7 @@ Finding explain_failure(const std::string& log, const Snapshot& snapshot, const 
 std::string build_submission(const Workshop& workshop, const Snapshot& snapshot, const CudaUnit& unit,
                              const GuestRuntime& runtime, const fs::path& entry) {
     const std::string object = std::string(kCallerName) + ".o";
-    ToolResult compiled = compile_cuda(workshop, unit, object);
+    ToolResult compiled = compile_caller(workshop, unit, object);
     if (!compiled.succeeded) {
         if (may_have_spilled(compiled.log) || starts_in_adapter(compiled.log, snapshot)) {
             CudaUnit alone = unit;

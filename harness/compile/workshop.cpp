@@ -33,9 +33,9 @@ std::vector<fs::path> installation_of(const fs::path& program) {
     return {root};
 }
 
-Confinement confinement_for(const Toolchain& toolchain, const CompileLimits& limits, const fs::path& folder) {
-    Confinement confinement;
-    confinement.profile = Profile::Compiler;
+Confinement confinement_for(const Toolchain& toolchain, const CompileLimits& limits, const fs::path& folder,
+                            const std::vector<fs::path>& also_readable) {
+    Confinement confinement{.profile = Profile::Compiler, .readable = also_readable};
     for (const fs::path& program : {toolchain.nvcc, toolchain.ptxas, toolchain.host_compiler, toolchain.objcopy}) {
         for (const fs::path& part : installation_of(program)) confinement.readable.push_back(part);
     }
@@ -142,14 +142,16 @@ fs::path Workshop::safe_for_shell(const fs::path& program, const std::string& li
     return path(link_name) / program.lexically_relative(root_of(program));
 }
 
-ToolResult Workshop::run(const fs::path& program, const Arguments& arguments) const {
+ToolResult Workshop::run(const fs::path& program, const Arguments& arguments,
+                         const std::vector<fs::path>& also_readable) const {
     Command command;
     command.arguments = Arguments{program.string()} + arguments;
     command.folder = scratch_.path();
     command.environment = {{"LC_ALL=C", "TMPDIR=.",
                             fmt::format("PATH={}:{}:/usr/bin:/bin", toolchain_.host_compiler.parent_path().string(),
                                         toolchain_.objcopy.parent_path().string())}};
-    if (trust_ == Trust::Confined) command.confinement = confinement_for(toolchain_, limits_, scratch_.path());
+    if (trust_ == Trust::Confined)
+        command.confinement = confinement_for(toolchain_, limits_, scratch_.path(), also_readable);
     const Captured result = capture(command, limits_.seconds, kLogBytes);
     const bool succeeded = result.status.succeeded() && !result.timed_out;
     if (!succeeded) blame_circumstances(program, result, limits_, scratch_.path());

@@ -45,7 +45,8 @@ public:
 
     // A tool that refuses its input is a result. One that was killed or had no disk space is an Error.
     // Several threads may run tools at once.
-    ToolResult run(const fs::path& program, const Arguments& arguments) const;
+    ToolResult run(const fs::path& program, const Arguments& arguments,
+                   const std::vector<fs::path>& also_readable = {}) const;
     ToolResult host_compiler(const Arguments& arguments) const { return run(toolchain_.host_compiler, arguments); }
 
     // `host_options` reach the host compiler by a file, so they may hold any path.

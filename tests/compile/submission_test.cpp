@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <set>
 
 #include "harness/base/text.hpp"
 #include "harness/compile/link.hpp"
@@ -84,6 +85,37 @@ TEST_CASE_FIXTURE(Desk, "an unusual submission compiles, and is cached by its co
     CHECK(again.key == compiled.key);
     CHECK(again.modules[0].main_source == copy);
     CHECK_HAS(again.warnings, copy + "(6)");
+}
+
+TEST_CASE_FIXTURE(Desk, "submissions share CUDA's precompiled headers, and do without them if they are damaged") {
+    const auto guest_of = [&](const std::string& more) {
+        const fs::path file = write("kernel.cu", "void solve(const float*, char*, long) {}\n" + more);
+        const Compiled compiled = Compiler().compile(Submission{file, copy_parameters()});
+        require_success(compiled);
+        return read_file(compiled.modules[0].guest);
+    };
+    const auto preambles = [] {
+        std::set<fs::path> found;
+        for (const fs::path& file : fs::recursive_directory_iterator(cache_folder())) {
+            if (file.filename() == "preamble.h") found.insert(file);
+        }
+        return found;
+    };
+    const auto spoil = [](const fs::path& file) {
+        std::string text = "#error spoilt\n";
+        text.resize(fs::file_size(file), '\n');
+        write_file(file, text);
+    };
+    constexpr const char* kNvccsOwnSource = "cudafe1.cpp";  // A program names the sources of its objects.
+
+    guest_of("int first;");
+    const std::set<fs::path> known = preambles();
+    for (const fs::path& text : known) spoil(text);
+    CHECK(!contains(guest_of("#include <cstdio>\nint second = puts(\"\");"), kNvccsOwnSource));
+    CHECK(preambles() == known);
+    for (const fs::path& text : known) spoil(text.string() + ".gch");
+    CHECK(contains(guest_of("int third;"), kNvccsOwnSource));
+    for (const fs::path& text : known) fs::remove_all(text.parent_path());
 }
 
 TEST_CASE_FIXTURE(Desk, "unoptimised code has debug information, for the architecture asked for") {
