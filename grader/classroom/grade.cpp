@@ -43,12 +43,12 @@ std::vector<Answer> unsettled(const Hearings& hearings, std::vector<Answer> answ
 }
 
 // Returns how many needed work.
-size_t judge_all(const Exam& exam, std::vector<Answer> answers, const GradeOptions& options, size_t cores) {
+size_t judge_all(const Exam& exam, std::vector<Answer> answers, const GradeOptions& options,
+                 std::future<Cards> local_cards, size_t cores) {
     const Hearings hearings(exam);
     if (options.fresh) {
         for (const Answer& answer : answers) fs::remove(hearings.file_of(answer));
     }
-    // Asking for GPUs takes a while, so that waits until one could be of use.
     const bool may_have_gpu = exam.terms().why_no_gpu.empty();
     answers = unsettled(hearings, answers, may_have_gpu ? GpuOffer::Suitable : GpuOffer::None);
     if (answers.empty()) return 0;
@@ -57,7 +57,7 @@ size_t judge_all(const Exam& exam, std::vector<Answer> answers, const GradeOptio
         if (may_have_gpu && !slurm.asks_for_gpu()) answers = unsettled(hearings, answers, GpuOffer::None);
         judge_on_cluster(exam, answers, slurm);
     } else {
-        const Cards cards = find_cards(exam);
+        const Cards cards = local_cards.get();
         if (may_have_gpu && cards.offer != GpuOffer::Suitable) answers = unsettled(hearings, answers, cards.offer);
         judge_here(exam, answers, cards, cores);
     }
@@ -75,14 +75,18 @@ int grade(const GradeOptions& options) {
     std::vector<Override> overrides = load_overrides(exam.policy(), exam.course());
     const Descriptor lock = claim(out);
     check_publishing(exam.policy(), options.out);
+    std::future<Cards> cards;
     // Under Slurm nothing runs here, and each task tests its own node.
-    if (!options.use_slurm) insist_on_confinement(exam);
+    if (!options.use_slurm) {
+        cards = std::async(std::launch::async, [&exam] { return find_cards(exam); });
+        insist_on_confinement(exam);
+    }
 
     Intake intake = take_in_class(exam, options.submissions, overrides);
     const Roll roll(exam, intake.students);
     const size_t cores = options.jobs != 0 ? options.jobs : usable_cores();
     Effort effort{roll.answers().size()};
-    effort.run = judge_all(exam, roll.answers(), options, cores);
+    effort.run = judge_all(exam, roll.answers(), options, std::move(cards), cores);
 
     std::optional<Progress> progress(std::in_place, "Writing the marks", 1);
     const Judgements judgement_of = [&](const Student& student, const Exercise& exercise) {

@@ -4,7 +4,7 @@
 
 #include "grader/console/common_options.hpp"
 #include "harness/base/error.hpp"
-#include "harness/sandbox/layers.hpp"
+#include "harness/base/paths.hpp"
 
 namespace cugrade {
 namespace {
@@ -56,11 +56,11 @@ void check_places(const GradeOptions& options) {
     if (options.submissions.empty() || options.out.empty())
         throw Error("name what was handed in, and a folder for the results: cugrade grade SUBMISSIONS --out DIR");
     if (!fs::exists(options.submissions)) throw Error(options.submissions + " does not exist.");
-    if (is_within(resolved(options.out), resolved(options.submissions))) {
+    if (lies_within(options.out, options.submissions)) {
         throw Error(fmt::format("{} lies inside {}, where it would be taken for a student. Choose a folder outside.",
                                 options.out, options.submissions));
     }
-    if (is_within(resolved(options.submissions), OutFolder{resolved(options.out)}.data()))
+    if (lies_within(options.submissions, OutFolder{options.out}.data()))
         throw Error(options.submissions + " lies in a folder that each run writes anew. Copy it elsewhere first.");
 }
 

@@ -4,7 +4,7 @@
 #include <condition_variable>
 #include <deque>
 
-#include "grader/classroom/step.hpp"
+#include "grader/classroom/lane.hpp"
 #include "grader/console/progress.hpp"
 
 namespace cugrade {
@@ -31,8 +31,8 @@ public:
     // Returns those that are still unsettled.
     std::vector<Answer> run(const Lanes& lanes) {
         cpu_lanes_left_ = std::min(lanes.on_cpu, for_cpu_.size());
-        // Programs that wait for a GPU fill the cache, and a CPU that hurries ahead only slows the GPU's lanes.
-        most_waiting_ = 2 * lanes.on_each_gpu * cards_.cards.size();
+        // Programs that wait for a GPU fill the cache. But the cores finish in waves, and the GPU must last one out.
+        most_waiting_ = lanes.on_cpu + lanes.on_each_gpu * cards_.cards.size();
         {
             std::vector<std::jthread> threads;
             for (size_t left = cpu_lanes_left_; left > 0; --left)
@@ -64,12 +64,12 @@ private:
     }
 
     void serve_cpu() {
-        const Card card = cards_.cards.empty() ? Card{.info = cards_.absence} : Card{.info = cards_.cards[0].info};
+        Lane lane(exam_, Step::OnCpu, {.info = cards_.cards.empty() ? cards_.absence : cards_.cards[0].info});
         std::unique_lock lock(mutex_);
         while (!failure_ && !for_cpu_.empty()) {
             const Answer answer = take_from(for_cpu_);
             lock.unlock();
-            take_step(exam_, answer, Step::OnCpu, card);
+            lane.take_step(answer);
             const Step next = hearings_.next_step(answer, cards_.offer);
             lock.lock();
             if (next != Step::OnGpu) {
@@ -84,6 +84,7 @@ private:
     }
 
     void serve_gpu(const Card& card) {
+        Lane lane(exam_, Step::OnGpu, card);
         std::unique_lock lock(mutex_);
         for (;;) {
             changed_.wait(lock, [this] { return failure_ || !for_gpu_.empty() || cpu_lanes_left_ == 0; });
@@ -91,7 +92,7 @@ private:
             const Answer answer = take_from(for_gpu_);
             changed_.notify_all();
             lock.unlock();
-            take_step(exam_, answer, Step::OnGpu, card);
+            lane.take_step(answer);
             const Step next = hearings_.next_step(answer, cards_.offer);
             lock.lock();
             finish(answer, next);

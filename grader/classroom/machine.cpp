@@ -13,38 +13,19 @@
 namespace cugrade {
 namespace {
 
-constexpr const char* kVisibleDevices = "CUDA_VISIBLE_DEVICES";
-
-// Workers inherit the environment, and take the first GPU that it shows them.
-class VisibleDevices {
-public:
-    VisibleDevices() {
-        if (const char* value = std::getenv(kVisibleDevices)) original_ = value;
-    }
-    VisibleDevices(const VisibleDevices&) = delete;
-    VisibleDevices& operator=(const VisibleDevices&) = delete;
-    ~VisibleDevices() { original_ ? ::setenv(kVisibleDevices, original_->c_str(), 1) : ::unsetenv(kVisibleDevices); }
-
-    std::vector<std::string> candidates() const {
-        constexpr int kMostCards = 16;
-        if (original_) return split(*original_, ',');
-        std::vector<std::string> numbers;
-        numbers.reserve(kMostCards);
-        for (int number = 0; number < kMostCards; ++number) numbers.push_back(std::to_string(number));
-        return numbers;
-    }
-    static void show_only(const std::string& name) { ::setenv(kVisibleDevices, name.c_str(), 1); }
-
-private:
-    std::optional<std::string> original_;
-};
+std::vector<std::string> names_of_cards() {
+    constexpr int kMostCards = 16;
+    if (const char* chosen = std::getenv(kVisibleDevices)) return split(chosen, ',');
+    std::vector<std::string> numbers;
+    numbers.reserve(kMostCards);
+    for (int number = 0; number < kMostCards; ++number) numbers.push_back(std::to_string(number));
+    return numbers;
+}
 
 Cards probe_cards(const Toolchain& toolchain) {
     Cards found;
-    const VisibleDevices devices;
-    for (const std::string& name : devices.candidates()) {
-        VisibleDevices::show_only(name);
-        const GpuInfo info = find_usable_gpu(toolchain);
+    for (const std::string& name : names_of_cards()) {
+        const GpuInfo info = find_usable_gpu(toolchain, name);
         if (!info.name.empty()) {
             found.cards.push_back({name, info});
             continue;

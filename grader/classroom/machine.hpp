@@ -19,7 +19,7 @@ struct Cards {
     GpuOffer offer = GpuOffer::None;
 };
 
-// Changes the environment for a moment, so call it before starting threads. Throws if a GPU is demanded in vain.
+// Throws if a GPU is demanded in vain.
 Cards find_cards(const Exam& exam);
 
 // Throws if a submission could not be confined, or could include a file that is not its own. `more` are further

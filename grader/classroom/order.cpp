@@ -66,14 +66,14 @@ std::string encode(const Order& order) {
     return writer.bytes;
 }
 
-Order read_order(const fs::path& file) {
-    OrderReader reader{split(read_file(file), '\0')};
-    if (reader.word() != kOrderHeading) throw Error(file.string() + " is not from this version of cugrade");
+Order decode_order(std::string_view bytes, const std::string& name) {
+    OrderReader reader{split(bytes, '\0')};
+    if (reader.word() != kOrderHeading) throw Error(name + " is not from this version of cugrade");
     Order order;
     try {
         carry_order(reader, order);
     } catch (const std::logic_error&) {
-        throw Error(file.string() + " is damaged");
+        throw Error(name + " is damaged");
     }
     return order;
 }

@@ -1,5 +1,6 @@
 #include "grader/classroom/reproduce.hpp"
 
+#include "grader/classroom/machine.hpp"
 #include "grader/classroom/step.hpp"
 #include "grader/classroom/verdicts.hpp"
 #include "grader/console/terminal.hpp"
@@ -21,7 +22,7 @@ std::string front_program() {
 ExerciseResult judge_afresh(const Exam& exam, const Paper& paper, const fs::path& file) {
     if (const std::optional<Judgement> on_sight = judge_on_sight(paper, exam.policy(), file)) return on_sight->result;
     const Cards cards = find_cards(exam);
-    if (!cards.cards.empty()) ::setenv("CUDA_VISIBLE_DEVICES", cards.cards[0].visible_as.c_str(), 1);
+    if (!cards.cards.empty()) ::setenv(kVisibleDevices, cards.cards[0].visible_as.c_str(), 1);
     const GpuInfo& gpu = cards.cards.empty() ? cards.absence : cards.cards[0].info;
     Hearing hearing = hear(exam, paper, file, gpu);
     if (may_be_chance(hearing)) hearing = following(hearing, hear(exam, paper, file, gpu));

@@ -1,41 +1,19 @@
 #include "grader/classroom/step.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 
+#include "grader/judge/score.hpp"
 #include "harness/base/error.hpp"
-#include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
+#include "harness/base/frames.hpp"
 #include "harness/sandbox/scratch.hpp"
 
 namespace cugrade {
 namespace {
 
-// Every part of a step has its own limit, so this is only for one that hangs.
-constexpr double kStepSeconds = 2 * 3600;
-
 struct StepOptions {};
 
-// A file in memory, since other users can read a command line, and the seed is secret.
-Descriptor as_input(const std::string& bytes) {
-    Descriptor file(::memfd_create("order", MFD_CLOEXEC));
-    if (!file || ::write(file.get(), bytes.data(), bytes.size()) != static_cast<ssize_t>(bytes.size()))
-        throw_system_error("cannot pass on an order");
-    return file;
-}
-
-Command step_command(const Card& card, const Descriptor& input) {
-    constexpr std::string_view kVisible = "CUDA_VISIBLE_DEVICES=";
-    Command command{.arguments = {support_folder() / "cugrade-classroom", "step"}, .descriptors = {{0, input.get()}}};
-    std::vector<std::string>& environment = command.environment.emplace();
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        if (!std::string_view(*entry).starts_with(kVisible)) environment.emplace_back(*entry);
-    }
-    environment.push_back(std::string(kVisible) + card.visible_as);
-    return command;
-}
-
-// The cache's folder, the toolkit and the scratch folder may have been named relative to the first working folder.
+// The cache's folder and the scratch folder may have been named relative to the first working folder.
 void enter_folder_of(const fs::path& file) {
     ::setenv("CUGRADE_CACHE", cache_folder().c_str(), 1);
     if (const char* scratch = std::getenv("TMPDIR"); scratch != nullptr && *scratch != '\0')
@@ -67,8 +45,16 @@ void insist_unchanged(const Exam& exam, const Paper& paper, const Answer& answer
                     paper.exercise.name, paper.basis.toolkit));
 }
 
-int perform_step(const StepOptions& /*options*/) {
-    const Order order = read_order("/proc/self/fd/0");
+// What the simulator found, if the GPU can go on from there.
+std::optional<Evidence> simulated_right(const Exam& exam, const Paper& paper, std::optional<Hearing> earlier) {
+    if (!earlier || exam.terms().backend == BackendChoice::Gpu) return std::nullopt;
+    std::erase_if(earlier->evidence.runs, [](const CaseRun& run) { return run.backend == Backend::Gpu; });
+    if (earlier->evidence.runs.empty() || may_be_chance(*earlier) || !is_right_so_far(paper.spec, earlier->evidence))
+        return std::nullopt;
+    return std::move(earlier->evidence);
+}
+
+void perform_step(const Order& order, GpuWorker& worker) {
     const Exam exam(order.terms, order.exercises());
     const Answer& answer = order.answers.at(0);
     const Paper& paper = exam.paper(answer.exercise);
@@ -82,9 +68,10 @@ int perform_step(const StepOptions& /*options*/) {
                            : suits_pin(exam.policy(), order.gpu.name) ? GpuOffer::Suitable
                                                                       : GpuOffer::Unpinned;
     if (hearings.next_step(answer, offer) == order.step) {
-        const bool postponed = has_gpu && order.step == Step::OnCpu;
         Hearing hearing =
-            hear(exam, paper, file, postponed ? GpuInfo{.problem = "it has not yet run on a GPU"} : order.gpu);
+            order.step == Step::OnGpu
+                ? hear(exam, paper, file, order.gpu, &worker, simulated_right(exam, paper, hearings.find(answer)))
+                : hear(exam, paper, file, has_gpu ? GpuInfo{.problem = "it has not yet run on a GPU"} : order.gpu);
         const bool was_built = hearing.error.empty() && !hearing.evidence.runs.empty();
         insist_unchanged(exam, paper, answer, file);
         hearings.keep(answer, std::move(hearing));
@@ -95,47 +82,42 @@ int perform_step(const StepOptions& /*options*/) {
     }
     if (has_gpu && order.step == Step::OnCpu && hearings.next_step(answer, offer) == Step::OnGpu)
         assemble_ahead(exam, paper, file, order.gpu);
+}
+
+int perform_steps(const StepOptions& /*options*/) {
+    const Descriptor first_folder(::open(".", O_PATH | O_CLOEXEC));
+    GpuWorker worker(GpuWorker::Life::UntilAFailure);
+    while (const std::optional<std::string> request = read_frame(kStepSocket)) {
+        std::string obstacle;
+        try {
+            perform_step(decode_order(*request, "the order"), worker);
+            if (first_folder && ::fchdir(first_folder.get()) != 0) throw_system_error("cannot change folder");
+        } catch (const std::exception& error) {
+            obstacle = error.what();
+        }
+        write_frame(kStepSocket, obstacle);
+    }
     return kNothingFailed;
 }
 
 }  // namespace
 
-Hearing hear(const Exam& exam, const Paper& paper, const fs::path& file, const GpuInfo& gpu) {
+Hearing hear(const Exam& exam, const Paper& paper, const fs::path& file, const GpuInfo& gpu, GpuWorker* lasting_worker,
+             std::optional<Evidence> simulated) {
     try {
         std::promise<GpuInfo> known;
         known.set_value(gpu);
-        Trial trial(paper.exercise, paper.spec, paper.seed, known.get_future(), exam.compiler());
+        Trial trial(paper.exercise, paper.spec, paper.seed, known.get_future(), exam.compiler(), lasting_worker);
         const Submission submission = submission_of(paper.exercise, paper.spec, file);
-        const BackendChoice backend = exam.terms().backend;
-        const bool is_demanded = backend == BackendChoice::Gpu && !gpu.name.empty();
-        return {trial.run(submission, exam.compiler().compile(submission),
-                          is_demanded ? BackendChoice::Gpu : BackendChoice::Auto)};
+        const Compiled compiled = exam.compiler().compile(submission);
+        if (simulated) return {trial.resume(compiled, std::move(*simulated))};
+        const bool is_demanded = exam.terms().backend == BackendChoice::Gpu && !gpu.name.empty();
+        return {trial.run(submission, compiled, is_demanded ? BackendChoice::Gpu : BackendChoice::Auto)};
     } catch (const std::exception& error) {
         return {.error = error.what()};
     }
 }
 
-void take_step(const Exam& exam, const Answer& answer, Step step, const Card& card) {
-    std::string why;
-    Captured ended;
-    try {
-        const Descriptor input = as_input(encode(Order{exam.terms(), {answer}, step, card.info}));
-        ended = capture(step_command(card, input), kStepSeconds);
-        if (ended.status.succeeded()) return;
-        why = ended.timed_out ? "judging it did not end"
-              : ended.status.signal != 0
-                  ? fmt::format("the process that judged it was ended by signal {}", ended.status.signal)
-                  : fmt::format("the process that judged it left with status {}", ended.status.code);
-    } catch (const Error& error) {
-        why = error.what();
-    }
-    if (ended.status.code == kCouldNotJudge) {
-        const std::string_view said = trim(ended.errors);
-        throw Error(std::string(said.starts_with("cugrade: ") ? after(said, " ") : said));
-    }
-    Hearings(exam).keep_failure(answer, step, why);
-}
-
-void add_step(CommandLine& line) { line.add("step", "").performs(perform_step); }
+void add_step(CommandLine& line) { line.add("step", "").performs(perform_steps); }
 
 }  // namespace cugrade

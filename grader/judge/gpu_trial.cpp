@@ -6,6 +6,7 @@
 
 #include "grader/judge/materials.hpp"
 #include "grader/judge/shipped_reference.hpp"
+#include "grader/judge/timing_score.hpp"
 #include "harness/base/error.hpp"
 
 namespace cugrade {
@@ -17,8 +18,8 @@ void assemble_for(const GpuInfo& gpu, std::vector<Program>& modules, const Compi
 
 }  // namespace
 
-GpuInfo find_usable_gpu(const Toolchain& toolchain) {
-    GpuInfo gpu = probe_gpu();
+GpuInfo find_usable_gpu(const Toolchain& toolchain, const std::optional<std::string>& visible_device) {
+    GpuInfo gpu = probe_gpu(visible_device);
     const int driver_major = gpu.driver_version / 1000;
     if (gpu.name.empty() || driver_major >= toolchain.major) return gpu;
     return {.problem = fmt::format("the NVIDIA driver supports CUDA {}.{}, which is older than nvcc {}. Update the "
@@ -27,17 +28,16 @@ GpuInfo find_usable_gpu(const Toolchain& toolchain) {
 }
 
 GpuKit prepare_gpu(const GpuInfo& gpu, const Exercise& exercise, const Spec& spec, const std::vector<SpecCase>& cases,
-                   const Compiler& compiler) {
+                   GpuWorker& worker, const Compiler& compiler) {
     if (gpu.name.empty()) throw Error(gpu.problem);
     if (gpu.compute_capability < std::stoi(spec.arch.substr(spec.arch.find('_') + 1))) {
         throw Error(fmt::format("the {} (compute capability {}.{}) is too old for {}", gpu.name,
                                 gpu.compute_capability / 10, gpu.compute_capability % 10, spec.arch));
     }
-    GpuKit kit{gpu, compiler.harness_kernels()};
+    GpuKit kit{gpu, worker, compiler.harness_kernels()};
     if (const fs::path cubin = compiler.assemble(kit.harness_kernels, gpu.compute_capability); !cubin.empty())
         kit.harness_kernels = cubin;
-    kit.standby = std::make_unique<Worker>(
-        Plan{.task = Task::Standby, .backend = Backend::Gpu, .harness_kernels = kit.harness_kernels});
+    worker.open(kit.harness_kernels);
     const bool has_large = std::any_of(cases.begin(), cases.end(), [](const SpecCase& task) { return task.run.large; });
     if (!has_large) return kit;
     if (!fs::exists(exercise.reference())) {
@@ -56,7 +56,7 @@ GpuKit prepare_gpu(const GpuInfo& gpu, const Exercise& exercise, const Spec& spe
     return kit;
 }
 
-void run_on_gpu(GpuKit& kit, const Spec& spec, Plan plan, Evidence& evidence, const Compiler& compiler) {
+void run_on_gpu(const GpuKit& kit, const Spec& spec, Plan plan, Evidence& evidence, const Compiler& compiler) {
     plan.backend = Backend::Gpu;
     plan.harness_kernels = kit.harness_kernels;
     plan.reference = kit.reference;
@@ -71,10 +71,15 @@ void run_on_gpu(GpuKit& kit, const Spec& spec, Plan plan, Evidence& evidence, co
     }
     if (spec.timing && !kit.reference.empty()) {
         plan.time_last_case = true;
-        plan.threshold_ratio = spec.timing->max_ratio;
-        plan.hopeless_ratio = spec.timing->zero_ratio;
+        plan.timing_goal = {spec.timing->max_ratio, spec.timing->zero_ratio,
+                            kit.worker.serves_many() && spec.timing->max_us.empty()};
     }
-    std::vector<Record> records = run_cases(plan, compiler, std::move(kit.standby));
+    const auto is_too_slow = [&](const Record& record) {
+        const Times& times = record.times;
+        return !times.student_us.empty() &&
+               check_time(summarise_times(*spec.timing, evidence.cases[order.back()], times, kit.gpu.name));
+    };
+    std::vector<Record> records = kit.worker.run(plan, compiler, is_too_slow);
     for (size_t place = 0; place < records.size(); ++place)
         evidence.runs.push_back({order[place], Backend::Gpu, std::move(records[place])});
     evidence.gpu_name = kit.gpu.name;

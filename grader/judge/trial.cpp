@@ -25,7 +25,7 @@ void drop_unserved_runs(Evidence& evidence) {
 }  // namespace
 
 Trial::Trial(const Exercise& exercise, const Spec& spec, uint64_t seed, const std::shared_future<GpuInfo>& gpu,
-             const Compiler& compiler)
+             const Compiler& compiler, GpuWorker* lasting_worker)
     : exercise_(exercise),
       spec_(spec),
       compiler_(compiler),
@@ -33,7 +33,9 @@ Trial::Trial(const Exercise& exercise, const Spec& spec, uint64_t seed, const st
       gpu_(gpu),
       plan_(std::async(std::launch::async, [this] { return plan_for(exercise_, spec_, compiler_); })),
       kit_(std::async(std::launch::async,
-                      [this, gpu] { return prepare_gpu(gpu.get(), exercise_, spec_, cases_, compiler_); })) {}
+                      [this, gpu, &worker = lasting_worker != nullptr ? *lasting_worker : own_worker_] {
+                          return prepare_gpu(gpu.get(), exercise_, spec_, cases_, worker, compiler_);
+                      })) {}
 
 template <class Choose>
 std::vector<CaseRun> Trial::simulate(Plan plan, Choose choose) const {
@@ -43,7 +45,7 @@ std::vector<CaseRun> Trial::simulate(Plan plan, Choose choose) const {
         runs.push_back({index, Backend::Simulator});
         plan.cases.push_back(cases_[index].run);
     }
-    std::vector<Record> records = run_cases(std::move(plan), compiler_);
+    std::vector<Record> records = run_cases(plan, compiler_);
     for (size_t place = 0; place < runs.size(); ++place) runs[place].record = std::move(records[place]);
     return runs;
 }
@@ -52,6 +54,20 @@ void Trial::use_gpu(const Plan& plan, Evidence& evidence) {
     GpuKit kit = kit_.get();
     run_on_gpu(kit, spec_, plan, evidence, compiler_);
     add_yardsticks(exercise_, spec_, kit, plan, evidence, compiler_);
+}
+
+void Trial::use_gpu_if_it_serves(const Plan& plan, Evidence& evidence) {
+    try {
+        use_gpu(plan, evidence);
+        drop_unserved_runs(evidence);
+    } catch (const CourseError& error) {
+        if (fs::exists(exercise_.reference())) throw;
+        evidence.why_no_gpu = error.what();  // The one shipped in a handout, which no student can mend.
+        evidence.gpu_failed = true;
+    } catch (const Error& error) {
+        evidence.why_no_gpu = error.what();  // A GPU that cannot serve counts as absent.
+        evidence.gpu_failed = !gpu_.get().name.empty() || gpu_.get().may_recover;
+    }
 }
 
 // With only the GPU asked for, the simulator still counts one case, for efficiency and the rules. It judges nothing.
@@ -81,18 +97,18 @@ Evidence Trial::run(const Submission& submission, const Compiled& compiled, Back
     take_second_opinion(evidence, submission, plan, compiler_);
     rule_out_materials(exercise_, spec_, evidence, plan, compiler_);
     if (is_right_so_far(spec_, evidence)) try_samples(spec_, plan, evidence, compiler_);
-    if (!is_right_so_far(spec_, evidence)) return evidence;
-    try {
-        use_gpu(plan, evidence);
-        drop_unserved_runs(evidence);
-    } catch (const CourseError& error) {
-        if (fs::exists(exercise_.reference())) throw;
-        evidence.why_no_gpu = error.what();  // The one shipped in a handout, which no student can mend.
-        evidence.gpu_failed = true;
-    } catch (const Error& error) {
-        evidence.why_no_gpu = error.what();  // A GPU that cannot serve counts as absent.
-        evidence.gpu_failed = !gpu_.get().name.empty() || gpu_.get().may_recover;
-    }
+    if (is_right_so_far(spec_, evidence)) use_gpu_if_it_serves(plan, evidence);
+    return evidence;
+}
+
+Evidence Trial::resume(const Compiled& compiled, Evidence earlier) {
+    Evidence evidence{cases_, compiled.findings, compiled.warnings};
+    if (compiled.modules.empty()) return evidence;
+    Plan plan = plan_.get();
+    plan.student = compiled.modules;
+    evidence.runs = std::move(earlier.runs);
+    std::erase_if(evidence.runs, [](const CaseRun& run) { return run.backend == Backend::Gpu; });
+    use_gpu_if_it_serves(plan, evidence);
     return evidence;
 }
 

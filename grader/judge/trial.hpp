@@ -13,15 +13,19 @@ enum class BackendChoice : uint8_t { Auto, Gpu, Simulator };
 // Making one starts all that does not need the student's file, so make it before that is compiled.
 class Trial {
 public:
+    // `lasting_worker` is for one who has many files to try.
     Trial(const Exercise& exercise, const Spec& spec, uint64_t seed, const std::shared_future<GpuInfo>& gpu,
-          const Compiler& compiler);
+          const Compiler& compiler, GpuWorker* lasting_worker = nullptr);
 
     Evidence run(const Submission& submission, const Compiled& compiled, BackendChoice choice);
+    // Goes on from `earlier`, in which the simulator found this file right. What a GPU found then is replaced.
+    Evidence resume(const Compiled& compiled, Evidence earlier);
 
 private:
     template <class Choose>
     std::vector<CaseRun> simulate(Plan plan, Choose choose) const;
     void use_gpu(const Plan& plan, Evidence& evidence);
+    void use_gpu_if_it_serves(const Plan& plan, Evidence& evidence);
     void count_only(const Plan& plan, Evidence& evidence) const;
 
     const Exercise& exercise_;
@@ -29,6 +33,7 @@ private:
     const Compiler& compiler_;
     const std::vector<SpecCase> cases_;
     std::shared_future<GpuInfo> gpu_;
+    GpuWorker own_worker_;
     std::future<Plan> plan_;
     std::future<GpuKit> kit_;
 };

@@ -1,9 +1,6 @@
 #include "harness/client/worker_client.hpp"
 
 #include <fmt/core.h>
-#include <sys/socket.h>
-
-#include <array>
 
 #include "harness/base/error.hpp"
 #include "harness/base/frames.hpp"
@@ -11,7 +8,6 @@
 #include "harness/base/socket_pair.hpp"
 
 namespace cugrade {
-namespace {
 
 void locate_host_lines(std::vector<Record>& records, const Program& program, const Compiler& compiler) {
     std::vector<Finding*> unplaced;
@@ -28,12 +24,11 @@ void locate_host_lines(std::vector<Record>& records, const Program& program, con
     for (size_t index = 0; index < lines.size(); ++index) unplaced[index]->where = lines[index];
 }
 
-}  // namespace
-
-Worker::Worker(const Plan& plan) {
+Worker::Worker(const Plan& plan, const std::optional<std::string>& visible_device) {
     const Descriptor theirs = make_socket_pair(socket_);
     Command command{.arguments = {support_folder() / "cugrade-worker"}, .descriptors = {{kWorkerSocket, theirs.get()}}};
     if (plan.task == Task::Application) command.descriptors.insert({{0, 0}, {1, 1}, {2, 2}});
+    if (visible_device) command.environment = environment_with(kVisibleDevices, *visible_device);
     process_ = std::make_unique<Process>(command);
     send(plan);
 }
@@ -54,7 +49,7 @@ Report Worker::next() {
     return report;
 }
 
-std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_ptr<Worker> worker) {
+std::vector<Record> run_cases_on(std::unique_ptr<Worker>& worker, Plan plan) {
     const std::vector<Case> cases = plan.cases;
     std::vector<Record> records;
     if (worker) worker->send(plan);
@@ -69,6 +64,7 @@ std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_p
             report = worker->next();
         } catch (const Error&) {
             if (!spoiled || plan.backend != Backend::Gpu) throw;
+            worker.reset();
             break;  // A GPU that fails now does not undo the mistake that it has shown.
         }
         if (report.last) worker.reset();
@@ -76,6 +72,12 @@ std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_p
         plan.impatient = plan.impatient || never_ended(*task, report.record);
         records.push_back(std::move(report.record));
     }
+    return records;
+}
+
+std::vector<Record> run_cases(const Plan& plan, const Compiler& compiler) {
+    std::unique_ptr<Worker> worker;
+    std::vector<Record> records = run_cases_on(worker, plan);
     worker.reset();
     if (!plan.student.empty()) locate_host_lines(records, plan.student[0], compiler);
     return records;
@@ -101,9 +103,9 @@ double time_serial(const std::string& library, const Case& task) {
         .record.times.reference_us.at(0);
 }
 
-GpuInfo probe_gpu() {
+GpuInfo probe_gpu(const std::optional<std::string>& visible_device) {
     try {
-        return Worker({.task = Task::Probe}).next().gpu;
+        return Worker({.task = Task::Probe}, visible_device).next().gpu;
     } catch (const Error& error) {
         return {.problem = std::string("the NVIDIA driver could not be asked: ") + error.what(), .may_recover = true};
     }

@@ -11,9 +11,12 @@
 
 namespace cugrade {
 
+// A worker takes the first GPU that this variable shows it.
+constexpr const char* kVisibleDevices = "CUDA_VISIBLE_DEVICES";
+
 class Worker {
 public:
-    explicit Worker(const Plan& plan);
+    explicit Worker(const Plan& plan, const std::optional<std::string>& visible_device = std::nullopt);
 
     void send(const Plan& plan) const;
     Report next();
@@ -26,8 +29,11 @@ private:
 
 // One record for each case, except that a program which has gone wrong is not given the large cases at the end,
 // nor any after the GPU has failed.
-// `worker` may be one that is standing by.
-std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_ptr<Worker> worker = nullptr);
+std::vector<Record> run_cases(const Plan& plan, const Compiler& compiler);
+
+// Its two halves. `worker` may be one that is standing by, and is left holding the last, unless that is spent.
+std::vector<Record> run_cases_on(std::unique_ptr<Worker>& worker, Plan plan);
+void locate_host_lines(std::vector<Record>& records, const Program& program, const Compiler& compiler);
 
 // The program uses this process's standard streams.
 Record run_application(const std::vector<Program>& modules, const std::vector<std::string>& arguments,
@@ -36,6 +42,6 @@ Record run_application(const std::vector<Program>& modules, const std::vector<st
 // In microseconds of one core.
 double time_serial(const std::string& library, const Case& task);
 
-GpuInfo probe_gpu();
+GpuInfo probe_gpu(const std::optional<std::string>& visible_device = std::nullopt);
 
 }  // namespace cugrade

@@ -180,6 +180,10 @@ public:
         lock_.let_go();
         wait();
         lock_.share();
+        gated_ = false;
+        memory_.take_overruns();
+        if (!modules_.empty()) stream_.renew();
+        modules_.clear();
     }
 
     void begin_timing() override {

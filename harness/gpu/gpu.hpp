@@ -11,7 +11,8 @@ namespace cugrade::gpu {
 
 class Gpu : public Device {
 public:
-    // Other workers may time while this one waits.
+    // Other workers may time while this one waits. It comes back ready for a new program: call it only when none is
+    // loaded.
     virtual void stand_by(const std::function<void()>& wait) = 0;
 
     // For cases too large to pass through the host.
@@ -21,7 +22,7 @@ public:
     virtual void copy(const Allocation& to, const Allocation& from) = 0;
     virtual void flush_cache() = 0;
 
-    // From now until this worker ends, no other uses the GPU, and batches run behind the gate.
+    // From now until this worker ends or stands by, no other uses the GPU, and batches run behind the gate.
     virtual void begin_timing() = 0;
     // Why times cannot be trusted here; empty if they can.
     virtual std::string doubt() const = 0;

@@ -18,11 +18,18 @@ constexpr uint64_t kGatePatienceNs = 500'000'000;
 
 Stream::Stream(const Driver& driver, const std::string& harness_kernels)
     : driver_(driver),
+      image_(read_file(harness_kernels)),
       signals_(new (pinned(sizeof(Signals)).data()) Signals{}),
       blocks_(driver.attribute(attribute::kMultiprocessors) * kBlocksPerMultiprocessor) {
     driver.check(driver.cuStreamCreate(&stream_, 0), "create a stream");
-    driver.check(driver.cuModuleLoadData(&module_, read_file(harness_kernels).c_str()), "load cugrade's own kernels");
     for (Handle* event : {&start_, &stop_}) driver.check(driver.cuEventCreate(event, 0), "create an event");
+    renew();
+}
+
+void Stream::renew() {
+    if (module_ != nullptr) driver_.cuModuleUnload(module_);
+    driver_.check(driver_.cuModuleLoadData(&module_, image_.c_str()), "load cugrade's own kernels");
+    new (signals_) Signals{};
 }
 
 std::span<std::byte> Stream::pinned(size_t bytes) const {

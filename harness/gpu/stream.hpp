@@ -14,6 +14,9 @@ class Stream {
 public:
     Stream(const Driver& driver, const std::string& harness_kernels);
 
+    // A kernel can write to anything in its context, so what the next program relies on is made anew.
+    void renew();
+
     Handle handle() const { return stream_; }
     void finish() const;
     // For work that may never end. kNotReady if it had not.
@@ -52,6 +55,7 @@ private:
     bool found() const;
 
     const Driver& driver_;
+    std::string image_;  // Of the harness's kernels.
     Handle stream_ = nullptr;
     Handle module_ = nullptr;
     Handle start_ = nullptr;

@@ -7,7 +7,7 @@
 
 #include "harness/plan/case.hpp"
 #include "harness/plan/program.hpp"
-#include "harness/plan/record.hpp"
+#include "harness/plan/timing.hpp"
 
 namespace cugrade {
 
@@ -46,8 +46,7 @@ struct Plan {
     std::string harness_kernels;     // For the GPU.
 
     bool time_last_case = false;
-    double threshold_ratio = 0;  // Timing goes on while the verdict at this ratio is unclear,
-    double hopeless_ratio = 0;   // and stops early far past this one.
+    TimingGoal timing_goal;
 
     std::vector<Kind> tolerated;  // These do not keep a program from the large cases.
 

@@ -11,6 +11,7 @@ constexpr size_t kMostRounds = 101;
 constexpr size_t kFewestSlowRounds = 3;
 constexpr double kMostStudentUs = 300'000;
 constexpr double kWantedError = 0.001;
+constexpr double kRoughError = 0.003;
 constexpr double kDisturbedSpread = 0.05;
 
 }  // namespace
@@ -38,18 +39,19 @@ double spread(std::vector<double> samples) {
     return (samples[samples.size() - 1 - samples.size() / 4] - samples[samples.size() / 4]) / middle;
 }
 
-bool timed_enough(const Times& times, double threshold_ratio, double hopeless_ratio) {
+bool timed_enough(const Times& times, const TimingGoal& goal) {
     const size_t rounds = times.student_us.size();
     if (rounds < kFewestSlowRounds) return false;
     const double ratio = median(times.student_us) / median(times.reference_us);
     const double spent_us = std::accumulate(times.student_us.begin(), times.student_us.end(), 0.0);
-    if (ratio > 1.25 * hopeless_ratio || rounds >= kMostRounds) return true;
+    if (ratio > 1.25 * goal.hopeless_ratio || rounds >= kMostRounds) return true;
     if (rounds < kFewestRounds) return false;
     // For normal noise, a median's standard error is 0.93 of the interquartile range over the root of the count.
     const double error = 0.93 * std::hypot(spread(times.student_us), spread(times.reference_us)) /
                          std::sqrt(static_cast<double>(rounds));
-    const bool verdict_is_clear = std::abs(ratio / threshold_ratio - 1) > 4 * error;
-    return verdict_is_clear && (error < kWantedError || spent_us > kMostStudentUs);
+    const bool verdict_is_clear = std::abs(ratio / goal.threshold_ratio - 1) > 4 * error;
+    const double wanted_error = goal.only_for_marks && ratio < goal.threshold_ratio ? kRoughError : kWantedError;
+    return verdict_is_clear && (error < wanted_error || spent_us > kMostStudentUs);
 }
 
 bool was_disturbed(const Times& times) { return spread(times.reference_us) > kDisturbedSpread; }

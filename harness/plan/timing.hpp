@@ -14,7 +14,13 @@ double smooth_median(const std::vector<double>& samples);
 // The interquartile range, as a share of the median.
 double spread(std::vector<double> samples);
 
-bool timed_enough(const Times& times, double threshold_ratio, double hopeless_ratio);
+struct TimingGoal {
+    double threshold_ratio = 0;   // Timing goes on while the verdict at this ratio is unclear,
+    double hopeless_ratio = 0;    // and stops early far past this one.
+    bool only_for_marks = false;  // Below the threshold all ratios earn the same, so there it may be rougher.
+};
+
+bool timed_enough(const Times& times, const TimingGoal& goal);
 // Only the reference's times count: a submission must not be able to void its own measurement.
 bool was_disturbed(const Times& times);
 

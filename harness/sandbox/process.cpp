@@ -23,11 +23,15 @@ Message absolute_paths(const std::vector<fs::path>& paths) {
     return texts;
 }
 
+Message own_environment() {
+    Message variables;
+    for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace_back(*entry);
+    return variables;
+}
+
 void send_command(const Launcher& launcher, const Command& command) {
-    Message own_environment;
-    for (char** entry = environ; *entry != nullptr; ++entry) own_environment.emplace_back(*entry);
     launcher.send(command.arguments);
-    launcher.send(command.environment.value_or(own_environment));
+    launcher.send(command.environment.value_or(own_environment()));
     launcher.send(absolute_paths({command.folder}));
     if (!command.confinement) return launcher.send({});
     const Confinement& confinement = *command.confinement;
@@ -112,6 +116,13 @@ std::optional<ExitStatus> Process::try_wait() {
 ExitStatus Process::kill() {
     launcher_.dismiss();
     return wait();
+}
+
+std::vector<std::string> environment_with(const std::string& name, const std::string& value) {
+    Message variables = own_environment();
+    std::erase_if(variables, [&](const std::string& variable) { return variable.starts_with(name + "="); });
+    variables.push_back(name + "=" + value);
+    return variables;
 }
 
 Captured capture(Command command, double timeout_s, size_t max_bytes) {

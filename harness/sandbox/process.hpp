@@ -79,6 +79,9 @@ struct Captured {
     bool timed_out = false;
 };
 
+// cugrade's own environment, with one variable set.
+std::vector<std::string> environment_with(const std::string& name, const std::string& value);
+
 // Runs to the end. Each stream is cut at `max_bytes`.
 Captured capture(Command command, double timeout_s = 600, size_t max_bytes = size_t{16} << 20);
 

@@ -27,14 +27,21 @@ bool host_made(const Argument& output, const Bytes& actual, const Contents& init
 
 }  // namespace
 
-CaseRunner::CaseRunner(const Plan& plan, Device& device, gpu::Gpu* gpu)
+CaseRunner::CaseRunner(const Plan& plan, Questions& questions, Device& device, gpu::Gpu* gpu)
     : plan_(plan),
+      questions_(questions),
       device_(device),
       gpu_(gpu),
       serial_(plan.serial_library),
       student_(device, plan.student),
       reference_(device, plan.reference),
       impatient_(plan.impatient) {}
+
+void CaseRunner::prepare() {
+    student_.start_ahead();
+    reference_.start_ahead();
+    questions_.work_out(plan_);
+}
 
 Record CaseRunner::run(const Case& task, bool timed) {
     const Patience patience = impatient_                        ? Patience::Short
@@ -61,10 +68,9 @@ Record CaseRunner::run_and_compare_on_host(const Case& task, Patience patience) 
         student_.add_observations(record);
         return record;
     }
-    const Contents initial = serial_.start(task);
-    // Even if the student's code will not finish: inputs that serial.cpp cannot take are not the student's fault.
-    Contents expected = initial;
-    if (!task.large) serial_.solve(task, expected);
+    Question question = questions_.of(plan_, task);
+    const Contents& initial = question.initial;
+    Contents& expected = question.expected;
     if (!plan_.impostor.empty()) {
         Record record{.returned = true};
         judge(task, {initial, impostor_contents(task, initial, plan_.impostor), expected}, nullptr, record);

@@ -4,7 +4,7 @@
 #include "harness/plan/plan.hpp"
 #include "harness/worker/case_buffers.hpp"
 #include "harness/worker/contestant.hpp"
-#include "harness/worker/serial.hpp"
+#include "harness/worker/questions.hpp"
 
 namespace cugrade {
 
@@ -12,8 +12,10 @@ namespace cugrade {
 class CaseRunner {
 public:
     // `gpu` is the device again, if it is one.
-    CaseRunner(const Plan& plan, Device& device, gpu::Gpu* gpu);
+    CaseRunner(const Plan& plan, Questions& questions, Device& device, gpu::Gpu* gpu);
 
+    // Does ahead what does not need the device, for which others may be waiting.
+    void prepare();
     Record run(const Case& task, bool timed);
 
 private:
@@ -29,6 +31,7 @@ private:
     Contents reference_contents(const Case& task, const Contents& initial);
 
     const Plan& plan_;
+    Questions& questions_;
     Device& device_;
     gpu::Gpu* gpu_;
     Serial serial_;

@@ -9,10 +9,15 @@
 
 namespace cugrade {
 
+void Contestant::start_ahead() {
+    if (!waiting_guest_ && !programs_.empty()) waiting_guest_ = start_guest(programs_[0].guest);
+}
+
 Record Contestant::call_solve(const SolveCall& call) {
     if (!session_ || !session_->is_usable()) {
         session_.reset();
-        session_ = start_session(device_, programs_, start_guest(programs_.at(0).guest));
+        start_ahead();
+        session_ = start_session(device_, programs_, std::move(waiting_guest_));
     }
     return session_->call_solve(call);
 }

@@ -10,6 +10,8 @@ class Contestant {
 public:
     Contestant(Device& device, std::vector<Program> programs) : device_(device), programs_(std::move(programs)) {}
 
+    // Starts the program, which takes a while and does not touch the device.
+    void start_ahead();
     Record call_solve(const SolveCall& call);
     // For the reference, whose failure is not the student's.
     void call_solve_or_throw(const SolveCall& call, const std::string& case_name);
@@ -21,6 +23,7 @@ public:
 private:
     Device& device_;
     std::vector<Program> programs_;
+    std::unique_ptr<Link> waiting_guest_;
     std::unique_ptr<Session> session_;
 };
 

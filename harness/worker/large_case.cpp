@@ -169,7 +169,7 @@ void LargeCase::time_rounds() {
         times = {};
         std::vector<double> shares_taken;
         const auto deadline = std::chrono::steady_clock::now() + kLongestTimingThroughHost;
-        while (!timed_enough(times, plan_.threshold_ratio, plan_.hopeless_ratio)) {
+        while (!timed_enough(times, plan_.timing_goal)) {
             if (through_host && times.student_us.size() >= kFewestRounds && std::chrono::steady_clock::now() > deadline)
                 break;
             if (times.student_us.size() % kRoundsBetweenListening == 0)

@@ -23,18 +23,39 @@ Plan receive_plan() {
     return decode_plan(*request);
 }
 
-void run_cases(Plan plan) {
-    const std::unique_ptr<gpu::Gpu> gpu = plan.backend == Backend::Gpu ? gpu::open_gpu(plan.harness_kernels) : nullptr;
-    if (gpu && plan.task == Task::Standby) gpu->stand_by([&] { plan = receive_plan(); });
-    const std::unique_ptr<Device> simulator = gpu ? nullptr : sim::make_simulator(plan.simulation);
-    Device& device = gpu ? *gpu : *simulator;
-    CaseRunner runner(plan, device, gpu.get());
+void report_cases(const Plan& plan, CaseRunner& runner, const Device& device) {
     for (const Case& task : plan.cases) {
         Record record = runner.run(task, plan.time_last_case && &task == &plan.cases.back());
         send({.record = std::move(record), .last = device.is_spent()});
         if (device.is_spent()) leave();
     }
-    if (gpu) leave();
+}
+
+void simulate(const Plan& plan) {
+    const std::unique_ptr<Device> simulator = sim::make_simulator(plan.simulation);
+    Questions questions;
+    CaseRunner runner(plan, questions, *simulator, nullptr);
+    report_cases(plan, runner, *simulator);
+}
+
+// After a plan it keeps its lock on the GPU until it is ended, or is told to stand by for another.
+[[noreturn]] void serve_gpu(Plan plan) {
+    const std::unique_ptr<gpu::Gpu> gpu = gpu::open_gpu(plan.harness_kernels);
+    Questions questions;
+    for (;;) {
+        std::optional<CaseRunner> runner;
+        const auto get_ready = [&] {
+            if (plan.task == Task::Standby) plan = receive_plan();
+            runner.emplace(plan, questions, *gpu, gpu.get()).prepare();
+        };
+        gpu->stand_by(get_ready);
+        if (plan.task == Task::Probe) send({});
+        report_cases(plan, *runner, *gpu);
+        const std::optional<std::string> next = read_frame(kWorkerSocket);
+        if (!next) leave();
+        runner.reset();
+        plan = decode_plan(*next);
+    }
 }
 
 void run_application(const Plan& plan) {
@@ -59,7 +80,7 @@ void work() {
         case Task::Application: return run_application(plan);
         case Task::TimeSerial:
             return send({.record = {.times = {.reference_us = {Serial(plan.serial_library).time(plan.cases.at(0))}}}});
-        default: return run_cases(plan);
+        default: return plan.backend == Backend::Gpu ? serve_gpu(plan) : simulate(plan);
     }
 }
 

@@ -15,11 +15,11 @@ ExerciseResult timed_at(double student_us, const std::string& gpu = "Tesla T4") 
 }
 
 // The student's samples are spread evenly over `noise` times their median, either way.
-size_t rounds_needed(double student_us, double reference_us, double noise) {
+size_t rounds_needed(double student_us, double reference_us, double noise, bool only_for_marks = false) {
     constexpr double kSteps[] = {0, 1, -1, 0.5, -0.5};
     constexpr size_t kGiveUp = 1000;
     Times times;
-    while (!timed_enough(times, 1.5, 4.5) && times.student_us.size() < kGiveUp) {
+    while (!timed_enough(times, {1.5, 4.5, only_for_marks}) && times.student_us.size() < kGiveUp) {
         times.student_us.push_back(student_us * (1 + noise * kSteps[times.student_us.size() % std::size(kSteps)]));
         times.reference_us.push_back(reference_us);
     }
@@ -110,6 +110,11 @@ TEST_CASE("timing stops when the verdict is clear") {
     SUBCASE("noise needs more") {
         CHECK(rounds_needed(100, 100, 0.006) > 15);
         CHECK(rounds_needed(100, 100, 0.006) < 101);
+    }
+    SUBCASE("for a mark it needs more only where the ratio sets the points") {
+        CHECK(rounds_needed(100, 100, 0.006, true) == 15);
+        CHECK(rounds_needed(200, 100, 0.006, true) == rounds_needed(200, 100, 0.006));
+        CHECK(rounds_needed(150, 100, 0.006, true) == 101);
     }
     SUBCASE("a long call need not be known so exactly") { CHECK(rounds_needed(30'000, 30'000, 0.02) == 15); }
     SUBCASE("at the threshold it goes on, but not for ever") { CHECK(rounds_needed(45'000, 30'000, 0.02) == 101); }

@@ -1,0 +1,37 @@
+#include "tests/classroom/small_class.hpp"
+#include "tests/gpu/on_gpu.hpp"
+
+namespace cugrade {
+
+TEST_CASE_FIXTURE(OnGpu, "in a class, no submission's mark depends on what ran on the GPU before it") {
+    const auto of_ours = [](const char* name) { return read_file(kernel(name)); };
+    const std::pair<std::string, std::string> files_and_verdicts[] = {
+        {of_ours("uses_up_the_heap"), "pass"},
+        {of_ours("needs_the_heap"), "pass"},
+        {of_ours("overruns_when_large"), "fail"},
+        {right_file(), "pass"},
+        {read_file(labelled_case("vector-add/one-thread-per-block.cu")), "slow"},
+        {of_ours("remembers_its_answer"), "fail"},
+        {right_file() + "// Again.\n", "pass"},
+    };
+    SmallClass school;
+    school.write_spec("add", 4, "256", "warnings: [leak]\ntiming: {points: 2, case: {n: 33554435}, max_ratio: 2}");
+    const auto student = [](size_t index) { return fmt::format("s{:03}", index); };
+    for (size_t index = 0; index < std::size(files_and_verdicts); ++index) {
+        school.hand_in(student(index), "add", files_and_verdicts[index].first);
+        school.write("class/" + student(index) + "/add.cuh", read_file(kernel("add").replace_extension("cuh")));
+    }
+    for (const char* backend : {"auto", "gpu"}) {
+        school.out = school.backend = backend;
+        school.grade({"--jobs", "1"});  // One lane, so they run in this order.
+        for (size_t index = 0; index < std::size(files_and_verdicts); ++index) {
+            const Json result = school.result(student(index));
+            INFO(backend, ": ", result.dump(2));
+            CHECK(result.at("status") == files_and_verdicts[index].second);
+            CHECK(result.at("unmeasured") == 0);
+            CHECK(result.at("timing").is_object() == (result.at("status") != "fail"));
+        }
+    }
+}
+
+}  // namespace cugrade
