@@ -13,7 +13,7 @@
 #include "embedded/template_stub.hpp"
 #include "grader/judge/course.hpp"
 #include "harness/base/error.hpp"
-#include "harness/compile/strings.hpp"
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {

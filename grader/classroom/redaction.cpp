@@ -1,10 +1,9 @@
 #include "grader/classroom/redaction.hpp"
 
-#include "grader/report/finding_text.hpp"
-
 #include <algorithm>
 
 #include "grader/judge/score.hpp"
+#include "grader/report/finding_text.hpp"
 
 namespace cugrade {
 namespace {

@@ -5,7 +5,6 @@
 #include "grader/classroom/verdicts.hpp"
 #include "grader/report/json_report.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

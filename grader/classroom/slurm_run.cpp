@@ -164,7 +164,7 @@ private:
                             id, count_of(count, "task")));
             return true;
         } catch (const Error& refusal) {
-            const bool is_limit = std::string_view(refusal.what()).find("MaxSubmitJob") != std::string_view::npos;
+            const bool is_limit = contains(refusal.what(), "MaxSubmitJob");
             if (!is_limit || (watched_.empty() && count == 1)) throw;
             remove_folder(folder);
             is_queue_full_ = !watched_.empty();

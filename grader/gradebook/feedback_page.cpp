@@ -8,7 +8,7 @@
 #include "grader/console/parallel.hpp"
 #include "grader/gradebook/result_html.hpp"
 #include "grader/report/html.hpp"
-#include "harness/compile/strings.hpp"
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "grader/intake/csv.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

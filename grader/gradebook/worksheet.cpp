@@ -7,7 +7,6 @@
 #include "grader/intake/unicode.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

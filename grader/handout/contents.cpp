@@ -13,7 +13,6 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/snapshot.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "harness/compile/strings.hpp"
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {

@@ -8,7 +8,6 @@
 
 #include "harness/base/text.hpp"
 #include "harness/compile/source.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

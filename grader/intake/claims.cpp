@@ -6,7 +6,6 @@
 #include "grader/intake/unicode.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/source.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

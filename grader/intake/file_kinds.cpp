@@ -10,7 +10,6 @@
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/source.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

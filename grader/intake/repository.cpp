@@ -11,7 +11,6 @@
 #include "harness/base/descriptor.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/sandbox/process.hpp"
 #include "harness/sandbox/scratch.hpp"
 

@@ -8,7 +8,6 @@
 #include "harness/base/text.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/guest_runtime.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/compile/workshop.hpp"
 
 namespace cugrade {

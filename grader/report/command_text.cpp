@@ -8,7 +8,6 @@
 
 #include "grader/judge/course.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/compile/workshop.hpp"
 
 namespace cugrade {

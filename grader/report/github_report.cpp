@@ -8,7 +8,6 @@
 #include "grader/report/exercise_text.hpp"
 #include "grader/report/finding_text.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

@@ -7,7 +7,7 @@
 #include "grader/report/exercise_text.hpp"
 #include "grader/report/finding_text.hpp"
 #include "grader/report/html.hpp"
-#include "harness/compile/strings.hpp"
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {

@@ -10,7 +10,6 @@
 #include "grader/study/editor_support.hpp"
 #include "grader/study/gpu_tools.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/compile/toolchain.hpp"
 #include "harness/device/device.hpp"
 #include "harness/gpu/driver.hpp"

@@ -7,7 +7,6 @@
 #include "grader/report/finding_text.hpp"
 #include "grader/study/gpu_tools.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/compile/workshop.hpp"
 
 namespace cugrade {

@@ -5,7 +5,6 @@
 #include "grader/study/notebook.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/compile/workshop.hpp"
 
 namespace cugrade {

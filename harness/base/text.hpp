@@ -1,4 +1,4 @@
-// Small pieces of English and of string handling that messages share.
+// Small pieces of English, and of string handling.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +15,11 @@ std::string byte_size(uint64_t bytes);                        // 12 bytes, 48 Ki
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string_view after(std::string_view text, std::string_view mark);   // The first `mark`; empty if there is none.
+std::string_view before(std::string_view text, std::string_view mark);  // Everything, if there is none.
+int leading_number(std::string_view text);                              // 0 if the text does not start with one.
 
 // The choice with the fewest edits from `word`; empty if there are no choices.
 std::string nearest(std::string_view word, const std::vector<std::string>& choices);

@@ -15,7 +15,6 @@
 #include "harness/compile/nvcc.hpp"
 #include "harness/compile/rehearsal.hpp"
 #include "harness/compile/source.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

@@ -13,7 +13,6 @@
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/compiler.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

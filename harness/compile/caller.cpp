@@ -5,7 +5,6 @@
 #include <array>
 
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

@@ -10,7 +10,6 @@
 #include "harness/compile/diagnostics.hpp"
 #include "harness/compile/guest_runtime.hpp"
 #include "harness/compile/nvcc.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/compile/toolchain.hpp"
 
 namespace cugrade {

@@ -9,7 +9,6 @@
 
 #include "harness/base/text.hpp"
 #include "harness/compile/caller.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

@@ -1,9 +1,9 @@
 #include "harness/compile/host_pass.hpp"
 
 #include "harness/base/hash.hpp"
+#include "harness/base/text.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/caller.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

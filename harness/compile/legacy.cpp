@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/base/text.hpp"
 #include "harness/compile/diagnostics.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 

@@ -10,7 +10,6 @@
 #include "harness/base/text.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/diagnostics.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

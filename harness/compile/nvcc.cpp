@@ -6,7 +6,6 @@
 
 #include "harness/base/text.hpp"
 #include "harness/compile/diagnostics.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/compile/toolchain.hpp"
 
 namespace cugrade {

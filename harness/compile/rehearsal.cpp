@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

@@ -7,7 +7,6 @@
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/source.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/compile/workshop.hpp"
 
 namespace cugrade {

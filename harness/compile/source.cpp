@@ -8,7 +8,6 @@
 #include "harness/base/decode.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "harness/base/hash.hpp"
+#include "harness/base/text.hpp"
 #include "harness/compile/adapter.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/caller.hpp"
@@ -13,7 +14,6 @@
 #include "harness/compile/link.hpp"
 #include "harness/compile/serial_caller.hpp"
 #include "harness/compile/snapshot.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

@@ -10,7 +10,6 @@
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/cache.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/sandbox/process.hpp"
 
 namespace cugrade {

@@ -9,7 +9,6 @@
 
 #include "harness/base/text.hpp"
 #include "harness/compile/diagnostics.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/sandbox/process.hpp"
 
 namespace cugrade {

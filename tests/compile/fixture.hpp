@@ -7,8 +7,8 @@
 #include <string>
 
 #include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
 #include "harness/compile/compiler.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/sandbox/scratch.hpp"
 
 namespace cugrade {

@@ -6,7 +6,6 @@
 
 #include "grader/handout/links.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 
 namespace cugrade {
 namespace {

@@ -6,7 +6,6 @@
 #include "grader/judge/stubs.hpp"
 #include "harness/base/text.hpp"
 #include "harness/client/worker_client.hpp"
-#include "harness/compile/strings.hpp"
 #include "tests/support/checking.hpp"
 
 namespace cugrade {

@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "harness/base/error.hpp"
-#include "harness/compile/strings.hpp"
+#include "harness/base/text.hpp"
 #include "tests/intake/packing.hpp"
 
 namespace cugrade {

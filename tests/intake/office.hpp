@@ -8,7 +8,6 @@
 #include "grader/intake/intake.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/sandbox/scratch.hpp"
 #include "tests/intake/packing.hpp"
 

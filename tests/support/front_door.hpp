@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "harness/base/files.hpp"
-#include "harness/compile/strings.hpp"
+#include "harness/base/text.hpp"
 #include "harness/sandbox/process.hpp"
 
 namespace cugrade {

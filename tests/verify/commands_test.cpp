@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "harness/compile/strings.hpp"
+#include "harness/base/text.hpp"
 #include "tests/support/checking.hpp"
 
 namespace cugrade {

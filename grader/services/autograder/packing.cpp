@@ -17,7 +17,6 @@
 #include "grader/services/classroom50.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/strings.hpp"
 #include "harness/sandbox/scratch.hpp"
 
 namespace cugrade {
