@@ -110,7 +110,7 @@ Hearing hear(const Exam& exam, const Paper& paper, const fs::path& file, const G
         Trial trial(paper.exercise, paper.spec, paper.seed, known.get_future(), exam.compiler(), lasting_worker);
         const Submission submission = submission_of(paper.exercise, paper.spec, file);
         const Compiled compiled = exam.compiler().compile(submission);
-        if (simulated) return {trial.resume(compiled, std::move(*simulated))};
+        if (simulated) return {trial.resume(compiled, std::move(simulated->runs))};
         const bool is_demanded = exam.terms().backend == BackendChoice::Gpu && !gpu.name.empty();
         return {trial.run(submission, compiled, is_demanded ? BackendChoice::Gpu : BackendChoice::Auto)};
     } catch (const std::exception& error) {

@@ -18,12 +18,19 @@ bool is_provable(const Finding& finding) {
 }  // namespace
 
 std::vector<Finding> proven_by_sample(const Spec& spec, std::vector<Finding> findings) {
+    const auto is_forgiven = [&](const Finding& finding) {
+        return finding.severity != Severity::Error || spec.warnings.contains(finding.kind);
+    };
+    // A value that a missing block would have set can lead to any fault, so no spec can forgive that.
+    const auto casts_doubt = [&](const Finding& finding) {
+        return finding.kind == Kind::Unsupported || finding.kind == Kind::UninitializedRead ||
+               (!is_provable(finding) && !is_forgiven(finding));
+    };
+    if (std::any_of(findings.begin(), findings.end(), casts_doubt)) return {};
     // No second opinion is taken on a sample, so what would need one cannot count.
     std::erase_if(findings, [&](const Finding& finding) {
-        return finding.severity != Severity::Error || spec.warnings.contains(finding.kind) ||
-               finding.needs_confirming || is_race_within_library(finding);
+        return is_forgiven(finding) || finding.needs_confirming || is_race_within_library(finding);
     });
-    if (!std::all_of(findings.begin(), findings.end(), is_provable)) findings.clear();
     return findings;
 }
 

@@ -101,13 +101,12 @@ Evidence Trial::run(const Submission& submission, const Compiled& compiled, Back
     return evidence;
 }
 
-Evidence Trial::resume(const Compiled& compiled, Evidence earlier) {
+Evidence Trial::resume(const Compiled& compiled, std::vector<CaseRun> simulated) {
     Evidence evidence{cases_, compiled.findings, compiled.warnings};
     if (compiled.modules.empty()) return evidence;
     Plan plan = plan_.get();
     plan.student = compiled.modules;
-    evidence.runs = std::move(earlier.runs);
-    std::erase_if(evidence.runs, [](const CaseRun& run) { return run.backend == Backend::Gpu; });
+    evidence.runs = std::move(simulated);
     use_gpu_if_it_serves(plan, evidence);
     return evidence;
 }

@@ -18,8 +18,8 @@ public:
           const Compiler& compiler, GpuWorker* lasting_worker = nullptr);
 
     Evidence run(const Submission& submission, const Compiled& compiled, BackendChoice choice);
-    // Goes on from `earlier`, in which the simulator found this file right. What a GPU found then is replaced.
-    Evidence resume(const Compiled& compiled, Evidence earlier);
+    // Goes on from the simulator's runs, in which this file is right.
+    Evidence resume(const Compiled& compiled, std::vector<CaseRun> simulated);
 
 private:
     template <class Choose>

@@ -87,7 +87,10 @@ public:
             std::vector<PageWriter>& writers = page_at(allocation->address + access.offsets[lane]);
             if (writes && !has_lane(access.unchanged, lane)) note_change(access, lane, writers);
         });
-        if (allocation->owner != Owner::Harness) return;
+        if (allocation->owner != Owner::Harness) {
+            keeps_notes_ = keeps_notes_ || access.kind != AccessKind::Read;
+            return;
+        }
         BufferUse& use = uses_[&access.region];
         BlockTraffic& traffic = use.by_block[access.who.block];
         (writes ? traffic.written : traffic.read) += uint64_t{size} * std::popcount(access.who.lanes);
@@ -107,11 +110,15 @@ public:
             if (ran_out || is_partial_ || has_atomics_ || !use.is_written) continue;
             if (std::optional<Finding> gap = find_gap(*region, use)) findings.push_back(std::move(*gap));
         }
+        if (keeps_notes_) {
+            findings.push_back({.kind = Kind::Unsupported,
+                                .message = "The blocks that were left out would have written what other code reads."});
+        }
         uses_.clear();
         pages_.clear();
         last_page_ = nullptr;
         clash_ = endless_ = std::nullopt;
-        is_partial_ = has_atomics_ = false;
+        is_partial_ = has_atomics_ = keeps_notes_ = false;
     }
 
 private:
@@ -200,6 +207,7 @@ private:
     std::optional<Finding> endless_;
     bool is_partial_ = false;
     bool has_atomics_ = false;
+    bool keeps_notes_ = false;  // A kernel wrote to global memory of the program's own.
 };
 
 }  // namespace

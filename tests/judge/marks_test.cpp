@@ -264,6 +264,9 @@ TEST_CASE("a sample proves nothing that the optimiser, a library or the missing 
     CHECK(proven_by_sample(spec, {speculated}).empty());
     CHECK(proven_by_sample(spec, {finding_at(Kind::DataRace)}).empty());
     CHECK(proven_by_sample(spec, {race, finding_at(Kind::Timeout)}).empty());
+    Finding unset = finding_at(Kind::UninitializedRead, 6, Severity::Warning);
+    unset.needs_confirming = true;
+    CHECK(proven_by_sample(spec, {race, unset}).empty());
 }
 
 TEST_CASE("what right code earns and what is unmeasured add up to the exercise's points") {
