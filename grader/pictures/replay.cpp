@@ -114,7 +114,7 @@ std::vector<Replay> Replayer::run(std::vector<Case> cases) const {
     plan.cases = cases;
     for (const Finding& finding : result_.findings)
         plan.impatient = plan.impatient || (finding.kind == Kind::TooSlow && finding.case_name == cases[0].name);
-    for (Record& record : run_cases(std::move(plan), compiler_)) {
+    for (Record& record : run_cases(plan, compiler_)) {
         RunTrace trace = decode_trace(std::exchange(record.trace, {}));
         replays.push_back({std::move(cases[replays.size()]), std::move(record), std::move(trace)});
     }
