@@ -26,6 +26,8 @@ Intake take_in_class(const Exam& exam, const fs::path& submissions, std::vector<
     if (policy.deadline) settings.deadline = *policy.deadline + policy.late.grace_seconds;
     for (const auto& [who, until] : policy.extensions) settings.extended_until[who] = until + policy.late.grace_seconds;
     for (const Paper& paper : exam.papers()) settings.exercises.push_back(&paper.exercise);
+    // Which file is whose answer must not depend on how much of the assignment a run grades.
+    for (const std::string& id : policy.left_out) settings.exercises.push_back(&exam.course().find(id));
     for (const Exercise& exercise : exam.course().exercises()) {
         const auto is_it = [&](const Exercise* graded) { return graded->name == exercise.name; };
         if (std::none_of(settings.exercises.begin(), settings.exercises.end(), is_it))
@@ -33,6 +35,9 @@ Intake take_in_class(const Exam& exam, const fs::path& submissions, std::vector<
     }
     const Progress progress("Reading what was handed in", 1);
     Intake intake = take_in(settings);
+    std::erase_if(intake.notices, [&](const Notice& notice) {
+        return std::find(policy.left_out.begin(), policy.left_out.end(), notice.exercise) != policy.left_out.end();
+    });
     use_replacements(overrides, intake, settings.staging);
     return intake;
 }

@@ -77,6 +77,17 @@ void add_up_exercises(StudentMarks& student, const Policy& policy) {
     }
 }
 
+double charge_lateness(StudentMarks& student, const Lateness& lateness, double earlier_total) {
+    const double in_full = rounded_points(*student.total * lateness.percent / 100);
+    student.late_penalty = std::min(in_full, std::max(0.0, rounded_points(*student.total - earlier_total)));
+    if (student.late_penalty < in_full) {
+        student.notes.push_back(fmt::format("The penalty is {} rather than {}, since earlier work had earned {}.",
+                                            points_text(student.late_penalty), points_text(in_full),
+                                            points_text(earlier_total)));
+    }
+    return student.late_penalty;
+}
+
 }  // namespace
 
 Mark mark_of(const ExerciseResult& result, const AssignedExercise& assigned, const Policy& policy) {
@@ -125,7 +136,9 @@ void apply_overrides(Mark& mark, const Decisions& decisions) {
     note_overrides(decisions, mark.notes);
 }
 
-void add_up(StudentMarks& student, const Policy& policy, const Lateness& lateness, const Decisions& decisions) {
+std::optional<double> add_up(StudentMarks& student, const Policy& policy, const Lateness& lateness,
+                             const Decisions& decisions, double earlier_total) {
+    std::optional<double> earned;
     student.late = lateness.late;
     if (const Override* ruling = ruling_among(decisions)) {
         student.excused = ruling->action == Override::Action::Excused;
@@ -136,12 +149,13 @@ void add_up(StudentMarks& student, const Policy& policy, const Lateness& latenes
     } else {
         add_up_exercises(student, policy);
         if (lateness.late) student.notes.push_back(lateness.note);
-        student.late_penalty = rounded_points(student.total.value_or(0) * lateness.percent / 100);
+        if (student.total) earned = *student.total - charge_lateness(student, lateness, earlier_total);
     }
     student.manual_points = manual_points_among(decisions);
     if (student.total)
         student.total = std::max(0.0, rounded_points(*student.total - student.late_penalty + student.manual_points));
     note_overrides(decisions, student.notes);
+    return earned;
 }
 
 }  // namespace cugrade

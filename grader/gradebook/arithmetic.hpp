@@ -12,7 +12,9 @@ Mark mark_of(const ExerciseResult& result, const AssignedExercise& assigned, con
 void keep_if_higher(Mark& mark, double earlier_points);
 void apply_overrides(Mark& mark, const Decisions& decisions);
 
-// Fills in the rest, from the marks.
-void add_up(StudentMarks& student, const Policy& policy, const Lateness& lateness, const Decisions& decisions);
+// Fills in the rest, from the marks. The late penalty takes no total below `earlier_total`. Returns what the work has
+// earned after that penalty, if it decides the total.
+std::optional<double> add_up(StudentMarks& student, const Policy& policy, const Lateness& lateness,
+                             const Decisions& decisions, double earlier_total = 0);
 
 }  // namespace cugrade

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
@@ -107,6 +108,29 @@ std::string changed_grounds(const Grounds& before, const Grounds& after, const s
     return causes.empty() ? "cugrade changed" : join(causes, "; ");
 }
 
+void follow_new_names(History& history, const std::vector<Student>& students) {
+    const auto number_in = [](const std::string& id) { return id.substr(id.rfind('_') + 1); };
+    std::set<std::string_view> present;
+    for (const Student& student : students) present.insert(student.id);
+    std::multimap<std::string, std::string> absent_by_number;
+    for (const auto& [id, marks] : history.marks) {
+        if (!present.contains(id) && contains(id, "_")) absent_by_number.emplace(number_in(id), id);
+    }
+    for (const Student& student : students) {
+        const std::string number = number_in(student.id);
+        const auto has_it_from = [&](const char* platform) {
+            return student.identities.contains(platform) && student.identities.at(platform) == number;
+        };
+        if (history.marks.contains(student.id) || absent_by_number.count(number) != 1 ||
+            !(has_it_from("canvas") || has_it_from("moodle")))
+            continue;
+        const std::string old_id = absent_by_number.extract(number).mapped();
+        history.marks[student.id] = std::move(history.marks.extract(old_id).mapped());
+        if (auto earlier = history.submissions.extract(old_id))
+            history.submissions[student.id] = std::move(earlier.mapped());
+    }
+}
+
 History load_history(const fs::path& folder) {
     const fs::path file = folder / kHistoryFile;
     if (!fs::exists(file)) return {};
@@ -115,6 +139,7 @@ History load_history(const fs::path& folder) {
         const nlohmann::json rest = take_out_rows(file, history);
         if (rest.at("format") != kHistoryFormat) refuse_format(file, rest.at("format"));
         rest.at("overrides").get_to(history.overrides);
+        if (rest.contains("submissions")) rest.at("submissions").get_to(history.submissions);
         if (rest.at("marks").empty() && rest.at("changes").empty()) return history;
         refuse_as_damaged(file, "a row is not an object");
     } catch (const nlohmann::json::exception& error) {
@@ -123,8 +148,8 @@ History load_history(const fs::path& folder) {
 }
 
 void save_history(const History& history, const fs::path& folder) {
-    std::string text =
-        fmt::format(R"({{"format":{},"overrides":{},"marks":{{)", kHistoryFormat, json_bytes(history.overrides));
+    std::string text = fmt::format(R"({{"format":{},"overrides":{},"submissions":{},"marks":{{)", kHistoryFormat,
+                                   json_bytes(history.overrides), json_bytes(history.submissions));
     const auto add_row = [&](const std::string& row) { text += (text.ends_with('}') ? ",\n" : "\n") + row; };
     for (const auto& [student, marks] : history.marks) {
         nlohmann::json row = nlohmann::json::object();

@@ -22,6 +22,8 @@ struct History {
     std::map<std::string, std::map<std::string, PastMark>> marks;  // By student, then exercise id or kTotal.
     // By a digest of an override and its student: what they had handed in when it was made, by exercise id.
     std::map<std::string, std::map<std::string, std::string>> overrides;
+    // By student and time of submission: the share of the points that it earned, after its late penalty.
+    std::map<std::string, std::map<Instant, double>> submissions;
     std::vector<Change> changes;
 };
 
@@ -32,6 +34,9 @@ std::string short_digest(const std::vector<std::string>& parts);
 
 // Why a mark differs from the last run's. `judges_cause` explains another result on the same grounds.
 std::string changed_grounds(const Grounds& before, const Grounds& after, const std::string& judges_cause);
+
+// An id from Canvas or Moodle is a name and a number, and a student whose name changes keeps the number.
+void follow_new_names(History& history, const std::vector<Student>& students);
 
 // Empty if the folder has none yet. A damaged one is an Error, since starting afresh would lose kept marks.
 History load_history(const fs::path& folder);

@@ -132,6 +132,17 @@ private:
         return mark;
     }
 
+    // The most that work handed in before theirs has earned.
+    double total_to_keep(const Student& student) const {
+        const auto earlier = history_.submissions.find(student.id);
+        if (!policy_.keep_higher || earlier == history_.submissions.end()) return 0;
+        double share = 0;
+        for (const auto& [time, earned] : earlier->second) {
+            if (time < student.submitted_at) share = std::max(share, earned);
+        }
+        return share * policy_.max_total();
+    }
+
     void mark_student(StudentMarks& marked, const std::vector<Gist>& gists, const Lateness& lateness) {
         const Student& student = marked.student;
         std::vector<std::string> parts;
@@ -140,13 +151,16 @@ private:
             parts.push_back(
                 marked.marks.emplace_back(mark_exercise(student, policy_.exercises[index], gists[index])).text());
         const Decisions decisions = book_.of(student, "");
-        add_up(marked, policy_, lateness, decisions);
-        if (policy_.narrowed) return;
+        const std::optional<double> earned = add_up(marked, policy_, lateness, decisions, total_to_keep(student));
+        if (policy_.is_narrowed()) return;
+        if (earned && student.submitted_at && policy_.deadline && policy_.max_total() > 0)
+            history_.submissions[student.id][*student.submitted_at] = *earned / policy_.max_total();
         record(student.id, kTotal,
                {.shown = marked.total_text(),
                 .grounds = {{Ground::Points, points_text(policy_.max_total())},
                             {Ground::Overrides, decisions_digest(decisions)},
                             {Ground::Lateness, points_text(lateness.percent)},
+                            {Ground::Keeping, policy_.keep_higher && lateness.percent > 0 ? "on" : "off"},
                             {Ground::Parts, short_digest(parts)}}});
     }
 
@@ -197,6 +211,7 @@ ClassMarks mark_class(const Policy& policy, const std::vector<Override>& overrid
                       const Judgements& judgement_of, const fs::path& folder) {
     ClassMarks marks{.policy = policy, .judgement_of = judgement_of};
     History history = load_history(folder);
+    follow_new_names(history, intake.students);
     const size_t old_changes = history.changes.size();
     const std::vector<Lateness> lateness = lateness_of(intake.students, policy, marks.notices);
     const DecisionBook book(overrides, intake.students, marks.notices);

@@ -96,7 +96,7 @@ private:
 
     // None for what this run does not grade.
     std::optional<double> maximum_of(const std::string& exercise) const {
-        if (exercise.empty() && !policy_.narrowed) return policy_.max_total();
+        if (exercise.empty() && !policy_.is_narrowed()) return policy_.max_total();
         for (const AssignedExercise& assigned : policy_.exercises) {
             if (assigned.exercise.id == exercise) return assigned.max_points;
         }

@@ -8,6 +8,7 @@
 #include "grader/gradebook/row_matcher.hpp"
 #include "grader/gradebook/worksheet.hpp"
 #include "grader/gradebook/zip.hpp"
+#include "grader/intake/group_work.hpp"
 #include "grader/intake/unicode.hpp"
 #include "harness/base/text.hpp"
 
@@ -39,6 +40,18 @@ std::string comment_for(const StudentMarks& marked, const Policy& policy) {
 class Filler {
 public:
     explicit Filler(ClassMarks& marks) : marks_(marks), sheet_(read_worksheet(marks.policy)) {}
+
+    // A group whose number would be taken for a student's; empty if there is none.
+    std::string moodle_group() const {
+        const RowMatcher matcher(marks_.students);
+        std::vector<NamesOfNumber> names;
+        for (const WorksheetRow& row : sheet_.students) {
+            const StudentMarks* marked = matcher.match(row);
+            if (marked != nullptr && marked->student.identities.contains("moodle"))
+                names.push_back({marked->student.name, row.name});
+        }
+        return moodle_group_among(names);
+    }
 
     // Adds the Moodle number of each student whom it finds to `participants`, by id.
     const Worksheet& fill(std::map<std::string, std::string>& participants) {
@@ -173,32 +186,55 @@ std::vector<ZipEntry> moodle_feedback(const ClassMarks& marks, std::map<std::str
     return entries;
 }
 
-}  // namespace
-
-std::vector<fs::path> write_uploads(ClassMarks& marks, const fs::path& folder) {
+std::vector<fs::path> write_new_uploads(ClassMarks& marks, const fs::path& folder) {
     const Policy& policy = marks.policy;
     const fs::path upload = folder / "upload";
     std::vector<fs::path> written;
+    const auto stop_since = [&](std::string message) {
+        marks.notices.push_back({.kind = "gradebook", .message = std::move(message)});
+        return written;
+    };
+    if (policy.is_narrowed()) {
+        if (policy.gradebook.empty()) return written;
+        return stop_since(
+            "It was not filled in, since this run grades only some of the policy's exercises, and an earlier "
+            "upload would be out of date. Run again without --exercise.");
+    }
     std::map<std::string, std::string> participants;
-    if (!policy.gradebook.empty() && policy.narrowed) {
-        marks.notices.push_back({.kind = "gradebook",
-                                 .message = "It was not filled in, since this run grades only some of the policy's "
-                                            "exercises. Run again without --exercise."});
-    } else if (!policy.gradebook.empty()) {
+    if (!policy.gradebook.empty()) {
         Filler filler(marks);
+        if (const std::string group = filler.moodle_group(); !group.empty()) {
+            return stop_since(fmt::format(
+                "It was not filled in: `{}` is not the student whom the worksheet lists under that number, and may be "
+                "a group. For group work, give the worksheet as the roster too.",
+                group));
+        }
         const Worksheet& sheet = filler.fill(participants);
         const bool is_canvas = sheet.platform == Platform::Canvas;
         write_file(written.emplace_back(upload / (is_canvas ? kCanvasFile : kMoodleFile)), csv_bytes(sheet.csv));
         if (is_canvas)
             write_file(written.emplace_back(upload / kCanvasColumnFile), csv_bytes(with_one_assignment(sheet)));
     }
+    const auto is_in_group = [](const StudentMarks& marked) { return marked.student.is_moodle_group_work; };
+    if (std::any_of(marks.students.begin(), marks.students.end(), is_in_group)) {
+        return stop_since(
+            "There is no zip of feedback for group work: Moodle would give each page to a whole group, and a page is "
+            "one student's. They are in feedback/.");
+    }
     const std::vector<ZipEntry> pages = moodle_feedback(marks, std::move(participants), folder);
-    if (!pages.empty() && !policy.narrowed) write_zip(written.emplace_back(upload / kMoodleFeedbackFile), pages);
+    if (!pages.empty()) write_zip(written.emplace_back(upload / kMoodleFeedbackFile), pages);
+    return written;
+}
 
+}  // namespace
+
+std::vector<fs::path> write_uploads(ClassMarks& marks, const fs::path& folder) {
+    const fs::path upload = folder / "upload";
+    std::vector<fs::path> written = write_new_uploads(marks, folder);
     for (const char* name : {kCanvasFile, kCanvasColumnFile, kMoodleFile, kMoodleFeedbackFile}) {
         std::error_code is_absent;
         if (std::find(written.begin(), written.end(), upload / name) == written.end() &&
-            !fs::equivalent(upload / name, policy.gradebook, is_absent))
+            !fs::equivalent(upload / name, marks.policy.gradebook, is_absent))
             fs::remove(upload / name);
     }
     return written;

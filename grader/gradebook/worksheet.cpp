@@ -132,7 +132,8 @@ void read_moodle(Worksheet& sheet, const Policy& policy) {
     const size_t maximum =
         column_of(policy.maximum_column, "--maximum-column", "Maximum Grade").value_or(sheet.grade_column + 1);
     const std::optional<size_t> changeable = header.column({"Grade can be changed"});
-    const std::optional<size_t> name = header.column({"Full name"});
+    const bool is_translated = !header.column({"Identifier"}) && identifier + 1 < sheet.grade_column;
+    const std::optional<size_t> name = is_translated ? identifier + 1 : header.column({"Full name"});
     const std::optional<size_t> sid = header.column({"ID number"});
     const std::optional<size_t> email = header.column({"Email address"});
     const std::optional<size_t> login = header.column({"Username"});
@@ -145,9 +146,10 @@ void read_moodle(Worksheet& sheet, const Policy& policy) {
                 fmt::format("`{}` is not a Moodle identifier, such as `Participant 81234`.", row.cell(identifier)));
         }
         WorksheetRow student{.index = index,
-                             .label = row.cell(name).empty() ? row.cell(identifier) : row.cell(name),
+                             .label = is_translated || row.cell(name).empty() ? row.cell(identifier) : row.cell(name),
                              .maximum = read_maximum(sheet, index, maximum),
-                             .locked = caseless(row.cell(changeable)) == "no"};
+                             .locked = caseless(row.cell(changeable)) == "no",
+                             .name = row.cell(name)};
         add_identity(student, "moodle", participant);
         add_identity(student, "sid", row.cell(sid));
         add_identity(student, "login", row.cell(login));

@@ -15,6 +15,7 @@ struct WorksheetRow {
     std::vector<std::pair<std::string, std::string>> identities;
     std::optional<double> maximum;
     bool locked = false;
+    std::string name;  // Moodle's alone.
 };
 
 struct Worksheet {

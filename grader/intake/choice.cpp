@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view kNameTheFile = "To grade a file, name it in the overrides.";
 constexpr size_t kMostListed = 5;
 constexpr size_t kMostCompared = 20;
-constexpr std::array kCodeExtensions = {".cu", ".c", ".cc", ".cpp", ".cxx", ".txt", ".ipynb"};
+constexpr std::array kCodeExtensions = {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".txt", ".ipynb"};
 
 struct Candidate {
     enum class State : uint8_t {
@@ -53,8 +53,7 @@ bool is_as_handed_out(const Exercise& exercise, const std::string& text) {
 }
 
 Candidate appraise(const Item& item, const Claims& claims) {
-    Candidate candidate{&item, {}, Candidate::State::Unused, item.refusal};
-    if (item.kind != FileKind::Header) candidate.claim = claims.of(item.place.path);
+    Candidate candidate{&item, claims.of(item.place.path), Candidate::State::Unused, item.refusal};
     if (item.refusal.empty() && item.kind == FileKind::Source && !lies_in_solutions(item.place.path)) {
         const std::optional<std::string> text = decode_source(item.bytes);
         if (!text || trim(*text).empty()) {

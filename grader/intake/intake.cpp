@@ -76,12 +76,12 @@ Intake take_in(const IntakeSettings& settings) {
 }
 
 const Student* find_student(const std::vector<Student>& students, const std::string& who) {
-    const std::string wanted = caseless(who);
+    const std::string wanted = comparable(who);
     std::vector<const Student*> matches;
     for (const Student& student : students) {
         if (student.id == who) return &student;
-        const auto is_wanted = [&](const auto& identity) { return caseless(identity.second) == wanted; };
-        if (caseless(student.id) == wanted ||
+        const auto is_wanted = [&](const auto& identity) { return comparable(identity.second) == wanted; };
+        if (comparable(student.id) == wanted ||
             std::any_of(student.identities.begin(), student.identities.end(), is_wanted))
             matches.push_back(&student);
     }

@@ -32,7 +32,8 @@ struct Student {
     std::map<std::string, std::string> identities;
     std::string group;
     std::optional<Instant> submitted_at;
-    bool marked_late = false;  // By the platform, which gave no time.
+    bool marked_late = false;           // By the platform, which gave no time.
+    bool is_moodle_group_work = false;  // Moodle knows what they handed in by a group's number.
     std::string commit;
     bool submitted = true;                  // Not if only the roster knows of them.
     std::map<std::string, HandedIn> files;  // By exercise id.
@@ -59,7 +60,7 @@ struct Intake {
 // Throws only if the submissions or the roster cannot be read at all, or the staging folder cannot be written.
 Intake take_in(const IntakeSettings& settings);
 
-// By id or by any identity, in any letter case. Null if none or several match.
+// By id or by any identity, in any spelling that `comparable` allows. Null if none or several match.
 const Student* find_student(const std::vector<Student>& students, const std::string& who);
 
 // The places in `students` of the one whom find_student knows by this name, or else of the group's members.

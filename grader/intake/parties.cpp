@@ -1,9 +1,12 @@
 #include "grader/intake/parties.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 #include <set>
 
+#include "grader/intake/group_work.hpp"
 #include "grader/intake/pairing.hpp"
 #include "grader/intake/unicode.hpp"
 #include "harness/base/hash.hpp"
@@ -41,7 +44,7 @@ public:
 
     std::vector<Party> form(const Uploads& uploads) {
         list_submitters(uploads.all());
-        if (!roster_.empty()) add_roster(uploads.loose_sources());
+        if (!roster_.empty()) add_roster(uploads.loose_work());
         return gather_parties();
     }
 
@@ -83,7 +86,33 @@ private:
         }
     }
 
-    void add_roster(const std::vector<std::string>& loose_sources) {
+    std::vector<NamesOfNumber> names_by_number(const std::string& platform) const {
+        std::map<std::string, std::string> listed;
+        for (const RosterRow& row : roster_) {
+            if (row.student.identities.contains(platform) && row.student.name != row.id)
+                listed[comparable(row.student.identities.at(platform))] = row.student.name;
+        }
+        std::vector<NamesOfNumber> names;
+        for (const Member& member : members_) {
+            const Student& submitter = member.student;
+            if (!submitter.identities.contains(platform)) continue;
+            if (const auto row = listed.find(comparable(submitter.identities.at(platform))); row != listed.end())
+                names.push_back({submitter.name, row->second});
+        }
+        return names;
+    }
+
+    void find_unlisted_groups() {
+        unlisted_group_ = moodle_group_among(names_by_number("moodle"));
+        if (!unlisted_group_.empty()) {
+            for (Member& member : members_) member.student.identities.erase("moodle");
+        } else if (!roster_[0].tells_group) {
+            unlisted_group_ = canvas_group_among(names_by_number("canvas"));
+        }
+    }
+
+    void add_roster(std::vector<std::string> loose_work) {
+        find_unlisted_groups();
         std::vector<Student> submitters;
         submitters.reserve(members_.size());
         for (const Member& member : members_) submitters.push_back(member.student);
@@ -100,6 +129,7 @@ private:
             taken_ids.insert(member.student.id);
             if (member.row != nullptr) continue;
             ++strangers_;
+            if (member.student.identities.empty()) loose_work.push_back(member.student.id);
             notices_.push_back({"unmatched", member.student.id, "",
                                 "No one row of the roster is theirs. Their work is graded; to match it, put this id in "
                                 "the roster's column `folder`."});
@@ -110,8 +140,9 @@ private:
             if (is_paired[index]) continue;
             const RosterRow& row = roster_[index];
             const auto is_theirs = [&](const std::string& name) { return mentions(name, row); };
-            const bool is_in_doubt = matches_no_one || pairing.doubtful_rows.contains(index) ||
-                                     std::any_of(loose_sources.begin(), loose_sources.end(), is_theirs);
+            const bool is_in_doubt = matches_no_one || !unlisted_group_.empty() ||
+                                     pairing.doubtful_rows.contains(index) ||
+                                     std::any_of(loose_work.begin(), loose_work.end(), is_theirs);
             Member member{row.student, {}, &row, is_in_doubt};
             if (member.student.name.empty()) member.student.name = member.student.id;
             while (!taken_ids.insert(member.student.id).second)
@@ -197,6 +228,12 @@ private:
             if (student.group.empty() && party.members.size() > 1) student.group = "with " + party.members[0].id;
             student.submitted_at = listed_time ? listed_time : uploaded_time;
             student.marked_late = marked_late;
+            student.is_moodle_group_work =
+                std::any_of(party.uploads.begin(), party.uploads.end(), [&](const Upload* upload) {
+                    const Student& submitter = upload->submitters[0];
+                    return submitter.identities.contains("moodle") &&
+                           (!unlisted_group_.empty() || !group_named_by(submitter).empty());
+                });
             student.submitted = !party.uploads.empty() || party.is_in_doubt;
             student.commit.clear();
             if (party.uploads.empty()) notices_.push_back(absence_of(student, party.is_in_doubt));
@@ -204,6 +241,12 @@ private:
     }
 
     Notice absence_of(const Student& student, bool is_in_doubt) const {
+        if (is_in_doubt && !unlisted_group_.empty()) {
+            return {"unmatched", student.id, "",
+                    fmt::format("They may be in a group that handed something in: `{}` looks like a group's name. Use "
+                                "a roster with a column `group`, and `none` there for those who work alone.",
+                                unlisted_group_)};
+        }
         if (is_in_doubt) {
             return {
                 "unmatched", student.id, "",
@@ -222,6 +265,7 @@ private:
     std::set<std::string> personal_names_;
     size_t assignment_size_ = 0;  // Of what all the uploads' names start with.
     size_t strangers_ = 0;
+    std::string unlisted_group_;  // One that the download seems to name, and whose members the roster does not give.
 };
 
 }  // namespace

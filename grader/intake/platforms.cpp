@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "grader/intake/gradescope.hpp"
 #include "grader/intake/unicode.hpp"
@@ -123,15 +124,32 @@ std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, cons
     return uploads;
 }
 
-bool is_platforms_name(const std::string& name, bool is_folder) {
-    if (contains(name, kMoodleMark)) return true;
-    if (is_folder) return false;
-    if (name == kGradescopeMetadata || read_blackboard_name(name, 0)) return true;
-    const std::optional<Upload> upload = canvas_upload(name);
-    if (!upload) return false;
-    const FileName file = read_file_name(upload->parts[0].name);
-    const bool ends_like_a_date = file.kind == FileKind::Archive && is_digits(file.stem);
-    return upload->parts[0].is_typed_in || (file.kind != FileKind::Other && !ends_like_a_date);
+Download download_by_names(const std::vector<EntryName>& entries) {
+    size_t files_of_work = 0;
+    size_t in_canvas_form = 0;
+    std::set<std::string> names;
+    std::map<std::string, int> archives_by_id;
+    for (const auto& [name, is_folder] : entries) {
+        if (contains(name, kMoodleMark)) return Download::Yes;
+        if (is_folder) continue;
+        if (name == kGradescopeMetadata || read_blackboard_name(name, 0)) return Download::Yes;
+        const std::optional<Upload> upload = canvas_upload(name);
+        const FileName file = read_file_name(upload ? upload->parts[0].name : name);
+        if (file.kind == FileKind::Other && !(upload && upload->parts[0].is_typed_in)) continue;
+        ++files_of_work;
+        const bool ends_like_a_date = file.kind == FileKind::Archive && is_digits(file.stem);
+        if (!upload || ends_like_a_date) continue;
+        ++in_canvas_form;
+        const Student& student = upload->submitters[0];
+        names.insert(student.identities.empty() ? student.id : student.name);
+        archives_by_id[student.id] += file.kind == FileKind::Archive ? 1 : 0;
+    }
+    // lab_1_4021_a.zip and lab_1_4022_b.zip are two students' archives, and not two of the student lab_1.
+    const auto has_several = [](const auto& student) { return student.second > 1; };
+    const bool share_a_prefix =
+        names.size() == 1 && std::any_of(archives_by_id.begin(), archives_by_id.end(), has_several);
+    if (in_canvas_form == 0 || 2 * in_canvas_form < files_of_work || share_a_prefix) return Download::No;
+    return names.size() > 1 ? Download::Yes : Download::OfOne;
 }
 
 }  // namespace cugrade

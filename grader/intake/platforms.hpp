@@ -13,8 +13,19 @@ std::optional<Upload> moodle_upload(const fs::path& entry);
 std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, const TimeZone& zone,
                                             std::vector<Notice>& notices);
 
-// Whether such a name shows beyond doubt that its folder is a download. "notes_2026_10_02.txt" does not.
-bool is_platforms_name(const std::string& name, bool is_folder);
+struct EntryName {
+    std::string name;
+    bool is_folder = false;
+};
+
+enum class Download : uint8_t {
+    No,
+    OfOne,  // Or else one student's own files: anyone may call a file lab_1_4021_scan.cu, as Canvas would.
+    Yes,
+};
+
+// Whether a folder or an archive with these entries at its top is a platform's.
+Download download_by_names(const std::vector<EntryName>& entries);
 
 // The ids that a download gives to a student of this name and number.
 std::string canvas_student_id(std::string_view sortable_name, std::string_view number);

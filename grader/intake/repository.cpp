@@ -71,7 +71,9 @@ void copy_branches(const fs::path& store, const fs::path& workshop) {
     if (type_on_disk(store / "refs") == EntryType::Link) throw Refusal("has a link for its repository's refs");
     std::vector<fs::path> files;
     for (const char* name : {"HEAD", "packed-refs", "shallow", "reftable"}) list_plain_files(store / name, files);
-    if (type_on_disk(store / "refs/heads") == EntryType::Folder) list_plain_files(store / "refs/heads", files);
+    for (const char* name : {"refs/heads", "refs/remotes"}) {
+        if (type_on_disk(store / name) == EntryType::Folder) list_plain_files(store / name, files);
+    }
     uint64_t bytes = 0;
     for (const fs::path& file : files) {
         const std::string relative = file.lexically_relative(store);
@@ -144,6 +146,19 @@ std::vector<Commit> Repository::history() const {
         if (!line.empty()) commits.push_back(read_commit(line));
     }
     return commits;
+}
+
+std::optional<Commit> Repository::latest_outside(const Commit& commit, std::optional<Instant> deadline) const {
+    std::vector<std::string> arguments = {"rev-list", "--timestamp", "--ignore-missing", "--no-merges",
+                                          "--max-count=1"};
+    if (deadline) arguments.push_back(fmt::format("--min-age={}", *deadline));
+    arguments.insert(arguments.end(), {"--branches", "--remotes", "^" + commit.hash, "--"});
+    try {
+        const std::string line = git(arguments);
+        return line.empty() ? std::nullopt : std::optional(read_commit(line));
+    } catch (const Refusal&) {
+        return std::nullopt;  // A damaged branch that is not graded must cost no mark.
+    }
 }
 
 Commit Repository::find(const std::string& hash) const {

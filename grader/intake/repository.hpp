@@ -23,6 +23,8 @@ public:
 
     // The checked-out branch from its tip, along first parents: what was merged into it counts from the merge.
     std::vector<Commit> history() const;
+    // Of any branch, among the commits that are no ancestors of `commit`.
+    std::optional<Commit> latest_outside(const Commit& commit, std::optional<Instant> deadline) const;
     // By its hash, or the start of that.
     Commit find(const std::string& hash) const;
     void add_files(const Commit& commit, const Place& place, Bundle& bundle) const;

@@ -64,10 +64,7 @@ size_t who_columns(const RosterColumns& columns) {
 std::string plain_value(std::string cell) {
     if (cell.starts_with("=\"") && cell.ends_with('"') && cell.size() > 2) cell = cell.substr(2, cell.size() - 3);
     if (cell.starts_with('\'') && cell.find_first_of("=+-@0123456789") == 1) cell.erase(0, 1);
-    const size_t mark = cell.find_first_of(".,");
-    if (mark != std::string::npos && is_digits(cell.substr(0, mark)) &&
-        (cell.substr(mark + 1) == "0" || cell.substr(mark + 1) == "00"))
-        cell.erase(mark);
+    cell.resize(without_zero_decimals(cell).size());
     const std::string lowered = caseless(cell);
     return lowered == "-" || lowered == "n/a" || lowered == "#n/a" ? "" : readable_name(cell);
 }
@@ -119,6 +116,10 @@ public:
                             "login or sid.",
                             csv_.name));
         }
+        // Anywhere but in Moodle's worksheet, these may mean a whole tutorial.
+        const auto translated = csv_.rows[header_].column({"Gruppe", "Groupe", "Grupo", "Gruppo", "Groep"});
+        if (translated && !participant_number(value(csv_.rows.back(), "id")).empty())
+            columns_.emplace("group", *translated);
         std::vector<std::string> times;
         for (const CsvRow& row : csv_.rows) times.push_back(value(row, "time"));
         date_order_ = date_order_of(times);
@@ -166,7 +167,8 @@ private:
     }
 
     RosterRow read_row(const CsvRow& row) const {
-        RosterRow read{csv_.place(row), {}, value(row, "id"), last_part(value(row, "folder"))};
+        RosterRow read{
+            csv_.place(row), {}, value(row, "id"), last_part(value(row, "folder")), columns_.contains("group")};
         Student& student = read.student;
         for (const char* kind : {"canvas", "moodle", "sid", "login", "email"}) {
             if (!value(row, kind).empty()) student.identities[kind] = value(row, kind);

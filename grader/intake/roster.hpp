@@ -6,10 +6,11 @@
 namespace cugrade {
 
 struct RosterRow {
-    std::string place;   // FILE:LINE
-    Student student;     // With the id that they get if no upload gives them one. The name may be empty.
-    std::string id;      // As the roster has it; may be any of the student's identities.
-    std::string folder;  // The name of their folder or clone.
+    std::string place;         // FILE:LINE
+    Student student;           // With the id that they get if no upload gives them one. The name may be empty.
+    std::string id;            // As the roster has it; may be any of the student's identities.
+    std::string folder;        // The name of their folder or clone.
+    bool tells_group = false;  // The roster has a column for that, so an empty one means that they work alone.
 };
 
 // Throws an Error that starts with the file's name, and its line where one is at fault.

@@ -46,7 +46,14 @@ bool is_digits(std::string_view text) {
     return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+std::string_view without_zero_decimals(std::string_view text) {
+    const std::string_view whole = text.substr(0, text.find_first_of(".,"));
+    const std::string_view decimals = text.substr(std::min(whole.size() + 1, text.size()));
+    return is_digits(whole) && (decimals == "0" || decimals == "00") ? whole : text;
+}
+
 std::string comparable(std::string_view id) {
+    id = without_zero_decimals(id);
     return is_digits(id) ? std::string(id.substr(std::min(id.find_first_not_of('0'), id.size() - 1))) : caseless(id);
 }
 

@@ -22,7 +22,10 @@ std::vector<std::string> bare_words(std::string_view text);
 
 bool is_digits(std::string_view text);  // One or more.
 
-// Equal for two spellings of one id: a spreadsheet drops the zeros before a number, and letter case does not count.
+std::string_view without_zero_decimals(std::string_view text);  // "42" for "42.0" or "42,00"; other text as it is.
+
+// Equal for two spellings of one id: a spreadsheet drops the zeros before a number and adds some after it, and letter
+// case does not count.
 std::string comparable(std::string_view id);
 
 }  // namespace cugrade

@@ -22,6 +22,25 @@ Commit listed_commit(const Repository& repository, const std::vector<std::string
     return commit;
 }
 
+// Its files are not taken from a commit, since it may be a library's, or a working folder that was never committed.
+void notice_inner_clone(const fs::path& folder, const Place& place, Collected& collected) {
+    constexpr int kDeepest = 3;
+    if (type_on_disk(folder) != EntryType::Folder) return;
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
+         !error && entry != end; entry.increment(error)) {
+        const bool is_unread = is_unread_folder(entry->path().filename().string());
+        if (is_unread || entry.depth() == kDeepest) entry.disable_recursion_pending();
+        if (is_unread || !is_repository(entry->path())) continue;
+        collected.notices.push_back(
+            {"commit", "", "",
+             fmt::format("The deadline was not applied to the clone {}: its files count as they lie. To grade its "
+                         "last commit in time, make it the student's own folder.",
+                         place.inside(readable_name(entry->path().lexically_relative(folder).string())).origin)});
+        return;
+    }
+}
+
 }  // namespace
 
 UploadReader::UploadReader(const IntakeSettings& settings, const Refusals& refusals, const std::vector<Party>& parties)
@@ -67,6 +86,7 @@ Collected UploadReader::collect(const Party& party) {
                 });
             } else {
                 collected.bundle.add_from_disk(part.on_disk, place);
+                if (commit_counts && !upload.is_from_platform) notice_inner_clone(part.on_disk, place, collected);
             }
         }
     }
@@ -83,6 +103,13 @@ void UploadReader::add_clone(const fs::path& clone, const Place& place, const Pa
     if (!collected.commit || commit.time > collected.commit->time) collected.commit = commit;
     const bool is_at_tip = party.commits.empty() && collected.notices.size() == notices;
     if (is_at_tip && !is_bare_repository(clone)) notice_uncommitted(clone, place, collected);
+    if (!party.commits.empty()) return;
+    const std::optional<Commit> aside = repository.latest_outside(commit, deadline_of(party));
+    if (!aside || aside->time <= commit.time) return;
+    collected.notices.push_back(
+        {"commit", "", "",
+         fmt::format("{} is graded, but another branch has later work: {} of {}. To grade that, list it in the roster.",
+                     short_hash(commit), short_hash(*aside), iso_time(aside->time, settings_.zone))});
 }
 
 Commit UploadReader::last_in_time(const Repository& repository, std::optional<Instant> deadline, Collected& collected) {

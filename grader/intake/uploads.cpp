@@ -34,13 +34,16 @@ std::vector<fs::path> entries_but_litter(const fs::path& folder) {
 }
 
 bool is_download(const std::vector<fs::path>& entries) {
-    return std::any_of(entries.begin(), entries.end(),
-                       [](const fs::path& entry) { return is_platforms_name(entry.filename(), is_folder(entry)); });
+    std::vector<EntryName> names;
+    for (const fs::path& entry : entries) names.push_back({entry.filename(), is_folder(entry)});
+    return download_by_names(names) != Download::No;
 }
 
 // By its first entries, which is enough for a platform's own archive and cheap for a student's.
-bool is_packed_download(const fs::path& archive) {
+Download packed_download(const fs::path& archive) {
     constexpr int kEntriesSeen = 20;
+    if (!is_archive(archive)) return Download::No;
+    std::vector<EntryName> names;
     try {
         ArchiveReader reader = ArchiveReader::of_file(archive);
         for (int seen = 0; seen < kEntriesSeen; ++seen) {
@@ -48,13 +51,13 @@ bool is_packed_download(const fs::path& archive) {
             if (!entry || entry->bytes > kMaxArchiveBytes) break;
             const std::vector<std::string> parts = path_parts(entry->path);
             if (parts.empty()) continue;
-            const bool is_export = parts[0].starts_with("assignment_") && parts[0].ends_with("_export");
-            if (is_export || is_platforms_name(parts[0], parts.size() > 1)) return true;
+            if (parts[0].starts_with("assignment_") && parts[0].ends_with("_export")) return Download::Yes;
+            names.push_back({parts[0], parts.size() > 1});
         }
     } catch (const Refusal&) {
-        return false;  // It is refused as a student's.
+        return download_by_names(names);  // Whoever unpacks it meets the same fault.
     }
-    return false;
+    return download_by_names(names);
 }
 
 bool is_one_students_work(const fs::path& folder, const Claims& claims) {
@@ -91,9 +94,10 @@ Uploads::Uploads(const IntakeSettings& settings) {
         if (upload)
             add(std::move(*upload));
         else
-            add_plain(entry, files_are_students);
+            add_plain(entry, files_are_students, from_platform);
     }
     notice_unowned_refusals();
+    notice_merged_archives();
     if (uploads_.empty()) {
         throw Error(
             fmt::format("{} holds no submission. It should hold a folder or an archive for each student, or be a "
@@ -127,7 +131,7 @@ fs::path Uploads::class_folder(const IntakeSettings& settings) {
             return is_no_work && type_on_disk(entry) == EntryType::File;
         });
         if (entries.size() != 1) return folder;
-        if (is_archive(entries[0]) && archives_unpacked_ < 2 && is_packed_download(entries[0])) {
+        if (archives_unpacked_ < 2 && packed_download(entries[0]) != Download::No) {
             folder = inner = unpacked(entries[0]);
             continue;
         }
@@ -152,6 +156,20 @@ void Uploads::notice_unowned_refusals() {
     }
 }
 
+// Canvas's names are the only ones that a class could have by chance.
+void Uploads::notice_merged_archives() {
+    for (const Upload& upload : uploads_) {
+        const Student& student = upload.submitters[0];
+        const auto archives = std::count_if(upload.parts.begin(), upload.parts.end(),
+                                            [](const UploadPart& part) { return is_archive(part.on_disk); });
+        if (archives < 2 || !student.identities.contains("canvas")) continue;
+        notices_.push_back({"assumed", student.id, "",
+                            fmt::format("{} archives are taken for this one student's, since Canvas names them so. If "
+                                        "they are not from Canvas, name each for its student alone.",
+                                        archives)});
+    }
+}
+
 void Uploads::add(Upload upload) {
     if (upload.submitters.size() == 1) {
         const auto [known, is_new] = upload_by_id_.emplace(upload.submitters[0].id, uploads_.size());
@@ -167,7 +185,7 @@ void Uploads::add(Upload upload) {
     uploads_.push_back(std::move(upload));
 }
 
-void Uploads::add_plain(const fs::path& entry, bool files_are_students) {
+void Uploads::add_plain(const fs::path& entry, bool files_are_students, bool is_in_download) {
     const std::string name = entry.filename();
     const FileName file = read_file_name(name);
     const auto add_student = [&](const std::string& id, const std::string& own_name) {
@@ -181,10 +199,11 @@ void Uploads::add_plain(const fs::path& entry, bool files_are_students) {
             return add_student(file.extension == ".git" && is_repository(entry) ? file.stem : name, "");
         if (may_be_folder && file.kind == FileKind::Other) return add_student(name, "");
         // The student's name is no part of the path, where it could be taken for an exercise's.
-        const bool is_packed = file.kind == FileKind::Archive && !(is_archive(entry) && is_packed_download(entry));
-        if (is_packed) return add_student(file.stem, "upload.zip");
+        const Download packed = packed_download(entry);
+        const bool is_download = packed == Download::Yes || (packed == Download::OfOne && is_in_download);
+        if (file.kind == FileKind::Archive && !is_download) return add_student(file.stem, "upload.zip");
         if (file.kind == FileKind::Source && files_are_students) return add_student(file.stem, "kernel.cu");
-        if (file.kind == FileKind::Source) loose_sources_.push_back(readable_name(file.stem));
+        if (file.kind != FileKind::Other) loose_work_.push_back(readable_name(file.stem));
     }
     if (refused != refusals_.end()) return;
     notices_.push_back(

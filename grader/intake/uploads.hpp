@@ -29,15 +29,16 @@ public:
     const std::vector<Upload>& all() const { return uploads_; }
     const Refusals& refusals() const { return refusals_; }
     const std::vector<Notice>& notices() const { return notices_; }
-    // The names of .cu files that lie among the submissions, and are no one's for sure.
-    const std::vector<std::string>& loose_sources() const { return loose_sources_; }
+    // The names of sources and archives that lie among the submissions, and are no one's for sure.
+    const std::vector<std::string>& loose_work() const { return loose_work_; }
 
 private:
     fs::path unpacked(const fs::path& archive);
     fs::path class_folder(const IntakeSettings& settings);
     void notice_unowned_refusals();
+    void notice_merged_archives();
     void add(Upload upload);
-    void add_plain(const fs::path& entry, bool files_are_students);
+    void add_plain(const fs::path& entry, bool files_are_students, bool is_in_download);
 
     std::optional<ScratchFolder> scratch_;
     int archives_unpacked_ = 0;
@@ -45,7 +46,7 @@ private:
     std::vector<Upload> uploads_;
     std::map<std::string, size_t> upload_by_id_;
     std::vector<Notice> notices_;
-    std::vector<std::string> loose_sources_;
+    std::vector<std::string> loose_work_;
 };
 
 }  // namespace cugrade

@@ -33,7 +33,9 @@ struct Policy {
     fs::path file;
     std::string title;
     std::vector<AssignedExercise> exercises;
-    bool narrowed = false;  // Some of the file's exercises are left out, so no total is the whole assignment's.
+    std::vector<std::string> left_out;  // The ids of the file's exercises that this run does not grade.
+
+    bool is_narrowed() const { return !left_out.empty(); }  // Then no total is the whole assignment's.
 
     std::optional<Instant> deadline;
     TimeZone zone;                              // The deadline's, and so that of times that give none.

@@ -92,8 +92,9 @@ void read_exercises(const Field* listed, const Course& course, const Names& only
     for (const auto& [exercise, terms] : listing) {
         if (std::find(chosen.begin(), chosen.end(), exercise) != chosen.end())
             policy.exercises.push_back(assign(*exercise, terms, policy));
+        else
+            policy.left_out.push_back(exercise->id);
     }
-    policy.narrowed = policy.exercises.size() < listing.size();
 }
 
 }  // namespace cugrade

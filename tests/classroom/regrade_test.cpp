@@ -161,4 +161,15 @@ TEST_CASE("bad usage names its cause, and writes no marks") {
     CHECK(!fs::exists(school.path("out")));
 }
 
+TEST_CASE("grading a part of the assignment takes the same files as grading the whole") {
+    const SmallClass school({"add", "sum"});
+    school.write("policy.yaml", "format: 1\nexercises: [add, sum]\n");
+    school.hand_in("s1", "mine", right_file());
+    const Reply reply = school.run({"--policy", "policy.yaml", "--exercise", "add"});
+    CHECK(reply.status == 2);
+    const Json summary = reply.json();
+    CHECK(summary.at("files_run") == 0);
+    for (const Json& notice : summary.at("notices")) CHECK(notice.at("exercise") != "sum");
+}
+
 }  // namespace cugrade

@@ -11,7 +11,7 @@ TEST_CASE("with no policy, every exercise counts at its spec's points") {
     CHECK(sample.policy().max_total() == 20);
     sample.only = {"2"};
     CHECK(sample.policy().exercises.at(0).exercise.id == "copy");
-    CHECK_FALSE(sample.policy().narrowed);
+    CHECK_FALSE(sample.policy().is_narrowed());
 }
 
 TEST_CASE("a policy gives each of its terms") {
@@ -48,7 +48,7 @@ gradebook: {file: moodle.csv, grade_column: Bewertung})");
     CHECK(policy.grade_column == "Bewertung");
 
     sample.only = {"add"};
-    CHECK(sample.policy().narrowed);
+    CHECK(sample.policy().is_narrowed());
     CHECK(sample.policy().max_total() == 10);
 }
 

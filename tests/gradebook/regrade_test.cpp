@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "harness/base/text.hpp"
 #include "tests/gradebook/sample_class.hpp"
 
 namespace cugrade {
@@ -140,6 +141,41 @@ TEST_CASE("a history that cannot be read stops the run, and is left alone") {
     }
     sample.write("out/history.json", R"({"format": 2, "marks": {"a": {"add": 7}}})");
     CHECK(contains(error_of([&] { sample.grade(); }), "has format 2"));
+}
+
+TEST_CASE("with keep_higher, handing in again late costs nothing that was earned in time") {
+    SampleClass sample;
+    const std::string terms = "exercises: [add]\ndeadline: 2026-10-02 12:00 Z\nlate: {penalty: 30%}\n";
+    const auto total_at = [&](const char* time, const ExerciseResult& result) {
+        sample.hand_in("a", "add", result);
+        sample.student("a").submitted_at = read_time(time).instant;
+        sample.grade();
+        return sample.cell("a", "total");
+    };
+    sample.set_policy(terms);
+    CHECK(total_at("2026-10-02 11:00", failed(6)) == "6");
+    CHECK(total_at("2026-10-02 13:00", failed(7)) == "4.9");
+    sample.set_policy(terms + "keep_higher: true");
+    CHECK(total_at("2026-10-02 13:00", failed(7)) == "6");
+    CHECK(contains(first_change(sample), "keeping the higher mark was turned on"));
+    CHECK(contains(sample.feedback("a"), "The penalty is 1 rather than 2.1"));
+    CHECK(total_at("2026-10-02 14:00", passed()) == "7");
+    // The same submission, under a mended policy.
+    sample.set_policy(replace_all(terms, "30%", "35%") + "keep_higher: true");
+    CHECK(total_at("2026-10-02 14:00", passed()) == "6.5");
+}
+
+TEST_CASE("a student keeps their marks under a new name") {
+    SampleClass sample;
+    sample.set_policy("keep_higher: true");
+    sample.hand_in("old_4021", "add", passed());
+    sample.grade();
+    sample.students.clear();
+    for (const char* id : {"folder_4021", "new_4021"}) sample.hand_in(id, "add", failed(5));
+    sample.student("new_4021").identities = {{"canvas", "4021"}};
+    CHECK_FALSE(contains(sample.grade(), "gone"));
+    CHECK(sample.cell("new_4021", "add") == "10");
+    CHECK(sample.cell("folder_4021", "add") == "5");
 }
 
 }  // namespace

@@ -197,5 +197,26 @@ TEST_CASE("a worksheet in another language is filled in by naming its columns, w
               .starts_with(top + "Teilnehmer/in81;Student 1;\"7,5\";\"10,00\";\"Autograder"));
 }
 
+TEST_CASE("a Moodle group's mark and pages go to no student who has its number") {
+    SampleClass sample;
+    sample.hand_in_both("a", passed(), passed());
+    sample.student("a").name = "Team A";
+    sample.student("a").identities = {{"moodle", "12"}};
+    for (const std::string& gradebook :
+         {kMoodleTop + std::string("Participant 12,Student 2,,Submitted,,100.00,Yes,-,\n"),
+          std::string("ID;Vollständiger Name;Grade;Bestwertung\nTeilnehmer/in12;Student 2;;10\n")}) {
+        sample.set_policy(gradebook.starts_with("ID") ? "gradebook: {grade_column: Grade}" : "");
+        sample.set_gradebook(gradebook);
+        sample.grade();
+        CHECK_FALSE(fs::exists(sample.out("upload")));
+        CHECK(contains(sample.notices("gradebook"), "`Team A` is not the student"));
+    }
+    sample.student("a").name = "Student 2";
+    sample.student("a").is_moodle_group_work = true;
+    sample.grade();
+    CHECK(contains(read_file(sample.out("upload/moodle.csv")), "Student 2;10;10"));
+    CHECK_FALSE(fs::exists(sample.out("upload/moodle-feedback.zip")));
+}
+
 }  // namespace
 }  // namespace cugrade

@@ -188,4 +188,24 @@ TEST_CASE("what is no class is an error that says so") {
     CHECK_SAYS(office.error(), "cut short");
 }
 
+TEST_CASE("names that only look like Canvas's join no two students, and lose none") {
+    const std::string work = pack({{"vector-add.cu", kWork}});
+    in_every_form({{"lab_1_1001_a.zip", work}, {"lab_1_1002_b.zip", work}, {"lab_01_1003_c.zip", work}},
+                  [](Office& office) { CHECK(office.ids() == "lab_01_1003_c lab_1_1001_a lab_1_1002_b"); });
+    in_every_form(
+        {{"s1.zip", pack({{"lab_1_1001_vector-add.cu", kWork}})}, {"s2.zip", work}, {"lab_1_1003_c.zip", work}},
+        [](Office& office) {
+            CHECK(office.ids() == "lab_1_1003_c s1 s2");
+            CHECK(office.graded("s1") == kWork);
+        });
+
+    Office office;
+    office.put({{"lab_1_1001_a.zip", work}, {"lab_1_1002_b.zip", work}, {"1003.zip", work}});
+    office.roster("id\n1001\n1003\n1004\n");
+    CHECK(office.take().graded("1001") == "undecided");
+    CHECK(office.graded("1004") == "missing");
+    office.put({{"other_2_1005_c.zip", work}});
+    CHECK_SAYS(office.take().notices("lab_1"), "2 archives are taken for this one student's");
+}
+
 }  // namespace cugrade

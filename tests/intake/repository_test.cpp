@@ -119,4 +119,23 @@ TEST_CASE("nothing in a repository is run or obeyed") {
     CHECK(files_below(office.path("class")) == before);
 }
 
+TEST_CASE("later work on another branch, and a clone inside a student's folder, are pointed out") {
+    Office office({"vector-add"});
+    in_class_folder(office, R"(
+        (start local; commit 05 first; git checkout -qb work; commit 07 aside; git checkout -q main)
+        git clone -q local fetched
+        (start stale; commit 01 first; git checkout -qb old; commit 02 aside; git checkout -q main; commit 05 second
+         git checkout -qb tardy; commit 12 late; git checkout -q main)
+        cp -r local damaged; echo 1234567890123456789012345678901234567890 > damaged/.git/refs/heads/work
+        mkdir nested; (start nested/lab; commit 05 first; commit 12 late)
+    )");
+    CHECK(office.take().notices("nested") == "");
+    set_deadline(office);
+    office.take();
+    for (const char* id : {"local", "fetched"}) CHECK_SAYS(office.notices(id), "another branch has later work");
+    CHECK(office.notices("stale") == "");
+    CHECK(office.graded("damaged") == "first");
+    CHECK_SAYS(office.notices("nested"), "The deadline was not applied to the clone nested/lab");
+}
+
 }  // namespace cugrade

@@ -67,8 +67,57 @@ TEST_CASE("a Moodle worksheet is a roster, with its groups") {
     CHECK(whose_work(office, "82") == "Team 1_83_assignsubmission_file");
     CHECK(iso_time(office.student("82").submitted_at.value_or(0)) == "2026-10-02T16:15:00Z");
     CHECK(office.graded("83") == "missing");
-    office.roster("ID;Vollständiger Name\nTeilnehmer/in84;Anders\n");
-    CHECK(office.take().student("84").name == "Anders");
+    CHECK(office.student("82").is_moodle_group_work);
+    office.roster("ID;Vollständiger Name;Gruppe\nTeilnehmer/in81;Eins;Team 1\nTeilnehmer/in83;Drei;Team 2\n");
+    CHECK(whose_work(office.take(), "81") == "Team 1_83_assignsubmission_file");
+    CHECK(office.graded("83") == "missing");
+}
+
+TEST_CASE("a Moodle group's number is not taken for a student's, where the roster has no groups") {
+    Office office({"vector-add"});
+    put_work_of(office, {"Team A_12_assignsubmission_file", "Team B_13_assignsubmission_file"});
+    office.roster("moodle,name\n11,Student A\n12,Student B\n13,Student C\n");
+    office.take();
+    for (const char* who : {"11", "12", "13"}) CHECK(office.graded(who) == "undecided");
+    CHECK_SAYS(office.notices("Student_B_12"), "`Team A` looks like a group's name");
+    CHECK(office.student("Team_A_12").is_moodle_group_work);
+}
+
+TEST_CASE("Moodle's numbers still tell after a new name, and under blind marking") {
+    const std::string roster = "moodle,name\n11,First Student\n12,\"Student, Second\"\n13,Third\n14,Absent\n";
+    for (const std::vector<std::string>& names :
+         {std::vector<std::string>{"s1 First Student", "Second Student", "Renamed"},
+          std::vector<std::string>(3, "Participant")}) {
+        Office office({"vector-add"});
+        put_work_of(office, {names[0] + "_11_assignsubmission_file", names[1] + "_12_assignsubmission_file",
+                             names[2] + "_13_assignsubmission_file"});
+        office.roster(roster);
+        CHECK(office.take().student("13").name == "Third");
+        CHECK_FALSE(office.student("13").is_moodle_group_work);
+        CHECK(office.graded("14") == "missing");
+    }
+}
+
+TEST_CASE("the partners of a Canvas group get no zero, until a roster says who they are") {
+    Office office({"vector-add"});
+    office.put({{"team1_1_10_vector-add.cu", kWork}, {"threestudent_3_11_vector-add.cu", kOtherWork}});
+    office.roster("Student,ID,Section\n\"One, Student\",1,A\n\"Two, Student\",2,A\n\"Three, Student\",3,A\n");
+    CHECK(office.take().graded("1") == kWork);
+    CHECK(office.graded("2") == "undecided");
+    CHECK_SAYS(office.notices("twostudent_2"), "`team1` looks like a group's name");
+    office.roster("canvas,name,group\n1,One,T\n2,Two,T\n3,Three,none\n4,Four,none\n");
+    CHECK(office.take().graded("2") == kWork);
+    CHECK(office.graded("4") == "missing");
+}
+
+TEST_CASE("a student's number is known in any form that a spreadsheet gives it") {
+    Office office({"vector-add"});
+    put_work_of(office, {"0042", "s2"});
+    office.roster("login,sid\nu1,42\ns2,0043\n");
+    office.take();
+    for (const char* who : {"42", "42.0", "042,00"}) CHECK(office.student(who).id == "0042");
+    CHECK(office.student("43").id == "s2");
+    CHECK(find_student(office.intake.students, "42.5") == nullptr);
 }
 
 TEST_CASE("each member of a group gets the group's files") {

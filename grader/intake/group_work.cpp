@@ -1,0 +1,44 @@
+#include "grader/intake/group_work.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "grader/intake/unicode.hpp"
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+namespace {
+
+// One word in common is enough: people marry, and lists leave out middle names.
+bool could_be_one_person(const NamesOfNumber& names) {
+    constexpr size_t kTellingSize = 3;
+    const std::string uploaded = bare_letters(names.on_upload);
+    const std::vector<std::string> words = bare_words(names.in_list);
+    size_t longest = 0;
+    for (const std::string& word : words) longest = std::max(longest, word.size());
+    return words.empty() || contains(join(words, ""), uploaded) ||
+           std::any_of(words.begin(), words.end(), [&](const std::string& word) {
+               return word.size() >= std::min(kTellingSize, longest) && contains(uploaded, word);
+           });
+}
+
+}  // namespace
+
+// Those who are in no group hand in under their own names, so one sign is all that there may be.
+std::string canvas_group_among(const std::vector<NamesOfNumber>& names) {
+    const auto other = std::find_if_not(names.begin(), names.end(), could_be_one_person);
+    return other == names.end() ? "" : other->on_upload;
+}
+
+// All are groups or none is, so a few other names are only new ones. Under blind marking all have the same.
+std::string moodle_group_among(const std::vector<NamesOfNumber>& names) {
+    std::map<std::string, size_t> bearers;
+    for (const NamesOfNumber& one : names) ++bearers[one.on_upload];
+    std::vector<std::string> others;
+    for (const NamesOfNumber& one : names) {
+        if (bearers[one.on_upload] == 1 && !could_be_one_person(one)) others.push_back(one.on_upload);
+    }
+    return !others.empty() && 2 * others.size() >= names.size() ? others[0] : "";
+}
+
+}  // namespace cugrade
