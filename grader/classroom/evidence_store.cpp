@@ -33,6 +33,7 @@ void fields(Visit& visit, Finding& finding) {
     visit("launch", finding.launch);
     visit("needs_confirming", finding.needs_confirming);
     visit("may_be_chance", finding.may_be_chance);
+    visit("is_stall", finding.is_stall);
 }
 
 template <class Visit>

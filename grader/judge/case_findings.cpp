@@ -100,6 +100,15 @@ bool outgrew_its_other_cases(const Evidence& evidence) {
            });
 }
 
+// Short of a large case, seconds of host code before the first kernel are a loop that never ends.
+bool stalled_before_any_launch(const Evidence& evidence) {
+    return std::any_of(evidence.runs.begin(), evidence.runs.end(), [&](const CaseRun& run) {
+        const std::vector<Finding>& findings = run.record.findings;
+        return !evidence.cases[run.case_index].run.large && run.record.launches.count == 0 &&
+               std::any_of(findings.begin(), findings.end(), [](const Finding& finding) { return finding.is_stall; });
+    });
+}
+
 // A big case may run out of time or room in code that is right, and only slow.
 void excuse_big_cases(std::vector<JudgedCase>& cases) {
     const auto ran_out = [](const JudgedCase& judged, const Finding& finding) {
@@ -171,7 +180,7 @@ std::vector<JudgedCase> judge_cases(const Spec& spec, const Evidence& evidence) 
                                        .case_name = judged.task->run.name});
         }
     }
-    if (!outgrew_its_other_cases(evidence)) excuse_big_cases(cases);
+    if (!outgrew_its_other_cases(evidence) && !stalled_before_any_launch(evidence)) excuse_big_cases(cases);
     for (JudgedCase& judged : cases) {
         for (Finding& finding : judged.findings) apply_severity(spec, finding);
     }

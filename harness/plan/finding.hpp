@@ -61,6 +61,7 @@ struct Finding {
     std::vector<uint64_t> host_frames;  // Return addresses in the guest, from which `where` is looked up.
     bool needs_confirming = false;      // The optimiser may have caused it, so unoptimised code has the last word.
     bool may_be_chance = false;         // A busy or troubled machine could have caused it.
+    bool is_stall = false;              // Host code ran out of time, and had long made no CUDA call.
 };
 
 // The order of a report: errors first, and causes before effects.

@@ -9,6 +9,6 @@ namespace cugrade {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, message, where, related, title, hint, case_name, launch,
-                                   host_frames, needs_confirming, may_be_chance)
+                                   host_frames, needs_confirming, may_be_chance, is_stall)
 
 }  // namespace cugrade

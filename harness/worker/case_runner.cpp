@@ -57,6 +57,10 @@ Record CaseRunner::run(const Case& task, bool timed) {
     const auto was_killed = [](const Finding& finding) { return finding.kind == Kind::Crash && finding.may_be_chance; };
     if (std::any_of(record.findings.begin(), record.findings.end(), was_killed) && !device_.is_spent())
         record = attempt();
+    for (Finding& finding : record.findings) {
+        if (impatient_ && finding.kind == Kind::Timeout)
+            finding.message += " Another case had never ended, so this one was given less time.";
+    }
     impatient_ = impatient_ || never_ended(task, record);
     return record;
 }

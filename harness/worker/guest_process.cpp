@@ -48,6 +48,7 @@ public:
         guest_start_s_ = seconds_on(clock_);
         worker_start_s_ = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
         asleep_s_ = 0;
+        silent_s_ = 0;
         output_bytes_ = 0;
     }
 
@@ -57,8 +58,11 @@ public:
             if (closed_) return Heard::End;
             const double spent_s = seconds_on(clock_) + asleep_s_;
             if (!quiet_since_s) quiet_since_s = spent_s;
-            if (spent_s - *quiet_since_s > kSilenceSeconds) return Heard::Silence;
+            if (spent_s - *quiet_since_s <= kSilenceSeconds) continue;
+            silent_s_ += spent_s - *quiet_since_s;
+            return Heard::Silence;
         }
+        silent_s_ = 0;
         read_all(&message.request, sizeof message.request);
         if (!closed_ && message.request.payload_bytes > protocol::kMaxPayload) {
             stop(Kind::Forbidden, kTampered);
@@ -90,8 +94,13 @@ public:
 
 private:
     void stop(Kind kind, std::string message) {
-        if (!closed_)
-            finding_ = Finding{.kind = kind, .message = std::move(message), .may_be_chance = kind == Kind::Timeout};
+        const bool is_timeout = kind == Kind::Timeout;
+        if (!closed_) {
+            finding_ = Finding{.kind = kind,
+                               .message = std::move(message),
+                               .may_be_chance = is_timeout,
+                               .is_stall = is_timeout && silent_s_ > limits_.host_seconds / 2};
+        }
         closed_ = true;
     }
 
@@ -189,6 +198,7 @@ private:
     double guest_start_s_ = 0;
     double worker_start_s_ = 0;
     double asleep_s_ = 0;
+    double silent_s_ = 0;  // Running or asleep, since its last request.
     double next_watch_s_ = 0;
     uint64_t output_bytes_ = 0;
     std::string printed_;

@@ -178,6 +178,18 @@ TEST_CASE("a big case that runs out of time or room is too-slow in otherwise rig
     }
 }
 
+TEST_CASE("host code that stalls in a big case before it launches anything is not excused") {
+    Dossier dossier;
+    dossier.cut_short(5000, Kind::Timeout);
+    Record& record = dossier.record(5000);
+    record.launches.count = 0;
+    CHECK(dossier.result().verdict == Verdict::Slow);
+    record.findings.at(0).is_stall = true;
+    CHECK(dossier.result().verdict == Verdict::Fail);
+    record.launches.count = 1;
+    CHECK(dossier.result().verdict == Verdict::Slow);
+}
+
 TEST_CASE("a crash in a big case is not excused") {
     Dossier dossier;
     dossier.cut_short(5000, Kind::Crash);
