@@ -61,18 +61,12 @@ Judgement with_students_copy(const Policy& policy, ExerciseResult result, Exerci
 ExerciseResult bare_result(const Paper& paper, Verdict verdict) { return named(paper, {.verdict = verdict}); }
 
 std::optional<Judgement> judge_on_sight(const Paper& paper, const Policy& policy, const fs::path& file) {
-    const std::optional<std::string> text = decode_source(read_file(file));
-    const bool is_blank = text && text->find_first_not_of(" \t\n\v\f") == std::string::npos;
-    if (text && !is_blank) {
-        if (!paper.exercise.is_stub(*text)) return std::nullopt;
-        return with_students_copy(policy, bare_result(paper, Verdict::Todo), bare_result(paper, Verdict::Todo));
+    if (std::optional<Finding> finding = find_no_code(file)) {
+        finding->where.file = kShownFile;
+        return judge_hearing(paper, policy, {.evidence = {paper.cases, {*finding}}});
     }
-    const Finding finding = {
-        .kind = Kind::CompileError,
-        .message = is_blank ? "The file is empty." : "The file is not text, and so no source code.",
-        .where = {kShownFile},
-        .hint = "hand in the .cu file that you edited, saved as plain text."};
-    return judge_hearing(paper, policy, {.evidence = {paper.cases, {finding}}});
+    if (!paper.exercise.is_stub(read_source(file))) return std::nullopt;
+    return with_students_copy(policy, bare_result(paper, Verdict::Todo), bare_result(paper, Verdict::Todo));
 }
 
 Judgement judge_hearing(const Paper& paper, const Policy& policy, Hearing hearing) {

@@ -15,7 +15,7 @@ int hand_over_to_classroom(char** words) {
     const fs::path program = support_folder() / "cugrade-classroom";
     ::execv(program.c_str(), words);
     complain(errno == ENOENT ? "this cugrade was built for students alone. For `" + std::string(words[1]) +
-                                   "`, run `make build` first."
+                                   "`, run `make build` in cugrade's own repository."
                              : "cannot start " + program.string() + ": " + std::strerror(errno));
     return kCouldNotJudge;
 }

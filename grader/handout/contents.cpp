@@ -19,7 +19,8 @@ namespace {
 
 fs::path built_part(const char* name) {
     fs::path folder = support_folder() / name;
-    if (!fs::is_directory(folder)) throw Error("this cugrade was built for students alone. Run `make build` first.");
+    if (!fs::is_directory(folder))
+        throw Error("this cugrade was built for students alone. Run `make build` in cugrade's own repository.");
     return folder;
 }
 

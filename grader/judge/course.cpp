@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "grader/judge/final_grading.hpp"
 #include "grader/judge/stubs.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -43,7 +44,9 @@ Course::Course(const fs::path& folder) : root_(folder.empty() ? nearest_course()
     for (const fs::directory_entry& entry : fs::directory_iterator(root_ / "exercises")) {
         const std::string name = entry.path().filename();
         if (!entry.is_directory() || name.starts_with('.')) continue;
-        if (!fs::exists(entry.path() / "spec.yaml") && !fs::exists(entry.path() / "kernel.cu")) continue;
+        // In a handout, a student's work stays behind when its exercise is withdrawn.
+        const char* sign = fs::exists(root_ / kFinalGradingFile) ? "serial.cpp" : "kernel.cu";
+        if (!fs::exists(entry.path() / "spec.yaml") && !fs::exists(entry.path() / sign)) continue;
         const size_t dash = name.find('-');
         const std::optional<unsigned long> number =
             dash == std::string::npos ? std::nullopt : whole_number(name.substr(0, dash));

@@ -12,6 +12,7 @@
 #include "grader/services/weighted.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/compile/source.hpp"
 
 namespace cugrade {
 namespace {
@@ -67,12 +68,14 @@ std::vector<ExerciseResult> examine_checkout(const Policy& policy) {
         const fs::path file = fs::path("exercises") / exercise.name / "kernel.cu";
         ExerciseResult result{.id = exercise.id, .name = exercise.name, .file = file, .verdict = Verdict::Fail};
         std::error_code absent;
-        if (fs::is_regular_file(file, absent)) {
-            result = examiner.examine(exercise, file);
-        } else {
+        if (!fs::is_regular_file(file, absent)) {
             result.findings = {{.kind = Kind::CompileError,
                                 .message = "The repository has no " + file.string() + ".",
                                 .title = "missing file"}};
+        } else if (const std::optional<Finding> finding = find_no_code(file)) {
+            result.findings = {*finding};
+        } else {
+            result = examiner.examine(exercise, file);
         }
         results[index] = weighted(result, assigned, policy);
     });

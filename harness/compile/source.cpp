@@ -45,6 +45,8 @@ std::string gbk_to_utf8(std::string_view text) {
     return converted.append(done, text.end());
 }
 
+bool is_blank(const std::string& text) { return text.find_first_not_of(" \t\n\v\f") == std::string::npos; }
+
 }  // namespace
 
 std::optional<std::string> decode_source(std::string_view bytes) {
@@ -61,8 +63,17 @@ std::string read_source(const fs::path& file) {
     if (fs::is_other(status)) throw Error(name + " is not an ordinary file.");
     std::optional<std::string> text = decode_source(read_file(file));
     if (!text) throw Error(name + " is a binary file, not source code.");
-    if (text->find_first_not_of(" \t\n\v\f") == std::string::npos) throw Error(name + " is empty.");
+    if (is_blank(*text)) throw Error(name + " is empty.");
     return std::move(*text);
+}
+
+std::optional<Finding> find_no_code(const fs::path& file) {
+    const std::optional<std::string> text = decode_source(read_file(file));
+    if (text && !is_blank(*text)) return std::nullopt;
+    return Finding{.kind = Kind::CompileError,
+                   .message = text ? "The file is empty." : "The file is not text, and so no source code.",
+                   .where = {file},
+                   .hint = "hand in the .cu file that you edited, saved as plain text."};
 }
 
 bool is_header_name(const fs::path& name) {

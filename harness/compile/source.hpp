@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/base/files.hpp"
+#include "harness/plan/finding.hpp"
 
 namespace cugrade {
 
@@ -17,6 +18,9 @@ std::string read_source(const fs::path& file);
 
 // The same conversion; nothing if the bytes are not text.
 std::optional<std::string> decode_source(std::string_view bytes);
+
+// For a service that must give a mark to a file that is blank or not text. Nothing for any other file.
+std::optional<Finding> find_no_code(const fs::path& file);
 
 bool is_header_name(const fs::path& name);
 

@@ -184,4 +184,16 @@ TEST_CASE("a handout is not written where it would leak") {
     CHECK(read_folder(policy.parent_path()).size() == 1);
 }
 
+TEST_CASE("work on an exercise that is withdrawn stays, and is not checked") {
+    const Lab lab;
+    REQUIRE(run_cugrade({"handout", lab.folder}, lab.course.inside()).status == 0);
+    const fs::path work = lab.folder / "exercises/03-host-device/kernel.cu";
+    write_file(work, "// Begun.\n");
+    REQUIRE(lab.hand_out().status == 0);
+    CHECK(read_file(work) == "// Begun.\n");
+    CHECK(run_cugrade({"check"}, {.folder = lab.folder}).status == 0);
+    fs::remove(lab.exercise / "spec.yaml");
+    CHECK(contains(run_cugrade({"check"}, {.folder = lab.folder}).errors, "02-vector-add/spec.yaml"));
+}
+
 }  // namespace cugrade

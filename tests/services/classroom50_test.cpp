@@ -70,6 +70,13 @@ TEST_CASE("Classroom 50 grades by the instructor's specs and weights, in whole n
     REQUIRE(grade().status == 0);
     CHECK((result()["score"] == 16 && result()["max-score"] == 31));
 
+    // So is a file that holds no code.
+    for (const std::string& content : {std::string("\n"), std::string("\x7f\0\0\1\0", 5)}) {
+        write_file(checkout / "exercises/01-first-kernel/kernel.cu", content);
+        REQUIRE(grade().status == 0);
+        CHECK((result()["score"] == 16 && result()["max-score"] == 31));
+    }
+
     // A broken toolchain is the runner's error, and leaves no mark.
     setting.environment["CUGRADE_NVCC"] = "/bin/false";
     CHECK(grade().status == 2);
@@ -86,6 +93,8 @@ TEST_CASE("a bundle is never written around the policy, and bad usage is named")
     const TemporaryCourse folder;
     const fs::path policy = folder.write("policy.yaml", "format: 1\n");
     CHECK(contains(error_of({"classroom50", folder.path(), "--policy", policy}), "the policy is inside"));
+    fs::create_directories(folder.path() / "handout" / kKitFolder);
+    CHECK(contains(error_of({"gradescope", folder.path() / "handout/a/lab.zip"}), "where students would get it"));
     CHECK(contains(error_of({"gradescope"}), "cugrade autograder gradescope FILE.zip"));
     CHECK(contains(error_of({"gradescope", policy}), "end it in .zip"));
     CHECK(contains(error_of({"gradescope", "a.zip", "--minutes", "41"}), "from 1 to 40"));

@@ -66,11 +66,21 @@ bool has_secrets(const Policy& policy) {
                                       [](const AssignedExercise& assigned) { return !assigned.hidden_cases.empty(); });
 }
 
+void refuse_inside_handout(const fs::path& zip) {
+    fs::path folder;
+    for (const fs::path& part : fs::weakly_canonical(fs::absolute(zip)).parent_path()) {
+        if (!fs::exists((folder /= part) / kKitFolder)) continue;
+        throw Error(fmt::format("{} would lie in the handout {}, where students would get it. Write it elsewhere.",
+                                zip.string(), folder.string()));
+    }
+}
+
 }  // namespace
 
 std::vector<std::string> pack_for_gradescope(const Course& course, const Policy& policy, uint64_t minutes,
                                              const fs::path& zip) {
     if (zip.extension() != ".zip") throw Error(fmt::format("{} is no name for a zip: end it in .zip.", zip.string()));
+    refuse_inside_handout(zip);
     const uint64_t seed = policy.seed.value_or(ExamSettings().seed);
     for (const AssignedExercise& assigned : policy.exercises)
         rehearse_materials(assigned.exercise, set_paper(assigned, seed).spec, seed);
