@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "grader/intake/group_work.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
@@ -121,10 +122,12 @@ void follow_new_names(History& history, const std::vector<Student>& students) {
         const auto has_it_from = [&](const char* platform) {
             return student.identities.contains(platform) && student.identities.at(platform) == number;
         };
-        if (history.marks.contains(student.id) || absent_by_number.count(number) != 1 ||
-            !(has_it_from("canvas") || has_it_from("moodle")))
-            continue;
-        const std::string old_id = absent_by_number.extract(number).mapped();
+        if (history.marks.contains(student.id) || absent_by_number.count(number) != 1) continue;
+        const std::string old_id = absent_by_number.find(number)->second;
+        // On Moodle, a group may have the same number.
+        const bool is_akin = could_be_one_person({old_id.substr(0, old_id.rfind('_')), student.name});
+        if (!has_it_from("canvas") && !(has_it_from("moodle") && is_akin)) continue;
+        absent_by_number.erase(number);
         history.marks[student.id] = std::move(history.marks.extract(old_id).mapped());
         if (auto earlier = history.submissions.extract(old_id))
             history.submissions[student.id] = std::move(earlier.mapped());

@@ -47,8 +47,10 @@ public:
         std::vector<NamesOfNumber> names;
         for (const WorksheetRow& row : sheet_.students) {
             const StudentMarks* marked = matcher.match(row);
-            if (marked != nullptr && marked->student.identities.contains("moodle"))
-                names.push_back({marked->student.name, row.name});
+            if (marked == nullptr) continue;
+            const Student& student = marked->student;
+            if (student.identities.contains("moodle") && student.submitted && !student.is_moodle_group_work)
+                names.push_back({student.name, row.name});
         }
         return moodle_group_among(names);
     }

@@ -149,7 +149,7 @@ void read_moodle(Worksheet& sheet, const Policy& policy) {
                              .label = is_translated || row.cell(name).empty() ? row.cell(identifier) : row.cell(name),
                              .maximum = read_maximum(sheet, index, maximum),
                              .locked = caseless(row.cell(changeable)) == "no",
-                             .name = row.cell(name)};
+                             .name = std::string(before(row.cell(identifier), participant)) + " " + row.cell(name)};
         add_identity(student, "moodle", participant);
         add_identity(student, "sid", row.cell(sid));
         add_identity(student, "login", row.cell(login));

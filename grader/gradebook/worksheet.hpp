@@ -15,7 +15,7 @@ struct WorksheetRow {
     std::vector<std::pair<std::string, std::string>> identities;
     std::optional<double> maximum;
     bool locked = false;
-    std::string name;  // Moodle's alone.
+    std::string name;  // Moodle's word for a participant, which is all that blind marking leaves, and their name.
 };
 
 struct Worksheet {

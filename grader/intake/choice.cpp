@@ -46,6 +46,11 @@ std::string listed_origins(const Candidates& candidates) {
     return origins.empty() ? last : join(origins, ", ") + " and " + last;
 }
 
+bool looks_like_code(const Item& item) {
+    const std::string extension = read_file_name(item.place.path).extension;
+    return item.is_typed_in || std::count(kCodeExtensions.begin(), kCodeExtensions.end(), extension) > 0;
+}
+
 // An exercise without a stub is handed out as its kernel.cu.
 bool is_as_handed_out(const Exercise& exercise, const std::string& text) {
     if (fs::exists(exercise.stub())) return exercise.is_stub(text);
@@ -178,14 +183,17 @@ private:
             return one.item->kind == FileKind::Archive ||
                    (may_be_folder && (!has_stub || one.claim.exercise == &exercise));
         });
+        const bool has_no_source =
+            those([](const Candidate& one) { return one.item->kind == FileKind::Source; }).empty();
         const Candidates unused = those([&](const Candidate& one) {
             const bool has_its_name = one.claim.exercise == &exercise && one.claim.strength >= Strength::Hinted;
             const bool is_in_solutions = one.item->kind == FileKind::Source && one.claim.exercise == nullptr;
             // Its cells can hold any number of answers.
             const bool is_notebook = read_file_name(one.item->place.path).extension == ".ipynb" &&
                                      (one.claim.exercise == &exercise || one.claim.exercise == nullptr);
+            const bool is_only_code = has_no_source && one.claim.exercise == nullptr && looks_like_code(*one.item);
             return one.state == State::Unused &&
-                   (one.item->is_typed_in || has_its_name || is_in_solutions || is_notebook);
+                   (one.item->is_typed_in || has_its_name || is_in_solutions || is_notebook || is_only_code);
         });
         // Where nothing else could be the answer, that is what the student handed in, and it does not compile.
         if (refused.size() == 1 && unused.empty() && refused[0]->holds_no_code &&
@@ -208,11 +216,7 @@ private:
 
     // The stub is a zero, which should not be given in silence beside what looks like code.
     void notice_beside_stub(const Exercise& exercise, Candidates unused) {
-        std::erase_if(unused, [](const Candidate* one) {
-            const std::string extension = read_file_name(one->item->place.path).extension;
-            return !one->item->is_typed_in &&
-                   std::count(kCodeExtensions.begin(), kCodeExtensions.end(), extension) == 0;
-        });
+        std::erase_if(unused, [](const Candidate* one) { return !looks_like_code(*one->item); });
         if (unused.empty()) return;
         choice_.notices.push_back({"assumed", "", exercise.id,
                                    fmt::format("The untouched stub is graded, though there may be work in {}. {}",

@@ -7,9 +7,7 @@
 #include "harness/base/text.hpp"
 
 namespace cugrade {
-namespace {
 
-// One word in common is enough: people marry, and lists leave out middle names.
 bool could_be_one_person(const NamesOfNumber& names) {
     constexpr size_t kTellingSize = 3;
     const std::string uploaded = bare_letters(names.on_upload);
@@ -22,11 +20,15 @@ bool could_be_one_person(const NamesOfNumber& names) {
            });
 }
 
-}  // namespace
-
-// Those who are in no group hand in under their own names, so one sign is all that there may be.
+// Those who are in no group hand in under their own names, so one sign is all that there may be. Canvas writes a
+// student's whole name, and a group's may have parts of its members'.
 std::string canvas_group_among(const std::vector<NamesOfNumber>& names) {
-    const auto other = std::find_if_not(names.begin(), names.end(), could_be_one_person);
+    const auto other = std::find_if(names.begin(), names.end(), [](const NamesOfNumber& one) {
+        const std::string uploaded = bare_letters(one.on_upload);
+        const std::string listed = bare_letters(one.in_list);
+        return !uploaded.empty() && !listed.empty() &&
+               !std::is_permutation(uploaded.begin(), uploaded.end(), listed.begin(), listed.end());
+    });
     return other == names.end() ? "" : other->on_upload;
 }
 

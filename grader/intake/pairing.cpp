@@ -121,6 +121,15 @@ Pairing pair_with_roster(const std::vector<Student>& submitters, const std::vect
             return student.identities.empty() ? Signs{comparable(student.id.substr(assignment_size))} : Signs();
         },
         names_for_a_folder);
+    pairer.pair_by(
+        [](const Student& student) {
+            return student.identities.contains("email") ? Signs{caseless(before(student.identities.at("email"), "@"))}
+                                                        : Signs();
+        },
+        [](const RosterRow& row) {
+            return row.student.identities.contains("login") ? Signs{caseless(row.student.identities.at("login"))}
+                                                            : Signs();
+        });
     pairer.pair_by([](const Student& student) { return Signs{bare_letters(student.name)}; },
                    [](const RosterRow& row) { return turns_of_name(row.student.name); });
     return pairer.pairing();

@@ -42,6 +42,20 @@ std::optional<BlackboardName> read_blackboard_name(const std::string& name, cons
     }
 }
 
+std::vector<UploadPart> parts_of_last(const std::map<Instant, std::vector<UploadPart>>& attempts) {
+    std::vector<UploadPart> parts = attempts.rbegin()->second;
+    for (const auto& attempt : attempts) {
+        for (const UploadPart& part : attempt.second) {
+            const FileKind kind = read_file_name(part.name).kind;
+            const auto is_namesake = [&](const UploadPart& other) { return other.name == part.name; };
+            if ((kind == FileKind::Source || kind == FileKind::Archive) &&
+                std::none_of(parts.begin(), parts.end(), is_namesake))
+                parts.push_back({.on_disk = part.on_disk, .name = part.name, .is_superseded = true});
+        }
+    }
+    return parts;
+}
+
 }  // namespace
 
 std::string canvas_student_id(std::string_view sortable_name, std::string_view number) {
@@ -110,10 +124,10 @@ std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, cons
     std::vector<Upload> uploads;
     for (const auto& [head, attempts] : attempts_by_head) {
         const std::string login = head.substr(assignment_size);
-        const auto& [time, parts] = *attempts.rbegin();
+        const Instant time = attempts.rbegin()->first;
         const Student student{
             .id = safe_name(login), .name = login, .identities = {{"login", login}}, .submitted_at = time};
-        uploads.push_back({{student}, parts, true});
+        uploads.push_back({{student}, parts_of_last(attempts), true});
         if (attempts.size() == 1) continue;
         notices.push_back(
             {"assumed", student.id, "",
@@ -137,7 +151,7 @@ Download download_by_names(const std::vector<EntryName>& entries) {
         const FileName file = read_file_name(upload ? upload->parts[0].name : name);
         if (file.kind == FileKind::Other && !(upload && upload->parts[0].is_typed_in)) continue;
         ++files_of_work;
-        const bool ends_like_a_date = file.kind == FileKind::Archive && is_digits(file.stem);
+        const bool ends_like_a_date = file.kind == FileKind::Archive && is_digits(file.stem) && file.stem.size() <= 2;
         if (!upload || ends_like_a_date) continue;
         ++in_canvas_form;
         const Student& student = upload->submitters[0];

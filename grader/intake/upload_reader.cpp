@@ -78,6 +78,8 @@ Collected UploadReader::collect(const Party& party) {
             if (!part.name.empty() && is_unread_path({part.name})) continue;
             if (part.is_typed_in) {
                 collected.bundle.add_typed_in(place);
+            } else if (part.is_superseded) {
+                collected.bundle.add_or_refuse(place, [] { throw Refusal("is of an earlier attempt"); });
             } else if (is_clone && (commit_counts || is_bare_repository(part.on_disk))) {
                 collected.bundle.add_or_refuse(place, [&] { add_clone(part.on_disk, place, party, collected); });
             } else if (!party.commits.empty()) {

@@ -13,6 +13,7 @@ struct UploadPart {
     fs::path on_disk;
     std::string name;  // The student's own name for it; empty for the folder that holds their files.
     bool is_typed_in = false;
+    bool is_superseded = false;  // Of an earlier attempt. It is never graded, but keeps its exercise from a zero.
 };
 
 struct Upload {

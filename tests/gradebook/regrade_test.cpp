@@ -159,7 +159,9 @@ TEST_CASE("with keep_higher, handing in again late costs nothing that was earned
     CHECK(total_at("2026-10-02 13:00", failed(7)) == "6");
     CHECK(contains(first_change(sample), "keeping the higher mark was turned on"));
     CHECK(contains(sample.feedback("a"), "The penalty is 1 rather than 2.1"));
+    CHECK(contains(sample.notices("assumed"), "a: Their late penalty is cut"));
     CHECK(total_at("2026-10-02 14:00", passed()) == "7");
+    CHECK(sample.notices("assumed").empty());
     // The same submission, under a mended policy.
     sample.set_policy(replace_all(terms, "30%", "35%") + "keep_higher: true");
     CHECK(total_at("2026-10-02 14:00", passed()) == "6.5");
@@ -176,6 +178,23 @@ TEST_CASE("a student keeps their marks under a new name") {
     CHECK_FALSE(contains(sample.grade(), "gone"));
     CHECK(sample.cell("new_4021", "add") == "10");
     CHECK(sample.cell("folder_4021", "add") == "5");
+}
+
+TEST_CASE("a student takes over no marks from a Moodle group that has their number") {
+    SampleClass sample;
+    sample.set_policy("keep_higher: true");
+    for (const char* id : {"Team_A_12", "Student_Old_13"}) sample.hand_in(id, "add", passed());
+    sample.grade();
+    sample.students.clear();
+    for (const std::string number : {"12", "13"}) {
+        const std::string id = "Student_New_" + number;
+        sample.hand_in(id, "add", failed(5));
+        sample.student(id).name = "Student New";
+        sample.student(id).identities = {{"moodle", number}};
+    }
+    sample.grade();
+    CHECK(sample.cell("Student_New_12", "add") == "5");
+    CHECK(sample.cell("Student_New_13", "add") == "10");
 }
 
 }  // namespace

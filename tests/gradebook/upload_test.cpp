@@ -218,5 +218,17 @@ TEST_CASE("a Moodle group's mark and pages go to no student who has its number")
     CHECK_FALSE(fs::exists(sample.out("upload/moodle-feedback.zip")));
 }
 
+TEST_CASE("blind marking is not taken for group work, in any language") {
+    SampleClass sample;
+    sample.set_policy("gradebook: {grade_column: Bewertung}");
+    sample.hand_in_both("a", passed(), passed());
+    sample.student("a").name = "Teilnehmerin";
+    sample.student("a").identities = {{"moodle", "12"}};
+    sample.student("b") = {.id = "b", .name = "b", .identities = {{"moodle", "13"}}, .submitted = false};
+    sample.set_gradebook("ID,Status,Bewertung,Bestwertung\nTeilnehmer/in12,Abgegeben,,10\nTeilnehmer/in13,Keine,,10\n");
+    sample.grade();
+    CHECK(read_file(sample.out("upload/moodle.csv")).ends_with("Abgegeben,10,10\nTeilnehmer/in13,Keine,0,10\n"));
+}
+
 }  // namespace
 }  // namespace cugrade

@@ -75,6 +75,8 @@ TEST_CASE("between two files, only a stub or a copy gives way") {
         {{{"matmul.cu", kWork}, {"report.pdf", ""}}, "missing", "Handed in: s1/matmul.cu and s1/report.pdf."},
         {{{"solutions/vector-add.cu", kWork}}, "undecided", "outside solutions/"},
         {{{"vector-add.cpp", kWork}}, "undecided", "only .cu files"},
+        {{{"lab1.txt", kWork}}, "undecided", "could be in s1/lab1.txt"},
+        {{{"matmul.cu", kWork}, {"notes.txt", "x"}}, "missing", "Handed in"},
         {{{"vector-add.cuh", kWork}}, "undecided", "only .cu files"},
         {{{"lab1.ipynb", "{}"}}, "undecided", "could be in s1/lab1.ipynb"},
         {{{"lab1.ipynb", "{}"}, {"vector-add.cu", kWork}}, kWork, ""},

@@ -151,9 +151,13 @@ TEST_CASE("Blackboard") {
     in_every_form({{"Lab_1_a_one_attempt_2026-10-01-08-00-00_vector-add.cu", kOtherWork},
                    {"Lab_1_a_one_attempt_2026-10-02-16-15-00.txt", ""},
                    {"Lab_1_a_one_attempt_2026-10-02-16-15-00_vector-add.cu", kWork},
-                   {"Lab_1_b_one_attempt_2026-10-02-10-00-00.txt", ""}},
+                   {"Lab_1_b_one_attempt_2026-10-02-10-00-00.txt", ""},
+                   {"Lab_1_c_one_attempt_2026-10-02-16-15-00_vector-add.cu", kWork},
+                   {"Lab_1_c_one_attempt_2026-10-02-16-20-00_report.pdf", ""}},
                   [](Office& office) {
-                      CHECK(office.ids() == "a_one b_one");
+                      CHECK(office.ids() == "a_one b_one c_one");
+                      CHECK(office.graded("c_one") == "undecided");
+                      CHECK(office.graded("c_one", "matmul") == "missing");
                       CHECK(office.graded("a_one") == kWork);
                       CHECK(office.graded("a_one", "matmul") == "missing");
                       CHECK(iso_time(office.student("a_one").submitted_at.value_or(0)) == "2026-10-02T16:15:00Z");
@@ -206,6 +210,14 @@ TEST_CASE("names that only look like Canvas's join no two students, and lose non
     CHECK(office.graded("1004") == "missing");
     office.put({{"other_2_1005_c.zip", work}});
     CHECK_SAYS(office.take().notices("lab_1"), "2 archives are taken for this one student's");
+}
+
+TEST_CASE("an archive on Canvas may be named for a student's number, though a date is not Canvas's name") {
+    const std::string work = pack({{"vector-add.cu", kWork}});
+    in_every_form({{"a_1_10_20230001.zip", work}, {"b_LATE_2_11_20230002.zip", work}},
+                  [](Office& office) { CHECK(office.ids() == "a_1 b_2"); });
+    in_every_form({{"a_2026_10_02.zip", work}, {"b_2026_10_03.zip", work}},
+                  [](Office& office) { CHECK(office.ids() == "a_2026_10_02 b_2026_10_03"); });
 }
 
 }  // namespace cugrade

@@ -100,11 +100,11 @@ TEST_CASE("Moodle's numbers still tell after a new name, and under blind marking
 
 TEST_CASE("the partners of a Canvas group get no zero, until a roster says who they are") {
     Office office({"vector-add"});
-    office.put({{"team1_1_10_vector-add.cu", kWork}, {"threestudent_3_11_vector-add.cu", kOtherWork}});
+    office.put({{"onetwo_1_10_vector-add.cu", kWork}, {"threestudent_3_11_vector-add.cu", kOtherWork}});
     office.roster("Student,ID,Section\n\"One, Student\",1,A\n\"Two, Student\",2,A\n\"Three, Student\",3,A\n");
     CHECK(office.take().graded("1") == kWork);
     CHECK(office.graded("2") == "undecided");
-    CHECK_SAYS(office.notices("twostudent_2"), "`team1` looks like a group's name");
+    CHECK_SAYS(office.notices("twostudent_2"), "`onetwo` looks like a group's name");
     office.roster("canvas,name,group\n1,One,T\n2,Two,T\n3,Three,none\n4,Four,none\n");
     CHECK(office.take().graded("2") == kWork);
     CHECK(office.graded("4") == "missing");
@@ -194,6 +194,16 @@ TEST_CASE("those who are said to be in no group share no files") {
         office.roster(replace_all("id,group\ns1,WORDS\ns2,WORDS\n", "WORDS", words));
         CHECK(office.take().graded("s2") == "missing");
     }
+}
+
+TEST_CASE("an address is matched to the login before its @") {
+    Office office({"vector-add"});
+    office.put({{"submission_metadata.yml",
+                 "submission_1:\n  :submitters:\n  - :name: Nickname\n    :email: U1@example.edu\n"},
+                {"submission_1/vector-add.cu", kWork}});
+    office.roster("login,name\nu1,Student 1\nu2,Student 2\n");
+    CHECK(office.take().ids() == "U1@example.edu u2");
+    CHECK(office.student("u1").name == "Student 1");
 }
 
 }  // namespace cugrade
