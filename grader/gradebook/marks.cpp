@@ -12,7 +12,6 @@
 #include "grader/gradebook/history.hpp"
 #include "grader/gradebook/notices.hpp"
 #include "grader/intake/csv.hpp"
-#include "grader/judge/deductions.hpp"
 
 namespace cugrade {
 namespace {
@@ -152,14 +151,7 @@ private:
             parts.push_back(
                 marked.marks.emplace_back(mark_exercise(student, policy_.exercises[index], gists[index])).text());
         const Decisions decisions = book_.of(student, "");
-        const double to_keep = total_to_keep(student);
-        const std::optional<double> earned = add_up(marked, policy_, lateness, decisions, to_keep);
-        if (earned && to_keep > 0 &&
-            marked.late_penalty < rounded_points((*earned + marked.late_penalty) * lateness.percent / 100)) {
-            marks_.notices.push_back({"assumed", student.id, "",
-                                      "Their late penalty is cut, to keep what an earlier submission earned. If only "
-                                      "its time was wrong, set their total in the overrides."});
-        }
+        const std::optional<double> earned = add_up(marked, policy_, lateness, decisions, total_to_keep(student));
         if (policy_.is_narrowed()) return;
         if (earned && student.submitted_at && policy_.deadline && policy_.max_total() > 0)
             history_.submissions[student.id][*student.submitted_at] = *earned / policy_.max_total();

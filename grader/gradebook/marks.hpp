@@ -56,6 +56,7 @@ struct StudentMarks {
     std::optional<double> total;  // Of what was measured. None if a mark is flagged, or the student is excused.
     double unmeasured = 0;
     bool late = false;
+    bool is_penalty_cut = false;  // To keep what an earlier submission earned.
     bool excused = false;
     std::vector<std::string> notes;  // Lateness, and overrides of the whole with their reasons. Students see them.
 

@@ -119,6 +119,11 @@ void add_notices(ClassMarks& marks, std::vector<Notice> of_intake) {
     for (const StudentMarks& marked : marks.students) {
         const std::string& student = marked.student.id;
         if (marked.excused) settled.emplace(student, "");
+        if (marked.is_penalty_cut) {
+            marks.notices.push_back({"assumed", student, "",
+                                     "Their late penalty is cut, to keep what an earlier submission earned. If only "
+                                     "its time was wrong, set their total in the overrides."});
+        }
         for (size_t index = 0; index < marked.marks.size(); ++index) {
             const Mark& mark = marked.marks[index];
             const std::string& exercise = marks.policy.exercises[index].exercise.id;
