@@ -43,10 +43,9 @@ public:
 
     // A group whose number would be taken for a student's; empty if there is none.
     std::string moodle_group() const {
-        const RowMatcher matcher(marks_.students);
         std::vector<NamesOfNumber> names;
         for (const WorksheetRow& row : sheet_.students) {
-            const StudentMarks* marked = matcher.match(row);
+            const StudentMarks* marked = matcher_.match(row);
             if (marked == nullptr) continue;
             const Student& student = marked->student;
             if (student.identities.contains("moodle") && student.submitted && !student.is_moodle_group_work)
@@ -57,11 +56,10 @@ public:
 
     // Adds the Moodle number of each student whom it finds to `participants`, by id.
     const Worksheet& fill(std::map<std::string, std::string>& participants) {
-        const RowMatcher matcher(marks_.students);
         std::multimap<const StudentMarks*, const WorksheetRow*> rows;
         for (const WorksheetRow& row : sheet_.students) {
             keep_as_text(sheet_.csv.rows[row.index]);
-            if (const StudentMarks* marked = matcher.match(row)) {
+            if (const StudentMarks* marked = matcher_.match(row)) {
                 rows.emplace(marked, &row);
             } else {
                 tell("",
@@ -159,6 +157,7 @@ private:
 
     ClassMarks& marks_;
     Worksheet sheet_;
+    const RowMatcher matcher_{marks_.students};
     std::string stranger_;  // The id of one whose work may belong to a row, but matches none.
 };
 

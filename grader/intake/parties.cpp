@@ -220,20 +220,20 @@ private:
     void share_out(Party& party, std::optional<Instant> listed_time) {
         std::optional<Instant> uploaded_time;
         bool marked_late = false;
+        bool is_moodle_group_work = false;
         for (const Upload* upload : party.uploads) {
-            uploaded_time = std::max(uploaded_time, upload->submitters[0].submitted_at);
-            marked_late = marked_late || upload->submitters[0].marked_late;
+            const Student& submitter = upload->submitters[0];
+            uploaded_time = std::max(uploaded_time, submitter.submitted_at);
+            marked_late = marked_late || submitter.marked_late;
+            if (submitter.identities.contains("moodle") &&
+                (!unlisted_group_.empty() || !group_named_by(submitter).empty()))
+                is_moodle_group_work = true;
         }
         for (Student& student : party.members) {
             if (student.group.empty() && party.members.size() > 1) student.group = "with " + party.members[0].id;
             student.submitted_at = listed_time ? listed_time : uploaded_time;
             student.marked_late = marked_late;
-            student.is_moodle_group_work =
-                std::any_of(party.uploads.begin(), party.uploads.end(), [&](const Upload* upload) {
-                    const Student& submitter = upload->submitters[0];
-                    return submitter.identities.contains("moodle") &&
-                           (!unlisted_group_.empty() || !group_named_by(submitter).empty());
-                });
+            student.is_moodle_group_work = is_moodle_group_work;
             student.submitted = !party.uploads.empty() || party.is_in_doubt;
             student.commit.clear();
             if (party.uploads.empty()) notices_.push_back(absence_of(student, party.is_in_doubt));

@@ -41,11 +41,11 @@ bool Exercise::is_stub(const std::string& source) const {
 Course::Course(const fs::path& folder) : root_(folder.empty() ? nearest_course() : folder) {
     if (!fs::is_directory(root_ / "exercises"))
         throw Error(fmt::format("{} is not a course: it holds no folder exercises/", root_.string()));
+    // In a handout, a student's work stays behind when its exercise is withdrawn.
+    const char* sign = fs::exists(root_ / kFinalGradingFile) ? "serial.cpp" : "kernel.cu";
     for (const fs::directory_entry& entry : fs::directory_iterator(root_ / "exercises")) {
         const std::string name = entry.path().filename();
         if (!entry.is_directory() || name.starts_with('.')) continue;
-        // In a handout, a student's work stays behind when its exercise is withdrawn.
-        const char* sign = fs::exists(root_ / kFinalGradingFile) ? "serial.cpp" : "kernel.cu";
         if (!fs::exists(entry.path() / "spec.yaml") && !fs::exists(entry.path() / sign)) continue;
         const size_t dash = name.find('-');
         const std::optional<unsigned long> number =
