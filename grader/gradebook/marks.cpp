@@ -160,7 +160,7 @@ private:
                 .grounds = {{Ground::Points, points_text(policy_.max_total())},
                             {Ground::Overrides, decisions_digest(decisions)},
                             {Ground::Lateness, points_text(lateness.percent)},
-                            {Ground::Keeping, policy_.keep_higher && lateness.percent > 0 ? "on" : "off"},
+                            {Ground::Keeping, policy_.keep_higher ? "on" : "off"},
                             {Ground::Parts, short_digest(parts)}}});
     }
 

@@ -197,5 +197,15 @@ TEST_CASE("a student takes over no marks from a Moodle group that has their numb
     CHECK(sample.cell("Student_New_13", "add") == "10");
 }
 
+TEST_CASE("keeping the higher is no cause of a change while it stays on") {
+    SampleClass sample;
+    sample.set_policy("keep_higher: true\ndeadline: 2026-10-02 12:00 Z\nlate: {penalty: 30%}");
+    sample.hand_in("a", "add", passed());
+    sample.grade();
+    sample.student("a").submitted_at = read_time("2026-10-02 13:00").instant;
+    sample.grade();
+    CHECK(first_change(sample) == "total 10 7: the late penalty changed");
+}
+
 }  // namespace
 }  // namespace cugrade
