@@ -40,6 +40,8 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_path(SECCOMP_INCLUDE_DIR seccomp.h REQUIRED)
 find_library(SECCOMP_LIBRARY seccomp REQUIRED)
+find_path(UCHARDET_INCLUDE_DIR uchardet/uchardet.h REQUIRED)
+find_library(UCHARDET_LIBRARY uchardet REQUIRED)
 
 include(cmake/Components.cmake)
 

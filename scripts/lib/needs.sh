@@ -11,6 +11,7 @@ CLI11|has_header CLI/CLI.hpp|libcli11-dev|cli11
 nlohmann-json|has_header nlohmann/json.hpp|nlohmann-json3-dev|nlohmann_json
 libseccomp|has_header seccomp.h|libseccomp-dev|libseccomp
 OpenSSL|has_header openssl/evp.h|libssl-dev|openssl=3
+uchardet|has_header uchardet/uchardet.h|libuchardet-dev|uchardet
 libarchive|has_header archive.h|libarchive-dev|libarchive
 utf8proc|has_header utf8proc.h|libutf8proc-dev|libutf8proc
 doctest|has_header doctest/doctest.h|doctest-dev|doctest'
