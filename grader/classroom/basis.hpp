@@ -17,7 +17,7 @@ struct Basis {
     std::string seed;
     std::string backend;
     std::string toolkit;
-    std::string version;
+    std::string engine;
 
     std::string key() const;
 };
@@ -35,7 +35,7 @@ constexpr BasisPart kBasisParts[] = {
     {&Basis::seed, "the seed changed"},
     {&Basis::backend, "the back end changed"},
     {&Basis::toolkit, "the toolkit changed"},
-    {&Basis::version, "cugrade's version changed"},
+    {&Basis::engine, "cugrade's version changed"},
 };
 
 // Of a spec.yaml, less its comments, its layout and the keys that only scoring reads.

@@ -1,15 +1,18 @@
 #include "grader/classroom/evidence_store.hpp"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "grader/judge/result.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
 
-constexpr int kEvidenceFormat = 1;
+constexpr int kEvidenceFormat = 2;
 
 using Node = nlohmann::json;
 
@@ -211,6 +214,11 @@ std::string cases_text(const std::vector<SpecCase>& cases) {
     return text;
 }
 
+// The file's first line. A file is named after its key, so evidence under another's name fails the checksum too.
+std::string first_line(const fs::path& file, const std::string& rest) {
+    return fmt::format(R"({{"format":{},"checksum":"{}",)", kEvidenceFormat, fingerprint({file.filename(), rest}));
+}
+
 }  // namespace
 
 void keep_hearing(const fs::path& file, Hearing hearing) {
@@ -220,21 +228,22 @@ void keep_hearing(const fs::path& file, Hearing hearing) {
             counters = {.lines = {{.counts = counters.total()}}};
     }
     Node node = EvidenceWriter::write(hearing);
-    node["format"] = kEvidenceFormat;
     node["cases"] = cases_text(hearing.evidence.cases);
-    write_file(file, node.dump() + "\n");
+    const std::string rest = node.dump().substr(1) + "\n";  // The first line opens the object.
+    write_file(file, first_line(file, rest) + "\n" + rest);
 }
 
 std::optional<Hearing> find_hearing(const fs::path& file, const std::vector<SpecCase>& cases) {
     if (!fs::exists(file)) return std::nullopt;
     const std::string text = read_file(file);
+    if (before(text, "\n") != first_line(file, std::string(after(text, "\n")))) return std::nullopt;
     Hearing hearing{.evidence = {cases}};
     try {
         const Node node = Node::parse(text);
-        if (node.at("format") != kEvidenceFormat || node.at("cases") != cases_text(cases)) return std::nullopt;
+        if (node.at("cases") != cases_text(cases)) return std::nullopt;
         EvidenceReader::read(node, hearing);
     } catch (const std::exception&) {
-        return std::nullopt;  // A power cut can leave a file empty. It is worked out again.
+        return std::nullopt;
     }
     for (const CaseRun& run : hearing.evidence.runs) {
         if (run.case_index >= cases.size()) return std::nullopt;

@@ -1,5 +1,4 @@
-// Keeps what was learnt of each answer, as JSON that later versions can read: all is by name, a field that is absent
-// has its default, and one that is unknown is passed over.
+// Keeps what was learnt of each answer, as JSON with a checksum. A field that is absent has its default.
 #pragma once
 
 #include <optional>
@@ -21,7 +20,7 @@ struct Hearing {
 // Of a run that is not the counted one, only the counters' total is kept.
 void keep_hearing(const fs::path& file, Hearing hearing);
 
-// Nothing if the file is absent or damaged, or was not made from these cases.
+// Nothing if the file is absent, damaged or renamed, or was not made from these cases.
 std::optional<Hearing> find_hearing(const fs::path& file, const std::vector<SpecCase>& cases);
 
 }  // namespace cugrade

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grader/judge/engine.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/compile/cache.hpp"
@@ -21,7 +22,7 @@ Exam::Exam(Terms terms, const std::vector<std::string>& only)
                        .seed = sha256(std::to_string(paper.seed)),
                        .backend = terms_.backend == BackendChoice::Gpu ? "gpu" : "sim",
                        .toolkit = compiler_.toolchain().version,
-                       .version = CUGRADE_VERSION};
+                       .engine = engine_digest()};
     }
 }
 

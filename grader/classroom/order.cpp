@@ -1,12 +1,17 @@
 #include "grader/classroom/order.hpp"
 
+#include "grader/judge/engine.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
 
-constexpr std::string_view kOrderHeading = "cugrade order, format 1, version " CUGRADE_VERSION;
+// The engine is the one that this process began with, so an upgrade during a run is noticed too.
+const std::string& order_heading() {
+    static const std::string heading = "cugrade order, format 2, engine " + engine_digest();
+    return heading;
+}
 
 // Words end in a zero byte, which no path holds.
 struct OrderWriter {
@@ -60,7 +65,7 @@ std::vector<std::string> Order::exercises() const {
 
 std::string encode(const Order& order) {
     OrderWriter writer;
-    writer(std::string(kOrderHeading));
+    writer(order_heading());
     Order copy = order;
     carry_order(writer, copy);
     return writer.bytes;
@@ -68,7 +73,10 @@ std::string encode(const Order& order) {
 
 Order decode_order(std::string_view bytes, const std::string& name) {
     OrderReader reader{split(bytes, '\0')};
-    if (reader.word() != kOrderHeading) throw Error(name + " is not from this version of cugrade");
+    if (reader.word() != order_heading())
+        throw Error(name +
+                    " is not from this version of cugrade. If cugrade was rebuilt or upgraded meanwhile, run the "
+                    "command again.");
     Order order;
     try {
         carry_order(reader, order);

@@ -21,7 +21,7 @@ struct Order {
 };
 
 std::string encode(const Order& order);
-// Throws if it is damaged, or from another version of cugrade.
+// Throws if it is damaged, or from another build of cugrade.
 Order decode_order(std::string_view bytes, const std::string& name);
 inline Order read_order(const fs::path& file) { return decode_order(read_file(file), file); }
 

@@ -10,10 +10,16 @@
 namespace cugrade {
 namespace {
 
-std::string ask_slurm(std::vector<std::string> words) {
+// In an array's folder: the cluster that has the array or, until sbatch has answered, those that were asked for.
+constexpr const char* kClustersFile = "clusters";
+constexpr std::string_view kClustersHeading = "format 1\n";
+
+// `cluster` is empty for the login node's own.
+std::string ask_slurm(std::vector<std::string> words, const std::string& cluster = "") {
     constexpr int kNotFound = 127;
     constexpr double kPatienceSeconds = 300;
     const std::string program = words[0];
+    if (!cluster.empty()) words.insert(words.begin() + 1, {"-M", cluster});
     words.insert(words.begin(), "/usr/bin/env");
     const Captured reply = capture({.arguments = words}, kPatienceSeconds);
     if (reply.status.succeeded()) return reply.output;
@@ -23,9 +29,33 @@ std::string ask_slurm(std::vector<std::string> words) {
     throw Error(fmt::format("{} {}: {}", program, reply.timed_out ? "did not answer" : "failed", trim(reply.errors)));
 }
 
+// As sbatch will read them from its options or its environment: "a,b", "all", or empty.
+std::string clusters_asked_for(const std::vector<std::string>& options) {
+    std::string clusters;
+    for (const char* name : {"SBATCH_CLUSTERS", "SLURM_CLUSTERS"}) {
+        if (const char* value = std::getenv(name)) clusters = value;
+    }
+    for (auto option = options.begin(); option != options.end(); ++option) {
+        const std::string_view name = before(*option, "=");
+        if (!option->starts_with("-M") && name != "--clusters" && name != "--cluster") continue;
+        clusters = trim(option->starts_with("-M") ? std::string_view(*option).substr(2) : after(*option, "="));
+        if (clusters.empty() && option + 1 != options.end()) clusters = *++option;
+    }
+    return clusters;
+}
+
+std::vector<std::string> clusters_of(const fs::path& folder) {
+    const std::string text = fs::is_regular_file(folder / kClustersFile) ? read_file(folder / kClustersFile) : "";
+    return split(trim(after(text, kClustersHeading)), ',');
+}
+
+void record_clusters(const fs::path& folder, std::string_view clusters) {
+    write_file(folder / kClustersFile, fmt::format("{}{}\n", kClustersHeading, clusters));
+}
+
 // MaxArraySize bounds the index, and max_array_tasks the count.
-size_t read_largest_array() {
-    const std::string settings = ask_slurm({"scontrol", "show", "config"});
+size_t read_largest_array(const std::string& cluster) {
+    const std::string settings = ask_slurm({"scontrol", "show", "config"}, cluster);
     const int size = leading_number(after(after(settings, "\nMaxArraySize"), "= "));
     if (size <= 0) throw Error("this cluster allows no job arrays. Run `cugrade grade` without --slurm, inside a job.");
     const int tasks = leading_number(after(settings, "max_array_tasks="));
@@ -37,10 +67,10 @@ struct Nodes {
     bool have_gpus = false;
 };
 
-Nodes describe_nodes(const std::string& partition) {
+Nodes describe_nodes(const std::string& partition, const std::string& clusters) {
     std::vector<std::string> words = {"sinfo", "--noheader", "--exact", "--format=%P|%c|%G"};
     if (!partition.empty()) words.push_back("--partition=" + partition);
-    const std::string table = ask_slurm(words);
+    const std::string table = ask_slurm(words, clusters);
     const bool wants_default = partition.empty() && std::getenv("SBATCH_PARTITION") == nullptr && contains(table, "*|");
     Nodes nodes;
     for (const std::string& line : split(table, '\n')) {
@@ -65,18 +95,24 @@ bool QueuedTask::has_ended() const {
                      "SPECIAL_EXIT,TIMEOUT");
 }
 
+// Slurm 23.11 without its accounting database also gives this reason for jobs that then run.
+bool QueuedTask::may_be_stuck() const { return state == "PENDING" && reason == "InvalidAccount"; }
+
 bool QueuedTask::cannot_start() const {
     constexpr std::string_view kForEver =
-        "BadConstraints,DependencyNeverSatisfied,InvalidAccount,InvalidQOS,JobHoldMaxRequeue,PartitionConfig,"
+        "BadConstraints,DependencyNeverSatisfied,InvalidQOS,JobHoldMaxRequeue,PartitionConfig,"
         "PartitionNodeLimit,PartitionTimeLimit,launch failed requeued held,AccountNotAllowed,QOSNotAllowed,QOSMinGRES";
     return state == "PENDING" &&
            (is_one_of(reason, kForEver) || reason.ends_with("PerJob") || reason.ends_with("PerJobLimit"));
 }
 
 Slurm::Slurm(SlurmSettings settings, BackendChoice backend, size_t cores)
-    : settings_(std::move(settings)), largest_array_(read_largest_array()) {
+    : settings_(std::move(settings)), clusters_(clusters_asked_for(settings_.more)) {
     constexpr size_t kUsualCores = 4;
-    const Nodes nodes = describe_nodes(settings_.partition);
+    // scontrol asks one cluster at a time.
+    for (const std::string& cluster : split(clusters_, ','))
+        largest_array_ = std::min(largest_array_, read_largest_array(cluster == "all" ? "" : cluster));
+    const Nodes nodes = describe_nodes(settings_.partition, clusters_);
     cores_ = cores != 0 ? cores : std::min(kUsualCores, nodes.most_cores);
     const std::string& type = settings_.gpu;
     if (backend == BackendChoice::Gpu && type == "none")
@@ -88,7 +124,7 @@ Slurm::Slurm(SlurmSettings settings, BackendChoice backend, size_t cores)
     }
 }
 
-std::string Slurm::submit(const fs::path& folder, size_t count) const {
+SlurmJob Slurm::submit(const fs::path& folder, size_t count) const {
     const std::string throttle = settings_.at_once != 0 ? fmt::format("%{}", settings_.at_once) : "";
     // Slurm reads a % in the log's path as a pattern, also where it comes from the working folder.
     const std::string log = replace_all(folder.string(), "%", "%%") + "/%a.log";
@@ -107,22 +143,36 @@ std::string Slurm::submit(const fs::path& folder, size_t count) const {
     words.insert(words.end(),
                  {"--job-name=" + folder.filename().string(), fmt::format("--array=0-{}{}", count - 1, throttle),
                   "--output=" + log, "--open-mode=append", folder / "job.sh"});
-    return std::string(before(trim(ask_slurm(words)), ";"));
+    record_clusters(folder, clusters_);
+    const std::string reply = split(trim(ask_slurm(words)), '\n').back();  // "ID" or "ID;CLUSTER"
+    SlurmJob job{std::string(before(reply, ";")), std::string(after(reply, ";"))};
+    if (!job.cluster.empty()) record_clusters(folder, job.cluster);
+    return job;
 }
 
-Queue Slurm::queue(const std::set<std::string>& names) {
+Queue Slurm::queue(const fs::path& parent, const std::set<std::string>& names) {
+    std::map<std::string, std::vector<std::string>> names_by_cluster;
+    for (const std::string& name : names) {
+        for (const std::string& cluster : clusters_of(parent / name)) names_by_cluster[cluster].push_back(name);
+    }
     Queue tasks;
-    if (names.empty()) return tasks;
-    const std::string table =
-        ask_slurm({"squeue", "--noheader", "--all", "--array", "--states=all", "--format=%j|%K|%i|%T|%r",
-                   "--name=" + join({names.begin(), names.end()}, ",")});
-    for (const std::string& line : split(table, '\n')) {
-        if (const std::vector<std::string> cells = split(line, '|'); cells.size() >= 5)
-            tasks[{cells[0], cells[1]}] = {cells[2], cells[3], cells[4]};
+    for (const auto& [asked, arrays] : names_by_cluster) {
+        const std::string table = ask_slurm({"squeue", "--noheader", "--all", "--array", "--states=all",
+                                             "--format=%j|%K|%i|%T|%r", "--name=" + join(arrays, ",")},
+                                            asked);
+        for (const std::string& line : split(table, '\n')) {
+            if (const std::vector<std::string> cells = split(line, '|'); cells.size() >= 5)
+                tasks[{cells[0], cells[1]}] = {{cells[2], asked}, cells[3], cells[4]};
+        }
     }
     return tasks;
 }
 
-void Slurm::cancel(const QueuedTask& task) { ask_slurm({"scancel", task.id}); }
+void Slurm::cancel(const TaskName& name, const QueuedTask& task) {
+    std::vector<std::string> words = {"scancel", task.job.id};
+    // On another cluster, the same id is another job.
+    if (task.job.cluster == "all") words.insert(words.begin() + 1, "--name=" + name.first);
+    ask_slurm(words, task.job.cluster);
+}
 
 }  // namespace cugrade

@@ -25,13 +25,19 @@ struct SlurmSettings {
     bool operator==(const SlurmSettings&) const = default;
 };
 
+struct SlurmJob {
+    std::string id;       // "1234", or "1234_5" for a task of an array.
+    std::string cluster;  // Empty for the login node's own.
+};
+
 struct QueuedTask {
-    std::string id;  // "1234_5"
+    SlurmJob job;
     std::string state;
     std::string reason;
 
     bool has_ended() const;
     bool cannot_start() const;  // It would wait for ever.
+    bool may_be_stuck() const;  // Its reason says so, but cannot be trusted.
 };
 
 using TaskName = std::pair<std::string, std::string>;  // The array's name, and the index in it.
@@ -48,17 +54,19 @@ public:
     size_t cores() const { return cores_; }
     size_t largest_array() const { return largest_array_; }
 
-    // Runs `folder`/job.sh as tasks 0 to `count` - 1, under the folder's name. Returns the job's id.
-    std::string submit(const fs::path& folder, size_t count) const;
+    // Runs `folder`/job.sh as tasks 0 to `count` - 1, under the folder's name.
+    SlurmJob submit(const fs::path& folder, size_t count) const;
     // A job is found by its name, which is on disk before it is submitted. Its id may have been lost to a kill.
-    static Queue queue(const std::set<std::string>& names);
-    static void cancel(const QueuedTask& task);
+    // The arrays' folders are in `parent`.
+    static Queue queue(const fs::path& parent, const std::set<std::string>& names);
+    static void cancel(const TaskName& name, const QueuedTask& task);
 
 private:
     SlurmSettings settings_;
+    std::string clusters_;
     std::string gres_;
     size_t cores_ = 0;
-    size_t largest_array_ = 0;
+    size_t largest_array_ = SIZE_MAX;
 };
 
 }  // namespace cugrade

@@ -17,11 +17,13 @@
 namespace cugrade {
 namespace {
 
+using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 constexpr size_t kFilesPerCore = 8;
 constexpr int kLooksBeforeLost = 2;  // A shared file system may show a task's last files late.
 constexpr int kMostSilences = 10;
+constexpr std::chrono::minutes kRemindEvery{15};
 
 struct OpenAnswer {
     Answer answer;
@@ -40,6 +42,20 @@ struct WatchedTask {
 void tell(const std::string& news) {
     if (style_for(stderr).colour) print(stderr, "\r\033[K");
     complain(news);
+}
+
+std::string describe(const SlurmJob& job) {
+    return job.cluster.empty() ? job.id : job.id + " on the cluster " + job.cluster;
+}
+
+std::string waiting_message(const QueuedTask& task) {
+    const SlurmJob& job = task.job;
+    const std::string advice = task.may_be_stuck()
+                                   ? "Some versions of Slurm say that of valid jobs too. If the account is wrong"
+                                   : "To give up";
+    return fmt::format("job {} has not started, and Slurm's reason is {}. {}, end this command and run `scancel {}{}`.",
+                       describe(job), task.reason, advice, job.cluster.empty() ? "" : "-M " + job.cluster + " ",
+                       before(job.id, "_"));
 }
 
 std::string last_words_of(const TaskFiles& files) {
@@ -63,11 +79,11 @@ public:
     }
 
     void run() {
-        const auto start = std::chrono::steady_clock::now();
+        const auto start = Clock::now();
         adopt_earlier_tasks();
         for (submit_the_rest(); !watched_.empty(); submit_the_rest()) {
             // A long wait can spare the scheduler.
-            const Seconds waited = std::chrono::steady_clock::now() - start;
+            const Seconds waited = Clock::now() - start;
             std::this_thread::sleep_for(std::clamp(waited / 30, Seconds(0.5), Seconds(30)));
             look();
         }
@@ -81,7 +97,7 @@ private:
         std::error_code none_yet;
         for (const fs::directory_entry& entry : fs::directory_iterator(terms_.out.slurm(), none_yet))
             arrays.insert(entry.path().filename());
-        for (const auto& [name, task] : Slurm::queue(arrays)) {
+        for (const auto& [name, task] : Slurm::queue(terms_.out.slurm(), arrays)) {
             if (task.has_ended()) continue;
             arrays.erase(name.first);
             for (const Answer& answer : answers_of(name)) {
@@ -157,11 +173,11 @@ private:
     // A site may limit how many tasks one user has in the queue, and does not say to what.
     bool try_to_submit(const fs::path& folder, size_t count) {
         try {
-            const std::string id = slurm_.submit(folder, count);
+            const SlurmJob job = slurm_.submit(folder, count);
             tell(
                 fmt::format("submitted job {}, of {}. It goes on if this command is ended; the same command then "
                             "picks it up.",
-                            id, count_of(count, "task")));
+                            describe(job), count_of(count, "task")));
             return true;
         } catch (const Error& refusal) {
             const bool is_limit = contains(refusal.what(), "MaxSubmitJob");
@@ -178,7 +194,7 @@ private:
         for (const auto& [name, task] : watched_) arrays.insert(name.first);
         Queue queue;
         try {
-            queue = Slurm::queue(arrays);
+            queue = Slurm::queue(terms_.out.slurm(), arrays);
             silences_ = 0;
         } catch (const Error&) {
             if (++silences_ > kMostSilences) throw;
@@ -194,14 +210,24 @@ private:
         progress_.working_on(count_of(watched_.size(), "task") + waiting_because_);
     }
 
+    // The progress bar needs a terminal, and a log must also show why nothing happens.
+    void remind_of_waiting(const QueuedTask& task) {
+        const auto now = Clock::now();
+        const auto [told, is_new] = told_at_.emplace(task.reason, now);
+        if (is_new ? !task.may_be_stuck() : now - told->second < kRemindEvery) return;
+        told->second = now;
+        tell(waiting_message(task));
+    }
+
     // Returns whether the task is over.
     bool follow(const TaskName& name, WatchedTask& task, const QueuedTask* queued) {
         const bool is_done = fs::exists(files_of(name).done());
         if (queued != nullptr && queued->state == "PENDING" && !is_done) {
             waiting_because_ = fmt::format(", some waiting ({})", queued->reason);
+            remind_of_waiting(*queued);
             if (!queued->cannot_start()) return false;
             task.fate = "it could not start: " + queued->reason;
-            Slurm::cancel(*queued);
+            Slurm::cancel(name, *queued);
             return false;
         }
         std::erase_if(task.keys, [&](const std::string& key) { return close_if_judged(key, is_done); });
@@ -252,6 +278,7 @@ private:
     bool is_queue_full_ = false;
     int silences_ = 0;
     std::string waiting_because_;
+    std::map<std::string, Clock::time_point> told_at_;  // By a reason for waiting.
     Progress progress_;
 };
 

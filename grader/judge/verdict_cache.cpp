@@ -4,8 +4,8 @@
 #include <sys/utsname.h>
 
 #include <cstdlib>
-#include <set>
 
+#include "grader/judge/engine.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/snapshot.hpp"
@@ -52,16 +52,7 @@ std::string machine_identity() {
 }
 
 std::string verdict_key(std::vector<std::string> depends_on) {
-    const fs::path support = support_folder();
-    for (const fs::path& part : {fs::read_symlink("/proc/self/exe"), support / "cugrade-worker",
-                                 support / "cugrade-confine", support / "harness/gpu/kernels.cu"}) {
-        depends_on.push_back(file_stamp(part));
-    }
-    std::set<std::string> runtime;
-    for (const fs::directory_entry& source : fs::directory_iterator(support / "harness/guest"))
-        runtime.insert(file_stamp(source));
-    depends_on.insert(depends_on.end(), runtime.begin(), runtime.end());
-    depends_on.push_back(machine_identity());
+    depends_on.insert(depends_on.end(), {engine_digest(), machine_identity()});
     return fingerprint(depends_on);
 }
 

@@ -147,8 +147,8 @@ void add_gpu(Checkup& checkup, const std::optional<Toolchain>& toolchain) {
     checkup.limits = launch_limits([&](int number) { return simulated.attributes[number]; });
 }
 
-Vital confinement_vital() {
-    const std::vector<std::string> compiler = confinement_layers(Profile::Compiler);
+Vital confinement_vital(bool can_compile) {
+    const std::vector<std::string> compiler = can_compile ? compiler_layers() : confinement_layers(Profile::Compiler);
     const std::vector<std::string> guest = confinement_layers(Profile::Guest);
     const auto named = [](const std::vector<std::string>& layers) {
         return layers.empty() ? "none" : join(layers, ", ");
@@ -197,7 +197,7 @@ Checkup examine_machine(const fs::path& course_folder) {
     const std::optional<Toolchain> toolchain = checkup.can_check() ? add_toolchain(vitals) : std::nullopt;
     if (vitals.size() == 1) vitals.insert(vitals.end(), {skipped("toolkit"), skipped("host-compiler")});
     vitals.push_back(toolchain ? simulator_vital() : skipped("simulator"));
-    vitals.push_back(confinement_vital());
+    vitals.push_back(confinement_vital(vitals.back().health == Health::Ok));
     add_gpu(checkup, toolchain);
     vitals.push_back(toolchain ? gpu_tools_vital(*toolchain) : skipped("debuggers"));
     vitals.push_back(toolchain ? editor_vital(course_folder, *toolchain) : skipped("editor"));

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include <array>
 #include <cerrno>
@@ -58,7 +59,7 @@ void write_file(const fs::path& file, std::string_view content) {
     }
     std::error_code shows_when_opening;
     fs::create_directories(file.parent_path(), shows_when_opening);
-    const std::string draft = file.string() + ".part" + std::to_string(::gettid());
+    const std::string draft = file.string() + ".part" + std::to_string(::syscall(SYS_gettid));
     const auto give_up = [&] {
         const int cause = errno;
         ::unlink(draft.c_str());

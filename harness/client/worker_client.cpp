@@ -2,12 +2,25 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "harness/base/error.hpp"
 #include "harness/base/frames.hpp"
 #include "harness/base/interrupt.hpp"
 #include "harness/base/socket_pair.hpp"
 
 namespace cugrade {
+namespace {
+
+// The worker has already tried such a case twice.
+void throw_if_machine_failed(const Record& record) {
+    for (const Finding& finding : record.findings) {
+        if (finding.kind != Kind::Crash || !finding.may_be_chance) continue;
+        throw Error("the machine stopped the program, perhaps for lack of memory. " + finding.message);
+    }
+}
+
+}  // namespace
 
 void locate_host_lines(std::vector<Record>& records, const Program& program, const Compiler& compiler) {
     std::vector<Finding*> unplaced;
@@ -28,7 +41,9 @@ Worker::Worker(const Plan& plan, const std::optional<std::string>& visible_devic
     const Descriptor theirs = make_socket_pair(socket_);
     Command command{.arguments = {support_folder() / "cugrade-worker"}, .descriptors = {{kWorkerSocket, theirs.get()}}};
     if (plan.task == Task::Application) command.descriptors.insert({{0, 0}, {1, 1}, {2, 2}});
-    if (visible_device) command.environment = environment_with(kVisibleDevices, *visible_device);
+    command.environment = visible_device ? environment_with(kVisibleDevices, *visible_device) : own_environment();
+    // Left on after debugging, it would make each launch wait, and so change the times.
+    if (plan.backend == Backend::Gpu) remove_variable(*command.environment, "CUDA_LAUNCH_BLOCKING");
     process_ = std::make_unique<Process>(command);
     send(plan);
 }
@@ -40,7 +55,8 @@ Report Worker::next() {
     const std::optional<std::string> frame = read_frame(socket_.get());
     if (!frame) {
         const ExitStatus status = process_->wait();
-        throw Error(status.signal != 0 ? fmt::format("the worker was ended by signal {}", status.signal)
+        throw Error(status.signal != 0 ? fmt::format("the worker was ended by signal {} ({})", status.signal,
+                                                     ::strsignal(status.signal))
                                        : fmt::format("the worker left with status {}", status.code));
     }
     Report report = decode_report(*frame);
@@ -62,6 +78,7 @@ std::vector<Record> run_cases_on(std::unique_ptr<Worker>& worker, Plan plan) {
         Report report;
         try {
             report = worker->next();
+            throw_if_machine_failed(report.record);
         } catch (const Error&) {
             if (!spoiled || plan.backend != Backend::Gpu) throw;
             worker.reset();

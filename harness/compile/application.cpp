@@ -147,7 +147,7 @@ Built build(const Workshop& workshop, const Project& project, const GuestRuntime
         const ToolResult compiled = compile_unit(workshop, unit, objects.back(), built.legacy_log);
         built.logs.push_back(compiled.log);
         if (!compiled.succeeded) {
-            rule_out_toolchain(workshop.toolchain(), compiled.log, project.names);
+            rule_out_toolchain(workshop.toolchain(), compiled.log);
             built.succeeded = false;
             return built;
         }

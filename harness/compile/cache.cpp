@@ -3,28 +3,30 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <set>
 
 #include "harness/base/descriptor.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
-#include "harness/base/text.hpp"
 #include "harness/compile/compiler.hpp"
 
 namespace cugrade {
 namespace {
 
-constexpr const char* kIndex = "index";  // "SIZE NAME" for each of the entry's files.
+// Raise the number when entries change in a way that their keys do not show. Older entries then age and are pruned.
+constexpr const char* kEntryFormat = "format 2";
+constexpr const char* kChecksum = "checksum";
 constexpr std::chrono::minutes kPruneEvery{20};
 
-// Raise the number when entries change in a way that their keys do not show.
 fs::path store() { return cache_folder() / "compiled-1"; }
 
 fs::path entry_folder(std::string_view shelf, const std::string& key) {
-    return store() / fmt::format("{}-{}", shelf, key.substr(0, 32));
+    return store() / fmt::format("{}-{}", shelf, fingerprint({kEntryFormat, key}).substr(0, 32));
 }
 
 void make_folder(const fs::path& folder) {
@@ -70,27 +72,23 @@ private:
     off_t offset_;
 };
 
-bool is_whole(const fs::path& entry) {
-    std::string index;
-    try {
-        index = read_file(entry / kIndex);
-    } catch (const Error&) {
-        return false;
+// It covers the entry's name, and which files there are, so that files from another entry do not pass.
+std::string checksum_of(const fs::path& folder, const fs::path& entry) {
+    std::vector<std::string> parts = {entry.filename()};
+    for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+        if (file.filename() == kChecksum) continue;
+        const bool is_program = (fs::status(file).permissions() & fs::perms::owner_exec) != fs::perms::none;
+        parts.insert(parts.end(), {file.filename(), is_program ? "program" : "", sha256_of_file(file)});
     }
-    for (const std::string& line : split(trim(index), '\n')) {
-        std::error_code shows_in_the_size;
-        const uintmax_t size = fs::file_size(entry / after(line, " "), shows_in_the_size);
-        if (std::to_string(size) != before(line, " ")) return false;
-    }
-    return true;
+    return fmt::format("{}\n{}\n", kEntryFormat, fingerprint(parts));
 }
 
-void write_index(const fs::path& entry) {
-    std::string index;
-    for (const fs::directory_entry& file : fs::directory_iterator(entry)) {
-        index += fmt::format("{} {}\n", file.file_size(), file.path().filename().string());
+bool is_whole(const fs::path& entry) {
+    try {
+        return fs::exists(entry) && read_file(entry / kChecksum) == checksum_of(entry, entry);
+    } catch (const std::exception&) {
+        return false;
     }
-    write_file(entry / kIndex, index);
 }
 
 void prune_if_due() {
@@ -129,16 +127,18 @@ std::optional<fs::path> find_cached(std::string_view shelf, const std::string& k
 fs::path cached(std::string_view shelf, const std::string& key, const std::function<void(const fs::path&)>& fill) {
     if (const auto found = find_cached(shelf, key)) return *found;
     make_folder(store());
+    // It holds compiled solutions and students' work.
+    ::chmod(store().c_str(), S_IRWXU);
     fs::path entry = entry_folder(shelf, key);
     const EntryLock lock(entry);
     if (is_whole(entry)) return entry;
 
-    const fs::path draft = fmt::format("{}.part{}", entry.string(), ::gettid());
+    const fs::path draft = fmt::format("{}.part{}", entry.string(), ::syscall(SYS_gettid));
     discard(draft);
     make_folder(draft);
     try {
         fill(draft);
-        write_index(draft);
+        write_file(draft / kChecksum, checksum_of(draft, entry));
     } catch (...) {
         discard(draft);
         throw;

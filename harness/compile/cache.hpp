@@ -11,7 +11,7 @@
 
 namespace cugrade {
 
-// A key is a fingerprint of everything that went into the entry. A damaged entry counts as absent.
+// A key is a fingerprint of everything that went into the entry. An entry that fails its checksum counts as absent.
 std::optional<fs::path> find_cached(std::string_view shelf, const std::string& key);
 
 // The entry's folder. If it is absent, `fill` writes its files into an empty folder first, while others who want the

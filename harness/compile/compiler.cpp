@@ -11,6 +11,7 @@
 #include "harness/compile/guest_runtime.hpp"
 #include "harness/compile/nvcc.hpp"
 #include "harness/compile/toolchain.hpp"
+#include "harness/sandbox/inherited_limits.hpp"
 
 namespace cugrade {
 namespace {
@@ -27,11 +28,30 @@ SourceLine user_line(const Program& program, std::string_view place) {
     return {source->second, leading_number(place.substr(colon + 1))};
 }
 
+// Which layers work depends on where the toolchain, the scratch folder and the precompiled headers lie.
+template <class Ask>
+auto with_compiler_confinement(const Ask& ask) {
+    const Toolchain toolchain = find_toolchain();
+    const Workshop workshop(toolchain, {}, Trust::Confined);
+    return ask(workshop.confinement({cached("empty", "", [](const fs::path&) {})}));
+}
+
 }  // namespace
 
 Compiler::Compiler() : Compiler(CompileLimits{}) {}
 
-Compiler::Compiler(const CompileLimits& limits) : toolchain_(find_toolchain()), limits_(limits) {}
+Compiler::Compiler(const CompileLimits& limits) : limits_(limits) {
+    lift_inherited_limits();
+    toolchain_ = find_toolchain();
+}
+
+bool compiler_can_read(const fs::path& path) {
+    return with_compiler_confinement([&](const Confinement& confinement) { return can_read(confinement, path); });
+}
+
+std::vector<std::string> compiler_layers() {
+    return with_compiler_confinement([](const Confinement& confinement) { return confinement_layers(confinement); });
+}
 
 fs::path Compiler::assemble(const fs::path& ptx, int compute_capability) const {
     constexpr const char* kCubin = "module.cubin";
@@ -66,7 +86,7 @@ fs::path Compiler::harness_kernels() const {
         workshop.write("kernels.cu", "#include <harness/gpu/kernels.cu>\n");
         const ToolResult result = workshop.nvcc(arguments, {"-I" + support_folder().string()});
         if (!result.succeeded) {
-            rule_out_toolchain(toolchain_, result.log, {});
+            rule_out_toolchain(toolchain_, result.log);
             throw Error(fmt::format("nvcc {} cannot compile cugrade's own kernels:\n{}", toolchain_.version,
                                     excerpt(result.log)));
         }

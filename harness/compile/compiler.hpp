@@ -38,6 +38,12 @@ struct CompileLimits {
 // $CUGRADE_CACHE, or else cugrade's folder in the user's cache.
 fs::path cache_folder();
 
+// Whether a submission could include this file, or a file in this folder. Found by trying.
+bool compiler_can_read(const fs::path& path);
+
+// The layers that confine the compiler here; see confinement_layers.
+std::vector<std::string> compiler_layers();
+
 // The exercise's own code that is compiled with a student's. It hides any file of the same name beside that one.
 struct Supplied {
     fs::path folder;
@@ -76,7 +82,7 @@ struct Compiled {
 
 class Compiler {
 public:
-    // Finds the toolchain, or throws an Error that says how to get one.
+    // Lifts the limits that this process inherited. Finds the toolchain, or throws an Error that says how to get one.
     Compiler();
     explicit Compiler(const CompileLimits& limits);
 

@@ -53,6 +53,24 @@ ToolResult link_with_stubs(const Workshop& workshop, const Arguments& inputs) {
     return workshop.host_compiler(inputs + Arguments{"-fexceptions", "-x", "c", "stubs.c", "-x", "none"} + rest);
 }
 
+// Throws an Error unless a program that is known to be right links.
+void test_linker(const Workshop& workshop, Entry entry, const Arguments& runtime_objects) {
+    workshop.write("good.cpp",
+                   entry == Entry::Main ? "int main() {}\n" : "extern \"C\" void cugrade_call_solve(void**) {}\n");
+    ToolResult result;
+    try {
+        result = link_with_stubs(workshop, runtime_objects + Arguments{"good.cpp"});
+    } catch (const LimitReached& limit) {
+        throw Error(fmt::format("this machine cannot link even a trivial program. {}.", before(limit.what(), ". ")));
+    }
+    if (result.succeeded) return;
+    throw Error(
+        fmt::format("{} cannot link even a trivial static program. Install the static C and C++ libraries: "
+                    "libc6-dev and g++ on Debian and Ubuntu, glibc-static and libstdc++-static on "
+                    "Fedora.\n{}",
+                    workshop.toolchain().host_compiler.string(), excerpt(result.log)));
+}
+
 }  // namespace
 
 Arguments link_options() {
@@ -98,19 +116,17 @@ ToolResult link_guest(const Workshop& workshop, const GuestRuntime& runtime, Ent
         runtime_objects.push_back("runtime-" + object.filename().string());
         copy_to(object, workshop.path(runtime_objects.back()));
     }
-    const ToolResult result = link_with_stubs(workshop, runtime_objects + objects);
-    if (result.succeeded) return {true, "", ""};
-
-    workshop.write("good.cpp",
-                   entry == Entry::Main ? "int main() {}\n" : "extern \"C\" void cugrade_call_solve(void**) {}\n");
-    if (const ToolResult trivial = link_with_stubs(workshop, runtime_objects + Arguments{"good.cpp"});
-        !trivial.succeeded) {
-        throw Error(
-            fmt::format("{} cannot link even a trivial static program. Install the static C and C++ libraries: "
-                        "libc6-dev and g++ on Debian and Ubuntu, glibc-static and libstdc++-static on "
-                        "Fedora.\n{}",
-                        workshop.toolchain().host_compiler.string(), excerpt(trivial.log)));
+    ToolResult result;
+    try {
+        result = link_with_stubs(workshop, runtime_objects + objects);
+        // A fault of the machine may have passed by the time that the linker is tested.
+        if (!result.succeeded) result = link_with_stubs(workshop, runtime_objects + objects);
+    } catch (const LimitReached&) {
+        test_linker(workshop, entry, runtime_objects);
+        throw;
     }
+    if (result.succeeded) return {true, "", ""};
+    test_linker(workshop, entry, runtime_objects);
     return {false, "", as_compiler_errors(result.log)};
 }
 

@@ -40,13 +40,70 @@ std::string unquote(std::string_view literal) {
     return text;
 }
 
-ToolResult run_phase(const Workshop& workshop, const CudaUnit& unit, const char* phase, const std::string& output) {
-    const Arguments arguments = unit.options + Arguments{phase, unit.file, "-o", output};
-    if (!unit.extended_lambda) {
-        ToolResult result = workshop.nvcc(arguments, unit.host_options);
-        if (result.succeeded || !contains(result.log, "extended-lambda")) return result;
+// Parts of the toolkit that can be installed apart: how their headers' names start, and one header of each.
+constexpr std::pair<const char*, const char*> kToolkitParts[] = {{"cub/", "cub/cub.cuh"},
+                                                                 {"thrust/", "thrust/version.h"},
+                                                                 {"cuda/", "cuda/atomic"},
+                                                                 {"nv/", "nv/target"},
+                                                                 {"cooperative_groups", "cooperative_groups.h"},
+                                                                 {"cuda_fp16.h", "cuda_fp16.h"}};
+
+// If the log misses a header of such a part, the program also fails where that whole part is absent.
+std::string known_good_source(std::string_view log) {
+    std::string source(kKnownGood);
+    for (const auto& [start, header] : kToolkitParts) {
+        if (after(log, "fatal error: ").starts_with(start))
+            source += fmt::format("#if !__has_include(<{0}>)\n#error The toolkit has no {0}\n#endif\n", header);
     }
-    return workshop.nvcc(arguments + Arguments{"--extended-lambda"}, unit.host_options);
+    return source;
+}
+
+// Whether the first error is an ordinary one, at a line of the code that was given. An error that stops a tool at once
+// may have any cause, wherever it is told.
+bool is_about_the_code(std::string_view log) {
+    const std::vector<Diagnostic> errors = errors_in(log);
+    if (errors.empty()) return false;
+    const std::string& headline = errors.front().headline;
+    return (errors.front().is_in_caller() || headline.starts_with(kCopyFolder)) && !contains(headline, "fatal error") &&
+           !contains(headline, "atastrophic error");
+}
+
+// Throws an Error unless a program that is known to be right compiles.
+void test_toolchain(const Toolchain& toolchain, std::string_view failed_log) {
+    const Workshop workshop(toolchain, {}, Trust::Confined);
+    workshop.write("good.cu", known_good_source(failed_log));
+    ToolResult result;
+    try {
+        result =
+            workshop.nvcc(cuda_options(toolchain, "compute_75", false) + Arguments{"-c", "good.cu"}, guest_options());
+    } catch (const LimitReached& limit) {
+        throw Error(fmt::format("this machine cannot compile even a trivial program. {}.", before(limit.what(), ". ")));
+    }
+    if (result.succeeded) return;
+    throw Error(
+        fmt::format("nvcc {} ({}) cannot compile even a trivial program with {}. If that compiler is too "
+                    "new for it, install an older g++ and name it in NVCC_CCBIN; otherwise reinstall the "
+                    "toolkit, or set CUGRADE_NVCC to another.\n{}",
+                    toolchain.version, toolchain.nvcc.string(), toolchain.host_compiler.string(), excerpt(result.log)));
+}
+
+ToolResult run_phase(const Workshop& workshop, const CudaUnit& unit, const char* phase, const std::string& output) {
+    const auto run = [&](const Arguments& more) {
+        return workshop.nvcc(unit.options + Arguments{phase, unit.file, "-o", output} + more, unit.host_options);
+    };
+    Arguments lambda_option = unit.extended_lambda ? Arguments{"--extended-lambda"} : Arguments{};
+    try {
+        ToolResult result = run(lambda_option);
+        if (!result.succeeded && lambda_option.empty() && contains(result.log, "extended-lambda")) {
+            lambda_option = {"--extended-lambda"};
+            result = run(lambda_option);
+        }
+        // A fault of the machine may have passed by the time that the toolchain is tested.
+        return result.succeeded || is_about_the_code(result.log) ? result : run(lambda_option);
+    } catch (const LimitReached&) {
+        test_toolchain(workshop.toolchain(), "");
+        throw;
+    }
 }
 
 }  // namespace
@@ -87,26 +144,10 @@ std::string ptx_of(const Workshop& workshop, const CudaUnit& unit) {
     return join(lines, "\n");
 }
 
-void rule_out_toolchain(const Toolchain& toolchain, std::string_view log, const FileNames& names) {
-    const std::vector<Diagnostic> errors = errors_in(log);
-    if (!errors.empty()) {
-        const Diagnostic& first = errors.front();
-        if (first.is_in_caller() || first.headline.starts_with("ptxas") || names.first_line_in(first.headline) ||
-            names.starts_with_supplied(first.headline))
-            return;
-    }
-    const Workshop workshop(toolchain, {}, Trust::Confined);
-    workshop.write("good.cu", kKnownGood);
-    const CudaUnit unit = {"good.cu", cuda_options(toolchain, "compute_75", false), guest_options()};
-    const ToolResult result = compile_cuda(workshop, unit, "good.o");
-    if (!result.succeeded) {
-        throw Error(fmt::format(
-            "nvcc {} ({}) cannot compile even a trivial program with {}. If that compiler is too "
-            "new for it, install an older g++ and name it in NVCC_CCBIN; otherwise reinstall the "
-            "toolkit, or set CUGRADE_NVCC to another.\n{}",
-            toolchain.version, toolchain.nvcc.string(), toolchain.host_compiler.string(), excerpt(result.log)));
-    }
-    if (errors.empty()) throw Error("nvcc failed without naming an error. Try again.\n" + excerpt(log));
+void rule_out_toolchain(const Toolchain& toolchain, std::string_view log) {
+    if (is_about_the_code(log)) return;
+    test_toolchain(toolchain, log);
+    if (errors_in(log).empty()) throw Error("nvcc failed without naming an error. Try again.\n" + excerpt(log));
 }
 
 }  // namespace cugrade

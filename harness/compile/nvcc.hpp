@@ -38,6 +38,6 @@ std::string ptx_of(const Workshop& workshop, const CudaUnit& unit);
 
 // Call this on a failed compile. If its first error is not plainly the user's, a program that is known to be right is
 // compiled, and if that fails too this throws an Error with the remedy.
-void rule_out_toolchain(const Toolchain& toolchain, std::string_view log, const FileNames& names);
+void rule_out_toolchain(const Toolchain& toolchain, std::string_view log);
 
 }  // namespace cugrade

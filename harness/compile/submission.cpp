@@ -87,7 +87,7 @@ std::string build_submission(const Workshop& workshop, const Snapshot& snapshot,
             alone.file = snapshot.main_file;
             if (ToolResult own = compile_cuda(workshop, alone, "alone.o"); !own.succeeded) compiled = std::move(own);
         }
-        rule_out_toolchain(workshop.toolchain(), compiled.log, snapshot.names);
+        rule_out_toolchain(workshop.toolchain(), compiled.log);
         // It may be one of the toolkit's, which can be installed without changing the toolchain's identity.
         if (names_missing_header(compiled.log)) throw MissingHeader{compiled.log};
         return compiled.log;

@@ -10,6 +10,7 @@
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/cache.hpp"
+#include "harness/sandbox/inherited_limits.hpp"
 #include "harness/sandbox/process.hpp"
 
 namespace cugrade {
@@ -61,11 +62,14 @@ fs::path chosen_program(const std::string& choice, const char* name_in_folder) {
     return first_program({choice, fs::path(choice) / name_in_folder}, "");
 }
 
+// A wrapper script may need the user's environment, but the answers are cached, so nvcc gets no flags from there.
 std::string ask(const fs::path& nvcc, const std::vector<std::string>& question) {
-    Command command;
-    command.arguments = {nvcc.string()};
+    Command command{.arguments = {nvcc.string()}, .environment = environment_with("LC_ALL", "C")};
     command.arguments.insert(command.arguments.end(), question.begin(), question.end());
+    for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) remove_variable(*command.environment, name);
+    check_inherited_limits();
     const Captured answer = capture(command, 60);
+    if (answer.status.signal != 0) throw Error(nvcc.string() + " was killed, or did not answer. Try again.");
     return answer.output + answer.errors;
 }
 
@@ -95,7 +99,10 @@ Toolchain describe_nvcc(const fs::path& found) {
                                     found.string(), printable(trim(banner).substr(0, 300)), kHowToGetNvcc));
         }
         write_file(draft / "version", version);
-        write_file(draft / "architectures", ask(toolchain.nvcc, {"--list-gpu-arch"}));
+        const std::string architectures = ask(toolchain.nvcc, {"--list-gpu-arch"});
+        if (leading_number(version) >= kOldestMajor && !contains(architectures, "compute_"))
+            throw Error(fmt::format("{} lists no architectures: {}", found.string(), printable(trim(architectures))));
+        write_file(draft / "architectures", architectures);
     });
     toolchain.version = read_file(entry / "version");
     toolchain.major = leading_number(toolchain.version);

@@ -9,7 +9,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/compile/diagnostics.hpp"
-#include "harness/sandbox/process.hpp"
+#include "harness/sandbox/inherited_limits.hpp"
 
 namespace cugrade {
 namespace {
@@ -30,18 +30,6 @@ std::vector<fs::path> installation_of(const fs::path& program) {
                 root / "libexec",      root / "nvvm",    root / "targets"};
     }
     return {root};
-}
-
-Confinement confinement_for(const Toolchain& toolchain, const CompileLimits& limits, const fs::path& folder,
-                            const std::vector<fs::path>& also_readable) {
-    Confinement confinement{.profile = Profile::Compiler, .readable = also_readable};
-    for (const fs::path& program : {toolchain.nvcc, toolchain.ptxas, toolchain.host_compiler, toolchain.objcopy}) {
-        for (const fs::path& part : installation_of(program)) confinement.readable.push_back(part);
-    }
-    confinement.writable = {folder};
-    confinement.memory_bytes = limits.memory_bytes;
-    confinement.file_bytes = limits.object_bytes;
-    return confinement;
 }
 
 // Passes over the lines that quote the source, where a student may have written anything.
@@ -71,7 +59,8 @@ void blame_circumstances(const fs::path& program, const Captured& result, const 
                         "an initialiser.",
                         byte_size(limits.object_bytes)));
     }
-    if (reports(log, {"out of memory allocating", "error: out of memory", "ERROR: out of memory", "memory exhausted",
+    if (result.status.exceeded == Exceeded::Memory ||
+        reports(log, {"out of memory allocating", "error: out of memory", "ERROR: out of memory", "memory exhausted",
                       "instance of 'std::bad_alloc'", "Memory allocation failure"})) {
         throw LimitReached(
             fmt::format("Compiling needed more memory than the limit of {}. Look for a huge array, "
@@ -85,6 +74,13 @@ void blame_circumstances(const fs::path& program, const Captured& result, const 
             fmt::format("the compiler ran out of disk space in {}. Free some, or set TMPDIR to a folder that "
                         "has room.",
                         folder.parent_path().string()));
+    }
+    // A tool may tell these at a line of the student's file, such as that of an #include.
+    if (reports(log, {"Too many open files", "Input/output error", "Stale file handle", "Read-only file system",
+                      "Resource temporarily unavailable", "Cannot allocate memory", "Cannot fork", "Text file busy",
+                      "Transport endpoint is not connected", "error while loading shared libraries"})) {
+        throw Error(fmt::format("{} failed because of a fault of this machine. Mend that, and try again.\n{}",
+                                program.filename().string(), excerpt(log)));
     }
     const bool shell_saw_signal = result.status.code > kShellSignalBase && result.status.code < kShellSignalBase + NSIG;
     if (result.status.signal != 0 || shell_saw_signal ||
@@ -141,6 +137,17 @@ fs::path Workshop::safe_for_shell(const fs::path& program, const std::string& li
     return path(link_name) / program.lexically_relative(root_of(program));
 }
 
+Confinement Workshop::confinement(const std::vector<fs::path>& also_readable) const {
+    Confinement confinement{.profile = Profile::Compiler, .readable = also_readable};
+    for (const fs::path& program : {toolchain_.nvcc, toolchain_.ptxas, toolchain_.host_compiler, toolchain_.objcopy}) {
+        for (const fs::path& part : installation_of(program)) confinement.readable.push_back(part);
+    }
+    confinement.writable = {scratch_.path()};
+    confinement.memory_bytes = limits_.memory_bytes;
+    confinement.file_bytes = limits_.object_bytes;
+    return confinement;
+}
+
 ToolResult Workshop::run(const fs::path& program, const Arguments& arguments,
                          const std::vector<fs::path>& also_readable) const {
     Command command;
@@ -149,8 +156,8 @@ ToolResult Workshop::run(const fs::path& program, const Arguments& arguments,
     command.environment = {{"LC_ALL=C", "TMPDIR=.",
                             fmt::format("PATH={}:{}:/usr/bin:/bin", toolchain_.host_compiler.parent_path().string(),
                                         toolchain_.objcopy.parent_path().string())}};
-    if (trust_ == Trust::Confined)
-        command.confinement = confinement_for(toolchain_, limits_, scratch_.path(), also_readable);
+    if (trust_ == Trust::Confined) command.confinement = confinement(also_readable);
+    check_inherited_limits();
     const Captured result = capture(command, limits_.seconds, kLogBytes);
     const bool succeeded = result.status.succeeded() && !result.timed_out;
     if (!succeeded) blame_circumstances(program, result, limits_, scratch_.path());

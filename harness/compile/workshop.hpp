@@ -8,6 +8,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/compile/compiler.hpp"
+#include "harness/sandbox/process.hpp"
 #include "harness/sandbox/scratch.hpp"
 
 namespace cugrade {
@@ -42,8 +43,9 @@ public:
     const Toolchain& toolchain() const { return toolchain_; }
     fs::path path(const fs::path& name) const { return scratch_.path() / name; }
     void write(const fs::path& name, std::string_view text) const { write_file(path(name), text); }
+    Confinement confinement(const std::vector<fs::path>& also_readable) const;
 
-    // A tool that refuses its input is a result. One that was killed or had no disk space is an Error.
+    // A tool that refuses its input is a result. One that was killed, or that the system failed, is an Error.
     // Several threads may run tools at once.
     ToolResult run(const fs::path& program, const Arguments& arguments,
                    const std::vector<fs::path>& also_readable = {}) const;

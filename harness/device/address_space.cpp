@@ -1,5 +1,7 @@
 #include "harness/device/address_space.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 
@@ -10,11 +12,33 @@ namespace cugrade {
 namespace {
 
 constexpr uint64_t kSlotBytes = uint64_t{1} << 28;
-constexpr uint64_t kHostSlots = 1 << 14;
 // Odd, so that it visits every slot; and over 64 GiB, which a 32-bit index into 16-byte elements cannot cross.
 constexpr uint64_t kSlotStep = 257;
 
-uint64_t slot_of(uint64_t address) { return (address - protocol::kDeviceBase) / kSlotBytes; }
+struct HostRange {
+    uint64_t base;
+    uint64_t slot_bytes;
+    uint64_t slot_count;
+
+    uint64_t bytes() const { return slot_bytes * slot_count; }
+};
+
+constexpr HostRange kUsualHostRange = {protocol::kHostBase, kSlotBytes, 1 << 14};
+// From 64 to 320 GiB. With 39 address bits, Linux puts programs, libraries and stacks above that, or far below.
+constexpr HostRange kLowHostRange = {uint64_t{64} << 30, kSlotBytes / 4, 1 << 12};
+
+bool can_map_at(uint64_t address) {
+    void* const wanted = reinterpret_cast<void*>(address);
+    void* const given = ::mmap(wanted, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (given != MAP_FAILED) ::munmap(given, 1);
+    return given == wanted;
+}
+
+// No process maps device memory, so only the range of host memory has to exist on this machine.
+const HostRange& host_range() {
+    static const HostRange range = can_map_at(kUsualHostRange.base) ? kUsualHostRange : kLowHostRange;
+    return range;
+}
 
 }  // namespace
 
@@ -26,25 +50,26 @@ std::string Allocation::description() const {
 }
 
 AddressSpace::AddressSpace(uint64_t device_range)
-    : slots_(slot_of(protocol::kHostBase) + kHostSlots),
-      device_{0, device_range / kSlotBytes},
-      host_{slot_of(protocol::kHostBase), kHostSlots} {}
+    : device_{protocol::kDeviceBase, kSlotBytes, Slots(device_range / kSlotBytes)},
+      host_{host_range().base, host_range().slot_bytes, Slots(host_range().slot_count)} {}
 
 bool AddressSpace::in_range(uint64_t address) {
-    return address >= protocol::kDeviceBase && address < protocol::kRangeEnd;
+    return (address >= protocol::kDeviceBase && address < protocol::kRangeEnd) ||
+           address - host_range().base < host_range().bytes();
 }
 
 Allocation* AddressSpace::place(Allocation allocation) {
     Zone& zone = allocation.on_host() ? host_ : device_;
-    if (allocation.bytes / kSlotBytes >= zone.slot_count) return nullptr;
-    const uint64_t needed = (allocation.bytes + kSlotBytes * 3 / 4) / kSlotBytes + 1;
-    for (uint64_t tries = 0; tries < zone.slot_count; ++tries) {
-        zone.cursor = (zone.cursor + kSlotStep) % zone.slot_count;
-        if (zone.cursor + needed > zone.slot_count) continue;
-        const auto first = slots_.begin() + static_cast<ptrdiff_t>(zone.first_slot + zone.cursor);
+    const uint64_t slot_count = zone.slots.size();
+    if (allocation.bytes / zone.slot_bytes >= slot_count) return nullptr;
+    const uint64_t needed = (allocation.bytes + zone.slot_bytes * 3 / 4) / zone.slot_bytes + 1;
+    for (uint64_t tries = 0; tries < slot_count; ++tries) {
+        zone.cursor = (zone.cursor + kSlotStep) % slot_count;
+        if (zone.cursor + needed > slot_count) continue;
+        const auto first = zone.slots.begin() + static_cast<ptrdiff_t>(zone.cursor);
         const auto end = first + static_cast<ptrdiff_t>(needed);
         if (std::any_of(first, end, [](const auto& tenant) { return tenant && !tenant->freed; })) continue;
-        const uint64_t middle = protocol::kDeviceBase + (zone.first_slot + zone.cursor) * kSlotBytes + kSlotBytes / 2;
+        const uint64_t middle = zone.base + zone.cursor * zone.slot_bytes + zone.slot_bytes / 2;
         allocation.address = middle + round_up(allocation.bytes, kGranule) - round_up(allocation.bytes, kAlignment);
         allocation.serial = ++placed_;
         std::fill(first, end, std::make_shared<Allocation>(std::move(allocation)));
@@ -68,10 +93,11 @@ Allocation* AddressSpace::near(uint64_t address) const {
         if (address - adopted->address < adopted->bytes) return adopted.get();
     }
     if (!in_range(address)) return nullptr;
-    const uint64_t slot = slot_of(address);
+    const Zone& zone = address - host_.base < host_range().bytes() ? host_ : device_;
+    const uint64_t slot = (address - zone.base) / zone.slot_bytes;
     for (uint64_t distance = 0; distance <= kSlotStep / 2; ++distance) {
         for (const uint64_t candidate : {slot - distance, slot + distance}) {
-            if (candidate < slots_.size() && slots_[candidate]) return slots_[candidate].get();
+            if (candidate < zone.slots.size() && zone.slots[candidate]) return zone.slots[candidate].get();
         }
     }
     return nullptr;

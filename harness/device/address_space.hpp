@@ -64,13 +64,15 @@ public:
     static bool in_range(uint64_t address);
 
 private:
+    using Slots = std::vector<std::shared_ptr<Allocation>>;
+
     struct Zone {
-        uint64_t first_slot;
-        uint64_t slot_count;
+        uint64_t base;
+        uint64_t slot_bytes;
+        Slots slots;
         uint64_t cursor = 0;
     };
 
-    std::vector<std::shared_ptr<Allocation>> slots_;
     std::vector<std::unique_ptr<Allocation>> adopted_;
     Zone device_;
     Zone host_;

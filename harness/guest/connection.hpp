@@ -26,6 +26,9 @@ struct Answer {
 // Safe from any thread. Up to `received.size` bytes of the reply's payload are kept. A failure is remembered.
 Answer ask(Call call, std::initializer_list<uint64_t> words = {}, Bytes sent = {}, Bytes received = {});
 
+// If the program dies of this signal by its own doing, the worker is told where.
+void report_death_by(int signal_number);
+
 // The next launch was written at this return address. The stack would show the kernel's own line first, since the
 // launch goes through a host function of the kernel's name.
 void note_launch_site(const void* return_address);

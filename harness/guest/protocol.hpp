@@ -5,6 +5,7 @@
 // The guest is a student's program: the worker believes nothing in a Request.
 #pragma once
 
+#include <csignal>
 #include <cstdint>
 
 namespace cugrade::protocol {
@@ -12,10 +13,14 @@ namespace cugrade::protocol {
 constexpr int kSocket = 3;
 constexpr uint32_t kMaxPayload = 1 << 20;
 
-// Both processes reserve this range, so that a pointer means the same in each and on the GPU.
+// Both processes reserve this range, so that a pointer means the same in each and on the GPU. On a kernel
+// with too few address bits for it, the worker puts host memory lower: see harness/device/address_space.cpp.
 constexpr uint64_t kDeviceBase = 0x2000'0000'0000;
 constexpr uint64_t kHostBase = 0x3000'0000'0000;
 constexpr uint64_t kRangeEnd = 0x4000'0000'0000;
+
+// What users, schedulers and the kernel end a process with. A graded guest that sends itself one says so first.
+constexpr int kOutsideSignals[] = {SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
 
 enum class Call : uint32_t {
     Ready,        // Waiting for a case; solve has returned, if it was called.

@@ -11,6 +11,7 @@ int main() {
     uint64_t values[kMaxArguments];
     void* arguments[kMaxArguments];
     for (int index = 0; index < kMaxArguments; ++index) arguments[index] = &values[index];
+    for (const int number : cugrade::protocol::kOutsideSignals) report_death_by(number);
     for (;;) {
         (void)fflush(stdout);
         ask(Call::Ready, {}, {}, {values, sizeof values});

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <memory>
 
@@ -94,12 +95,18 @@ private:
     std::unique_ptr<void, void (*)(void*)> context_;
 };
 
-void allow_own_process(Filter& filter) {
+void allow_own_process(Filter& filter, Profile profile) {
     constexpr uint64_t kThread = CLONE_THREAD | CLONE_VM | CLONE_FILES;
     constexpr uint64_t kThreadOptions = CLONE_FS | CLONE_SIGHAND | CLONE_SYSVSEM | CLONE_SETTLS | CLONE_DETACHED |
                                         CLONE_PARENT_SETTID | CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID;
     filter.add(kAllow, "clone", {masked(0, ~kThreadOptions, kThread)});
-    filter.add(kAllow, "kill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", {int_is(0, ::getpid())});
+    if (profile == Profile::Guest) {
+        // Not SIGKILL, so that a death by SIGKILL is known to come from outside.
+        filter.add(kAllow, "kill rt_sigqueueinfo", {int_is(0, ::getpid()), is_not(1, SIGKILL)});
+        filter.add(kAllow, "tgkill rt_tgsigqueueinfo", {int_is(0, ::getpid()), is_not(2, SIGKILL)});
+    } else {
+        filter.add(kAllow, "kill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", {int_is(0, ::getpid())});
+    }
     filter.add(kAllow, "prlimit64", {int_is(0, 0), is(2, 0)});
     for (const int option : {PR_SET_NAME, PR_GET_NAME}) filter.add(kAllow, "prctl", {int_is(0, option)});
     filter.add(SCMP_ACT_ERRNO(EINVAL), "prctl", {int_is(0, 0x53564d41)});  // PR_SET_VMA: glibc names its mappings.
@@ -154,7 +161,7 @@ void filter_guest(Profile profile, uint64_t exec_key) {
     filter.add(kAllow, kGuestCalls);
     filter.add(kUnknownCall, kOptionalCalls);
     filter.add(kAllow, "execveat", {is(5, exec_key)});
-    allow_own_process(filter);
+    allow_own_process(filter, profile);
     if (profile == Profile::Guest) {
         hide_files(filter);
     } else {

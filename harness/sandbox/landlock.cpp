@@ -1,7 +1,10 @@
 // Landlock's numbers are spelled out here, because the headers of a distribution lag behind its kernel.
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/prctl.h>
+#include <sys/statfs.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -64,6 +67,16 @@ private:
     Descriptor ruleset_;
 };
 
+bool can_open(const Grant& grant) {
+    return static_cast<bool>(Descriptor(::open(grant.path.c_str(), O_RDONLY | O_CLOEXEC)));
+}
+
+// WSL2 shows Windows' drives through 9p. A rule holds there only while some process happens to have the file open.
+bool is_on_9p(const Grant& grant) {
+    struct statfs system {};
+    return ::statfs(grant.path.c_str(), &system) == 0 && system.f_type == V9FS_MAGIC;
+}
+
 }  // namespace
 
 void landlock_guest(Profile profile, const fs::path& program) {
@@ -82,11 +95,13 @@ void landlock_compiler(const std::vector<Grant>& grants) {
     rules.enforce();
 }
 
-bool try_landlock(Profile profile) {
+bool try_landlock(Profile profile, std::vector<Grant> grants) {
     // Its first version forbids every move between folders.
     if (profile == Profile::Program && abi_version() < 2) return false;
-    Ruleset(kEverything).enforce();
-    return !Descriptor(::open("/", O_RDONLY | O_CLOEXEC)) && errno == EACCES;
+    if (std::any_of(grants.begin(), grants.end(), is_on_9p)) return false;
+    std::erase_if(grants, [](const Grant& grant) { return !can_open(grant); });
+    landlock_compiler(grants);
+    return !can_open({"/"}) && errno == EACCES && std::all_of(grants.begin(), grants.end(), can_open);
 }
 
 }  // namespace cugrade

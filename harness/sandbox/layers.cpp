@@ -78,11 +78,15 @@ bool child_succeeds(pid_t child) {
     return status == 0;
 }
 
-Layers choose_layers(Profile profile) {
+Layers choose_layers(const Command& command) {
+    if (!command.confinement) return {};
+    const Profile profile = command.confinement->profile;
+    const std::vector<Grant> grants = profile == Profile::Compiler ? compiler_grants(*command.confinement)
+                                                                   : std::vector<Grant>{{command.arguments[0]}};
     const Layers permitted = permitted_layers();
     Layers layers;
     layers.seccomp = permitted.seccomp && succeeds_in_child(try_seccomp);
-    layers.landlock = permitted.landlock && succeeds_in_child([profile] { return try_landlock(profile); });
+    layers.landlock = permitted.landlock && succeeds_in_child([&] { return try_landlock(profile, grants); });
     if (profile != Profile::Compiler || layers.landlock) return layers;
     layers.user = permitted.user && ::geteuid() == 0 && succeeds_in_child(try_separate_user);
     layers.mounts = permitted.mounts && layers.user && succeeds_in_child(try_mounts);

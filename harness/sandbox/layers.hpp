@@ -21,8 +21,8 @@ struct Layers {
     bool bubblewrap = false;
 };
 
-// Tries each in a process of its own.
-Layers choose_layers(Profile profile);
+// Tries each in a process of its own. None for a command that is not confined.
+Layers choose_layers(const Command& command);
 std::vector<std::string> layer_names(const Layers& layers);
 
 // A file, or a folder with all below it.
@@ -43,7 +43,7 @@ bool try_seccomp();
 // Landlock.
 void landlock_guest(Profile profile, const fs::path& program);
 void landlock_compiler(const std::vector<Grant>& grants);
-bool try_landlock(Profile profile);
+bool try_landlock(Profile profile, std::vector<Grant> grants);
 
 // A user id that owns nothing, for root's compilers.
 class SeparateUser {

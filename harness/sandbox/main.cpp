@@ -25,11 +25,7 @@ void close_descriptors_above(int last) {
 
 void run(int channel) { supervise(receive_command(channel), channel); }
 
-void list_layers(int channel) {
-    if (const std::optional<Message> profile = receive_message(channel)) {
-        reply(channel, layer_names(choose_layers(static_cast<Profile>(std::stoi(profile->at(0))))));
-    }
-}
+void list_layers(int channel) { reply(channel, layer_names(choose_layers(receive_command(channel)))); }
 
 void clean(int channel) {
     ::setsid();  // Out of reach of a signal to cugrade's whole group.

@@ -10,6 +10,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/pipe.hpp"
+#include "harness/sandbox/inherited_limits.hpp"
 #include "harness/sandbox/supervisor.hpp"
 
 namespace cugrade {
@@ -21,12 +22,6 @@ Message absolute_paths(const std::vector<fs::path>& paths) {
         if (!path.empty()) texts.push_back(fs::absolute(path));
     }
     return texts;
-}
-
-Message own_environment() {
-    Message variables;
-    for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace_back(*entry);
-    return variables;
 }
 
 void send_command(const Launcher& launcher, const Command& command) {
@@ -93,6 +88,7 @@ Command receive_command(int channel) {
 
 Process::Process(const Command& command) : launcher_("run", command.descriptors) {
     if (command.arguments.empty()) throw Error("cannot run a command that names no program.");
+    if (command.confinement) check_inherited_limits();
     send_command(launcher_, command);
     id_ = std::stoi(launcher_.receive().at(0));
 }
@@ -118,9 +114,19 @@ ExitStatus Process::kill() {
     return wait();
 }
 
+std::vector<std::string> own_environment() {
+    Message variables;
+    for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace_back(*entry);
+    return variables;
+}
+
+void remove_variable(std::vector<std::string>& environment, const std::string& name) {
+    std::erase_if(environment, [&](const std::string& variable) { return variable.starts_with(name + "="); });
+}
+
 std::vector<std::string> environment_with(const std::string& name, const std::string& value) {
     Message variables = own_environment();
-    std::erase_if(variables, [&](const std::string& variable) { return variable.starts_with(name + "="); });
+    remove_variable(variables, name);
     variables.push_back(name + "=" + value);
     return variables;
 }
@@ -154,18 +160,30 @@ Captured capture(Command command, double timeout_s, size_t max_bytes) {
     return captured;
 }
 
-std::vector<std::string> confinement_layers(Profile profile) {
+std::vector<std::string> confinement_layers(const Confinement& confinement) {
     const Launcher launcher("layers");
-    launcher.send({std::to_string(static_cast<int>(profile))});
+    send_command(launcher, {.arguments = {"/bin/sh"}, .confinement = confinement});
     return launcher.receive();
 }
 
-bool compiler_can_read(const fs::path& file) {
-    const Command command{.arguments = {"/bin/sh", "-c", ": < \"$0\"", fs::absolute(file)},
-                          .environment = Message{},
-                          .folder = "/",
-                          .confinement = Confinement{.profile = Profile::Compiler}};
-    return capture(command).status.succeeded();
+bool can_read(const Confinement& confinement, const fs::path& path) {
+    constexpr size_t kMostFilesTried = 100;
+    constexpr int kAllClosed = 3;
+    Command command{.arguments = {"/bin/sh", "-c", R"(for file; do true < "$file" && exit 0; done; exit 3)", "sh",
+                                  fs::absolute(path)},
+                    .environment = Message{},
+                    .folder = "/",
+                    .confinement = confinement};
+    // A folder that cannot be listed may still give a file to whoever knows its name.
+    std::error_code no_folder;
+    for (fs::recursive_directory_iterator entry(fs::absolute(path), no_folder), end;
+         entry != end && command.arguments.size() < kMostFilesTried; entry.increment(no_folder)) {
+        if (!entry->is_symlink() && entry->is_regular_file()) command.arguments.push_back(entry->path());
+    }
+    const Captured result = capture(command);
+    if (!result.status.succeeded() && result.status.code != kAllClosed)
+        throw Error("cannot try which files the compiler may read: " + result.errors);
+    return result.status.succeeded();
 }
 
 }  // namespace cugrade

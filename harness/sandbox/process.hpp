@@ -31,7 +31,7 @@ struct Confinement {
 
 constexpr uint64_t kMaxGuestThreads = 2048;
 
-// The limits for which a guest is killed. Most requests for too much memory just fail.
+// The limits for which a confined program is killed. Most requests for too much memory just fail.
 enum class Exceeded : uint8_t { Nothing, Memory, Threads };
 
 struct Command {
@@ -79,18 +79,23 @@ struct Captured {
     bool timed_out = false;
 };
 
+std::vector<std::string> own_environment();
+void remove_variable(std::vector<std::string>& environment, const std::string& name);
 // cugrade's own environment, with one variable set.
 std::vector<std::string> environment_with(const std::string& name, const std::string& value);
 
 // Runs to the end. Each stream is cut at `max_bytes`.
 Captured capture(Command command, double timeout_s = 600, size_t max_bytes = size_t{16} << 20);
 
-// The layers that work here for a profile, found by using them: "seccomp", "landlock", "user", "bubblewrap".
+// The layers that work here, found by using them: "seccomp", "landlock", "user", "bubblewrap".
 // "mounts" joins "user" where root may also hide the other files. $CUGRADE_WITHOUT lists layers to leave out.
-std::vector<std::string> confinement_layers(Profile profile);
+std::vector<std::string> confinement_layers(const Confinement& confinement);
+inline std::vector<std::string> confinement_layers(Profile profile) {
+    return confinement_layers(Confinement{.profile = profile});
+}
 
-// Whether a submission could include this file. Under "user" without "mounts", that depends on its mode.
-bool compiler_can_read(const fs::path& file);
+// Whether a compiler could read this file, or a file in this folder. Under "user" without "mounts", modes decide.
+bool can_read(const Confinement& confinement, const fs::path& path);
 
 // "openat" for this machine's number of that call.
 std::string system_call_name(int number);

@@ -19,7 +19,7 @@ namespace cugrade {
 namespace {
 
 constexpr rlim_t kGuestDescriptors = 64;
-constexpr rlim_t kGuestStackBytes = rlim_t{8} << 20;
+constexpr rlim_t kStackBytes = rlim_t{8} << 20;
 constexpr rlim_t kProgramStackBytes = rlim_t{1} << 30;
 
 // Never raises one.
@@ -37,11 +37,14 @@ void set_limits(const Confinement& confinement) {
     if (confinement.memory_bytes != 0) limit(RLIMIT_DATA, confinement.memory_bytes);
     // SIGXCPU says why; SIGKILL follows if that is ignored.
     if (confinement.cpu_seconds != 0) limit(RLIMIT_CPU, confinement.cpu_seconds, confinement.cpu_seconds + 1);
-    if (confinement.profile == Profile::Compiler) limit(RLIMIT_FSIZE, confinement.file_bytes);
+    if (confinement.profile == Profile::Compiler) {
+        limit(RLIMIT_FSIZE, confinement.file_bytes);
+        limit(RLIMIT_STACK, kStackBytes, RLIM_INFINITY);  // GCC raises it for itself.
+    }
     if (confinement.profile == Profile::Guest) {
         limit(RLIMIT_FSIZE, 0);
         limit(RLIMIT_NOFILE, kGuestDescriptors);
-        limit(RLIMIT_STACK, kGuestStackBytes);
+        limit(RLIMIT_STACK, kStackBytes);
     }
     if (confinement.profile == Profile::Program) {
         // With an unlimited stack the kernel places mappings low, where the shared address range lies.
@@ -67,6 +70,12 @@ void drop_privileges() {
 void die_with(pid_t supervisor) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (::getppid() != supervisor) ::_exit(1);
+}
+
+// When the machine or the container runs out of memory, the kernel then ends this process, and not the grader.
+bool raise_oom_score() {
+    const Descriptor score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
+    return ::write(score.get(), "1000", 4) > 0;
 }
 
 void enter_folder(const fs::path& folder) {
@@ -120,6 +129,7 @@ void become_program(const Command& command, const Layers& layers, const Separate
     const pid_t supervisor = ::getppid();
     // The others stay in cugrade's process group, where they may read the terminal.
     if (command.confinement && command.confinement->profile != Profile::Program) ::setsid();
+    if (command.confinement) raise_oom_score();
     if (user != nullptr) user->become();
     die_with(supervisor);
     enter_folder(command.folder);

@@ -2,55 +2,37 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include <array>
 #include <csignal>
-#include <cstdlib>
 
 #include "harness/base/error.hpp"
 #include "harness/base/pipe.hpp"
 #include "harness/sandbox/layers.hpp"
+#include "harness/sandbox/process_status.hpp"
 
 namespace cugrade {
 namespace {
 
 constexpr int kInspectionPeriodMs = 50;
-constexpr uint64_t kMemorySlackBytes = uint64_t{64} << 20;  // For the stack and page tables of an honest guest.
 
-// A `status` file of /proc; empty once the process has gone.
-class ProcessFacts {
-public:
-    explicit ProcessFacts(const fs::path& folder) {
-        const Descriptor file(::open((folder / "status").c_str(), O_RDONLY | O_CLOEXEC));
-        const ssize_t size = ::read(file.get(), text_.data(), text_.size());
-        text_.resize(size > 0 ? size : 0);
-    }
+// True under gVisor.
+bool ignores_data_limit() {
+    constexpr size_t kBytes = size_t{1} << 20;
+    const rlimit tiny{1, 1};
+    return ::setrlimit(RLIMIT_DATA, &tiny) != 0 ||
+           ::mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
+}
 
-    uint64_t number(const std::string& key) const {
-        const size_t at = text_.find('\n' + key + ':');
-        return at == std::string::npos ? 0 : std::strtoull(&text_[at + key.size() + 2], nullptr, 10);
-    }
-    bool is_launcher() const { return text_.starts_with("Name:\tcugrade-confine\n"); }
-
-private:
-    std::string text_ = std::string(16384, '\0');
-};
-
-// No resource limit covers threads, page tables, or memory that was filled and then made read-only.
-Exceeded inspect(pid_t guest, uint64_t memory_bytes) {
-    std::error_code gone;
-    // Any live thread tells of the whole process, but the first may have left.
-    for (fs::directory_iterator thread("/proc/" + std::to_string(guest) + "/task", gone), end; !gone && thread != end;
-         thread.increment(gone)) {
-        const ProcessFacts facts(thread->path());
-        if (facts.number("Threads") > kMaxGuestThreads) return Exceeded::Threads;
-        const uint64_t used_bytes = (facts.number("RssAnon") + facts.number("VmSwap") + facts.number("VmPTE")) << 10;
-        if (used_bytes == 0) continue;
-        return memory_bytes != 0 && used_bytes > memory_bytes + kMemorySlackBytes ? Exceeded::Memory
-                                                                                  : Exceeded::Nothing;
+// A compiler leads a session, which holds all the tools that it starts.
+Exceeded check_session(pid_t leader, uint64_t memory_bytes) {
+    for (const pid_t id : all_processes()) {
+        if (::getsid(id) == leader && check_usage(id, memory_bytes) == Exceeded::Memory) return Exceeded::Memory;
     }
     return Exceeded::Nothing;
 }
@@ -65,12 +47,10 @@ void kill_descendants() {
         while ((ended = ::waitpid(-1, nullptr, WNOHANG)) > 0) {
         }
         if (ended < 0) return;
-        for (const fs::directory_entry& entry : fs::directory_iterator("/proc")) {
-            const auto id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
-            if (id <= 0) continue;
-            const ProcessFacts facts(entry.path());
-            if (static_cast<pid_t>(facts.number("PPid")) != ::getpid()) continue;
-            if (!facts.is_launcher() || round >= kPatientRounds) ::kill(id, SIGKILL);
+        for (const pid_t id : all_processes()) {
+            const ProcessStatus status(proc_folder(id));
+            if (static_cast<pid_t>(status.number("PPid")) != ::getpid()) continue;
+            if (!status.is_launcher() || round >= kPatientRounds) ::kill(id, SIGKILL);
         }
         ::usleep(kPauseUs);
     }
@@ -100,9 +80,12 @@ pid_t start(const Command& command, const Layers& layers, const SeparateUser* us
 // Until the program ends, exceeds a limit or is no longer wanted.
 Exceeded watch(pid_t program, const std::optional<Confinement>& confinement, int channel, int child_signals) {
     const bool is_guest = confinement && confinement->profile != Profile::Compiler;
+    const uint64_t memory_bytes = confinement ? confinement->memory_bytes : 0;
+    const bool is_checked = is_guest || (memory_bytes != 0 && succeeds_in_child(ignores_data_limit));
+    const auto check = is_guest ? check_usage : check_session;
     for (;;) {
         std::array<pollfd, 2> events{{{channel, POLLIN, 0}, {child_signals, POLLIN, 0}}};
-        ::poll(events.data(), events.size(), is_guest ? kInspectionPeriodMs : -1);
+        ::poll(events.data(), events.size(), is_checked ? kInspectionPeriodMs : -1);
         if (events[0].revents != 0) return Exceeded::Nothing;
         signalfd_siginfo signal{};
         if (::read(child_signals, &signal, sizeof signal) > 0) {
@@ -110,13 +93,13 @@ Exceeded watch(pid_t program, const std::optional<Confinement>& confinement, int
             ::waitid(P_PID, program, &ended, WEXITED | WNOHANG | WNOWAIT);
             if (ended.si_pid != 0) return Exceeded::Nothing;
         }
-        const Exceeded exceeded = is_guest ? inspect(program, confinement->memory_bytes) : Exceeded::Nothing;
+        const Exceeded exceeded = is_checked ? check(program, memory_bytes) : Exceeded::Nothing;
         if (exceeded != Exceeded::Nothing) return exceeded;
     }
 }
 
 ExitStatus run(Command& command, int channel) {
-    const Layers layers = command.confinement ? choose_layers(command.confinement->profile) : Layers{};
+    const Layers layers = choose_layers(command);
     std::optional<SeparateUser> user;
     if (command.confinement && layers.user) user.emplace(command, *command.confinement, layers.mounts);
     const Pipe bubblewrap_report(O_NONBLOCK);
@@ -125,7 +108,9 @@ ExitStatus run(Command& command, int channel) {
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
     const Descriptor child_signals(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
-    if (!child_signals || ::prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) throw_system_error("cannot watch a process");
+    if (!child_signals) throw_system_error("cannot watch a process");
+    // Older gVisor refuses this. There, only the program's process group is killed with it.
+    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
 
     const pid_t program = start(command, layers, user ? &*user : nullptr, bubblewrap_report.sink.get());
     // Whoever reads from the program must see the end of the stream when the program closes it.

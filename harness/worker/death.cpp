@@ -50,18 +50,22 @@ Finding explain_signal(int signal, const std::optional<protocol::Request>& last_
         return {.kind = Kind::Limit,
                 .message = fmt::format("Host code ran out of memory; it may use {}.", byte_size(kHostMemoryBytes))};
     }
+    if (last_words && last_words->words[3] == EAGAIN && signal == SIGABRT) {
+        return {.message = "Host code could not start a thread: this machine allows no more.", .may_be_chance = true};
+    }
     if (is_bad_address) return explain_bad_address(last_words->words[1], addresses);
     if (signal == SIGFPE) return {.message = "Host code divided an integer by zero."};
     if (signal == SIGABRT)
         return {.message = "Host code aborted: a failed assert, an exception that nothing caught, or a damaged heap."};
     if (signal == SIGILL || signal == SIGTRAP)
         return {.message = "Host code ran into a trap. Does a function end without returning its value?"};
-    constexpr std::array kFromOutside = {SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
     return {.message = fmt::format("Host code was ended by signal {} ({}).", signal, strsignal(signal)),
-            .may_be_chance = std::find(kFromOutside.begin(), kFromOutside.end(), signal) != kFromOutside.end()};
+            .may_be_chance = !last_words && is_from_outside(signal)};
 }
 
 }  // namespace
+
+bool is_from_outside(int signal) { return std::ranges::count(protocol::kOutsideSignals, signal) > 0; }
 
 Finding explain_death(const ExitStatus& status, const std::optional<protocol::Request>& last_words,
                       const AddressSpace& addresses) {

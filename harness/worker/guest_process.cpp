@@ -81,9 +81,15 @@ public:
         // The socket closes a moment before the exit status is there.
         constexpr int kGraceMs = 2000;
         pollfd ended{process_->ended_descriptor(), POLLIN, 0};
-        if (closed_ && !finding_) poll(&ended, 1, kGraceMs);
+        const bool lives_on = closed_ && !finding_ && poll(&ended, 1, kGraceMs) == 0;
         closed_ = true;
         const ExitStatus status = process_->kill();
+        // This SIGKILL is the worker's own, and must not pass for one from outside.
+        if (lives_on && status.signal == SIGKILL && status.exceeded == Exceeded::Nothing) {
+            finding_ = Finding{.kind = Kind::Forbidden,
+                               .message = "The program closed the connection that carries its CUDA calls.",
+                               .may_be_chance = true};
+        }
         return {status, finding_};
     }
 

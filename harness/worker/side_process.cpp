@@ -18,6 +18,7 @@
 #include "harness/base/mapping.hpp"
 #include "harness/base/text.hpp"
 #include "harness/plan/plan.hpp"
+#include "harness/worker/death.hpp"
 
 namespace cugrade {
 namespace {
@@ -127,6 +128,9 @@ SideOutcome run_aside(const std::function<std::string()>& code, const std::vecto
     LastWords words{};
     if (::pread(words_file.get(), &words, sizeof words, 0) < 0) throw_system_error("cannot hear from serial.cpp");
     if (words.returned) return {.text = words.text.data()};
+    if (WIFSIGNALED(status) && is_from_outside(WTERMSIG(status)))
+        throw Error(
+            fmt::format("the process for serial.cpp was ended from outside ({})", ::strsignal(WTERMSIG(status))));
     const std::string said = last_line_of(errors);
     return {.fault = describe_fault(status, words, copies, seconds) + (said.empty() ? "" : ". It said: " + said)};
 }

@@ -15,11 +15,25 @@ find_conda() {
     return 1
 }
 
+is_cuda_version() { [[ $1 =~ ^1[23](\.[0-9]+)?$ ]]; }
+
+# Prints the version of CUDA to install: the user's choice, or else the one for this machine's driver.
 cuda_version() {
-    local driver
+    local driver answer
+    [[ ${CUGRADE_CUDA:-} ]] && echo "$CUGRADE_CUDA" && return
     # WSL2 keeps nvidia-smi off the PATH of some shells.
     driver=$(PATH=$PATH:/usr/lib/wsl/lib nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null)
-    if [[ $driver =~ ^([0-9]+)\. ]] && ((BASH_REMATCH[1] < FIRST_DRIVER_FOR_CUDA_13)); then echo 12.9; else echo 13.0; fi
+    if [[ $driver =~ ^([0-9]+)\. ]]; then
+        if ((BASH_REMATCH[1] < FIRST_DRIVER_FOR_CUDA_13)); then echo 12.9; else echo 13.0; fi
+        return
+    fi
+    say "This machine has no NVIDIA driver. Without a GPU, any version of CUDA will do. If your code will run on other" \
+        "machines, such as a cluster's GPU nodes, and their driver is older than $FIRST_DRIVER_FOR_CUDA_13, you need CUDA 12.9."
+    on_terminal || say "Set-up takes CUDA 13.0. To change that, run: CUGRADE_CUDA=12.9 make"
+    while on_terminal && read -r -p "Which version of CUDA, 13.0 or 12.9? [13.0] " answer && [[ $answer ]]; do
+        is_cuda_version "$answer" && echo "$answer" && return
+    done
+    echo 13.0
 }
 
 # conda writes the folder's path into GCC's specs, where a bare space ends the word.

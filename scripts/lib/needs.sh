@@ -1,9 +1,12 @@
 # shellcheck shell=bash
 # What cugrade needs, how to tell that it is there, and which packages bring it.
 
+# That of RHEL 8. A program that is linked with a newer glibc does not start there.
+readonly OLDEST_GLIBC=2.28
+
 # NAME | test | apt packages | conda-forge packages
-# fmt 12 took fmt::format out of <fmt/core.h>. The sysroot is the glibc of Ubuntu 22.04 or just before.
-readonly NEEDS='g++|has_compiler|g++ libc6-dev binutils|gxx=14 sysroot_CONDA_PLATFORM=2.34 binutils
+# fmt 12 took fmt::format out of <fmt/core.h>.
+readonly NEEDS='g++|has_compiler|g++ libc6-dev binutils|gxx=14 sysroot_CONDA_PLATFORM='$OLDEST_GLIBC' binutils
 cmake|has_cmake|cmake ninja-build|cmake ninja
 yaml-cpp|has_header yaml-cpp/yaml.h|libyaml-cpp-dev|yaml-cpp
 fmt|has_header fmt/core.h|libfmt-dev|fmt=11
@@ -69,12 +72,10 @@ find_missing() {
     done <<<"$NEEDS"
 }
 
-# Prints the nvcc that cugrade will choose; the order is that of harness/compile/toolchain.cpp.
-find_nvcc() {
-    local candidates nvcc
-    mapfile -t candidates < <(type -aP nvcc)
-    for nvcc in "${candidates[@]}" ${CUDA_HOME:+"$CUDA_HOME/bin/nvcc"} ${CUDA_PATH:+"$CUDA_PATH/bin/nvcc"} \
-        .deps/cuda/bin/nvcc /usr/local/cuda/bin/nvcc; do
+# Prints the first of these programs that is an nvcc and new enough.
+first_nvcc() {
+    local nvcc
+    for nvcc; do
         if [[ $("$nvcc" --version 2>/dev/null) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= OLDEST_NVCC)); then
             echo "$nvcc"
             return 0
@@ -83,5 +84,20 @@ find_nvcc() {
     return 1
 }
 
+find_users_nvcc() {
+    local on_path
+    mapfile -t on_path < <(type -aP nvcc)
+    first_nvcc "${on_path[@]}" ${CUDA_HOME:+"$CUDA_HOME/bin/nvcc"} ${CUDA_PATH:+"$CUDA_PATH/bin/nvcc"}
+}
+
+# Prints the nvcc that cugrade will choose; the order is that of harness/compile/toolchain.cpp.
+find_nvcc() { find_users_nvcc || first_nvcc .deps/cuda/bin/nvcc /usr/local/cuda/bin/nvcc; }
+
 # cugrade itself says what is wrong with a CUGRADE_NVCC, and no other nvcc would be used.
-has_nvcc() { [[ -n ${CUGRADE_NVCC:-} ]] || find_nvcc >/dev/null; }
+has_nvcc() { [[ -n ${CUGRADE_NVCC:-} ]] || { find_nvcc >/dev/null && suits_chosen_cuda; }; }
+
+# Whether that nvcc has the version in CUGRADE_CUDA, if there is one. 12 stands for any 12.x.
+suits_chosen_cuda() {
+    [[ -z ${CUGRADE_CUDA:-} || -n ${CUGRADE_NVCC:-} ]] && return 0
+    [[ $("$(find_nvcc)" --version 2>/dev/null) == *"release $CUGRADE_CUDA"[.,]* ]]
+}

@@ -1,4 +1,6 @@
 // Stored evidence, and what is done next about it. Nothing here compiles or runs a submission.
+#include <nlohmann/json.hpp>
+
 #include "grader/classroom/hearings.hpp"
 #include "grader/classroom/ledger.hpp"
 #include "grader/report/report.hpp"
@@ -59,23 +61,23 @@ TEST_CASE("stored evidence gives the result that it gave before") {
     [[maybe_unused]] const auto& [t1, t2, t3, t4, t5] = record.times;
 }
 
-TEST_CASE("evidence is read by names, with fields to spare or missing, and not at all if damaged") {
-    const Dossier dossier;
+TEST_CASE("evidence that is damaged, renamed or of other cases is not read") {
+    Dossier dossier;
+    dossier.find(33, finding_at(Kind::DataRace, 7));
+    std::vector<SpecCase> cases = dossier.evidence.cases;
     const LockedFolder folder;
     const fs::path file = folder.path() / "kept.json";
-    const std::string text =
-        R"({"format": 1, "later": [1], "cases": "n=256; n=1000; n=1; n=33; n=5000; n=2048; n=1000000",
-        "runs": [{"case": 3, "backend": "gpu", "findings": [{"kind": "leak", "severity": "warning", "new": 1}]}]})";
-    write_file(file, text);
-    const std::vector<CaseRun> runs = find_hearing(file, dossier.evidence.cases).value_or(Hearing{}).evidence.runs;
-    REQUIRE(runs.size() == 1);
-    CHECK(runs[0].backend == Backend::Gpu);
-    CHECK(runs[0].record.findings.at(0).kind == Kind::Leak);
-    CHECK(runs[0].record.findings.at(0).severity == Severity::Warning);
+    keep_hearing(file, {dossier.evidence});
+    REQUIRE(find_hearing(file, cases));
+    const std::string text = read_file(file);
+    CHECK(nlohmann::json::parse(text).at("format") == 2);
 
-    for (const std::string& spoilt :
-         {std::string(), text.substr(0, 150), edited(text, "leak", "lake"), edited(text, "n=33", "n=34"),
-          edited(text, "\"case\": 3", "\"case\": 7"), edited(text, "\"format\": 1", "\"format\": 2")}) {
+    write_file(folder.path() / "other.json", text);
+    CHECK(!find_hearing(folder.path() / "other.json", cases));
+    cases.pop_back();
+    CHECK(!find_hearing(file, cases));
+    for (const std::string& spoilt : {std::string(), text.substr(0, 150), edited(text, "\"line\":7", "\"line\":8"),
+                                      edited(text, "\"format\":2", "\"format\":1")}) {
         write_file(file, spoilt);
         CHECK_MESSAGE(!find_hearing(file, dossier.evidence.cases), spoilt);
     }

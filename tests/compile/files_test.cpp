@@ -99,6 +99,30 @@ TEST_CASE_FIXTURE(Desk, "the cache keeps whole entries, mends damaged ones and d
     CHECK(fs::exists(recent));
 }
 
+TEST_CASE_FIXTURE(Desk, "an entry that was changed in any way counts as absent") {
+    const Setting own_cache("CUGRADE_CACHE", folder);
+    const auto entry_of = [](const std::string& key) {
+        return cached("test", key, [&](const fs::path& draft) {
+            write_file(draft / "program", "code of " + key);
+            fs::permissions(draft / "program", fs::perms::owner_all);
+            write_file(draft / "log", "words of " + key);
+        });
+    };
+    const fs::path entry = entry_of("a");
+    SUBCASE("other bytes of the same size") { write_file(entry / "log", "words of b"); }
+    SUBCASE("an empty checksum") { write_file(entry / "checksum", ""); }
+    SUBCASE("one more file") { write_file(entry / "extra.o", ""); }
+    SUBCASE("a program that cannot be run") { fs::permissions(entry / "program", fs::perms::owner_read); }
+    SUBCASE("a whole entry in another's place") {
+        fs::remove_all(entry);
+        fs::rename(entry_of("b"), entry);
+    }
+    CHECK(!find_cached("test", "a"));
+    CHECK(read_file(entry_of("a") / "log") == "words of a");
+    CHECK(find_cached("test", "a") == entry);
+    CHECK(fs::status(entry.parent_path()).permissions() == fs::perms::owner_all);
+}
+
 TEST_CASE("ptxas's errors leave out the generated file") {
     const Finding finding = compile_error(R"(ptxas cugrade_caller.ptx, line 22; error   : Unknown modifier '.bar'
 ptxas fatal   : Ptx assembly aborted due to errors

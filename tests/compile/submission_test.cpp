@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(Desk, "an unusual submission compiles, and is cached by its co
     CHECK_HAS(again.warnings, copy + "(6)");
 }
 
-TEST_CASE_FIXTURE(Desk, "submissions share CUDA's precompiled headers, and do without them if they are damaged") {
+TEST_CASE_FIXTURE(Desk, "submissions share CUDA's precompiled headers, and make them again if they are damaged") {
     const auto guest_of = [&](const std::string& more) {
         const fs::path file = write("kernel.cu", "void solve(const float*, char*, long) {}\n" + more);
         const Compiled compiled = Compiler().compile(Submission{file, copy_parameters()});
@@ -110,12 +110,11 @@ TEST_CASE_FIXTURE(Desk, "submissions share CUDA's precompiled headers, and do wi
 
     guest_of("int first;");
     const std::set<fs::path> known = preambles();
-    for (const fs::path& text : known) spoil(text);
     CHECK(!contains(guest_of("#include <cstdio>\nint second = puts(\"\");"), kNvccsOwnSource));
     CHECK(preambles() == known);
     for (const fs::path& text : known) spoil(text.string() + ".gch");
-    CHECK(contains(guest_of("int third;"), kNvccsOwnSource));
-    for (const fs::path& text : known) fs::remove_all(text.parent_path());
+    for (const fs::path& text : known) spoil(text);
+    CHECK(!contains(guest_of("int third;"), kNvccsOwnSource));
 }
 
 TEST_CASE_FIXTURE(Desk, "unoptimised code has debug information, for the architecture asked for") {

@@ -64,6 +64,14 @@ TEST_CASE_FIXTURE(Desk, "a broken toolchain is never the student's fault, and is
     const std::vector<std::pair<std::string, std::string>> failures = {
         {"echo 'host_config.h:9:2: error: #error -- unsupported GNU version!' >&2; exit 1", "NVCC_CCBIN"},
         {"echo 'cc1plus: fatal error: closing k.ii: No space left on device' >&2; exit 1", "out of disk space"},
+        {"echo 'cugrade_src/kernel.cu:1:1: error: a.h: Input/output error' >&2; exit 1", "a fault of this machine"},
+        {"echo 'cugrade_src/kernel.cu:1:1: fatal error: any other cause' >&2; exit 1", "even a trivial program"},
+        {"echo 'ptxas fatal   : Unsupported .version 9.0' >&2; exit 1", "even a trivial program"},
+        {"echo 'cc1plus: out of memory allocating 9 bytes' >&2; exit 1", "even a trivial program"},
+        {"kill -XFSZ $$", "even a trivial program"},
+        {"grep -q cub/cub.cuh good.cu || [ -e cugrade_caller.cu ] || exit 0\n"
+         "echo 'cugrade_src/kernel.cu:1:1: fatal error: cub/block.cuh: No such file or directory' >&2; exit 1",
+         "reinstall the toolkit"},
         {"echo Killed >&2; exit 137", "was killed"}};
     for (const auto& failure : failures) {
         fake_nvcc(*this, "12.4.1", failure.first);
@@ -72,8 +80,21 @@ TEST_CASE_FIXTURE(Desk, "a broken toolchain is never the student's fault, and is
     }
 }
 
+TEST_CASE_FIXTURE(Desk, "a failure that is not plainly about the code must come twice") {
+    const Setting nvcc("CUGRADE_NVCC", fake_nvcc(*this, "12.4.1", R"(
+[ -e tried ] || { touch tried; echo 'cicc: error: a passing fault' >&2; exit 1; }
+echo 'cugrade_src/kernel.cu(1): error: a real mistake' >&2; exit 1)"));
+    CHECK_HAS(only_finding(compile_something(*this)).message, "a real mistake");
+}
+
+TEST_CASE_FIXTURE(Desk, "nvcc's flags in the environment do not reach its remembered answers") {
+    const Setting own_cache("CUGRADE_CACHE", folder);
+    const Setting flags("NVCC_PREPEND_FLAGS", "--wrong");
+    CHECK(architecture_number(find_toolchain(), "sm_80") == "80");
+}
+
 TEST_CASE_FIXTURE(Desk, "past a limit there is a finding that states it") {
-    const Setting nvcc("CUGRADE_NVCC", fake_nvcc(*this, "12.4.1", "sleep 600"));
+    const Setting nvcc("CUGRADE_NVCC", fake_nvcc(*this, "12.4.1", "[ -e good.cu ] || sleep 600"));
     const Finding slow = only_finding(compile_something(*this, {.seconds = 0.1}));
     CHECK(slow.kind == Kind::Limit);
     CHECK_HAS(slow.message, "limit of 0.1 s");

@@ -51,9 +51,9 @@ TEST_CASE("a file that every user may read is hidden, except by the separate use
         const fs::path solution = course.path() / "solution.h";
         write_file(solution, "text");
         fs::permissions(solution, fs::perms::others_read, fs::perm_options::add);
-        CHECK_FALSE(compiler_can_read(solution));
+        CHECK_FALSE(can_read({.profile = Profile::Compiler}, solution));
         fs::permissions(course.path(), fs::perms::others_exec, fs::perm_options::add);
-        CHECK(compiler_can_read(solution) == (layer == "user"));
+        CHECK(can_read({.profile = Profile::Compiler}, solution) == (layer == "user"));
     });
 }
 
@@ -115,7 +115,7 @@ TEST_CASE("with no layer a compiler still runs, and the list of layers says so")
     const Setting without("CUGRADE_WITHOUT", "seccomp,landlock,user,bubblewrap");
     const Site site;
     CHECK(confinement_layers(Profile::Compiler).empty());
-    CHECK(compiler_can_read(site.neighbour.path() / "solution.h"));
+    CHECK(can_read({.profile = Profile::Compiler}, site.neighbour.path() / "solution.h"));
     CHECK(probe({"socket"}, site.confinement) == "done");
 }
 

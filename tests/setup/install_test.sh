@@ -113,7 +113,7 @@ test_declining_apt_leads_to_conda() {
 test_declining_conda_installs_nothing() {
     with micromamba
     without nvcc
-    run 2 on_terminal no
+    run 2 on_terminal '' no
     same "$(commands)" ""
 }
 
@@ -164,6 +164,50 @@ test_the_driver_decides_the_toolkit() {
     given driver 580.65.06
     run 0 "${setup[@]}"
     has "$output" cuda-version=13.0
+}
+
+with_setting() { setup=("${setup[@]:0:2}" "$1" "${setup[@]:2}"); }
+
+test_without_a_driver_the_user_is_asked_for_the_toolkit() {
+    with micromamba
+    without nvcc
+    run 0 on_terminal 11.8 12.9 y
+    has "$output" "no NVIDIA driver*Which version*Which version"
+    has "$(commands)" cuda-version=12.9
+}
+
+test_a_variable_chooses_the_toolkit_and_replaces_an_earlier_one() {
+    with micromamba
+    without nvcc
+    run 0 "${setup[@]}"
+    has "$output" "CUGRADE_CUDA=12.9*cuda-version=13.0"
+    with_setting CUGRADE_CUDA=12.9
+    run 0 "${setup[@]}"
+    has "$(commands)" "create*cuda-version=13.0*install*.deps/cuda*cuda-version=12.9"
+    run 0 "${setup[@]}"
+    same "$output" ""
+}
+
+test_a_chosen_toolkit_that_another_would_hide_is_refused() {
+    with micromamba
+    with_setting CUGRADE_CUDA=12.9
+    run 2 "${setup[@]}"
+    has "$output" "would use $machine/bin/nvcc"
+    same "$(commands)" ""
+}
+
+test_a_choice_that_is_no_version_is_refused() {
+    with_setting CUGRADE_CUDA=newest
+    run 2 "${setup[@]}"
+    has "$output" 'CUGRADE_CUDA is "newest"'
+}
+
+test_both_compilers_link_for_rhel_8() {
+    with micromamba
+    without nvcc
+    without_header static binutils
+    run 0 "${setup[@]}"
+    has "$(commands)" ".deps/tools*sysroot_linux-*=2.28*.deps/cuda*sysroot_linux-*=2.28"
 }
 
 test_an_nvcc_named_by_a_variable_is_enough() {

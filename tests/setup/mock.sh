@@ -15,6 +15,7 @@ install() {
             micromamba) add_program "$MACHINE/bin" micromamba ;;
             cmake) add_program "${prefix:-$MACHINE}/bin" cmake ;;
             gxx*) mkdir -p "$prefix/lib/gcc/target/14" && echo "-rpath $prefix/lib" >"$prefix/lib/gcc/target/14/specs" ;;
+            cuda-version=*) echo "${package#*=}" >"$MACHINE/facts/cuda" ;;
             cuda-nvcc) add_program "$prefix/bin" nvcc ;;
         esac
     done
@@ -65,6 +66,6 @@ case ${0##*/} in
     apt-get) apt_get "$@" ;;
     micromamba | mamba | conda) conda_client "${0##*/}" "$@" ;;
     cmake) echo "cmake version 3.22.1" ;;
-    nvcc) echo "Cuda compilation tools, release 13.0, V13.0.88" ;;
+    nvcc) echo "Cuda compilation tools, release $(cat "$MACHINE/facts/cuda" 2>/dev/null || echo 13.0), V0" ;;
     nvidia-smi) cat "$MACHINE/facts/driver" ;;
 esac

@@ -39,6 +39,8 @@ TEST_CASE("a signal is explained, whether or not the guest could send word of it
 
 TEST_CASE("a signal from outside may be chance, but not one for passing a limit") {
     CHECK(death_of({.signal = SIGKILL}).may_be_chance);
+    CHECK(!death_after_words(SIGKILL, 0, 0).may_be_chance);
+    CHECK(death_after_words(SIGABRT, 0, EAGAIN).may_be_chance);
     for (const Exceeded exceeded : {Exceeded::Memory, Exceeded::Threads}) {
         const Finding finding = death_of({.signal = SIGKILL, .exceeded = exceeded});
         CHECK(finding.kind == Kind::Limit);

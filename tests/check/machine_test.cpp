@@ -1,0 +1,102 @@
+// The state and the kind of the machine never change a verdict. At worst they are an error.
+#include <csignal>
+#include <future>
+
+#include "tests/check/misdeeds.hpp"
+
+namespace cugrade {
+namespace {
+
+Reply check_after(const std::string& commands, const Misdeeds& misdeeds) {
+    return run_program({"/bin/bash", "-c", commands + R"( && exec "$@")", "bash", binary_folder() / "cugrade", "check",
+                        "twice", "--file", misdeeds.file, "--backend", "sim", "--fresh"},
+                       misdeeds.course.inside());
+}
+
+Setting on_mock_system(const std::string& system, const TemporaryCourse& course) {
+    return {course.path(), {{"LD_PRELOAD", binary_folder() / "libmock-system.so"}, {"MOCK_SYSTEM", system}}};
+}
+
+// A guest's working folder is hidden, but its parent, the supervisor, has that of the command.
+void signal_guests_in(const fs::path& folder, int signal) {
+    for (const fs::path& process : fs::directory_iterator("/proc")) {
+        try {
+            const std::string status = read_file(process / "status");
+            const fs::path parent = fs::path("/proc") / trim(before(after(status, "PPid:"), "\n"));
+            if (fs::read_symlink(process / "exe").filename() == "guest" && fs::read_symlink(parent / "cwd") == folder)
+                ::kill(std::stoi(process.filename()), signal);
+        } catch (const std::exception&) {
+            continue;  // It is no process, or has just ended.
+        }
+    }
+}
+
+}  // namespace
+
+TEST_CASE("a low hard limit is an error that names it") {
+    const Misdeeds misdeeds("nothing");
+    for (const std::string limit : {"-f 1000", "-v 2000000", "-d 1000000", "-s 1024", "-t 100", "-n 100"}) {
+        const Reply reply = check_after("ulimit " + limit, misdeeds);
+        INFO(reply);
+        CHECK(reply.status == 2);
+        CHECK(contains(reply.errors, "`ulimit -H " + replace_all(limit, " ", "` is ")));
+    }
+}
+
+TEST_CASE("soft limits, a closed umask and the compilers' variables change nothing") {
+    Misdeeds misdeeds("nothing");
+    const std::string never_cached = "// " + misdeeds.course.path().string() + "\n";
+    misdeeds.file = misdeeds.course.write("new.cu", read_file(misdeeds.file) + never_cached);
+    const Reply reply = check_after(
+        "ulimit -S -f 1 -v 300000 -d 100000 -s 512 -t 1 -n 16 -m 1000 && umask 777 && "
+        "export NVCC_PREPEND_FLAGS=--wrong CPATH=/ GCC_EXEC_PREFIX=/none/ LC_ALL=de_DE",
+        misdeeds);
+    CHECK_MESSAGE(reply.status == 0, reply);
+}
+
+TEST_CASE("a program that is killed from outside each time is an error") {
+    const Misdeeds misdeeds("sleep without end");
+    for (const int signal : {SIGKILL, SIGTERM}) {
+        auto checking = std::async(std::launch::async, [&] { return misdeeds.check(); });
+        while (checking.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+            signal_guests_in(misdeeds.course.path(), signal);
+        const Checked checked = checking.get();
+        INFO(checked);
+        CHECK(checked.status() == "error");
+        CHECK(contains(checked.reply.errors, "the machine stopped the program"));
+    }
+}
+
+TEST_CASE("with 39 address bits, host memory lies lower") {
+    const Misdeeds misdeeds("print a pinned address");
+    const Checked checked = check_file("twice", misdeeds.file, "sim", on_mock_system("39-bits", misdeeds.course));
+    INFO(checked);
+    REQUIRE(checked.status() == "pass");
+    CHECK(std::stoull(checked.result.at("printed").get<std::string>()) < uint64_t{1} << 39);
+}
+
+TEST_CASE("where Landlock's rules do not hold, another layer takes its place") {
+    for (const char* system : {"9p", "fuse"}) {
+        const Misdeeds misdeeds("nothing");
+        const fs::path scratch = fs::temp_directory_path();
+        const std::string never_cached = "// " + misdeeds.course.path().string() + "\n";
+        const fs::path file = misdeeds.course.write("new.cu", read_file(solution_of("02-vector-add")) + never_cached);
+        Setting setting = on_mock_system(system, misdeeds.course);
+        setting.environment["MOCK_FOLDER"] = fs::canonical(scratch);
+        CHECK(!contains(run_cugrade({"doctor"}, setting).output, "the compiler: seccomp, landlock"));
+        setting.folder = source_folder();
+        const Checked checked = check_file("vector-add", file, "sim", setting);
+        CHECK_MESSAGE(checked.status() == "pass", checked);
+    }
+}
+
+TEST_CASE("under gVisor, right code passes and memory is still limited") {
+    const auto check = [](const Misdeeds& misdeeds) {
+        return check_file("twice", misdeeds.file, "sim", on_mock_system("gvisor", misdeeds.course));
+    };
+    const Checked right = check(Misdeeds("nothing"));
+    CHECK_MESSAGE(right.status() == "pass", right);
+    CHECK(contains(check(Misdeeds("write 2,200 MiB on the host")).message("limit"), "used more than 2 GiB"));
+}
+
+}  // namespace cugrade
