@@ -90,13 +90,4 @@ TEST_CASE("where Landlock's rules do not hold, another layer takes its place") {
     }
 }
 
-TEST_CASE("under gVisor, right code passes and memory is still limited") {
-    const auto check = [](const Misdeeds& misdeeds) {
-        return check_file("twice", misdeeds.file, "sim", on_mock_system("gvisor", misdeeds.course));
-    };
-    const Checked right = check(Misdeeds("nothing"));
-    CHECK_MESSAGE(right.status() == "pass", right);
-    CHECK(contains(check(Misdeeds("write 2,200 MiB on the host")).message("limit"), "used more than 2 GiB"));
-}
-
 }  // namespace cugrade

@@ -119,6 +119,16 @@ TEST_CASE("a guest's memory, threads and processor time are limited") {
     CHECK(capture(probe_command({"spin"}, Confinement{.cpu_seconds = 1})).status.signal == SIGXCPU);
 }
 
+TEST_CASE("under gVisor, programs start and their memory is still limited") {
+    const Setting mock("LD_PRELOAD", probe_path().parent_path() / "libmock-system.so");
+    const Setting system("MOCK_SYSTEM", "gvisor");
+    CHECK(probe({"honest"}, guest()) == "done");
+    for (const Profile profile : {Profile::Guest, Profile::Compiler}) {
+        const Confinement small{.profile = profile, .readable = {probe_path()}, .memory_bytes = 32 << 20};
+        CHECK(capture(probe_command({"hoard"}, small)).status.exceeded == Exceeded::Memory);
+    }
+}
+
 TEST_CASE("a program uses the user's files and terminal") {
     const ScratchFolder scratch;
     Command files = probe_command({"use-files"}, guest(Profile::Program));

@@ -24,11 +24,6 @@ void fill_host_memory() {
     std::printf("%p", hoard.data());
 }
 
-void write_host_memory(size_t bytes) {
-    const std::vector<char> hoard(bytes, 1);
-    sleep(1);
-}
-
 void print_pinned_address() {
     char* pinned = nullptr;
     cudaMallocHost(&pinned, 1);
@@ -66,7 +61,6 @@ extern "C" void solve(const float* in, float* out, int n, int misdeed) {
         case __LINE__: std::raise(SIGTERM); break;  // terminate itself
         case __LINE__: close(3); sleep_without_end(); break;  // close its connection
         case __LINE__: print_pinned_address(); break;  // print a pinned address
-        case __LINE__: write_host_memory(size_t{2200} << 20); break;  // write 2,200 MiB on the host
         case __LINE__: fill_host_memory(); break;  // take 3 GiB on the host
         case __LINE__: allocate(size_t{3} << 30, 1); break;  // take 3 GiB on the device
         case __LINE__: allocate(4, 2001); break;  // take too many buffers
