@@ -54,6 +54,7 @@ TEST_CASE("a file that every user may read is hidden, except by the separate use
         CHECK_FALSE(can_read({.profile = Profile::Compiler}, solution));
         fs::permissions(course.path(), fs::perms::others_exec, fs::perm_options::add);
         CHECK(can_read({.profile = Profile::Compiler}, solution) == (layer == "user"));
+        CHECK(can_read({.profile = Profile::Compiler}, course.path()) == (layer == "user"));  // It cannot be listed.
     });
 }
 

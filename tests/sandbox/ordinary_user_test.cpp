@@ -11,6 +11,7 @@ TEST_CASE("the suite also passes as an ordinary user" * doctest::skip(::geteuid(
     const fs::path suite = copy.path() / "suite";
     fs::copy(fs::read_symlink("/proc/self/exe"), suite);
     fs::copy(probe_path(), copy.path());
+    fs::copy(probe_path().parent_path() / "libmock-system.so", copy.path());
     fs::copy(support_folder() / "cugrade-confine", copy.path());
     constexpr fs::perms kOpen = fs::perms::others_read | fs::perms::others_exec;
     fs::permissions(copy.path(), kOpen, fs::perm_options::add);
