@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "grader/console/terminal.hpp"
+#include "harness/sandbox/inherited_limits.hpp"
 
 namespace cugrade {
 namespace {
@@ -84,6 +85,7 @@ int CommandLine::parse_and_perform(int count, char** words) {
 }
 
 int CommandLine::perform(int count, char** words) {
+    lift_inherited_limits();
     try {
         return parse_and_perform(count, words);
     } catch (const std::exception& error) {

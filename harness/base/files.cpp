@@ -43,7 +43,7 @@ std::string read_file(const fs::path& file) {
     const Descriptor input(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
     if (!input) throw_system_error("cannot read " + file.string());
     std::string content;
-    std::array<char, 65536> chunk;
+    std::array<char, 16384> chunk;  // It must fit a small `ulimit -s`, for that limit to be reported.
     for (;;) {
         const ssize_t size = ::read(input.get(), chunk.data(), chunk.size());
         if (size == 0) return content;

@@ -36,7 +36,7 @@ std::string sha256_of_file(const fs::path& file) {
     if (!context || EVP_DigestInit(context.get(), EVP_sha256()) != 1) throw Error("OpenSSL offers no SHA-256.");
     const Descriptor input(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
     if (!input) throw_system_error("cannot read " + file.string());
-    std::array<char, 65536> chunk;
+    std::array<char, 16384> chunk;
     while (const ssize_t size = TEMP_FAILURE_RETRY(::read(input.get(), chunk.data(), chunk.size()))) {
         if (size < 0) throw_system_error("cannot read " + file.string());
         EVP_DigestUpdate(context.get(), chunk.data(), size);

@@ -11,7 +11,6 @@
 #include "harness/compile/guest_runtime.hpp"
 #include "harness/compile/nvcc.hpp"
 #include "harness/compile/toolchain.hpp"
-#include "harness/sandbox/inherited_limits.hpp"
 
 namespace cugrade {
 namespace {
@@ -40,10 +39,7 @@ auto with_compiler_confinement(const Ask& ask) {
 
 Compiler::Compiler() : Compiler(CompileLimits{}) {}
 
-Compiler::Compiler(const CompileLimits& limits) : limits_(limits) {
-    lift_inherited_limits();
-    toolchain_ = find_toolchain();
-}
+Compiler::Compiler(const CompileLimits& limits) : toolchain_(find_toolchain()), limits_(limits) {}
 
 bool compiler_can_read(const fs::path& path) {
     return with_compiler_confinement([&](const Confinement& confinement) { return can_read(confinement, path); });

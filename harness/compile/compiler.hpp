@@ -82,7 +82,7 @@ struct Compiled {
 
 class Compiler {
 public:
-    // Lifts the limits that this process inherited. Finds the toolchain, or throws an Error that says how to get one.
+    // Finds the toolchain, or throws an Error that says how to get one.
     Compiler();
     explicit Compiler(const CompileLimits& limits);
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr rlim_t kKiB = 1024;
 constexpr rlim_t kMiB = 1024 * kKiB;
-constexpr rlim_t kStackBytes = 8 * kMiB;
+constexpr rlim_t kUsualStackBytes = 8 * kMiB;
 
 struct InheritedLimit {
     int resource;
@@ -32,7 +32,7 @@ constexpr InheritedLimit kInheritedLimits[] = {
     {RLIMIT_AS, 'v', "virtual memory", kKiB, 7168 * kMiB},
     {RLIMIT_DATA, 'd', "a process's data", kKiB, 4096 * kMiB},
     {RLIMIT_RSS, 'm', "resident memory", kKiB, 0},  // Linux does not enforce it.
-    {RLIMIT_STACK, 's', "the stack", kKiB, kStackBytes, kStackBytes},
+    {RLIMIT_STACK, 's', "the stack", kKiB, kUsualStackBytes, kUsualStackBytes},
     {RLIMIT_CPU, 't', "CPU time", 1, 300},
     {RLIMIT_NPROC, 'u', "processes", 1, 128},
     {RLIMIT_NOFILE, 'n', "open files", 1, 256, 8192},
@@ -42,7 +42,7 @@ constexpr InheritedLimit kInheritedLimits[] = {
 void set_stack_of_threads() {
     pthread_attr_t attributes;
     ::pthread_attr_init(&attributes);
-    ::pthread_attr_setstacksize(&attributes, kStackBytes);
+    ::pthread_attr_setstacksize(&attributes, kUsualStackBytes);
     ::pthread_setattr_default_np(&attributes);
     ::pthread_attr_destroy(&attributes);
 }

@@ -35,7 +35,7 @@ void signal_guests_in(const fs::path& folder, int signal) {
 
 TEST_CASE("a low hard limit is an error that names it") {
     const Misdeeds misdeeds("nothing");
-    for (const std::string limit : {"-f 1000", "-v 2000000", "-d 1000000", "-s 1024", "-t 100", "-n 100"}) {
+    for (const std::string limit : {"-f 1000", "-v 2000000", "-d 1000000", "-s 64", "-t 100", "-n 100"}) {
         const Reply reply = check_after("ulimit " + limit, misdeeds);
         INFO(reply);
         CHECK(reply.status == 2);
@@ -48,7 +48,7 @@ TEST_CASE("soft limits, a closed umask and the compilers' variables change nothi
     const std::string never_cached = "// " + misdeeds.course.path().string() + "\n";
     misdeeds.file = misdeeds.course.write("new.cu", read_file(misdeeds.file) + never_cached);
     const Reply reply = check_after(
-        "ulimit -S -f 1 -v 300000 -d 100000 -s 512 -t 1 -n 16 -m 1000 && umask 777 && "
+        "ulimit -S -f 1 -v 300000 -d 100000 -s 64 -t 1 -n 16 -m 1000 && umask 777 && "
         "export NVCC_PREPEND_FLAGS=--wrong CPATH=/ GCC_EXEC_PREFIX=/none/ LC_ALL=de_DE",
         misdeeds);
     CHECK_MESSAGE(reply.status == 0, reply);
