@@ -92,10 +92,9 @@ std::optional<ArchiveEntry> ArchiveReader::next() {
 
     const char* name = archive_entry_pathname(entry);
     if (name == nullptr) return ArchiveEntry{fmt::format("(entry {}, whose name is damaged)", entries_given_)};
-    // An archive does not say which code page it is in. These are right for Western Europe, and lose nothing.
+    // A zip's names are in the code page of DOS. 850 has all the letters of the format's 437, at the same places.
     const bool is_zip = (archive_format(archive_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
-    const std::string path =
-        is_utf8(name) ? composed(name) : recode(name, is_zip ? "CP850" : "ISO-8859-1", "UTF-8").value_or("");
+    const std::string path = is_zip ? decode_name(name, "CP850") : decode_name(name);
     return ArchiveEntry{path, path.ends_with('\\') ? EntryType::Folder : type_of_entry(entry), claimed_bytes_};
 }
 

@@ -15,34 +15,29 @@
 namespace cugrade {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-std::string encoding_of(std::string_view bytes) {
-    const bool is_wide = bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0);
-    if (bytes.starts_with("\xff\xfe") || (is_wide && bytes[1] == 0)) return "UTF-16LE";
-    if (bytes.starts_with("\xfe\xff") || is_wide) return "UTF-16BE";
-    return is_utf8(bytes) ? "UTF-8" : "WINDOWS-1252";
-}
+constexpr uint64_t kMaxTableBytes = uint64_t{16} << 20;
+constexpr size_t kMaxCells = 1'000'000;
 
 // UTF-8 with "\n" line ends. Fills in what it learns of the dialect.
 std::string decode_table(std::string_view bytes, Csv& csv) {
     if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xd0\xcf\x11\xe0"))
         throw Error(csv.name + " is a workbook, not a CSV file. Save it as \"CSV UTF-8\".");
     CsvDialect& dialect = csv.dialect;
-    dialect.encoding = encoding_of(bytes);
-    std::optional<std::string> text = recode(bytes, dialect.encoding.c_str(), "UTF-8");
-    if (!text || text->find('\0') != std::string::npos)
+    auto [text, encoding] = decode(bytes);
+    if (encoding == "ISO-8859-1" || text.find('\0') != std::string::npos)
         throw Error(csv.name + " is not text in UTF-8, UTF-16 or Windows-1252. Save it as \"CSV UTF-8\".");
-    dialect.byte_order_mark = text->starts_with(kByteOrderMark);
-    while (text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
-    if (text->ends_with('\x1a')) text->pop_back();  // The end of a file, to DOS.
-    if (contains(*text, "\r")) dialect.line_end = contains(*text, "\n") ? "\r\n" : "\r";
-    return replace_all(replace_all(*text, "\r\n", "\n"), "\r", "\n");
+    dialect.encoding = encoding;
+    dialect.byte_order_mark = text.starts_with(kByteOrderMark);
+    while (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+    if (text.ends_with('\x1a')) text.pop_back();  // The end of a file, to DOS.
+    if (contains(text, "\r")) dialect.line_end = contains(text, "\n") ? "\r\n" : "\r";
+    return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
 }
 
 struct SplitTable {
     std::vector<CsvRow> rows;
     size_t open_quote_line = 0;
+    bool has_too_many_cells = false;
 };
 
 // Takes a quoted cell, up to its closing quote, off the text.
@@ -61,9 +56,10 @@ std::optional<std::string> take_quoted(std::string_view& text) {
 SplitTable split_table(std::string_view text, char separator, size_t line) {
     SplitTable table;
     const std::string ends = {separator, '\n'};
-    while (!text.empty()) {
+    for (size_t cells = 0; !text.empty();) {
         CsvRow row{.line = line};
         for (bool more = true; more;) {
+            if (cells + row.cells.size() == kMaxCells) return {.has_too_many_cells = true};
             std::string cell;
             if (const size_t start = text.find_first_not_of(' '); start < text.size() && text[start] == '"') {
                 text.remove_prefix(start);
@@ -78,7 +74,9 @@ SplitTable split_table(std::string_view text, char separator, size_t line) {
             text.remove_prefix(std::min(end + 1, text.size()));
         }
         ++line;
-        if (!trim(join(row.cells, "")).empty()) table.rows.push_back(std::move(row));
+        if (trim(join(row.cells, "")).empty()) continue;
+        cells += row.cells.size();
+        table.rows.push_back(std::move(row));
     }
     return table;
 }
@@ -98,6 +96,8 @@ std::pair<size_t, size_t> regularity(const std::vector<CsvRow>& rows) {
 }
 
 char guess_separator(std::string_view text) {
+    constexpr size_t kSampleBytes = 512 << 10;
+    text = text.substr(0, kSampleBytes);
     char best = ',';
     std::pair<size_t, size_t> best_regularity;
     for (const char separator : {'\t', ';', ',', '|'}) {
@@ -152,7 +152,7 @@ std::optional<size_t> Csv::header(const std::vector<std::string_view>& names) co
     return std::nullopt;
 }
 
-Csv read_csv(const fs::path& file) { return parse_csv(read_file(file), printable(file.string())); }
+Csv read_csv(const fs::path& file) { return parse_csv(read_file(file, kMaxTableBytes), printable(file.string())); }
 
 Csv parse_csv(std::string_view bytes, const std::string& name) {
     Csv csv{.name = name};
@@ -162,6 +162,11 @@ Csv parse_csv(std::string_view bytes, const std::string& name) {
     dialect.separator = dialect.names_separator ? text[4] : guess_separator(text);
     if (dialect.names_separator) text.erase(0, 6);
     SplitTable table = split_table(text, dialect.separator, dialect.names_separator ? 2 : 1);
+    if (table.has_too_many_cells) {
+        throw Error(
+            fmt::format("{} has more than {}, the limit for a table. Remove rows or columns that are not needed.", name,
+                        count_of(kMaxCells, "cell")));
+    }
     if (table.open_quote_line != 0) {
         throw Error(
             fmt::format("{}:{}: a cell starts with a quote (\") that is never closed", name, table.open_quote_line));

@@ -11,7 +11,7 @@
 namespace cugrade {
 
 struct CsvDialect {
-    std::string encoding = "UTF-8";  // Or "UTF-16LE", "UTF-16BE", "WINDOWS-1252".
+    std::string encoding = "UTF-8";  // As iconv names it.
     bool byte_order_mark = false;
     char separator = ',';
     bool names_separator = false;  // In Excel's first line, "sep=;".
@@ -39,7 +39,7 @@ struct Csv {
     std::optional<size_t> header(const std::vector<std::string_view>& names) const;
 };
 
-// A workbook, another binary file and a quote that never closes are Errors.
+// A workbook, another binary file, an oversized table and a quote that never closes are Errors.
 Csv read_csv(const fs::path& file);
 Csv parse_csv(std::string_view bytes, const std::string& name);
 

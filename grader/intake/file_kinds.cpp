@@ -110,8 +110,7 @@ void check_path(std::string_view path) {
 }
 
 std::string readable_name(std::string_view name) {
-    const std::string text = is_utf8(name) ? composed(name) : recode(name, "ISO-8859-1", "UTF-8").value_or("");
-    return printable(replace_all(replace_all(text, "\n", " "), "\t", " "));
+    return printable(replace_all(replace_all(decode_name(name), "\n", " "), "\t", " "));
 }
 
 std::string safe_name(std::string_view name) {

@@ -26,6 +26,10 @@ std::optional<std::string> mapped(std::string_view text, int options) {
 
 bool is_utf8(std::string_view bytes) { return mapped(bytes, 0).has_value(); }
 
+std::string decode_name(std::string_view bytes, const char* code_page) {
+    return composed(decode(bytes, code_page).text);
+}
+
 std::string composed(std::string_view text) { return mapped(text, 0).value_or(std::string(text)); }
 
 std::string caseless(std::string_view text) { return mapped(text, UTF8PROC_CASEFOLD).value_or(std::string(text)); }

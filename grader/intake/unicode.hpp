@@ -12,6 +12,9 @@ namespace cugrade {
 
 bool is_utf8(std::string_view bytes);
 
+// In UTF-8 and NFC. A name can become a student's id, so its code page is fixed, and never detected.
+std::string decode_name(std::string_view bytes, const char* code_page = "ISO-8859-1");
+
 // These three return bytes that are not UTF-8 as they are.
 std::string composed(std::string_view text);  // NFC: macOS writes é as an e and an accent.
 std::string caseless(std::string_view text);  // Equal for texts that differ only in that and in letter case.

@@ -40,7 +40,7 @@ std::string Field::text() const {
     expect(*this, Form::Scalar, "text");
     std::string trimmed(trim(scalar));
     if (trimmed.empty()) fail("the text is empty.");
-    if (printable(trimmed) != trimmed) fail("the text has control characters or is not UTF-8. Save the file as UTF-8.");
+    if (printable(trimmed) != trimmed) fail("the text has control characters.");
     return trimmed;
 }
 

@@ -1,37 +1,33 @@
 #include "harness/base/decode.hpp"
 
 #include <iconv.h>
+#include <uchardet/uchardet.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <memory>
+
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
 
-using namespace std::string_view_literals;
-
-constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
-
-// Null for an encoding whose characters of ASCII are single bytes.
-const char* wide_encoding(std::string_view bytes) {
-    struct Mark {
-        std::string_view bytes;
-        const char* encoding;
-    };
-    constexpr std::array<Mark, 4> kMarks = {{{"\xff\xfe\0\0"sv, "UTF-32LE"},
-                                             {"\0\0\xfe\xff"sv, "UTF-32BE"},
-                                             {"\xff\xfe"sv, "UTF-16LE"},
-                                             {"\xfe\xff"sv, "UTF-16BE"}}};
-    for (const Mark& mark : kMarks) {
-        if (bytes.starts_with(mark.bytes)) return mark.encoding;
+std::string detect_encoding(std::string_view bytes) {
+    const std::unique_ptr<uchardet, void (*)(uchardet_t)> detector(::uchardet_new(), ::uchardet_delete);
+    ::uchardet_handle_data(detector.get(), bytes.data(), bytes.size());
+    ::uchardet_data_end(detector.get());
+    std::string name = ::uchardet_get_charset(detector.get());
+    if (name == "UTF-32") return name;
+    // uchardet does not say the byte order of UTF-16, in which a table has to be written back.
+    if (name == "UTF-16" || contains(bytes.substr(0, 2), {"\0", 1}))
+        return bytes[0] == '\0' || bytes[0] == '\xfe' ? "UTF-16BE" : "UTF-16LE";
+    if (name == "SHIFT_JIS") return "CP932";  // iconv's SHIFT_JIS turns each backslash into a yen sign.
+    // It tells scripts apart well, but not the Latin code pages: it reads Niño as Niņo.
+    for (const char* other_script : {"GB18030", "BIG5", "EUC-JP", "EUC-KR", "UHC", "WINDOWS-1251", "KOI8-R",
+                                     "WINDOWS-1253", "ISO-8859-7", "WINDOWS-1255", "WINDOWS-1256"}) {
+        if (name == other_script) return name;
     }
-    // With no mark, UTF-16 shows by its first two characters, which in a program are ASCII.
-    if (bytes.size() < 4) return nullptr;
-    if (bytes[0] != 0 && bytes[1] == 0 && bytes[2] != 0 && bytes[3] == 0) return "UTF-16LE";
-    if (bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0 && bytes[3] != 0) return "UTF-16BE";
-    return nullptr;
+    return "WINDOWS-1252";
 }
 
 // A stray escape character in a comment does not make a file binary; one control character in twenty does.
@@ -48,7 +44,7 @@ std::optional<std::string> recode(std::string_view source, const char* from, con
     if (reinterpret_cast<intptr_t>(opened) == -1) return std::nullopt;
     const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, ::iconv_close);
     std::string bytes(source);
-    std::string text(bytes.size() * 4, '\0');
+    std::string text(bytes.size() * 4 + 4, '\0');
     char* input = bytes.data();
     char* output = text.data();
     size_t input_left = bytes.size();
@@ -58,31 +54,23 @@ std::optional<std::string> recode(std::string_view source, const char* from, con
     return text;
 }
 
-std::string with_plain_spaces(std::string text) {
-    constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
-    size_t kept = 0;
-    for (size_t at = 0; at < text.size(); ++at) {
-        const bool is_space = std::string_view(text).substr(at).starts_with(kNoBreakSpace);
-        text[kept++] = is_space ? ' ' : text[at];
-        if (is_space) ++at;
-    }
-    text.resize(kept);
-    return text;
+Decoded decode(std::string_view bytes, const char* code_page) {
+    // uchardet would take UTF-8 with a single accent for something else. UTF-16 can be valid UTF-8, but has zeros.
+    if (!contains(bytes, {"\0", 1}) && recode(bytes, "UTF-8", "UTF-32")) return {std::string(bytes), "UTF-8"};
+    const std::string encoding = code_page != nullptr ? code_page : detect_encoding(bytes);
+    if (std::optional<std::string> text = recode(bytes, encoding.c_str(), "UTF-8")) return {std::move(*text), encoding};
+    return {recode(bytes, "ISO-8859-1", "UTF-8").value_or(std::string(bytes)), "ISO-8859-1"};
 }
 
+std::string with_plain_spaces(std::string_view text) { return replace_all(text, "\xc2\xa0", " "); }
+
 std::optional<std::string> decode_text(std::string_view bytes) {
-    const char* encoding = wide_encoding(bytes);
-    std::optional<std::string> text = encoding != nullptr ? to_utf8(std::string(bytes), encoding) : std::string(bytes);
-    if (!text || !is_text(*text)) return std::nullopt;
-    if (text->starts_with(kUtf8Mark)) text->erase(0, kUtf8Mark.size());
-    size_t kept = 0;
-    for (size_t at = 0; at < text->size(); ++at) {
-        const char letter = (*text)[at];
-        if (letter == '\r' && (*text)[at + 1] == '\n') continue;
-        (*text)[kept++] = letter == '\r' ? '\n' : letter;
-    }
-    text->resize(kept);
-    return text;
+    // Pasted bytes can keep a file that starts with UTF-8's mark from being UTF-8.
+    if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+    std::string text = decode(bytes).text;
+    if (!is_text(text)) return std::nullopt;
+    if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+    return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
 }
 
 }  // namespace cugrade

@@ -10,6 +10,7 @@
 
 #include "harness/base/descriptor.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
@@ -39,7 +40,7 @@ std::optional<Descriptor> open_stream(const fs::path& file) {
 
 }  // namespace
 
-std::string read_file(const fs::path& file) {
+std::string read_file(const fs::path& file, uint64_t max_bytes) {
     const Descriptor input(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
     if (!input) throw_system_error("cannot read " + file.string());
     std::string content;
@@ -48,6 +49,8 @@ std::string read_file(const fs::path& file) {
         const ssize_t size = ::read(input.get(), chunk.data(), chunk.size());
         if (size == 0) return content;
         if (size > 0) content.append(chunk.data(), size);
+        if (content.size() > max_bytes)
+            throw Error(printable(file.string()) + " is larger than the limit of " + byte_size(max_bytes) + ".");
         if (size < 0 && errno != EINTR) throw_system_error("cannot read " + file.string());
     }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -9,7 +10,7 @@ namespace cugrade {
 namespace fs = std::filesystem;
 
 // Each throws an Error that names the file and the reason.
-std::string read_file(const fs::path& file);
+std::string read_file(const fs::path& file, uint64_t max_bytes = UINT64_MAX);
 // Readers see the old content or the new, never a part. Makes the folders above the file.
 void write_file(const fs::path& file, std::string_view content);
 

@@ -8,41 +8,24 @@
 #include "harness/base/decode.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/compile/tokens.hpp"
 
 namespace cugrade {
 namespace {
 
-struct Word {
-    std::string_view bytes;
-    bool is_utf8;
-};
-
-// The words with bytes beyond ASCII. What ends a word is never a part of a character, in UTF-8 or in GBK.
-std::vector<Word> foreign_words_in(std::string_view text) {
-    std::vector<Word> words;
-    for (const char* start = text.begin(); start != text.end();) {
-        start = std::find_if(start, text.end(), [](unsigned char byte) { return byte >= 0x80; });
-        const char* end = std::find_if(start, text.end(), [](unsigned char byte) { return byte < '0'; });
-        if (start != end) words.push_back({{start, end}, to_utf8({start, end}, "UTF-8").has_value()});
-        start = end;
+// The second byte of a GBK, Big5 or Shift-JIS character may be that of a backslash, and a few such characters are too
+// few to detect. That backslash would add the next line to a comment, or keep a string from ending.
+std::string without_false_backslashes(const std::string& line) {
+    std::string kept;
+    for (size_t at = 0; at < line.size(); ++at) {
+        if (line[at] != '\\' || at == 0 || is_ascii(line[at - 1])) kept += line[at];
     }
-    return words;
-}
-
-// The second byte of a GBK character may be a backslash, which would add the next line to a comment.
-// It goes word by word, since pasting mixes encodings. Among much GBK, a word that could be UTF-8 is so by chance.
-std::string gbk_to_utf8(std::string_view text) {
-    const std::vector<Word> words = foreign_words_in(text);
-    const auto as_utf8 = std::count_if(words.begin(), words.end(), [](const Word& word) { return word.is_utf8; });
-    const bool is_all_gbk = 3 * as_utf8 < std::ssize(words);
-    std::string converted;
-    const char* done = text.begin();
-    for (const auto& [bytes, is_utf8] : words) {
-        if (is_utf8 && !is_all_gbk) continue;
-        converted.append(done, bytes.begin()) += to_utf8(std::string(bytes), "GB18030").value_or(std::string(bytes));
-        done = bytes.end();
-    }
-    return converted.append(done, text.end());
+    if (kept == line) return line;
+    Token last;
+    for (Tokenizer tokens(line); const std::optional<Token> token = tokens.next();) last = *token;
+    const bool runs_on =
+        last.kind == TokenKind::UnclosedLiteral || (last.kind == TokenKind::Comment && trim(last.text).ends_with('\\'));
+    return runs_on ? kept : line;
 }
 
 bool is_blank(const std::string& text) { return text.find_first_not_of(" \t\n\v\f") == std::string::npos; }
@@ -51,7 +34,10 @@ bool is_blank(const std::string& text) { return text.find_first_not_of(" \t\n\v\
 
 std::optional<std::string> decode_source(std::string_view bytes) {
     std::optional<std::string> text = decode_text(bytes);
-    return !text || to_utf8(*text, "UTF-8") ? text : gbk_to_utf8(*text);
+    if (!text || recode(bytes, "UTF-8", "UTF-8")) return text;
+    std::vector<std::string> lines = split(*text, '\n');
+    for (std::string& line : lines) line = without_false_backslashes(line);
+    return join(lines, "\n");
 }
 
 std::string read_source(const fs::path& file) {

@@ -11,9 +11,8 @@
 
 namespace cugrade {
 
-// The file's text with "\n" line ends and no byte-order mark; UTF-16, UTF-32 and GBK become UTF-8. Other
-// bytes stay as they are, so pass a quoted line through printable(). The compiler sees this same text.
-// A file that is missing, blank, not text or a folder is an Error.
+// The file's text in UTF-8, with "\n" line ends and no byte-order mark. It may have control characters, so pass a
+// quoted line through printable(). A file that is missing, blank, not text or a folder is an Error.
 std::string read_source(const fs::path& file);
 
 // The same conversion; nothing if the bytes are not text.

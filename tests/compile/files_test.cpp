@@ -1,6 +1,8 @@
 // What needs no compiler: reading sources, the snapshot, the cache and the tools' output.
+#include "harness/base/decode.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/diagnostics.hpp"
+#include "harness/compile/same_code.hpp"
 #include "harness/compile/snapshot.hpp"
 #include "harness/compile/source.hpp"
 #include "tests/compile/fixture.hpp"
@@ -17,13 +19,28 @@ TEST_CASE_FIXTURE(Desk, "every editor's encoding reads as the same text") {
     }
 }
 
-TEST_CASE_FIXTURE(Desk, "GBK becomes UTF-8, so a second byte of 0x5C joins no lines") {
-    CHECK(read_source(write("a.cu", "// \xcf\xdf\xb3\xcc\xd5\\\r\nx;\r\n")) == "// 线程誠\nx;\n");
-    // The last word would also be UTF-8, for a Greek letter.
-    CHECK(read_source(write("a.cu", "// \xcf\xdf \xb3\xcc \xcf\xdf \xce\xbb")) == "// 线 程 线 位");
-    // Pasted together with UTF-8 and Latin-1, and before a backslash that is meant.
-    CHECK(read_source(write("a.cu", "// 线\n// \xd5\\\n// caf\xe9\n/* \xcf\xdf */\\\n")) ==
-          "// 线\n// 誠\n// caf\xe9\n/* 线 */\\\n");
+TEST_CASE("text in a code page reads as it was written") {
+    const std::pair<const char*, std::string> samples[] = {
+        {"WINDOWS-1252", "// Größe prüfen\n"},
+        {"WINDOWS-1252", "// Niño\n"},
+        {"WINDOWS-1252", "puts(\"\\\"café\\\" olé\\n\");\n#define A\u00a0\\\n1\n"},
+        {"UTF-8", "\u00a0int a;\n"},
+        {"GBK", "// 计算线程的索引\n"},
+        {"BIG5", "// 計算執行緒的索引成功\n"},
+        {"CP932", "// スレッドの番号を計算可能\nputs(\"\\n\"); a = ~b;\n"},
+        {"WINDOWS-1251", "// индекс потока\n"}};
+    for (const auto& [encoding, text] : samples)
+        CHECK(decode_source(recode(text, "UTF-8", encoding).value_or("")).value_or("") == text);
+    CHECK(decode_source("\xef\xbb\xbf// caf\xe9\n").value_or("") == "// café\n");
+}
+
+TEST_CASE("a character whose last byte is a backslash joins no lines and opens no string, even if it is not detected") {
+    for (const auto& [encoding, word] : {std::pair("GBK", "誠"), std::pair("BIG5", "功"), std::pair("CP932", "表")}) {
+        const std::string bytes = recode(word, "UTF-8", encoding).value_or("");
+        REQUIRE(bytes.ends_with('\\'));
+        CHECK(is_same_code(decode_source("// " + bytes + "\r\nx;\r\n").value_or(""), "x;"));
+        CHECK_FALSE(contains(decode_source("puts(\"" + bytes + "\");").value_or("\\"), "\\"));
+    }
 }
 
 TEST_CASE_FIXTURE(Desk, "what is not source code is an error that says why") {

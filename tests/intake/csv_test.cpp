@@ -54,6 +54,20 @@ TEST_CASE("what is no table is refused by its cause") {
     CHECK_THROWS_AS(parse_csv(std::string("ab\0\1", 4), "t.csv"), Error);
 }
 
+TEST_CASE("a table with one accent in Windows-1252 is not taken for another code page") {
+    for (const std::string name : {"Niño", "Zoë", "Søren", "O’Brien"}) {
+        const std::string bytes = recode("id,name\ns1," + name + "\n", "UTF-8", "WINDOWS-1252").value_or("");
+        CHECK(cells_of(bytes) == "id|name/s1|" + name);
+        CHECK(csv_bytes(parse_csv(bytes, "t.csv")) == bytes);
+    }
+}
+
+TEST_CASE("an oversized table is refused by its name and the limit") {
+    CHECK_THROWS_WITH(read_csv("/dev/zero"), "/dev/zero is larger than the limit of 16 MiB.");
+    CHECK_THROWS_WITH(parse_csv("sep=,\n" + std::string(1'000'000, ','), "t.csv"),
+                      doctest::Contains("t.csv has more than 1,000,000 cells"));
+}
+
 TEST_CASE("text that the old encoding cannot hold is not lost") {
     Csv csv = parse_csv("\xc9\n", "t.csv");
     csv.rows.push_back({{"学"}});

@@ -68,9 +68,9 @@ TEST_CASE("wrong keys and values name the nearest right one") {
         {"First.", "First: look", "41: hints: expected text, but found `key: value` pairs. Text with a colon needs"},
         {"Fill the warps.", "Fill, please", "24: please: unknown key."},
         {"Scaled",
-         "\xc9"
+         "\x1b"
          "chelle",
-         "2: title: the text has control characters or is not UTF-8."},
+         "2: title: the text has control characters."},
         {"[32, 64]", "[1,024]", "13: cols: `024` has a leading zero."},
         {"title:", "arch: compute_60\ntitle:", "2: arch: expected compute_75 or a later one"},
     });
