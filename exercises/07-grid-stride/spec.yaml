@@ -50,6 +50,14 @@ rules:
     cases: all
     says: Launch at most max_blocks blocks.
     hint: with the loop, a grid of any size covers the data. It need not grow with n.
+  - measure: threads
+    at_least: min(2, floor(n / 1024))
+    cases: all
+    says: Share the work among many threads.
+    hint: one thread alone gets the right result, but then nothing runs in parallel. How many threads could you launch?
+
+# Threads of one warp that all update every element still leave y right.
+deductions: {data-race: 5}
 
 finding_hints:
   data-race: two threads reached the same element. After one round, how many elements has the whole grid done?

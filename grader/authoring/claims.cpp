@@ -23,7 +23,19 @@ std::string leading_cause(const ExerciseResult& result) {
 }
 
 bool leads_with(const ExerciseResult& result, Kind kind) {
-    return !result.findings.empty() && result.findings[0].kind == kind;
+    return !result.findings.empty() && result.findings[0].kind == kind &&
+           result.findings[0].severity == Severity::Error;
+}
+
+// Of the points, whether or not a policy counts timing. Right code is taken to pass the large cases that did not run.
+double largest_share(const ExerciseResult& result) {
+    PartResult timing;
+    for (const PartResult& part : result.parts) {
+        if (part.part == Part::Timing) timing = part;
+    }
+    const auto share = [](double points, double most) { return most > 0 ? points / most : 0; };
+    const double earned = result.score + result.unmeasured - timing.unmeasured;
+    return std::max(share(earned, result.max_score), share(earned - timing.score, result.max_score - timing.max_score));
 }
 
 std::string_view solution_remedy(Kind kind) {
@@ -61,15 +73,22 @@ Claim solution_claim(const std::string& subject, const ExerciseResult& result) {
     return {subject, Standing::Holds, fmt::format("{}  agrees with serial.cpp{}", mark_text(result), time), result};
 }
 
-Claim stub_claim(const ExerciseResult& result, bool must_compile) {
+Claim stub_claim(const ExerciseResult& result, bool must_compile, bool is_being_recorded) {
     const auto claim = [&](Standing standing, const std::string& says) {
         return Claim{"stub", standing, says, result};
     };
     if (result.verdict == Verdict::Error) return claim(Standing::Broken, leading_cause(result));
     if (result.verdict == Verdict::Pass) {
         return claim(Standing::Broken,
-                     "it passes as it stands, so adding a comment would earn full marks. Leave the student something "
+                     "it passes as it stands, so any small change would earn full marks. Leave the student something "
                      "to do, or add cases that it fails.");
+    }
+    if (const double share = largest_share(result); share >= 0.5) {
+        return claim(is_being_recorded ? Standing::Broken : Standing::Open,
+                     fmt::format("any small change to it would earn {:.0f}% of the points, and a stub must earn less "
+                                 "than half. Add a rule that it breaks or cases that it fails, or move points to "
+                                 "`efficiency`.",
+                                 100 * share));
     }
     if (!leads_with(result, Kind::CompileError))
         return claim(Standing::Holds, mark_text(result) + "  once touched; until then, to do");

@@ -88,11 +88,18 @@ private:
             examiner_.examine(exercise, exercise.kernel(), {.even_if_stub = true, .with_simulator = true});
         if (!is_recorded && result.verdict == Verdict::Pass)
             return {"stub", Standing::Holds, "ships solved, as a worked example", result};
-        Claim claim = stub_claim(result, must_compile);
-        if (claim.standing == Standing::Holds && !is_current_stub(exercise, source)) {
-            record_stub(exercise);
-            claim.says += ". It is now recorded in .stub.cu";
+        const bool is_unchanged = is_recorded && read_source(exercise.stub()) == source;
+        const bool records = !is_recorded || settings_.update_stubs;
+        Claim claim = stub_claim(result, must_compile, records);
+        if (claim.standing != Standing::Holds || is_unchanged) return claim;
+        if (!records) {
+            return {
+                "stub", Standing::Open,
+                "only its comments or layout differ from .stub.cu. To hand them out, run verify with --update-stubs",
+                result};
         }
+        record_stub(exercise);
+        claim.says += ". It is now recorded in .stub.cu";
         return claim;
     }
 

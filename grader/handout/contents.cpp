@@ -6,6 +6,7 @@
 
 #include "grader/handout/links.hpp"
 #include "grader/handout/rehearsal.hpp"
+#include "grader/judge/course_faults.hpp"
 #include "grader/judge/examiner.hpp"
 #include "grader/judge/final_grading.hpp"
 #include "grader/judge/shipped_reference.hpp"
@@ -132,6 +133,8 @@ FileSet exercise_files(const AssignedExercise& assigned) {
     for (const fs::path& file : {exercise.lesson(), exercise.folder / kEarlierStubs}) {
         if (fs::exists(file)) add(file);
     }
+    if (!supplied.empty() && fs::exists(exercise.reference()))
+        files[kVerifiedFiles] = verified_files_record(exercise, assigned.spec);
     for (const std::string& data : data_files_of(assigned.spec)) add(data);
     return files;
 }

@@ -25,7 +25,7 @@ struct Exercise {
     fs::path reference() const { return solution_folder / "kernel.cu"; }
     fs::path tuned() const { return solution_folder / "tuned.cu"; }
 
-    // Changes of white space alone do not count: editors make them unasked.
+    // Whatever its comments and layout. An exercise that ships solved has no stub.
     bool is_stub(const std::string& source) const;
 };
 

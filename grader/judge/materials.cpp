@@ -1,15 +1,9 @@
 #include "grader/judge/materials.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <set>
 
-#include "grader/judge/explain.hpp"
 #include "grader/judge/shipped_reference.hpp"
-#include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
-#include "harness/client/worker_client.hpp"
 
 namespace cugrade {
 
@@ -28,8 +22,9 @@ Submission submission_of(const Exercise& exercise, const Spec& spec, const fs::p
     return {.file = file,
             .parameters = spec.parameters,
             .arch = spec.arch,
-            .supplied = {exercise.folder, spec.headers, spec.adapter, spec.stub_compiles ? exercise.stub() : fs::path(),
-                         exercise.reference()}};
+            .supplied = {exercise.folder, spec.headers, spec.adapter,
+                         fs::exists(exercise.example()) ? exercise.example() : exercise.stub(), exercise.reference(),
+                         spec.stub_compiles}};
 }
 
 Plan plan_for(const Exercise& exercise, const Spec& spec, const Compiler& compiler) {
@@ -38,30 +33,6 @@ Plan plan_for(const Exercise& exercise, const Spec& spec, const Compiler& compil
     plan.tolerated = {spec.warnings.begin(), spec.warnings.end()};
     plan.tolerated.push_back(Kind::Leak);
     return plan;
-}
-
-void rule_out_materials(const Exercise& exercise, const Spec& spec, const Evidence& evidence, Plan plan,
-                        const Compiler& compiler) {
-    const auto failed = std::find_if(evidence.runs.begin(), evidence.runs.end(), [&](const CaseRun& run) {
-        return !evidence.cases[run.case_index].run.large && is_spoiled(run.record, plan.tolerated);
-    });
-    if (failed == evidence.runs.end() || !fs::exists(exercise.reference())) return;
-    const Case& task = evidence.cases[failed->case_index].run;
-    const Submission reference = submission_of(exercise, spec, exercise.reference());
-    if (reference.supplied.empty() && !task.has(&Parameter::generated) && data_files_of(spec).empty()) return;
-    plan.student = compiler.compile(reference).modules;
-    if (plan.student.empty()) return;
-    plan.cases = {task};
-    for (const Finding& finding : explain(task, run_cases(plan, compiler).at(0))) {
-        const bool is_tolerated = std::count(plan.tolerated.begin(), plan.tolerated.end(), finding.kind) > 0;
-        if (finding.severity != Severity::Error || finding.needs_confirming || is_tolerated) continue;
-        const std::string line =
-            finding.where.line == 0 ? "" : fmt::format(" at {}:{}", finding.where.file, finding.where.line);
-        throw CourseError(fmt::format(
-            "the exercise is at fault: with {}, even the reference kernel fails ({}{}). {}\nMend {}, or {}.", task.name,
-            name_of(finding.kind), line, finding.message, exercise.reference().string(),
-            spec.adapter.empty() ? "the exercise's headers or inputs" : (exercise.folder / spec.adapter).string()));
-    }
 }
 
 std::string materials_digest(const Exercise& exercise, const Spec& spec, const Compiler& compiler) {

@@ -16,11 +16,6 @@ Submission submission_of(const Exercise& exercise, const Spec& spec, const fs::p
 // A plan for the simulator, with no program and no cases yet. Compiles serial.cpp.
 Plan plan_for(const Exercise& exercise, const Spec& spec, const Compiler& compiler);
 
-// Call this on the simulator's runs. If one went wrong, and the reference kernel goes wrong in that case too, the
-// exercise's adapter, headers or inputs are at fault: that is a CourseError. `plan` is the one that made the runs.
-void rule_out_materials(const Exercise& exercise, const Spec& spec, const Evidence& evidence, Plan plan,
-                        const Compiler& compiler);
-
 // Changes whenever one of those files does, spec.yaml aside. It does not depend on where the course lies.
 std::string materials_digest(const Exercise& exercise, const Spec& spec, const Compiler& compiler);
 

@@ -35,7 +35,8 @@ public:
     ExerciseResult run() {
         result_.max_score = spec_.max_score();
         result_.compiler_warnings = evidence_.compiler_warnings;
-        result_.findings = evidence_.runs.empty() ? evidence_.compile_findings : distinct_findings(cases_);
+        result_.findings = distinct_findings(cases_);
+        for (const Finding& finding : evidence_.compile_findings) result_.findings.push_back(finding);
         score_cases(Part::Correctness, spec_.correctness_points);
         score_cases(Part::Boundaries, spec_.boundaries_points);
         if (!spec_.efficiency.empty()) score_efficiency();

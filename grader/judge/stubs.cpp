@@ -7,12 +7,14 @@
 #include "grader/spec/field.hpp"
 #include "harness/base/decode.hpp"
 #include "harness/base/hash.hpp"
+#include "harness/compile/same_code.hpp"
 #include "harness/compile/source.hpp"
 
 namespace cugrade {
 namespace {
 
-std::string stub_digest(const std::string& source) {
+// A course may have recorded a stub by this digest, in which comments count.
+std::string text_digest(const std::string& source) {
     std::string text = with_plain_spaces(source);
     std::erase_if(text, [](char letter) { return static_cast<unsigned char>(letter) <= ' '; });
     return sha256(text);
@@ -30,17 +32,18 @@ std::set<std::string> earlier_digests(const Exercise& exercise) {
 }  // namespace
 
 bool is_current_stub(const Exercise& exercise, const std::string& source) {
-    return fs::exists(exercise.stub()) && stub_digest(read_source(exercise.stub())) == stub_digest(source);
+    return fs::exists(exercise.stub()) && is_same_code(read_source(exercise.stub()), source);
 }
 
 bool is_earlier_stub(const Exercise& exercise, const std::string& source) {
-    return earlier_digests(exercise).contains(stub_digest(source));
+    const std::set<std::string> digests = earlier_digests(exercise);
+    return !digests.empty() && (digests.contains(code_digest(source)) || digests.contains(text_digest(source)));
 }
 
 void record_stub(const Exercise& exercise) {
-    if (fs::exists(exercise.stub())) {
+    if (fs::exists(exercise.stub()) && !is_current_stub(exercise, read_source(exercise.kernel()))) {
         std::set<std::string> digests = earlier_digests(exercise);
-        digests.insert(stub_digest(read_source(exercise.stub())));
+        digests.insert(code_digest(read_source(exercise.stub())));
         std::string text = "# An untouched copy of one of these stubs is still `todo`.\nformat: 1\ndigests:\n";
         for (const std::string& digest : digests) text += fmt::format("  - '{}'\n", digest);
         write_file(exercise.folder / kEarlierStubs, text);

@@ -1,5 +1,5 @@
 // An exercise's stub, and those that it has replaced: a student who never took up a fix still has one of those.
-// Changes of white space alone do not count, since editors make them unasked.
+// Only the code counts: not comments, layout or pasted text.
 #pragma once
 
 #include "grader/judge/course.hpp"

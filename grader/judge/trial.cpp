@@ -1,5 +1,6 @@
 #include "grader/judge/trial.hpp"
 
+#include "grader/judge/course_faults.hpp"
 #include "grader/judge/sample_trial.hpp"
 #include "grader/judge/score.hpp"
 #include "grader/judge/second_opinion.hpp"
@@ -52,7 +53,13 @@ std::vector<CaseRun> Trial::simulate(Plan plan, Choose choose) const {
 
 void Trial::use_gpu(const Plan& plan, Evidence& evidence) {
     GpuKit kit = kit_.get();
-    run_on_gpu(kit, spec_, plan, evidence, compiler_);
+    try {
+        run_on_gpu(kit, spec_, plan, evidence, compiler_);
+    } catch (const CourseError& error) {
+        const std::string files = supplied_file_names(exercise_, spec_);
+        throw CourseError(error.what() + (files.empty() ? "" : "\nThe fault may be in " + files + "."));
+    }
+    rule_out_course_faults_on_gpu(exercise_, spec_, kit, evidence, plan, compiler_);
     add_yardsticks(exercise_, spec_, kit, plan, evidence, compiler_);
 }
 
@@ -61,7 +68,7 @@ void Trial::use_gpu_if_it_serves(const Plan& plan, Evidence& evidence) {
         use_gpu(plan, evidence);
         drop_unserved_runs(evidence);
     } catch (const CourseError& error) {
-        if (fs::exists(exercise_.reference())) throw;
+        if (fs::exists(exercise_.reference()) || !is_right_so_far(spec_, evidence)) throw;
         evidence.why_no_gpu = error.what();  // The one shipped in a handout, which no student can mend.
         evidence.gpu_failed = true;
     } catch (const Error& error) {
@@ -89,14 +96,14 @@ Evidence Trial::run(const Submission& submission, const Compiled& compiled, Back
     plan.student = compiled.modules;
     if (choice == BackendChoice::Gpu) {
         use_gpu(plan, evidence);
-        rule_out_materials(exercise_, spec_, evidence, plan, compiler_);
         if (is_right_so_far(spec_, evidence)) count_only(plan, evidence);
+        rule_out_course_faults(exercise_, spec_, evidence, plan, compiler_);
         return evidence;
     }
     evidence.runs = simulate(plan, [](const SpecCase& task) { return !task.run.large; });
     take_second_opinion(evidence, submission, plan, compiler_);
-    rule_out_materials(exercise_, spec_, evidence, plan, compiler_);
     if (is_right_so_far(spec_, evidence)) try_samples(spec_, plan, evidence, compiler_);
+    rule_out_course_faults(exercise_, spec_, evidence, plan, compiler_);
     if (is_right_so_far(spec_, evidence)) use_gpu_if_it_serves(plan, evidence);
     return evidence;
 }

@@ -7,6 +7,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/compile/caller.hpp"
+#include "harness/compile/diagnostics.hpp"
 #include "harness/compile/source.hpp"
 
 namespace cugrade {
@@ -73,6 +74,22 @@ void explain_misfit(Finding& finding, const Snapshot& snapshot, const Supplied& 
         "exercise gave you{}\n{}",
         printable(supplied.adapter.string()), declarations.empty() ? "." : ":" + printable(declarations),
         finding.message);
+}
+
+std::string error_despite_blanks(const std::string& errors, const std::string& stub_errors, const Supplied& supplied) {
+    const std::vector<Diagnostic> found = errors_in(errors);
+    if (found.empty() || !contains(stub_errors, found[0].headline)) return "";
+    const std::string& headline = found[0].headline;
+    const auto lies_in = [&](const fs::path& file) {
+        return !file.empty() && headline.starts_with((supplied.folder / file).string());
+    };
+    if (std::any_of(supplied.headers.begin(), supplied.headers.end(), lies_in)) return found[0].text;
+    // In the adapter, it has to quote something that the stub does not ask the student to write.
+    const std::string_view quoted = before(after(headline, "\""), "\"");
+    const bool is_own = contains(headline, "expected ") || contains(headline, "No such file") ||
+                        (!quoted.empty() && is_in_name(quoted[0]) && contains(headline, "is undefined") &&
+                         find_name(read_source(supplied.stub), quoted) == std::string::npos);
+    return lies_in(supplied.adapter) && is_own ? found[0].text : "";
 }
 
 }  // namespace cugrade

@@ -11,4 +11,8 @@ namespace cugrade {
 // functions that the adapter calls, and points at the student's own version of the one that the errors name.
 void explain_misfit(Finding& finding, const Snapshot& snapshot, const Supplied& supplied);
 
+// For a stub that has blanks, and so never compiles. Returns the student's first error if it lies in the supplied code,
+// the stub has it too, and no blank explains it. Empty otherwise.
+std::string error_despite_blanks(const std::string& errors, const std::string& stub_errors, const Supplied& supplied);
+
 }  // namespace cugrade

@@ -13,6 +13,7 @@
 #include "harness/compile/legacy.hpp"
 #include "harness/compile/link.hpp"
 #include "harness/compile/nvcc.hpp"
+#include "harness/compile/pasted_text.hpp"
 #include "harness/compile/rehearsal.hpp"
 #include "harness/compile/source.hpp"
 
@@ -28,6 +29,7 @@ struct Unit : CudaUnit {
     std::string text;
     std::string shown;
     bool is_cuda = false;
+    std::optional<Finding> pasted_text;  // The warning, if `text` was cleaned of any.
 };
 
 struct Project {
@@ -67,6 +69,7 @@ Unit describe_unit(const Toolchain& toolchain, const Application& application, s
     Unit unit;
     unit.text = read_source(file);
     unit.shown = file.string();
+    unit.pasted_text = clean_pasted_text(unit.text, unit.shown);
     const std::string extension = file.extension().string();
     const std::set<std::string> known = {".cu", ".cpp", ".cc", ".cxx", ".c"};
     if (!known.contains(extension)) {
@@ -226,6 +229,10 @@ Compiled failure(const Built& built, const Project& project) {
         finding.message = fmt::format("cugrade does not support {}.", feature);
     }
     excuse_missing_library(log, finding);
+    // Headers are compiled where they lie, so nothing has cleaned them.
+    const Unit& last = project.units[built.logs.size() - 1];
+    const std::string file = finding.where.line == 0 ? last.shown : finding.where.file;
+    explain_look_alikes(finding, file == last.shown ? last.text : decode_source(read_file(file)).value_or(""), file);
     return {
         .findings = {finding}, .warnings = user_warnings(log, project.names), .key = fingerprint({project.key, log})};
 }
@@ -274,21 +281,30 @@ std::optional<std::vector<std::string>> last_headers(const Project& project) {
     }
 }
 
-}  // namespace
-
-Compiled Compiler::compile(const Application& application) const {
-    GuestRuntime runtime(toolchain_);
-    const Project project = describe_project(toolchain_, application, runtime);
+Compiled load_or_build(const Toolchain& toolchain, const CompileLimits& limits, const Project& project,
+                       GuestRuntime& runtime) {
     if (const auto headers = last_headers(project)) {
         const std::string key = key_with_headers(project, *headers);
         if (const auto entry = find_cached(kShelf, key)) return load(*entry, key, project);
     }
     runtime.prepare();
     try {
-        return build_and_store(Workshop(toolchain_, limits_, Trust::Trusted), project, runtime);
+        return build_and_store(Workshop(toolchain, limits, Trust::Trusted), project, runtime);
     } catch (const LimitReached& limit) {
-        return past_limit(limit, application.files.front());
+        return past_limit(limit, project.units.front().shown);
     }
+}
+
+}  // namespace
+
+Compiled Compiler::compile(const Application& application) const {
+    GuestRuntime runtime(toolchain_);
+    const Project project = describe_project(toolchain_, application, runtime);
+    Compiled compiled = load_or_build(toolchain_, limits_, project, runtime);
+    for (const Unit& unit : project.units) {
+        if (unit.pasted_text) compiled.findings.push_back(*unit.pasted_text);
+    }
+    return compiled;
 }
 
 }  // namespace cugrade

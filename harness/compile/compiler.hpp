@@ -51,6 +51,7 @@ struct Supplied {
     fs::path adapter;               // If there is one, it follows the student's file and defines `solve`.
     fs::path stub;                  // These two, where they exist, show whose fault a failure to compile is.
     fs::path reference;
+    bool stub_compiles = true;
 
     bool empty() const { return headers.empty() && adapter.empty(); }
 };
@@ -62,6 +63,7 @@ struct Submission {
     std::string arch = "compute_75";
     bool unoptimised = false;  // -G
     Supplied supplied;
+    bool shows_supplied_lines = false;  // Findings may point into the exercise's own files too.
 };
 
 // A program with its own `main`.

@@ -6,6 +6,7 @@
 
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
+#include "harness/compile/pasted_text.hpp"
 #include "harness/compile/source.hpp"
 #include "harness/compile/workshop.hpp"
 
@@ -74,7 +75,10 @@ private:
     uint64_t bytes_ = 0;
 };
 
-void add_supplied(Snapshot& snapshot, const Supplied& supplied, const CompileLimits& limits) {
+}  // namespace
+
+Snapshot snapshot_of_supplied(const Supplied& supplied, const CompileLimits& limits) {
+    Snapshot snapshot;
     try {
         Collector collector(snapshot, supplied.folder, limits);
         for (const fs::path& header : supplied.headers) collector.add(supplied.folder / header, header);
@@ -87,14 +91,12 @@ void add_supplied(Snapshot& snapshot, const Supplied& supplied, const CompileLim
     }
     for (const auto& [copy, text] : snapshot.texts)
         snapshot.names.add_supplied(copy, supplied.folder / fs::path(copy).lexically_relative(kCopyFolder));
+    return snapshot;
 }
-
-}  // namespace
 
 Snapshot take_snapshot(const fs::path& file, const std::string& copy_name, const CompileLimits& limits,
                        const Supplied& supplied) {
-    Snapshot snapshot;
-    add_supplied(snapshot, supplied, limits);
+    Snapshot snapshot = snapshot_of_supplied(supplied, limits);
     snapshot.main_file = copy_of(copy_name);
     snapshot.names.add_file(snapshot.main_file, file);
     snapshot.names.add_folder(std::string(kCopyFolder), file.parent_path());
@@ -103,6 +105,11 @@ Snapshot take_snapshot(const fs::path& file, const std::string& copy_name, const
     std::vector<std::string> parts;
     for (const auto& [name, text] : snapshot.texts) parts.insert(parts.end(), {name, text});
     snapshot.digest = fingerprint(parts);
+
+    for (auto& [name, text] : snapshot.texts) {
+        const std::optional<Finding> warning = clean_pasted_text(text, snapshot.names.shown_path(name).value_or(""));
+        if (warning && !warning->where.file.empty()) snapshot.warnings.push_back(*warning);
+    }
     return snapshot;
 }
 

@@ -14,9 +14,13 @@ struct Snapshot {
     std::string main_file;                     // Its path in the scratch folder.
     std::string adapter;                       // Likewise, or empty.
     std::map<std::string, std::string> texts;  // By path in the scratch folder.
+    std::vector<Finding> warnings;             // About pasted text that was cleaned in the user's files.
     FileNames names;
     std::string digest;  // Of the texts and the headers' names, but not of where they came from.
 };
+
+// With only `texts`, `names` and `adapter` set. A file that cannot be read is a CourseError.
+Snapshot snapshot_of_supplied(const Supplied& supplied, const CompileLimits& limits);
 
 // `copy_name` is what the tools will know the file by. Throws LimitReached if there is too much text.
 Snapshot take_snapshot(const fs::path& file, const std::string& copy_name, const CompileLimits& limits,

@@ -12,6 +12,7 @@
 #include "harness/compile/diagnostics.hpp"
 #include "harness/compile/host_pass.hpp"
 #include "harness/compile/link.hpp"
+#include "harness/compile/pasted_text.hpp"
 #include "harness/compile/serial_caller.hpp"
 #include "harness/compile/snapshot.hpp"
 
@@ -136,10 +137,15 @@ Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, c
     }
 
     compiled.warnings = user_warnings(log, snapshot.names);
+    compiled.findings = snapshot.warnings;
     if (entry.empty() || !fs::exists(entry / kGuestFile)) {
-        Finding& finding = compiled.findings.emplace_back(explain_failure(log, snapshot, submission.parameters));
+        Finding finding = explain_failure(log, snapshot, submission.parameters);
         if (!is_witness && finding.kind == Kind::CompileError && starts_in_adapter(log, snapshot))
             explain_misfit(finding, snapshot, submission.supplied);
+        for (const auto& [name, text] : snapshot.texts) {
+            if (const auto shown = snapshot.names.shown_path(name)) explain_look_alikes(finding, text, *shown);
+        }
+        compiled.findings.insert(compiled.findings.begin(), finding);
         return compiled;
     }
     Program& program = compiled.modules.emplace_back();
@@ -149,22 +155,30 @@ Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, c
     program.resources = kernel_resources(log);
     for (const auto& [name, text] : snapshot.texts) {
         if (const auto shown = snapshot.names.shown_path(name)) program.sources[source_key(name)] = *shown;
+        if (submission.shows_supplied_lines) program.sources.emplace(source_key(name), snapshot.names.shown_text(name));
     }
     return compiled;
 }
 
 // A student's file has failed to compile. If the author's own does too, the supplied code is at fault.
-void rule_out_supplied(const Toolchain& toolchain, const CompileLimits& limits, Submission witness) {
+void rule_out_supplied(const Toolchain& toolchain, const CompileLimits& limits, Submission witness,
+                       const Finding& error) {
     const Supplied& supplied = witness.supplied;
     witness.file = fs::exists(supplied.reference) ? supplied.reference : supplied.stub;
     if (supplied.empty() || !fs::exists(witness.file)) return;
     const Compiled compiled = compile_file(toolchain, limits, witness, true);
     if (!compiled.modules.empty()) return;
-    throw CourseError(fmt::format(
-        "the exercise is at fault: its own {} does not compile with {}:\n{}", witness.file.string(),
-        supplied.adapter.empty() ? "its headers"
-                                 : (supplied.folder / supplied.adapter).string() + ", which has to define solve",
-        compiled.findings.at(0).message));
+    std::string errors = compiled.findings.at(0).message;
+    if (witness.file == supplied.stub && !supplied.stub_compiles)
+        errors = error_despite_blanks(error.message, errors, supplied);
+    if (errors.empty()) return;
+    std::vector<std::string> files;
+    files.reserve(supplied.headers.size() + 1);
+    for (const fs::path& header : supplied.headers) files.push_back(supplied.folder / header);
+    if (!supplied.adapter.empty())
+        files.push_back((supplied.folder / supplied.adapter).string() + ", which has to define solve");
+    throw CourseError(fmt::format("the exercise is at fault: its own {} does not compile with {}:\n{}",
+                                  witness.file.string(), join(files, " and "), errors));
 }
 
 }  // namespace
@@ -176,7 +190,7 @@ Compiled Compiler::compile(const Submission& submission) const {
     } catch (const LimitReached& limit) {
         compiled = past_limit(limit, submission.file);
     }
-    if (compiled.modules.empty()) rule_out_supplied(toolchain_, limits_, submission);
+    if (compiled.modules.empty()) rule_out_supplied(toolchain_, limits_, submission, compiled.findings.at(0));
     return compiled;
 }
 

@@ -58,7 +58,8 @@ TEST_CASE_FIXTURE(Examples, "supplied code that does not compile is the author's
 
 TEST_CASE_FIXTURE(Examples, "an adapter that crashes is the author's fault") {
     edit(kAdapter, "    flatten(", "    out[0] = 0;\n    flatten(");
-    check_authors_fault(check(kFlatten, solution(kFlatten)), "even the reference kernel fails (crash)");
+    check_authors_fault(check(kFlatten, solution(kFlatten)),
+                        "even the reference kernel fails (crash at exercises/02-flatten/adapter.cu:6)");
 }
 
 TEST_CASE_FIXTURE(Examples, "files as Windows saves them give the same result, todo included") {

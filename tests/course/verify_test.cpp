@@ -26,6 +26,7 @@ Json verified(const fs::path& original) {
                 CHECK(claim.at("score").get<double>() + claim.at("unmeasured").get<double>() ==
                       doctest::Approx(claim.at("max_score").get<double>()));
             }
+            if (subject == "stub" && exercise.at("id") != "hello") CHECK(claim.at("score") <= 2);
             mistakes += subject.starts_with("mistakes/") ? 1 : 0;
         }
         CHECK_MESSAGE(mistakes >= 3, exercise.at("id"));

@@ -4,6 +4,7 @@
 #include "grader/handout/contents.hpp"
 #include "grader/judge/shipped_reference.hpp"
 #include "grader/judge/stubs.hpp"
+#include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/client/worker_client.hpp"
 #include "tests/support/checking.hpp"
@@ -106,7 +107,7 @@ TEST_CASE("a stub that a fix has replaced is still to do, in the handout and in 
     REQUIRE(lab.hand_out().status == 0);
     const Exercise own = Course(lab.course.path()).find(kName);
     const std::string first = read_file(own.stub());
-    for (const char* remark : {"// Clearer.\n", "// Clearer still.\n"}) {
+    for (const char* remark : {"int clearer;\n", "int clearer_still;\n"}) {
         write_file(own.kernel(), remark + first);
         record_stub(own);
     }
@@ -115,7 +116,7 @@ TEST_CASE("a stub that a fix has replaced is still to do, in the handout and in 
     CHECK(contains(lab.hand_out().output, "changed it: exercises/02-vector-add/kernel.cu"));
     for (const fs::path& course : {lab.folder, lab.course.path()})
         CHECK(check_file(kName, lab.exercise / "kernel.cu", "sim", {.folder = course}).status() == "todo");
-    CHECK(own.is_stub("// Clearer.\n" + first));
+    CHECK(own.is_stub("// Name: s1\nint clearer;\n" + first));
     CHECK_FALSE(own.is_stub(first + "int work;"));
     CHECK_FALSE(is_current_stub(own, first));
 }
@@ -131,6 +132,32 @@ TEST_CASE("an exercise whose adapter fails is not handed out") {
     CHECK(contains(reply.errors, "even the reference kernel fails"));
     CHECK(contains(reply.errors, "adapter.cu"));
     CHECK(!fs::exists(lab.folder));
+}
+
+TEST_CASE("an earlier stub that was recorded by its text is still to do") {
+    const Lab lab;
+    const Exercise own = Course(lab.course.path()).find(kName);
+    write_file(own.folder / kEarlierStubs, "format: 1\ndigests: ['" + sha256("intold;//TODO") + "']\n");
+    write_file(own.kernel(), "int newer;\n");
+    record_stub(own);
+    CHECK(own.is_stub("int old;  // TODO\n"));
+    CHECK_FALSE(own.is_stub("int work;  // TODO\n"));
+}
+
+TEST_CASE("in a handout, a failure is the student's only while the exercise's code is as it was handed out") {
+    const Lab lab;
+    lab.course.hand_out("02-flatten", source_folder() / "examples");
+    REQUIRE(run_cugrade({"handout", lab.folder, "--exercise", "flatten"}, lab.course.inside()).status == 0);
+    const auto check = [&](const char* file) {
+        return check_file("flatten", lab.course.path() / "solutions/02-flatten" / file, "sim", {.folder = lab.folder});
+    };
+    const fs::path adapter = lab.folder / "exercises/02-flatten/adapter.cu";
+    write_file(adapter, "// A note.\r\n" + read_file(adapter));
+    CHECK(check("mistakes/rows-not-guarded.cu").status() == "fail");
+    write_file(adapter, replace_all(read_file(adapter), "(red, green,", "(green, red,"));
+    const Checked checked = check("kernel.cu");
+    CHECK(checked.status() == "error");
+    CHECK(contains(checked.reply.errors, "exercises/02-flatten/adapter.cu was changed"));
 }
 
 TEST_CASE("the shipped reference runs, or says why it cannot") {

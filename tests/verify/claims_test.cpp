@@ -35,6 +35,18 @@ TEST_CASE("code labelled as right or slow must not fail") {
     CHECK(standing_of({}, result) == Standing::Broken);
 }
 
+TEST_CASE("a stub that earns half of the points, with timing or without, is not recorded") {
+    ExerciseResult result = found_at(Verdict::Slow, Kind::Inefficient, 3);
+    result.max_score = 10;
+    result.unmeasured = 2;
+    result.parts = {{.part = Part::Timing, .max_score = 2, .unmeasured = 2}};
+    result.score = 3.9;
+    CHECK(stub_claim(result, true, true).standing == Standing::Holds);
+    result.score = 4;
+    CHECK(stub_claim(result, true, true).standing == Standing::Broken);
+    CHECK(stub_claim(result, true, false).standing == Standing::Open);
+}
+
 TEST_CASE("only what the unmeasured part could show is left open") {
     const ExerciseResult untimed{.verdict = Verdict::Pass, .parts = {{.part = Part::Timing, .unmeasured = 2}}};
     CHECK(standing_of({.kinds = {Kind::TooSlow}}, untimed) == Standing::Open);

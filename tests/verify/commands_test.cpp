@@ -113,6 +113,15 @@ TEST_CASE("verify records a stub only when it is new, or when asked") {
     CHECK(course.read(kStub) == stub);
 }
 
+TEST_CASE("a stub whose comments were reworded is the same stub, and is recorded when asked") {
+    const NewCourse course;
+    course.edit(kKernel, "TODO", "Your turn");
+    expect(course.verify(), 0, "only its comments or layout differ");
+    expect(course.run({"verify", "--backend", "sim", "--update-stubs"}), 0, "now recorded");
+    CHECK(course.read(kStub) == course.read(kKernel));
+    CHECK_FALSE(fs::exists(course.path() / "exercises/01-saxpy/.earlier-stubs.yaml"));
+}
+
 TEST_CASE("a stub with blanks is to do, and verifies once the spec owns up to it") {
     const NewCourse course;
     for (const char* file : {kKernel, kStub}) course.edit(file, "i = 0;", "i = ___;");
