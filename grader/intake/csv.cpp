@@ -74,7 +74,8 @@ SplitTable split_table(std::string_view text, char separator, size_t line) {
             text.remove_prefix(std::min(end + 1, text.size()));
         }
         ++line;
-        if (trim(join(row.cells, "")).empty()) continue;
+        const bool is_markdown_fence = row.cells.size() == 1 && row.cells[0].starts_with("```");
+        if (is_markdown_fence || trim(join(row.cells, "")).empty()) continue;
         cells += row.cells.size();
         table.rows.push_back(std::move(row));
     }

@@ -7,6 +7,7 @@
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/pasted_text.hpp"
+#include "harness/compile/same_code.hpp"
 #include "harness/compile/source.hpp"
 #include "harness/compile/workshop.hpp"
 
@@ -44,18 +45,33 @@ public:
             for (const fs::path& named : headers_named_in(snapshot_.texts.at(copy_of(includer)))) {
                 const fs::path header = (includer.parent_path() / named).lexically_normal();
                 const std::string copy = copy_of(header);
-                if (!stays_inside(header) || snapshot_.texts.contains(copy) || !is_file_inside(folder, header))
-                    continue;
-                count(folder / header);
-                // The compiler has the last word on a header that is not text: it may never be included.
-                snapshot_.texts[copy] =
-                    decode_source(read_file(folder / header)).value_or("#error this is a binary file\n");
+                if (!stays_inside(header) || snapshot_.texts.contains(copy)) continue;
+                std::optional<std::string> text;
+                if (is_file_inside(folder, header)) {
+                    count(folder / header);
+                    // The compiler has the last word on a header that is not text: it may never be included.
+                    text = decode_source(read_file(folder / header)).value_or("#error this is a binary file\n");
+                }
+                if (forward_to_supplied(header, text) || !text) continue;
+                snapshot_.texts[copy] = *text;
                 unread.push_back(header);
             }
         }
     }
 
 private:
+    // For the exercise's header, named from a sub-folder that has a copy of it or nothing. Whether `#pragma once` takes
+    // two copies for one file depends on the second in which each was written.
+    bool forward_to_supplied(const fs::path& header, const std::optional<std::string>& text) {
+        const std::string original = copy_of(header.filename());
+        if (!snapshot_.names.starts_with_supplied(original)) return false;
+        if (text && !is_same_code(*text, snapshot_.texts.at(original))) return false;
+        if (!text) count({});
+        const fs::path path = header.filename().lexically_relative(header.parent_path());
+        snapshot_.texts[copy_of(header)] = fmt::format("#include \"{}\"\n", path.string());
+        return true;
+    }
+
     void count(const fs::path& file) {
         if (files_++ > kMaxFiles)
             throw LimitReached(fmt::format("The file includes more than {} headers of its own.", kMaxFiles));

@@ -17,6 +17,13 @@ TEST_CASE_FIXTURE(Examples, "the header is the instructor's, and a fault inside 
     CHECK(found.at("line") == 11);
 }
 
+TEST_CASE_FIXTURE(Examples, "the header is the instructor's from a sub-folder too") {
+    write("home/copied/image.cuh", "// Name: s1\n" + read(kHeader));
+    write("home/own/helpers.h", "#include \"image.cuh\"\n");
+    const std::string includes = "#include \"copied/image.cuh\"\n#include \"own/helpers.h\"\n";
+    CHECK(check(kFlatten, includes + solution(kFlatten)).status() == "pass");
+}
+
 TEST_CASE_FIXTURE(Examples, "a wrong name or signature is a compile-error that shows the right one") {
     const std::pair<std::string, Json> answers[] = {
         {"#include \"image.cuh\"\nvoid Flatten(Image, Image, uchar3) {}\n", nullptr},

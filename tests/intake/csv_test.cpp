@@ -32,6 +32,10 @@ TEST_CASE("commas in cells do not hide the separator") {
     CHECK(cells_of("id\n1\n") == "id/1");
 }
 
+TEST_CASE("a Markdown fence around a pasted table is no row") {
+    CHECK(cells_of("```csv\nid,name\n1,a\n```\n") == "id|name/1|a");
+}
+
 TEST_CASE("rows know their lines, past blank rows and quoted line ends") {
     const Csv csv = parse_csv(
         "Title\r\n,,\r\nSIS User-ID, Note\r\n1, \"a\r\n\"\"b\"\"\"\r\n\r\n\xc2\xa0"
