@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
+#include "grader/judge/gpu_name.hpp"
 #include "grader/judge/score.hpp"
 
 namespace cugrade {
@@ -38,11 +40,22 @@ bool gpu_refused(const Record& record) {
                        [](const Finding& finding) { return finding.kind == Kind::Unsupported; });
 }
 
-bool gpu_could_add(const Paper& paper, const Policy& policy, const Evidence& evidence, GpuOffer offer) {
+bool gpu_ran_every_case(const Evidence& evidence) {
+    const auto is_on_gpu = [](const CaseRun& run) { return run.backend == Backend::Gpu; };
+    return std::cmp_equal(std::ranges::count_if(evidence.runs, is_on_gpu), evidence.cases.size());
+}
+
+// Its large cases after that one were not run.
+bool ran_out(const Record& record) { return !record.returned; }
+
+bool gpu_could_add(const Paper& paper, const Policy& policy, const Evidence& evidence, const GpuOffer& offer) {
     if (any_gpu_run(evidence, gpu_refused)) return true;
     if (evidence.runs.empty() || !is_right_so_far(paper.spec, evidence)) return false;
     if (evidence.gpu_name.empty() || evidence.gpu_failed) return true;
-    if (!paper.spec.timing || !policy.timing_counts || offer != GpuOffer::Suitable) return false;
+    // A GPU that was too small will be so again, but another may not be.
+    if (offer.name != evidence.gpu_name && !gpu_ran_every_case(evidence) && !any_gpu_run(evidence, ran_out))
+        return true;
+    if (!paper.spec.timing || !policy.timing_counts || !offer.suits_pin) return false;
     return !suits_pin(policy, evidence.gpu_name) ||
            any_gpu_run(evidence, [](const Record& record) { return !record.times.doubt.empty(); });
 }
@@ -56,8 +69,16 @@ std::string cause_of_repeat(const Hearing& earlier, const Hearing& later) {
 
 }  // namespace
 
+const GpuOffer GpuOffer::None;
+const GpuOffer GpuOffer::Unpinned{.exists = true};
+const GpuOffer GpuOffer::Suitable{.exists = true, .suits_pin = true};
+
 bool suits_pin(const Policy& policy, const std::string& gpu_name) {
-    return gpu_name.find(policy.gpu) != std::string::npos;
+    return policy.gpu.empty() || names_gpu(policy.gpu, gpu_name);
+}
+
+GpuOffer offer_of(const Policy& policy, const GpuInfo& gpu) {
+    return gpu.name.empty() ? GpuOffer::None : GpuOffer{true, suits_pin(policy, gpu.name), gpu.name};
 }
 
 bool may_be_chance(const Hearing& hearing) {
@@ -73,11 +94,10 @@ Hearing following(const Hearing& earlier, Hearing later) {
 }
 
 Step next_step(const Paper& paper, const Policy& policy, const std::optional<Hearing>& hearing, BackendChoice backend,
-               GpuOffer offer) {
+               const GpuOffer& offer) {
     if (!hearing || !hearing->error.empty()) return backend == BackendChoice::Gpu ? Step::OnGpu : Step::OnCpu;
-    if (may_be_chance(*hearing))
-        return hearing->evidence.gpu_name.empty() || offer == GpuOffer::None ? Step::OnCpu : Step::OnGpu;
-    return offer != GpuOffer::None && gpu_could_add(paper, policy, hearing->evidence, offer) ? Step::OnGpu : Step::None;
+    if (may_be_chance(*hearing)) return hearing->evidence.gpu_name.empty() || !offer.exists ? Step::OnCpu : Step::OnGpu;
+    return offer.exists && gpu_could_add(paper, policy, hearing->evidence, offer) ? Step::OnGpu : Step::None;
 }
 
 fs::path Hearings::file_of(const Answer& answer) const { return exam_.terms().out.evidence() / (answer.key + ".json"); }
@@ -86,7 +106,7 @@ std::optional<Hearing> Hearings::find(const Answer& answer) const {
     return find_hearing(file_of(answer), exam_.paper(answer.exercise).cases);
 }
 
-Step Hearings::next_step(const Answer& answer, GpuOffer offer) const {
+Step Hearings::next_step(const Answer& answer, const GpuOffer& offer) const {
     return cugrade::next_step(exam_.paper(answer.exercise), exam_.policy(), find(answer), exam_.terms().backend, offer);
 }
 

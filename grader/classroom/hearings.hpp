@@ -6,13 +6,21 @@
 
 namespace cugrade {
 
-enum class GpuOffer : uint8_t {
-    None,
-    Unpinned,  // It can run the large cases, but the policy asks for another model's times.
-    Suitable,
+// The GPU that is at hand for an answer's next step.
+struct GpuOffer {
+    bool exists = false;
+    bool suits_pin = false;  // If not, it can run the large cases, but the policy asks for another model's times.
+    std::string name;        // Empty while it is not known, as before a Slurm job starts.
+
+    bool operator==(const GpuOffer&) const = default;
+
+    static const GpuOffer None;      // NOLINT(readability-identifier-naming)
+    static const GpuOffer Unpinned;  // NOLINT(readability-identifier-naming)
+    static const GpuOffer Suitable;  // NOLINT(readability-identifier-naming)
 };
 
 bool suits_pin(const Policy& policy, const std::string& gpu_name);
+GpuOffer offer_of(const Policy& policy, const GpuInfo& gpu);
 
 // Whether it shows a failure that a busy or troubled machine could have caused, and that no earlier attempt showed.
 bool may_be_chance(const Hearing& hearing);
@@ -21,7 +29,7 @@ bool may_be_chance(const Hearing& hearing);
 Hearing following(const Hearing& earlier, Hearing later);
 
 Step next_step(const Paper& paper, const Policy& policy, const std::optional<Hearing>& hearing, BackendChoice backend,
-               GpuOffer offer);
+               const GpuOffer& offer);
 
 // The evidence in an exam's folder.
 class Hearings {
@@ -30,7 +38,7 @@ public:
 
     fs::path file_of(const Answer& answer) const;
     std::optional<Hearing> find(const Answer& answer) const;
-    Step next_step(const Answer& answer, GpuOffer offer) const;
+    Step next_step(const Answer& answer, const GpuOffer& offer) const;
 
     void keep(const Answer& answer, Hearing hearing) const;
     // For a step that left no word of its own. If the GPU's did, what the simulator found stands.

@@ -27,15 +27,21 @@ Lane::~Lane() {
     if (process_) becomes_readable(process_->ended_descriptor(), kLeavingMs);
 }
 
-void Lane::start() {
+void Lane::start_if_needed() {
+    if (process_ && !process_->try_wait()) return;
     const Descriptor theirs = make_socket_pair(socket_);
     process_ = std::make_unique<Process>(Command{.arguments = {support_folder() / "cugrade-classroom", "step"},
                                                  .environment = environment_with(kVisibleDevices, card_.visible_as),
                                                  .descriptors = {{kStepSocket, theirs.get()}}});
 }
 
+void Lane::open_gpu_ahead() {
+    start_if_needed();
+    write_frame(socket_.get(), "");
+}
+
 std::string Lane::ask(const Order& order) {
-    if (!process_ || process_->try_wait()) start();
+    start_if_needed();
     write_frame(socket_.get(), encode(order));
     if (!becomes_readable(socket_.get(), kStepMs)) throw Error("judging it did not end");
     if (const std::optional<std::string> reply = read_frame(socket_.get())) return *reply;

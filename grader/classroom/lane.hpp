@@ -17,12 +17,14 @@ public:
     Lane& operator=(const Lane&) = delete;
     ~Lane();
 
+    // Has a new CUDA context opened for the next step. Returns at once.
+    void open_gpu_ahead();
     // Returns once the step has left evidence or an error. Throws only if no other step could do better: the folder
     // cannot be written, or the course has changed.
     void take_step(const Answer& answer);
 
 private:
-    void start();
+    void start_if_needed();
     // What the step replied, or an Error that says why it did not.
     std::string ask(const Order& order);
 

@@ -17,7 +17,7 @@ struct Lanes {
 
 size_t lanes_that_fit(const Cards& cards) {
     constexpr uint64_t kBytesForEach = uint64_t{5} << 30;  // A timed case, and all that a student may allocate.
-    constexpr uint64_t kMostOfUse = 3;
+    constexpr uint64_t kMostOfUse = 8;
     return cards.cards.empty() ? 0
                                : std::clamp<uint64_t>(cards.cards[0].info.memory_bytes / kBytesForEach, 1, kMostOfUse);
 }
@@ -31,6 +31,7 @@ public:
     // Returns those that are still unsettled.
     std::vector<Answer> run(const Lanes& lanes) {
         cpu_lanes_left_ = std::min(lanes.on_cpu, for_cpu_.size());
+        may_come_to_gpu_ = for_cpu_.size();
         // Programs that wait for a GPU fill the cache. But the cores finish in waves, and the GPU must last one out.
         most_waiting_ = lanes.on_cpu + lanes.on_each_gpu * cards_.cards.size();
         {
@@ -73,6 +74,7 @@ private:
             const Step next = hearings_.next_step(answer, cards_.offer);
             lock.lock();
             if (next != Step::OnGpu) {
+                --may_come_to_gpu_;
                 finish(answer, next);
                 continue;
             }
@@ -87,8 +89,19 @@ private:
         Lane lane(exam_, Step::OnGpu, card);
         std::unique_lock lock(mutex_);
         for (;;) {
-            changed_.wait(lock, [this] { return failure_ || !for_gpu_.empty() || cpu_lanes_left_ == 0; });
+            // Only while it has nothing else to do, and not for a file that another lane is ready for.
+            const bool opens_ahead = for_gpu_.empty() && opened_ahead_ < may_come_to_gpu_;
+            if (opens_ahead) {
+                ++opened_ahead_;
+                lane.open_gpu_ahead();
+            }
+            changed_.wait(lock, [&] {
+                return failure_ ||
+                       (for_gpu_.empty() ? cpu_lanes_left_ == 0 : opens_ahead || opened_ahead_ < for_gpu_.size());
+            });
             if (failure_ || for_gpu_.empty()) return;
+            if (opens_ahead) --opened_ahead_;
+            --may_come_to_gpu_;
             const Answer answer = take_from(for_gpu_);
             changed_.notify_all();
             lock.unlock();
@@ -114,6 +127,8 @@ private:
     std::deque<Answer> for_cpu_;
     std::deque<Answer> for_gpu_;
     size_t cpu_lanes_left_ = 0;
+    size_t may_come_to_gpu_ = 0;  // Answers that no GPU's lane has taken, and that are not finished.
+    size_t opened_ahead_ = 0;     // Lanes that wait with a context open.
     std::vector<Answer> unsettled_;
     std::exception_ptr failure_;
     Progress progress_;

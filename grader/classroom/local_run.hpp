@@ -1,5 +1,5 @@
 // Judges answers on this machine: a lane for each core compiles and simulates, and hands what is right so far to a few
-// lanes for each GPU. One of those can open the GPU while another times, which the workers' lock lets it do alone.
+// lanes for each GPU. Those open their contexts and run small cases side by side, and take turns to time.
 #pragma once
 
 #include "grader/classroom/machine.hpp"

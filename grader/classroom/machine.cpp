@@ -62,9 +62,9 @@ Cards find_cards(const Exam& exam) {
     }
     const auto pinned = std::find_if(found.cards.begin(), found.cards.end(),
                                      [&](const Card& card) { return suits_pin(exam.policy(), card.info.name); });
-    found.offer = pinned != found.cards.end() ? GpuOffer::Suitable : GpuOffer::Unpinned;
-    const std::string model = (pinned != found.cards.end() ? *pinned : found.cards[0]).info.name;
-    std::erase_if(found.cards, [&](const Card& card) { return card.info.name != model; });
+    const GpuInfo model = (pinned != found.cards.end() ? *pinned : found.cards[0]).info;
+    found.offer = offer_of(exam.policy(), model);
+    std::erase_if(found.cards, [&](const Card& card) { return card.info.name != model.name; });
     return found;
 }
 

@@ -64,9 +64,7 @@ void perform_step(const Order& order, GpuWorker& worker) {
     const fs::path file = exam.file_of(answer).filename();
 
     const bool has_gpu = !order.gpu.name.empty();
-    const GpuOffer offer = !has_gpu                                   ? GpuOffer::None
-                           : suits_pin(exam.policy(), order.gpu.name) ? GpuOffer::Suitable
-                                                                      : GpuOffer::Unpinned;
+    const GpuOffer offer = offer_of(exam.policy(), order.gpu);
     if (hearings.next_step(answer, offer) == order.step) {
         Hearing hearing =
             order.step == Step::OnGpu
@@ -86,8 +84,12 @@ void perform_step(const Order& order, GpuWorker& worker) {
 
 int perform_steps(const StepOptions& /*options*/) {
     const Descriptor first_folder(::open(".", O_PATH | O_CLOEXEC));
-    GpuWorker worker(GpuWorker::Life::UntilAFailure);
+    GpuWorker worker;
     while (const std::optional<std::string> request = read_frame(kStepSocket)) {
+        if (request->empty()) {
+            worker.open_ahead();
+            continue;
+        }
         std::string obstacle;
         try {
             perform_step(decode_order(*request, "the order"), worker);
@@ -102,12 +104,12 @@ int perform_steps(const StepOptions& /*options*/) {
 
 }  // namespace
 
-Hearing hear(const Exam& exam, const Paper& paper, const fs::path& file, const GpuInfo& gpu, GpuWorker* lasting_worker,
+Hearing hear(const Exam& exam, const Paper& paper, const fs::path& file, const GpuInfo& gpu, GpuWorker* class_worker,
              std::optional<Evidence> simulated) {
     try {
         std::promise<GpuInfo> known;
         known.set_value(gpu);
-        Trial trial(paper.exercise, paper.spec, paper.seed, known.get_future(), exam.compiler(), lasting_worker);
+        Trial trial(paper.exercise, paper.spec, paper.seed, known.get_future(), exam.compiler(), class_worker);
         const Submission submission = submission_of(paper.exercise, paper.spec, file);
         const Compiled compiled = exam.compiler().compile(submission);
         if (simulated) return {trial.resume(compiled, std::move(simulated->runs))};

@@ -8,12 +8,47 @@
 #include "grader/judge/shipped_reference.hpp"
 #include "grader/judge/timing_score.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
 
 void assemble_for(const GpuInfo& gpu, std::vector<Program>& modules, const Compiler& compiler) {
     for (Program& module : modules) module.cubin = compiler.assemble(module.ptx, gpu.compute_capability);
+}
+
+bool is_lasting(const MemoryShortage& shortage) { return shortage.needed_bytes > shortage.total_bytes; }
+
+std::string describe(const MemoryShortage& shortage, const GpuKit& kit) {
+    const std::string facts =
+        fmt::format("{} needs {} of GPU memory, and the {} has {}", kit.exercise_id, byte_size(shortage.needed_bytes),
+                    kit.gpu.name, byte_size(shortage.total_bytes));
+    // The free memory is left out, so that a class's students share one reason.
+    if (!is_lasting(shortage))
+        return facts + ", but too little of it is free. Close other programs that use the GPU, or use a larger one";
+    return facts + ". Use a larger GPU, or make that exercise's large cases smaller";
+}
+
+bool computes_in_double(const std::vector<Program>& modules) {
+    return std::any_of(modules.begin(), modules.end(),
+                       [](const Program& module) { return contains(read_file(module.ptx), ".f64"); });
+}
+
+// The same code may be quick on the next GPU, so the student has to be told.
+void warn_of_slow_doubles(const GpuKit& kit, const TimingSpec& spec, const Plan& plan, const SpecCase& task,
+                          Record& record) {
+    constexpr int kQuickAtDoubles[] = {60, 70, 80, 90, 100};
+    if (record.times.student_us.empty() || !check_time(summarise_times(spec, task, record.times, kit.gpu.name)) ||
+        std::ranges::count(kQuickAtDoubles, kit.gpu.compute_capability) > 0 || !computes_in_double(plan.student) ||
+        computes_in_double(plan.reference))
+        return;
+    record.findings.push_back(
+        {.kind = Kind::Inefficient,
+         .severity = Severity::Warning,
+         .message = fmt::format(
+             "A kernel computes with doubles, which are at least 32 times slower than floats on the {}.", kit.gpu.name),
+         .title = "slow double precision",
+         .hint = "a number such as 0.5 is a double, and makes the whole calculation double. Write 0.5f."});
 }
 
 }  // namespace
@@ -34,10 +69,9 @@ GpuKit prepare_gpu(const GpuInfo& gpu, const Exercise& exercise, const Spec& spe
         throw Error(fmt::format("the {} (compute capability {}.{}) is too old for {}", gpu.name,
                                 gpu.compute_capability / 10, gpu.compute_capability % 10, spec.arch));
     }
-    GpuKit kit{gpu, worker, compiler.harness_kernels()};
+    GpuKit kit{gpu, worker, exercise.id, compiler.harness_kernels()};
     if (const fs::path cubin = compiler.assemble(kit.harness_kernels, gpu.compute_capability); !cubin.empty())
         kit.harness_kernels = cubin;
-    worker.open(kit.harness_kernels);
     const bool has_large = std::any_of(cases.begin(), cases.end(), [](const SpecCase& task) { return task.run.large; });
     if (!has_large) return kit;
     if (!fs::exists(exercise.reference())) {
@@ -71,19 +105,28 @@ void run_on_gpu(const GpuKit& kit, const Spec& spec, Plan plan, Evidence& eviden
     }
     if (spec.timing && !kit.reference.empty()) {
         plan.time_last_case = true;
-        plan.timing_goal = {spec.timing->max_ratio, spec.timing->zero_ratio,
-                            kit.worker.serves_many() && spec.timing->max_us.empty()};
+        plan.timing_goal = {spec.timing->max_ratio, spec.timing->zero_ratio, kit.only_for_marks,
+                            max_us_on(*spec.timing, kit.gpu.name)};
     }
-    const auto is_too_slow = [&](const Record& record) {
-        const Times& times = record.times;
-        return !times.student_us.empty() &&
-               check_time(summarise_times(*spec.timing, evidence.cases[order.back()], times, kit.gpu.name));
-    };
-    std::vector<Record> records = kit.worker.run(plan, compiler, is_too_slow);
-    for (size_t place = 0; place < records.size(); ++place)
-        evidence.runs.push_back({order[place], Backend::Gpu, std::move(records[place])});
+    std::vector<Record> records = kit.worker.run(plan, compiler);
+    MemoryShortage worst;
+    for (size_t place = 0; place < records.size(); ++place) {
+        Record& record = records[place];
+        if (const MemoryShortage& shortage = record.shortage; shortage.needed_bytes > 0) {
+            if (shortage.needed_bytes > worst.needed_bytes) worst = shortage;
+            if (is_lasting(shortage)) continue;
+            // A mistake in a later case would cost this case's points too, so those wait for another try.
+            worst = shortage;
+            evidence.gpu_failed = true;
+            break;
+        }
+        if (spec.timing) warn_of_slow_doubles(kit, *spec.timing, plan, evidence.cases[order[place]], record);
+        evidence.runs.push_back({order[place], Backend::Gpu, std::move(record)});
+    }
     evidence.gpu_name = kit.gpu.name;
-    evidence.why_no_gpu = kit.reference.empty() ? kit.why_no_reference : "the large cases did not run";
+    evidence.why_no_gpu = worst.needed_bytes > 0  ? describe(worst, kit)
+                          : kit.reference.empty() ? kit.why_no_reference
+                                                  : "the large cases did not run";
 }
 
 }  // namespace cugrade

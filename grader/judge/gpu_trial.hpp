@@ -14,9 +14,11 @@ GpuInfo find_usable_gpu(const Toolchain& toolchain, const std::optional<std::str
 struct GpuKit {
     GpuInfo gpu;
     GpuWorker& worker;
+    std::string exercise_id;
     std::string harness_kernels;
     std::vector<Program> reference;  // Empty if the course has none, or the exercise no large case.
     std::string why_no_reference;
+    bool only_for_marks = false;  // Times that earn all the points may then be rougher.
 };
 
 // Throws an Error that says why, if this GPU cannot run this exercise.

@@ -4,9 +4,18 @@
 
 #include <algorithm>
 
+#include "grader/judge/gpu_name.hpp"
 #include "harness/plan/timing.hpp"
 
 namespace cugrade {
+
+double max_us_on(const TimingSpec& spec, const std::string& gpu_name) {
+    double max_us = 0;
+    for (const auto& [name, limit_us] : spec.max_us) {
+        if (names_gpu(name, gpu_name) && (max_us == 0 || limit_us < max_us)) max_us = limit_us;
+    }
+    return max_us;
+}
 
 TimingResult summarise_times(const TimingSpec& spec, const SpecCase& task, const Times& times,
                              const std::string& gpu_name) {
@@ -15,13 +24,10 @@ TimingResult summarise_times(const TimingSpec& spec, const SpecCase& task, const
                         .median_us = smooth_median(times.student_us),
                         .reference_us = smooth_median(times.reference_us),
                         .max_ratio = spec.max_ratio,
+                        .max_us = max_us_on(spec, gpu_name),
                         .samples = times.student_us.size(),
                         .advisory = times.doubt};
     timing.ratio = timing.median_us / timing.reference_us;
-    for (const auto& [name, limit_us] : spec.max_us) {
-        if (gpu_name.find(name) != std::string::npos && (timing.max_us == 0 || limit_us < timing.max_us))
-            timing.max_us = limit_us;
-    }
     if (spec.bytes) timing.gb_per_s = spec.bytes->evaluate(task.variables) / timing.median_us / 1e3;
     if (spec.flops) timing.gflop_per_s = spec.flops->evaluate(task.variables) / timing.median_us / 1e3;
     // The limit that it comes nearer to is the one that holds it back.

@@ -4,6 +4,9 @@
 
 namespace cugrade {
 
+// The strictest of the spec's limits that name this GPU, or 0.
+double max_us_on(const TimingSpec& spec, const std::string& gpu_name);
+
 TimingResult summarise_times(const TimingSpec& spec, const SpecCase& task, const Times& times,
                              const std::string& gpu_name);
 

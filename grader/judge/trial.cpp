@@ -26,17 +26,21 @@ void drop_unserved_runs(Evidence& evidence) {
 }  // namespace
 
 Trial::Trial(const Exercise& exercise, const Spec& spec, uint64_t seed, const std::shared_future<GpuInfo>& gpu,
-             const Compiler& compiler, GpuWorker* lasting_worker)
+             const Compiler& compiler, GpuWorker* class_worker)
     : exercise_(exercise),
       spec_(spec),
       compiler_(compiler),
       cases_(make_cases(spec, seed)),
       gpu_(gpu),
       plan_(std::async(std::launch::async, [this] { return plan_for(exercise_, spec_, compiler_); })),
-      kit_(std::async(std::launch::async,
-                      [this, gpu, &worker = lasting_worker != nullptr ? *lasting_worker : own_worker_] {
-                          return prepare_gpu(gpu.get(), exercise_, spec_, cases_, worker, compiler_);
-                      })) {}
+      kit_(std::async(std::launch::async, [this, gpu, class_worker] {
+          const bool is_class = class_worker != nullptr;
+          if (!is_class && !gpu.get().name.empty()) own_worker_.open_ahead();
+          GpuKit kit =
+              prepare_gpu(gpu.get(), exercise_, spec_, cases_, is_class ? *class_worker : own_worker_, compiler_);
+          kit.only_for_marks = is_class;
+          return kit;
+      })) {}
 
 template <class Choose>
 std::vector<CaseRun> Trial::simulate(Plan plan, Choose choose) const {

@@ -13,9 +13,9 @@ enum class BackendChoice : uint8_t { Auto, Gpu, Simulator };
 // Making one starts all that does not need the student's file, so make it before that is compiled.
 class Trial {
 public:
-    // `lasting_worker` is for one who has many files to try.
+    // `class_worker` is for grading a class, whose lane opens it ahead.
     Trial(const Exercise& exercise, const Spec& spec, uint64_t seed, const std::shared_future<GpuInfo>& gpu,
-          const Compiler& compiler, GpuWorker* lasting_worker = nullptr);
+          const Compiler& compiler, GpuWorker* class_worker = nullptr);
 
     Evidence run(const Submission& submission, const Compiled& compiled, BackendChoice choice);
     // Goes on from the simulator's runs, in which this file is right.

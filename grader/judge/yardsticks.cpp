@@ -30,7 +30,7 @@ double tuned_ratio(const std::vector<Program>& tuned, const Spec& spec, GpuKit& 
     plan.student = tuned;
     Evidence evidence{{timed}};
     run_on_gpu(kit, spec, plan, evidence, compiler);
-    const Times& times = evidence.runs.at(0).record.times;
+    const Times times = evidence.runs.empty() ? Times{} : evidence.runs[0].record.times;
     if (times.student_us.empty() || !times.doubt.empty()) throw Error("tuned.cu could not be timed");
     return smooth_median(times.student_us) / smooth_median(times.reference_us);
 }

@@ -5,54 +5,30 @@
 #include "harness/base/error.hpp"
 
 namespace cugrade {
+namespace {
 
-void GpuWorker::open(const std::string& harness_kernels) {
-    if (worker_) return;
-    worker_ = std::make_unique<Worker>(
-        Plan{.task = Task::Standby, .backend = Backend::Gpu, .harness_kernels = harness_kernels});
+bool has_finding(const std::vector<Record>& records, Kind kind) {
+    return std::any_of(records.begin(), records.end(), [&](const Record& record) {
+        return std::any_of(record.findings.begin(), record.findings.end(),
+                           [&](const Finding& finding) { return finding.kind == kind; });
+    });
 }
 
-std::vector<Record> GpuWorker::run(const Plan& plan, const Compiler& compiler,
-                                   const std::function<bool(const Record&)>& is_too_slow) {
-    std::vector<Record> records;
-    try {
-        if (is_used_) records = run_once(plan);
-    } catch (const Error&) {
-        records.clear();
-    }
-    if (!is_used_ || std::any_of(records.begin(), records.end(), is_too_slow)) {
-        close();
-        records = run_once(plan);
-    }
-    locate_host_lines(records, plan.student.at(0), compiler);
-    return records;
+}  // namespace
+
+void GpuWorker::open_ahead() {
+    if (!waiting_) waiting_ = std::make_unique<Worker>(Plan{.task = Task::Standby, .backend = Backend::Gpu});
 }
 
-// Afterwards it is in use only if nothing went wrong.
-std::vector<Record> GpuWorker::run_once(const Plan& plan) {
-    open(plan.harness_kernels);
-    is_used_ = false;
-    std::unique_ptr<Worker> worker = std::move(worker_);
-    std::vector<Record> records = run_cases_on(worker, plan);
+std::vector<Record> GpuWorker::run(const Plan& plan, const Compiler& compiler) {
+    std::vector<Record> records = run_cases(plan, compiler, std::move(waiting_));
     const auto went_wrong = [&](const Record& record) { return is_spoiled(record, plan.tolerated); };
-    if (worker && serves_many() && std::none_of(records.begin(), records.end(), went_wrong)) {
-        worker->send({.task = Task::Standby});
-        worker_ = std::move(worker);
-        is_used_ = true;
-    }
+    if (std::none_of(records.begin(), records.end(), went_wrong)) return records;
+    // A GPU that is breaking down gives the same errors as a wrong kernel, and a busy one makes any kernel slow.
+    Worker test({.task = Task::TestGpu, .backend = Backend::Gpu, .harness_kernels = plan.harness_kernels});
+    const std::string doubt = test.next().record.times.doubt;
+    if (!doubt.empty() && has_finding(records, Kind::Timeout)) throw Error("it ran out of time while " + doubt);
     return records;
-}
-
-// Closing a context would disturb another worker's timing, so this one first takes its share of the GPU again.
-void GpuWorker::close() {
-    if (!std::exchange(is_used_, false)) return;
-    const std::unique_ptr<Worker> worker = std::move(worker_);
-    try {
-        worker->send({.task = Task::Probe});
-        worker->next();
-    } catch (const Error&) {
-        return;  // It has gone already.
-    }
 }
 
 }  // namespace cugrade

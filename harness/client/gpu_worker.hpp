@@ -1,8 +1,6 @@
-// The worker that has the GPU open. Opening and closing it takes longer than timing a submission, so it is opened ahead
-// of need, and for a class it is kept from one submission to the next.
+// Runs plans on the GPU, each in a process and a CUDA context of its own, so that no program can touch another's run.
+// Opening a context takes as long as timing a submission, so the next one can be opened ahead.
 #pragma once
-
-#include <functional>
 
 #include "harness/client/worker_client.hpp"
 
@@ -10,31 +8,13 @@ namespace cugrade {
 
 class GpuWorker {
 public:
-    enum class Life : uint8_t {
-        OnePlan,
-        UntilAFailure,  // Code that has gone wrong may have damaged the context.
-    };
-
-    explicit GpuWorker(Life life = Life::OnePlan) : life_(life) {}
-    GpuWorker(const GpuWorker&) = delete;
-    GpuWorker& operator=(const GpuWorker&) = delete;
-    ~GpuWorker() { close(); }
-
-    bool serves_many() const { return life_ == Life::UntilAFailure; }
-    // Returns at once. Does nothing if it is open.
-    void open(const std::string& harness_kernels);
-    // As run_cases. What goes wrong or is too slow in a context that other code has used runs again in a new one, so
-    // that no submission can cost another a point.
-    std::vector<Record> run(const Plan& plan, const Compiler& compiler,
-                            const std::function<bool(const Record&)>& is_too_slow);
+    // Returns at once. Does nothing if a context is waiting already.
+    void open_ahead();
+    // As run_cases. Throws if the program went wrong and the GPU may be the cause.
+    std::vector<Record> run(const Plan& plan, const Compiler& compiler);
 
 private:
-    std::vector<Record> run_once(const Plan& plan);
-    void close();
-
-    Life life_;
-    std::unique_ptr<Worker> worker_;
-    bool is_used_ = false;
+    std::unique_ptr<Worker> waiting_;
 };
 
 }  // namespace cugrade

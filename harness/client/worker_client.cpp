@@ -1,7 +1,9 @@
 #include "harness/client/worker_client.hpp"
 
 #include <fmt/core.h>
+#include <poll.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "harness/base/error.hpp"
@@ -20,7 +22,6 @@ void throw_if_machine_failed(const Record& record) {
     }
 }
 
-}  // namespace
 
 void locate_host_lines(std::vector<Record>& records, const Program& program, const Compiler& compiler) {
     std::vector<Finding*> unplaced;
@@ -37,7 +38,10 @@ void locate_host_lines(std::vector<Record>& records, const Program& program, con
     for (size_t index = 0; index < lines.size(); ++index) unplaced[index]->where = lines[index];
 }
 
-Worker::Worker(const Plan& plan, const std::optional<std::string>& visible_device) {
+}  // namespace
+
+Worker::Worker(const Plan& plan, const std::optional<std::string>& visible_device)
+    : uses_gpu_(plan.backend == Backend::Gpu) {
     const Descriptor theirs = make_socket_pair(socket_);
     Command command{.arguments = {support_folder() / "cugrade-worker"}, .descriptors = {{kWorkerSocket, theirs.get()}}};
     if (plan.task == Task::Application) command.descriptors.insert({{0, 0}, {1, 1}, {2, 2}});
@@ -46,6 +50,15 @@ Worker::Worker(const Plan& plan, const std::optional<std::string>& visible_devic
     if (plan.backend == Backend::Gpu) remove_variable(*command.environment, "CUDA_LAUNCH_BLOCKING");
     process_ = std::make_unique<Process>(command);
     send(plan);
+}
+
+// Killing it would close its context in the middle of another worker's timing, so it gets time to take its turn.
+Worker::~Worker() {
+    constexpr int kLeavingMs = 15'000;
+    if (!uses_gpu_) return;
+    socket_.reset();
+    pollfd ended{process_->ended_descriptor(), POLLIN, 0};
+    ::poll(&ended, 1, kLeavingMs);
 }
 
 // If the worker has gone, `next` says why.
@@ -65,36 +78,26 @@ Report Worker::next() {
     return report;
 }
 
-std::vector<Record> run_cases_on(std::unique_ptr<Worker>& worker, Plan plan) {
+std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_ptr<Worker> worker) {
     const std::vector<Case> cases = plan.cases;
     std::vector<Record> records;
     if (worker) worker->send(plan);
     bool spoiled = false;
     for (auto task = cases.begin(); task != cases.end() && !(spoiled && task->large); ++task) {
         if (!worker) {
-            plan.cases.assign(task, cases.end());
+            const auto is_left_out = [&](const Case& later) { return spoiled && later.large; };
+            plan.cases.assign(task, std::find_if(task, cases.end(), is_left_out));
+            plan.time_last_case = plan.time_last_case && !spoiled;
             worker = std::make_unique<Worker>(plan);
         }
-        Report report;
-        try {
-            report = worker->next();
-            throw_if_machine_failed(report.record);
-        } catch (const Error&) {
-            if (!spoiled || plan.backend != Backend::Gpu) throw;
-            worker.reset();
-            break;  // A GPU that fails now does not undo the mistake that it has shown.
-        }
+        Report report = worker->next();
+        // After a kernel's fault, GpuWorker tests whether the GPU was the cause.
+        if (!report.last) throw_if_machine_failed(report.record);
         if (report.last) worker.reset();
         spoiled = spoiled || is_spoiled(report.record, plan.tolerated);
         plan.impatient = plan.impatient || never_ended(*task, report.record);
         records.push_back(std::move(report.record));
     }
-    return records;
-}
-
-std::vector<Record> run_cases(const Plan& plan, const Compiler& compiler) {
-    std::unique_ptr<Worker> worker;
-    std::vector<Record> records = run_cases_on(worker, plan);
     worker.reset();
     if (!plan.student.empty()) locate_host_lines(records, plan.student[0], compiler);
     return records;

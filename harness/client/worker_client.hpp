@@ -18,6 +18,10 @@ class Worker {
 public:
     explicit Worker(const Plan& plan, const std::optional<std::string>& visible_device = std::nullopt);
 
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+    ~Worker();
+
     void send(const Plan& plan) const;
     Report next();
     pid_t id() const { return process_->id(); }
@@ -25,15 +29,12 @@ public:
 private:
     Descriptor socket_;
     std::unique_ptr<Process> process_;
+    bool uses_gpu_;
 };
 
-// One record for each case, except that a program which has gone wrong is not given the large cases at the end,
-// nor any after the GPU has failed.
-std::vector<Record> run_cases(const Plan& plan, const Compiler& compiler);
-
-// Its two halves. `worker` may be one that is standing by, and is left holding the last, unless that is spent.
-std::vector<Record> run_cases_on(std::unique_ptr<Worker>& worker, Plan plan);
-void locate_host_lines(std::vector<Record>& records, const Program& program, const Compiler& compiler);
+// One record for each case, except that a program which has gone wrong is not given the large cases at the end.
+// `worker` may be one that is standing by.
+std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_ptr<Worker> worker = nullptr);
 
 // The program uses this process's standard streams.
 Record run_application(const std::vector<Program>& modules, const std::vector<std::string>& arguments,

@@ -28,6 +28,7 @@ constexpr int kMaxGridX = 5;
 constexpr int kSharedBytesPerBlock = 8;
 constexpr int kTextureAlignment = 14;
 constexpr int kMultiprocessors = 16;
+constexpr int kComputeMode = 20;
 constexpr int kMaxArray1D = 21;
 constexpr int kMaxArray2D = 22;
 constexpr int kMaxArray3D = 24;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <set>
 
 #include "harness/base/error.hpp"
@@ -21,6 +22,7 @@ struct FaultKind {
     Result result;
     Kind kind;
     const char* what;
+    bool may_be_chance = false;  // A failing or busy GPU gives this error too.
 };
 
 // The errors that a student's kernel can cause. Any other is the machine's, and fails nobody.
@@ -28,19 +30,20 @@ constexpr FaultKind kFaults[] = {
     {700, Kind::OutOfBounds, "touched memory outside its buffers"},
     {717, Kind::OutOfBounds, "used an address in the wrong kind of memory"},
     {716, Kind::MisalignedAccess, "made an access that is not aligned to its size"},
-    {702, Kind::Timeout, "ran until the display's watchdog stopped it"},
+    {702, Kind::Timeout, "ran until the display's watchdog stopped it", true},
     {710, Kind::Crash, "failed an assertion"},
     {714, Kind::Crash, "overflowed its stack"},
-    {715, Kind::Crash, "ran an illegal instruction"},
-    {718, Kind::Crash, "jumped to a bad address"},
-    {719, Kind::Crash, "failed"},
+    {715, Kind::Crash, "ran an illegal instruction", true},
+    {718, Kind::Crash, "jumped to a bad address", true},
+    {719, Kind::Crash, "failed", true},
 };
 
 }  // namespace
 
-BatchRunner::BatchRunner(const Driver& driver, Stream& stream, const Textures& textures)
+BatchRunner::BatchRunner(const Driver& driver, Stream& stream, const GuardedMemory& memory, const Textures& textures)
     : driver_(driver),
       stream_(stream),
+      memory_(memory),
       textures_(textures),
       staging_(stream.pinned(protocol::kMaxPayload)),
       printed_(memfd_create("printed", MFD_CLOEXEC)) {
@@ -57,9 +60,17 @@ void BatchRunner::begin_call(Patience patience) {
 
 Result BatchRunner::queue(const LaunchCommand& launch) const {
     std::vector<void*> arguments;
-    const char* next = launch.arguments.data();
-    for (const uint32_t bytes : launch.kernel->parameter_bytes)
-        arguments.push_back(const_cast<char*>(std::exchange(next, next + bytes)));
+    std::string values = launch.arguments;
+    char* next = values.data();
+    for (const uint32_t bytes : launch.kernel->parameter_bytes) {
+        // A pointer may also be a member of a structure.
+        for (Address offset = 0, word = 0; offset + sizeof word <= bytes; offset += sizeof word) {
+            std::memcpy(&word, next + offset, sizeof word);
+            word = memory_.on_device(word);
+            std::memcpy(next + offset, &word, sizeof word);
+        }
+        arguments.push_back(std::exchange(next, next + bytes));
+    }
     return driver_.cuLaunchKernel(reinterpret_cast<Handle>(launch.kernel->handle), launch.grid[0], launch.grid[1],
                                   launch.grid[2], launch.block[0], launch.block[1], launch.block[2],
                                   launch.shared_bytes, stream_.handle(), arguments.data(), nullptr);
@@ -81,9 +92,9 @@ Result BatchRunner::queue(const CopyCommand& copy) const {
 }
 
 Result BatchRunner::queue(const FillCommand& fill) const {
-    if (fill.height == 1) return driver_.cuMemsetD8Async(fill.to.address, fill.byte, fill.width, stream_.handle());
-    return driver_.cuMemsetD2D8Async(fill.to.address, fill.to.pitch, fill.byte, fill.width, fill.height,
-                                     stream_.handle());
+    const Address start = memory_.on_device(fill.to.address);
+    if (fill.height == 1) return driver_.cuMemsetD8Async(start, fill.byte, fill.width, stream_.handle());
+    return driver_.cuMemsetD2D8Async(start, fill.to.pitch, fill.byte, fill.width, fill.height, stream_.handle());
 }
 
 Outcome BatchRunner::run(std::span<const Work> batch, bool gated) {
@@ -129,6 +140,7 @@ Outcome BatchRunner::fail(Result result, std::span<const Work> batch) {
                                      [&](const FaultKind& known) { return known.result == result; });
     if (fault == std::end(kFaults)) throw Error("the GPU failed: " + driver_.describe(result));
     finding.kind = fault->kind;
+    finding.may_be_chance = fault->may_be_chance;
     finding.message = fmt::format("On the GPU, {} {}: {}.", kernel, fault->what, driver_.describe(result));
     findings_.push_back(finding);
     return {.status = static_cast<Status>(result), .printed = take_printed()};

@@ -3,13 +3,14 @@
 
 #include "harness/base/descriptor.hpp"
 #include "harness/device/device.hpp"
+#include "harness/gpu/guarded_memory.hpp"
 #include "harness/gpu/textures.hpp"
 
 namespace cugrade::gpu {
 
 class BatchRunner {
 public:
-    BatchRunner(const Driver& driver, Stream& stream, const Textures& textures);
+    BatchRunner(const Driver& driver, Stream& stream, const GuardedMemory& memory, const Textures& textures);
 
     void begin_call(Patience patience);
     Outcome run(std::span<const Work> batch, bool gated);
@@ -25,6 +26,7 @@ private:
 
     const Driver& driver_;
     Stream& stream_;
+    const GuardedMemory& memory_;
     const Textures& textures_;
     std::span<std::byte> staging_;  // Pinned, since a copy from pageable memory would block behind the gate.
     Descriptor printed_;

@@ -29,6 +29,8 @@ void bind(void* library, Function& function, const char* name) {
 Driver::Driver() {
     // A kernel that was loaded at its first launch would wait behind the gate, and be timed.
     setenv("CUDA_MODULE_LOADING", "EAGER", 1);
+    // All work runs on one stream. With one queue in place of eight, a context opens and closes in a third of the time.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 1);
     void* const library = open_library();
 #define CUGRADE_BIND(name, suffix, ...) bind(library, name, #name suffix);
     CUGRADE_DRIVER_FUNCTIONS(CUGRADE_BIND)
@@ -51,7 +53,10 @@ void Driver::check(Result result, const char* doing) const {
 
 int Driver::attribute(int number) const {
     int value = 0;
-    return cuDeviceGetAttribute(&value, number, device) == kSuccess ? value : 0;
+    const Result result = cuDeviceGetAttribute(&value, number, device);
+    if (result == kInvalidValue || result == kNotSupported) return 0;
+    check(result, "read the GPU's limits");
+    return value;
 }
 
 }  // namespace cugrade::gpu

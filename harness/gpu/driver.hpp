@@ -23,9 +23,12 @@ using Address = uint64_t;
 using Handle = void*;  // A context, module, function, stream, event or array.
 
 constexpr Result kSuccess = 0;
+constexpr Result kInvalidValue = 1;
 constexpr Result kOutOfMemory = 2;
 constexpr Result kNoDevice = 100;
+constexpr Result kNotFound = 500;
 constexpr Result kNotReady = 600;
+constexpr Result kNotSupported = 801;
 
 struct MemoryLocation {
     int type = 1;  // On a device.
@@ -121,6 +124,7 @@ struct SamplingDescription {
     X(cuDeviceGetAttribute, "", int*, int, int)                                                                 \
     X(cuDeviceTotalMem, "_v2", size_t*, int)                                                                    \
     X(cuDevicePrimaryCtxRetain, "", Handle*, int)                                                               \
+    X(cuDevicePrimaryCtxRelease, "_v2", int)                                                                    \
     X(cuCtxSetCurrent, "", Handle)                                                                              \
     X(cuModuleLoadData, "", Handle*, const void*)                                                               \
     X(cuModuleUnload, "", Handle)                                                                               \
@@ -137,6 +141,7 @@ struct SamplingDescription {
     X(cuEventCreate, "", Handle*, unsigned)                                                                     \
     X(cuEventRecord, "", Handle, Handle)                                                                        \
     X(cuEventElapsedTime, "", float*, Handle, Handle)                                                           \
+    X(cuMemGetInfo, "_v2", size_t*, size_t*)                                                                    \
     X(cuMemAlloc, "_v2", Address*, size_t)                                                                      \
     X(cuMemFree, "_v2", Address)                                                                                \
     X(cuMemHostAlloc, "", void**, size_t, unsigned)                                                             \
@@ -167,7 +172,7 @@ struct Driver {
 
     std::string describe(Result result) const;
     void check(Result result, const char* doing) const;
-    int attribute(int number) const;
+    int attribute(int number) const;  // 0 if this driver does not know it.
 
 #define CUGRADE_DECLARE(name, suffix, ...) Result (*name)(__VA_ARGS__) = nullptr;
     CUGRADE_DRIVER_FUNCTIONS(CUGRADE_DECLARE)

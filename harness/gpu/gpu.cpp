@@ -1,7 +1,5 @@
 #include "harness/gpu/gpu.hpp"
 
-#include <fmt/core.h>
-
 #include <map>
 
 #include "harness/base/error.hpp"
@@ -10,7 +8,7 @@
 #include "harness/base/switches.hpp"
 #include "harness/base/text.hpp"
 #include "harness/gpu/batch.hpp"
-#include "harness/gpu/gpu_lock.hpp"
+#include "harness/gpu/context.hpp"
 #include "harness/gpu/guarded_memory.hpp"
 #include "harness/plan/timing.hpp"
 
@@ -37,26 +35,36 @@ protocol::DeviceFacts facts_of(const Driver& driver) {
     return facts;
 }
 
-// Takes the lock before the context, whose creation alone would disturb another worker's timing.
-GpuLock lock_and_enter(const Driver& driver) {
-    std::array<uint64_t, 2> id{};
-    driver.check(driver.cuDeviceGetUuid(id.data(), driver.device), "identify the GPU");
-    GpuLock lock(fmt::format("{:016x}{:016x}", id[0], id[1]));
-    Handle context = nullptr;
-    driver.check(driver.cuDevicePrimaryCtxRetain(&context, driver.device), "open the GPU");
-    driver.check(driver.cuCtxSetCurrent(context), "open the GPU");
-    return lock;
-}
-
 class DriverGpu : public Gpu {
 public:
-    explicit DriverGpu(const std::string& harness_kernels)
+    DriverGpu()
         : facts_(facts_of(driver_)),
-          lock_(lock_and_enter(driver_)),
-          stream_(driver_, harness_kernels),
+          context_(driver_),
+          stream_(driver_),
           memory_(driver_, stream_),
           textures_(driver_, stream_),
-          batches_(driver_, stream_, textures_) {}
+          batches_(driver_, stream_, memory_, textures_) {
+        context_.let_go();
+    }
+
+    void start(const std::string& harness_kernels) override {
+        context_.share();
+        stream_.load_kernels(harness_kernels);
+    }
+
+    void close() override { context_.close(); }
+
+    std::optional<MemoryShortage> find_shortage(uint64_t buffer_bytes) const override {
+        // What the driver itself takes of a GPU that nothing else uses, at the least.
+        constexpr uint64_t kContextBytes = 128 << 20;
+        MemoryShortage memory{.needed_bytes = buffer_bytes + spare_bytes() + kContextBytes};
+        driver_.check(driver_.cuMemGetInfo(&memory.free_bytes, &memory.total_bytes), "size the GPU's free memory");
+        const bool fits = memory.needed_bytes <= memory.total_bytes &&
+                          buffer_bytes + (spare_ == 0 ? spare_bytes() : 0) <= memory.free_bytes;
+        return fits ? std::nullopt : std::optional(memory);
+    }
+
+    bool has_moved_host_memory() const override { return memory_.has_moved_host_memory(); }
 
     AddressSpace& addresses() override { return memory_.addresses(); }
     const protocol::DeviceFacts& facts() const override { return facts_; }
@@ -76,8 +84,9 @@ public:
 
     bool find_kernel(const std::string& symbol, Kernel& kernel) override {
         Handle function = nullptr;
-        if (driver_.cuModuleGetFunction(&function, modules_[kernel.module].handle, symbol.c_str()) != kSuccess)
-            return false;
+        const Result found = driver_.cuModuleGetFunction(&function, modules_[kernel.module].handle, symbol.c_str());
+        if (found == kNotFound) return false;
+        driver_.check(found, "find a kernel");
         const auto ask = [&](FunctionAttribute attribute) {
             int value = 0;
             driver_.check(driver_.cuFuncGetAttribute(&value, attribute, function), "ask about a kernel");
@@ -129,7 +138,11 @@ public:
         allocation.array ? textures_.remove_array(allocation, is_healthy()) : memory_.detach(allocation, is_healthy());
     }
 
-    std::optional<uint64_t> create_texture(const Texture& texture) override { return textures_.create(texture); }
+    std::optional<uint64_t> create_texture(const Texture& texture) override {
+        Texture seen = texture;
+        seen.address = memory_.on_device(texture.address);
+        return textures_.create(seen);
+    }
     void destroy_texture(uint64_t handle) override {
         if (is_healthy()) driver_.cuTexObjectDestroy(handle);
     }
@@ -176,19 +189,9 @@ public:
 
     double share_taken_by_others() override { return stream_.share_taken_by_others(); }
 
-    void stand_by(const std::function<void()>& wait) override {
-        lock_.let_go();
-        wait();
-        lock_.share();
-        gated_ = false;
-        memory_.take_overruns();
-        if (!modules_.empty()) stream_.renew();
-        modules_.clear();
-    }
-
     void begin_timing() override {
         stream_.finish();
-        lock_.take_alone();
+        context_.take_alone();
         stream_.start_timer(true);
         stream_.stop_timer();
         stream_.finish();
@@ -200,12 +203,12 @@ public:
                       : "this GPU cannot hold work back until it is all queued, so the times include the CPU's delays";
     }
 
-    void measure_limits(Times& times) override {
+    void measure_limits(Times& times, bool in_double) override {
         const uint64_t half = spare_bytes() / 2;
         double operations = 0;
         times.copy_gb_per_s =
             2.0 * static_cast<double>(half) / median_us([&] { stream_.copy(spare() + half, spare(), half); }) / 1e3;
-        const double arithmetic_us = median_us([&] { operations = stream_.multiply_add(spare()); });
+        const double arithmetic_us = median_us([&] { operations = stream_.multiply_add(spare(), in_double); });
         times.peak_gflop_per_s = operations / arithmetic_us / 1e3;
     }
 
@@ -244,7 +247,7 @@ private:
 
     Driver driver_;
     protocol::DeviceFacts facts_;
-    GpuLock lock_;
+    Context context_;
     Stream stream_;
     GuardedMemory memory_;
     Textures textures_;
@@ -258,7 +261,10 @@ private:
 
 GpuInfo probe_gpu() {
     try {
-        const protocol::DeviceFacts facts = facts_of(Driver());
+        const Driver driver;
+        const protocol::DeviceFacts facts = facts_of(driver);
+        // Only trying shows whether a GPU that is not open to all will admit us.
+        if (facts.attributes[attribute::kComputeMode] != 0) Context(driver).close();
         return {facts.name, "", 10 * facts.attributes[attribute::kMajor] + facts.attributes[attribute::kMinor],
                 facts.driver_version, facts.memory_bytes};
     } catch (const Absent& absent) {
@@ -268,8 +274,8 @@ GpuInfo probe_gpu() {
     }
 }
 
-std::unique_ptr<Gpu> open_gpu(const std::string& harness_kernels) {
-    return std::make_unique<DriverGpu>(harness_kernels);
-}
+bool can_open_ahead() { return admits_several_processes(Driver()); }
+
+std::unique_ptr<Gpu> open_gpu() { return std::make_unique<DriverGpu>(); }
 
 }  // namespace cugrade::gpu

@@ -31,23 +31,23 @@ void lock(const Descriptor& file, int how) {
 }  // namespace
 
 GpuLock::GpuLock(const std::string& gpu_id)
-    : lock_(open_lock(gpu_id + ".lock")), turnstile_(open_lock(gpu_id + ".queue")) {
-    share();
+    : lock_(open_lock(gpu_id + ".lock")), turnstile_(open_lock(gpu_id + ".queue")) {}
+
+void GpuLock::let_go() {
+    is_held_ = false;
+    lock(lock_, LOCK_UN);
 }
 
-void GpuLock::let_go() { lock(lock_, LOCK_UN); }
-
-void GpuLock::share() {
-    lock(turnstile_, LOCK_EX);
-    lock(lock_, LOCK_SH);
-    lock(turnstile_, LOCK_UN);
-}
-
-void GpuLock::take_alone() {
+void GpuLock::take(int how) {
     let_go();
     lock(turnstile_, LOCK_EX);
-    lock(lock_, LOCK_EX);
+    lock(lock_, how);
     lock(turnstile_, LOCK_UN);
+    is_held_ = true;
 }
+
+void GpuLock::share() { take(LOCK_SH); }
+
+void GpuLock::take_alone() { take(LOCK_EX); }
 
 }  // namespace cugrade::gpu

@@ -66,15 +66,23 @@ bool GuardedMemory::map_pages(const Allocation& allocation) const {
     return true;
 }
 
-bool GuardedMemory::register_host(const Allocation& allocation) const {
+bool GuardedMemory::register_host(const Allocation& allocation) {
     const std::span<std::byte> pages = HostMemory::pages_of(allocation);
     if (driver_.cuMemHostRegister(pages.data(), pages.size(), kRegisterMapped) != kSuccess) return false;
     Address seen = 0;
-    if (driver_.cuMemHostGetDevicePointer(&seen, pages.data(), 0) == kSuccess &&
-        seen == reinterpret_cast<Address>(pages.data()))
-        return true;
-    driver_.cuMemHostUnregister(pages.data());
-    return false;
+    driver_.check(driver_.cuMemHostGetDevicePointer(&seen, pages.data(), 0), "map host memory on the GPU");
+    if (const uint64_t shift = seen - reinterpret_cast<Address>(pages.data()); shift != 0) {
+        shifts_[allocation.serial] = shift;
+        has_moved_host_memory_ = true;
+    }
+    return true;
+}
+
+Address GuardedMemory::on_device(Address address) const {
+    const Allocation* allocation = shifts_.empty() ? nullptr : addresses_.near(address);
+    if (allocation == nullptr || !allocation->holds(address, 0)) return address;
+    const auto shift = shifts_.find(allocation->serial);
+    return shift != shifts_.end() ? address + shift->second : address;
 }
 
 bool GuardedMemory::attach(const Allocation& allocation) {
@@ -87,6 +95,7 @@ bool GuardedMemory::attach(const Allocation& allocation) {
 
 void GuardedMemory::detach(const Allocation& allocation, bool healthy) {
     const bool watched = live_.erase(allocation.serial) > 0;
+    shifts_.erase(allocation.serial);
     if (!healthy) return;
     if (allocation.on_host()) {
         driver_.cuMemHostUnregister(HostMemory::pages_of(allocation).data());

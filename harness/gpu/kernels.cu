@@ -18,6 +18,20 @@ __device__ uint64_t now_ns() {
     return time;
 }
 
+// Eight independent chains of fused multiply-adds, which is as much arithmetic as the GPU can do.
+template <class Real>
+__device__ void multiply_add(Real* sink, Real factor, uint32_t rounds) {
+    Real chains[8];
+    for (int chain = 0; chain < 8; ++chain) chains[chain] = threadIdx.x + chain;
+#pragma unroll 32
+    for (uint32_t round = 0; round < rounds; ++round) {
+        for (Real& value : chains) value = fma(value, factor, factor);
+    }
+    Real sum = 0;
+    for (const Real value : chains) sum += value;
+    if (sum < 0) *sink = sum;
+}
+
 }  // namespace
 
 extern "C" __global__ void fill(void* data, uint64_t count, ElementType type, Values values, uint64_t key) {
@@ -82,15 +96,11 @@ extern "C" __global__ void listen(uint64_t duration_ns, uint32_t* lost_us) {
     *lost_us = min(lost_ns, duration_ns) / 1000;
 }
 
-// Eight independent chains of fused multiply-adds, which is as much arithmetic as the GPU can do.
-extern "C" __global__ void multiply_add(float* sink, float factor, uint32_t rounds) {
-    float chains[8];
-    for (int chain = 0; chain < 8; ++chain) chains[chain] = threadIdx.x + chain;
-#pragma unroll 32
-    for (uint32_t round = 0; round < rounds; ++round) {
-        for (float& value : chains) value = __fmaf_rn(value, factor, factor);
-    }
-    float sum = 0;
-    for (const float value : chains) sum += value;
-    if (sum < 0) *sink = sum;
+extern "C" __global__ void multiply_add_floats(float* sink, float factor, uint32_t rounds) {
+    multiply_add<float>(sink, factor, rounds);
+}
+
+// Most GPUs have 2 units for doubles on each multiprocessor, and so are 32 or 64 times slower at them.
+extern "C" __global__ void multiply_add_doubles(double* sink, float factor, uint32_t rounds) {
+    multiply_add<double>(sink, factor, rounds);
 }

@@ -16,20 +16,17 @@ constexpr uint64_t kGatePatienceNs = 500'000'000;
 
 }  // namespace
 
-Stream::Stream(const Driver& driver, const std::string& harness_kernels)
+Stream::Stream(const Driver& driver)
     : driver_(driver),
-      image_(read_file(harness_kernels)),
       signals_(new (pinned(sizeof(Signals)).data()) Signals{}),
       blocks_(driver.attribute(attribute::kMultiprocessors) * kBlocksPerMultiprocessor) {
+    driver.check(driver.cuMemHostGetDevicePointer(&signals_on_device_, signals_, 0), "map pinned memory");
     driver.check(driver.cuStreamCreate(&stream_, 0), "create a stream");
     for (Handle* event : {&start_, &stop_}) driver.check(driver.cuEventCreate(event, 0), "create an event");
-    renew();
 }
 
-void Stream::renew() {
-    if (module_ != nullptr) driver_.cuModuleUnload(module_);
-    driver_.check(driver_.cuModuleLoadData(&module_, image_.c_str()), "load cugrade's own kernels");
-    new (signals_) Signals{};
+void Stream::load_kernels(const std::string& harness_kernels) {
+    driver_.check(driver_.cuModuleLoadData(&module_, read_file(harness_kernels).c_str()), "load cugrade's own kernels");
 }
 
 std::span<std::byte> Stream::pinned(size_t bytes) const {
@@ -65,7 +62,9 @@ Result Stream::finish_by(std::chrono::steady_clock::time_point deadline) const {
 void Stream::start_timer(bool gated) {
     signals_->gate_gave_up = 0;
     ++ticket_;
-    if (gated) launch("gate", 1, 1, &signals_->opened, ticket_, kGatePatienceNs, &signals_->gate_gave_up);
+    if (gated)
+        launch("gate", 1, 1, signal_at(offsetof(Signals, opened)), ticket_, kGatePatienceNs,
+               signal_at(offsetof(Signals, gate_gave_up)));
     driver_.check(driver_.cuEventRecord(start_, stream_), "record an event");
 }
 
@@ -82,7 +81,7 @@ double Stream::elapsed_us() const {
 
 double Stream::share_taken_by_others() const {
     constexpr uint64_t kListenUs = 5000;  // Longer than a process's turn on the GPU.
-    launch("listen", 1, 1, kListenUs * 1000, &signals_->lost_us);
+    launch("listen", 1, 1, kListenUs * 1000, signal_at(offsetof(Signals, lost_us)));
     finish();
     return static_cast<double>(signals_->lost_us) / kListenUs;
 }
@@ -108,23 +107,23 @@ bool Stream::found() const {
 
 bool Stream::has_changed(Address start, const Argument& argument, uint64_t key) const {
     launch("find_change", blocks_, kThreads, start, argument.elements(), argument.type, argument.values, key,
-           &signals_->found);
+           signal_at(offsetof(Signals, found)));
     return found();
 }
 
 bool Stream::differs(Address actual, Address expected, const Argument& argument) const {
     launch("find_difference", blocks_, kThreads, actual, expected, argument.elements(), argument.type,
-           argument.tolerance, &signals_->found);
+           argument.tolerance, signal_at(offsetof(Signals, found)));
     return found();
 }
 
 void Stream::sweep(Address start, uint64_t bytes) const { launch("sweep", blocks_, kThreads, start, bytes / 16); }
 
-double Stream::multiply_add(Address sink) const {
-    constexpr uint32_t kRounds = 4096;
+double Stream::multiply_add(Address sink, bool in_double) const {
+    const uint32_t rounds = in_double ? 512 : 4096;
     constexpr double kOperationsPerRound = 2 * 8;
-    launch("multiply_add", blocks_, kThreads, sink, 0.5F, kRounds);
-    return kOperationsPerRound * kRounds * blocks_ * kThreads;
+    launch(in_double ? "multiply_add_doubles" : "multiply_add_floats", blocks_, kThreads, sink, 0.5F, rounds);
+    return kOperationsPerRound * rounds * blocks_ * kThreads;
 }
 
 }  // namespace cugrade::gpu

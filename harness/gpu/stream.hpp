@@ -12,10 +12,9 @@ namespace cugrade::gpu {
 // What it makes lasts as long as the worker.
 class Stream {
 public:
-    Stream(const Driver& driver, const std::string& harness_kernels);
+    explicit Stream(const Driver& driver);
 
-    // A kernel can write to anything in its context, so what the next program relies on is made anew.
-    void renew();
+    void load_kernels(const std::string& harness_kernels);
 
     Handle handle() const { return stream_; }
     void finish() const;
@@ -38,7 +37,7 @@ public:
     bool has_changed(Address start, const Argument& argument, uint64_t key) const;
     bool differs(Address actual, Address expected, const Argument& argument) const;
     void sweep(Address start, uint64_t bytes) const;
-    double multiply_add(Address sink) const;  // Returns how many operations it queued.
+    double multiply_add(Address sink, bool in_double) const;  // Returns how many operations it queued.
 
     std::span<std::byte> pinned(size_t bytes) const;
 
@@ -53,14 +52,15 @@ private:
     template <class... Arguments>
     void launch(const char* name, unsigned blocks, unsigned threads, Arguments... arguments) const;
     bool found() const;
+    Address signal_at(size_t offset) const { return signals_on_device_ + offset; }
 
     const Driver& driver_;
-    std::string image_;  // Of the harness's kernels.
     Handle stream_ = nullptr;
     Handle module_ = nullptr;
     Handle start_ = nullptr;
     Handle stop_ = nullptr;
     Signals* signals_;
+    Address signals_on_device_ = 0;
     unsigned blocks_;
     uint32_t ticket_ = 0;
 };

@@ -12,7 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, name, type, role, scalar_bits, shap
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, name, arguments, seed, large, sampled, sizes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResources, registers, local_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, guest, ptx, cubin, sources, main_source, resources)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimingGoal, threshold_ratio, hopeless_ratio, only_for_marks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimingGoal, threshold_ratio, hopeless_ratio, only_for_marks, max_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, task, backend, simulation, student, arguments, cases, host_pointers,
                                    serial_library, reference, harness_kernels, time_last_case, timing_goal, tolerated,
                                    unoptimised, impatient, impostor)
@@ -29,8 +29,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineCounts, where, counts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counters, lines, bytes_loaded_from)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Times, student_us, reference_us, copy_gb_per_s, peak_gflop_per_s, doubt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferImage, argument, initial, actual, expected, unwritten)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryShortage, needed_bytes, free_bytes, total_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, findings, returned, mismatches, host_made_output, launches, counters, times,
-                                   printed, exit_status, images, trace)
+                                   printed, exit_status, images, trace, shortage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuInfo, name, problem, compute_capability, driver_version, memory_bytes,
                                    may_recover)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, record, gpu, last, error, blames_course)

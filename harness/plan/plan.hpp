@@ -19,7 +19,8 @@ enum class Task : uint8_t {
     Cases,        // Call solve for each case; one record each.
     Application,  // Run a program with its own main; one record.
     Probe,        // Describe the GPU.
-    Standby,      // Open the GPU, which takes a while, and wait for a plan of cases.
+    Standby,      // Open the GPU, which takes a while, and wait for one plan of cases.
+    TestGpu,      // Show that the GPU works; the record's times have a doubt if another program is using it.
     TimeSerial,   // Time serial.cpp on the one case; its record has the time as the reference's.
 };
 

@@ -128,6 +128,13 @@ struct BufferImage {
     std::vector<bool> unwritten;  // By element; empty where the device cannot tell.
 };
 
+// Why a large case did not run.
+struct MemoryShortage {
+    uint64_t needed_bytes = 0;  // 0 if there was no shortage.
+    uint64_t free_bytes = 0;
+    uint64_t total_bytes = 0;
+};
+
 struct Record {
     std::vector<Finding> findings;
     bool returned = false;  // solve came back and its work finished, so the buffers were compared.
@@ -140,6 +147,7 @@ struct Record {
     int exit_status = 0;  // An application's.
     std::vector<BufferImage> images;
     std::string trace;  // Encoded.
+    MemoryShortage shortage;
 };
 
 }  // namespace cugrade

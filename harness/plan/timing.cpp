@@ -13,6 +13,7 @@ constexpr double kMostStudentUs = 300'000;
 constexpr double kWantedError = 0.001;
 constexpr double kRoughError = 0.003;
 constexpr double kDisturbedSpread = 0.05;
+constexpr double kMostTakenFromSlowCode = 0.01;
 
 }  // namespace
 
@@ -50,10 +51,19 @@ bool timed_enough(const Times& times, const TimingGoal& goal) {
     const double error = 0.93 * std::hypot(spread(times.student_us), spread(times.reference_us)) /
                          std::sqrt(static_cast<double>(rounds));
     const bool verdict_is_clear = std::abs(ratio / goal.threshold_ratio - 1) > 4 * error;
-    const double wanted_error = goal.only_for_marks && ratio < goal.threshold_ratio ? kRoughError : kWantedError;
+    const double wanted_error =
+        goal.only_for_marks && goal.max_us == 0 && ratio < goal.threshold_ratio ? kRoughError : kWantedError;
     return verdict_is_clear && (error < wanted_error || spent_us > kMostStudentUs);
 }
 
-bool was_disturbed(const Times& times) { return spread(times.reference_us) > kDisturbedSpread; }
+bool was_disturbed(const Times& times, double share_taken, const TimingGoal& goal) {
+    // Others interrupt a long kernel more often than a short one, so even a small share can raise a ratio.
+    const double student_us = median(times.student_us);
+    const double ratio = student_us / median(times.reference_us);
+    const bool is_slow = ratio > goal.threshold_ratio || (goal.max_us > 0 && student_us > goal.max_us);
+    const bool may_have_cost_points = is_slow && ratio * (1 - share_taken) < goal.hopeless_ratio;
+    return spread(times.reference_us) > kDisturbedSpread ||
+           share_taken > (may_have_cost_points ? kMostTakenFromSlowCode : kMostTakenByOthers);
+}
 
 }  // namespace cugrade

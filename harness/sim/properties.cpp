@@ -63,6 +63,7 @@ constexpr std::pair<int, int> kAttributes[] = {
     {attribute::kSharedBytesPerMultiprocessor, kSharedBytes},
     {attribute::kRegistersPerMultiprocessor, kRegisters},
     {83, 1},
+    {87, 32},  // how many times slower doubles are than floats
     {89, 1},
     {90, 1},  // managed memory, also while kernels run; preemption
     {attribute::kSharedBytesOptIn, kSharedBytes},

@@ -25,9 +25,27 @@ bool host_made(const Argument& output, const Bytes& actual, const Contents& init
     return host_pointers || contains(traffic.uploaded);
 }
 
+bool may_come_of_a_bad_pointer(const Record& record) {
+    return !record.mismatches.empty() ||
+           std::any_of(record.findings.begin(), record.findings.end(), [](const Finding& finding) {
+               return finding.severity == Severity::Error &&
+                      (finding.kind == Kind::OutOfBounds || finding.kind == Kind::Crash ||
+                       finding.kind == Kind::InvalidApiCall);
+           });
+}
+
+// A large case holds each output twice: the student's, and the reference's.
+uint64_t device_bytes_for(const Case& task, bool host_pointers) {
+    uint64_t bytes = 0;
+    for (const Argument& argument : task.arguments) {
+        if (argument.is_buffer()) bytes += argument.bytes() * (argument.is_written() && !host_pointers ? 2 : 1);
+    }
+    return bytes;
+}
+
 }  // namespace
 
-CaseRunner::CaseRunner(const Plan& plan, Questions& questions, Device& device, gpu::Gpu* gpu)
+CaseRunner::CaseRunner(const Plan& plan, const Questions& questions, Device& device, gpu::Gpu* gpu)
     : plan_(plan),
       questions_(questions),
       device_(device),
@@ -37,13 +55,16 @@ CaseRunner::CaseRunner(const Plan& plan, Questions& questions, Device& device, g
       reference_(device, plan.reference),
       impatient_(plan.impatient) {}
 
-void CaseRunner::prepare() {
+void CaseRunner::start_programs() {
     student_.start_ahead();
     reference_.start_ahead();
-    questions_.work_out(plan_);
 }
 
 Record CaseRunner::run(const Case& task, bool timed) {
+    if (task.large && gpu_ != nullptr) {
+        if (const auto shortage = gpu_->find_shortage(device_bytes_for(task, plan_.host_pointers)))
+            return {.shortage = *shortage};
+    }
     const Patience patience = impatient_                        ? Patience::Short
                               : task.large || plan_.unoptimised ? Patience::Long
                                                                 : Patience::Normal;
@@ -57,6 +78,11 @@ Record CaseRunner::run(const Case& task, bool timed) {
     const auto was_killed = [](const Finding& finding) { return finding.kind == Kind::Crash && finding.may_be_chance; };
     if (std::any_of(record.findings.begin(), record.findings.end(), was_killed) && !device_.is_spent())
         record = attempt();
+    if (gpu_ != nullptr && gpu_->has_moved_host_memory() && may_come_of_a_bad_pointer(record)) {
+        return {.findings = {{.kind = Kind::Unsupported,
+                              .message = "This GPU sees pinned and managed memory at another address than the CPU "
+                                         "does, as under WSL2, and that may be why the code failed on it."}}};
+    }
     for (Finding& finding : record.findings) {
         if (impatient_ && finding.kind == Kind::Timeout)
             finding.message += " Another case had never ended, so this one was given less time.";
@@ -72,7 +98,7 @@ Record CaseRunner::run_and_compare_on_host(const Case& task, Patience patience) 
         student_.add_observations(record);
         return record;
     }
-    Question question = questions_.of(plan_, task);
+    Question question = questions_.of(task);
     const Contents& initial = question.initial;
     Contents& expected = question.expected;
     if (!plan_.impostor.empty()) {

@@ -12,10 +12,10 @@ namespace cugrade {
 class CaseRunner {
 public:
     // `gpu` is the device again, if it is one.
-    CaseRunner(const Plan& plan, Questions& questions, Device& device, gpu::Gpu* gpu);
+    CaseRunner(const Plan& plan, const Questions& questions, Device& device, gpu::Gpu* gpu);
 
     // Does ahead what does not need the device, for which others may be waiting.
-    void prepare();
+    void start_programs();
     Record run(const Case& task, bool timed);
 
 private:
@@ -31,7 +31,7 @@ private:
     Contents reference_contents(const Case& task, const Contents& initial);
 
     const Plan& plan_;
-    Questions& questions_;
+    const Questions& questions_;
     Device& device_;
     gpu::Gpu* gpu_;
     Serial serial_;

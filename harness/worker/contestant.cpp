@@ -28,6 +28,11 @@ void Contestant::call_solve_or_throw(const SolveCall& call, const std::string& c
     const auto error = std::find_if(record.findings.begin(), record.findings.end(),
                                     [](const Finding& finding) { return finding.severity == Severity::Error; });
     if (error == record.findings.end()) return;
+    // Such as too little free memory. What cugrade itself lacks, the simulator shows.
+    if (error->kind == Kind::Unsupported) {
+        throw Error("the GPU could not run the reference kernel: " +
+                    error->message.substr(0, error->message.rfind('.')));
+    }
     throw CourseError(
         fmt::format("the reference kernel {} failed with {}: {}", programs_[0].main_source, case_name, error->message));
 }

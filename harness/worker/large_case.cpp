@@ -14,7 +14,6 @@ namespace {
 constexpr int kAttempts = 3;
 constexpr std::chrono::milliseconds kPause{300};
 constexpr size_t kRoundsBetweenListening = 16;
-constexpr double kMostTakenByOthers = 0.1;
 // Rounds that pass through the host are slow, and others wait for the GPU meanwhile.
 constexpr std::chrono::seconds kLongestTimingThroughHost{3};
 
@@ -179,11 +178,12 @@ void LargeCase::time_rounds() {
             times.reference_us.push_back(reference_.session().device_time_us());
         }
         shares_taken.push_back(gpu_.share_taken_by_others());
-        const bool disturbed = was_disturbed(times) || median(shares_taken) > kMostTakenByOthers;
-        times.doubt = disturbed ? "another process was using the GPU" : gpu_.doubt();
+        const bool disturbed = was_disturbed(times, median(shares_taken), plan_.timing_goal);
+        times.doubt = disturbed ? kGpuWasBusy : gpu_.doubt();
         if (!disturbed) break;
     }
-    gpu_.measure_limits(times);
+    const auto gives_doubles = [](const Argument& one) { return one.is_written() && one.type == ElementType::Double; };
+    gpu_.measure_limits(times, std::any_of(task_.arguments.begin(), task_.arguments.end(), gives_doubles));
     record_ = std::move(first);
 }
 

@@ -24,38 +24,57 @@ Plan receive_plan() {
 }
 
 void report_cases(const Plan& plan, CaseRunner& runner, const Device& device) {
-    for (const Case& task : plan.cases) {
-        Record record = runner.run(task, plan.time_last_case && &task == &plan.cases.back());
-        send({.record = std::move(record), .last = device.is_spent()});
-        if (device.is_spent()) leave();
+    bool spoiled = false;
+    for (auto task = plan.cases.begin(); task != plan.cases.end() && !(spoiled && task->large); ++task) {
+        Record record = runner.run(*task, plan.time_last_case && task + 1 == plan.cases.end());
+        spoiled = spoiled || is_spoiled(record, plan.tolerated);
+        const Report report{.record = std::move(record), .last = device.is_spent()};
+        const bool is_heard = write_frame(kWorkerSocket, encode(report));
+        if (report.last) leave();
+        if (!is_heard) return;
     }
 }
 
 void simulate(const Plan& plan) {
     const std::unique_ptr<Device> simulator = sim::make_simulator(plan.simulation);
-    Questions questions;
+    const Questions questions(plan);
     CaseRunner runner(plan, questions, *simulator, nullptr);
     report_cases(plan, runner, *simulator);
 }
 
-// After a plan it keeps its lock on the GPU until it is ended, or is told to stand by for another.
+[[noreturn]] void close_and_leave(gpu::Gpu* gpu) {
+    if (gpu != nullptr) gpu->close();
+    leave();
+}
+
+// One plan, and so one student's program, is all that a worker and its context ever run.
 [[noreturn]] void serve_gpu(Plan plan) {
-    const std::unique_ptr<gpu::Gpu> gpu = gpu::open_gpu(plan.harness_kernels);
-    Questions questions;
-    for (;;) {
-        std::optional<CaseRunner> runner;
-        const auto get_ready = [&] {
-            if (plan.task == Task::Standby) plan = receive_plan();
-            runner.emplace(plan, questions, *gpu, gpu.get()).prepare();
-        };
-        gpu->stand_by(get_ready);
-        if (plan.task == Task::Probe) send({});
-        report_cases(plan, *runner, *gpu);
-        const std::optional<std::string> next = read_frame(kWorkerSocket);
-        if (!next) leave();
-        runner.reset();
-        plan = decode_plan(*next);
+    std::unique_ptr<gpu::Gpu> gpu;
+    if (plan.task == Task::Standby) {
+        if (gpu::can_open_ahead()) gpu = gpu::open_gpu();
+        const std::optional<std::string> request = read_frame(kWorkerSocket);
+        if (!request) close_and_leave(gpu.get());
+        plan = decode_plan(*request);
     }
+    // This starts processes, which is quicker before the GPU is open.
+    Questions questions(plan);
+    questions.work_out();
+    if (!gpu) gpu = gpu::open_gpu();
+    CaseRunner runner(plan, questions, *gpu, gpu.get());
+    runner.start_programs();
+    gpu->start(plan.harness_kernels);
+    report_cases(plan, runner, *gpu);
+    close_and_leave(gpu.get());
+}
+
+[[noreturn]] void test_gpu(const Plan& plan) {
+    const std::unique_ptr<gpu::Gpu> gpu = gpu::open_gpu();
+    gpu->start(plan.harness_kernels);
+    gpu->begin_timing();
+    std::vector<double> shares_taken(5);
+    for (double& share : shares_taken) share = gpu->share_taken_by_others();
+    send({.record = {.times = {.doubt = median(shares_taken) > kMostTakenByOthers ? kGpuWasBusy : ""}}});
+    close_and_leave(gpu.get());
 }
 
 void run_application(const Plan& plan) {
@@ -77,6 +96,7 @@ void work() {
     const Plan plan = receive_plan();
     switch (plan.task) {
         case Task::Probe: return send({.gpu = gpu::probe_gpu()});
+        case Task::TestGpu: return test_gpu(plan);
         case Task::Application: return run_application(plan);
         case Task::TimeSerial:
             return send({.record = {.times = {.reference_us = {Serial(plan.serial_library).time(plan.cases.at(0))}}}});

@@ -1,5 +1,4 @@
-// What a case starts with, and in a small one what it should end with. Working that out takes a process of its own,
-// which is slow to start from a worker that has the GPU open, and a whole class is asked the same.
+// What a case starts with, and in a small one what it should end with.
 #pragma once
 
 #include <map>
@@ -16,13 +15,15 @@ struct Question {
 
 class Questions {
 public:
-    // Remembers those of the plan's small cases, as far as there is room.
-    void work_out(const Plan& plan);
-    Question of(const Plan& plan, const Case& task) const;
+    explicit Questions(const Plan& plan) : plan_(plan) {}
+
+    // Does the small cases now, as far as there is room, so that nobody has to wait for the GPU meanwhile.
+    void work_out();
+    Question of(const Case& task) const;  // One of the plan's.
 
 private:
-    std::map<std::string, Question> known_;
-    uint64_t bytes_ = 0;
+    const Plan& plan_;
+    std::map<const Case*, Question> known_;
 };
 
 }  // namespace cugrade

@@ -1,6 +1,6 @@
 cugrade_test(check USES cugrade_front_door)
 
-add_library(cugrade_mock_driver SHARED mock_driver/answers.cpp mock_driver/refusals.cpp)
+add_library(cugrade_mock_driver SHARED mock_driver/answers.cpp mock_driver/refusals.cpp mock_driver/running.cpp)
 target_link_libraries(cugrade_mock_driver PRIVATE cugrade_options)
 set_target_properties(cugrade_mock_driver PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock-driver)

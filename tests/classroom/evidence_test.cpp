@@ -55,7 +55,7 @@ TEST_CASE("stored evidence gives the result that it gave before") {
 // A field that is added to one of these stops this from compiling. Store it too, if scoring reads it.
 [[maybe_unused]] static void count_stored_fields(const Evidence& evidence, const Record& record) {
     [[maybe_unused]] const auto& [e1, e2, e3, e4, e5, e6, e7, e8, e9, e10] = evidence;
-    [[maybe_unused]] const auto& [r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11] = record;
+    [[maybe_unused]] const auto& [r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12] = record;
     [[maybe_unused]] const auto& [f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13] = record.findings[0];
     [[maybe_unused]] const auto& [m1, m2, m3, m4, m5, m6, m7] = record.mismatches[0];
     [[maybe_unused]] const auto& [t1, t2, t3, t4, t5] = record.times;

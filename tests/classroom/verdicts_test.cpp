@@ -72,7 +72,8 @@ TEST_CASE("times from another GPU or toolkit than the pinned one are unmeasured,
         CHECK(judged(dossier, {.gpu = "T4", .toolkit = toolkit}).result.verdict == Verdict::Slow);
     SUBCASE("when it was timed") {}
     SUBCASE("when it ran out of time") { dossier.cut_short(kTimedSize, Kind::Timeout, Backend::Gpu); }
-    for (const Policy& policy : {Policy{.gpu = "H100"}, Policy{.toolkit = "13"}, Policy{.toolkit = "12.9.8"}}) {
+    for (const Policy& policy :
+         {Policy{.gpu = "H100"}, Policy{.gpu = "T"}, Policy{.toolkit = "13"}, Policy{.toolkit = "12.9.8"}}) {
         const ExerciseResult result = judged(dossier, policy).result;
         CHECK(result.verdict == Verdict::Pass);
         CHECK(result.score == 8);

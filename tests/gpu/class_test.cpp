@@ -34,4 +34,19 @@ TEST_CASE_FIXTURE(OnGpu, "in a class, no submission's mark depends on what ran o
     }
 }
 
+TEST_CASE_FIXTURE(OnGpu, "no file in a class sees what another left in its context") {
+    SmallClass school;
+    school.backend = "gpu";
+    for (const char* student : {"s001", "s002", "s003"}) {
+        school.hand_in(student, "add", read_file(kernel("counts_its_context")) + "// " + student + "\n");
+        school.write(fmt::format("class/{}/add.cuh", student), read_file(kernel("add").replace_extension("cuh")));
+    }
+    school.grade({"--jobs", "1"});
+    // All are right, so only what they print can tell a used context from a new one.
+    const std::string printed = school.result("s001").at("printed");
+    CHECK(contains(printed, "free blocks"));
+    CHECK(!contains(printed, " 0 free blocks"));
+    for (const char* student : {"s002", "s003"}) CHECK(school.result(student).at("printed") == printed);
+}
+
 }  // namespace cugrade

@@ -50,6 +50,7 @@ TEST_CASE("max_us binds on a GPU whose name has the key, and the strictest count
         return dossier.result();
     };
     CHECK(against_slow_reference("Tesla T4").score == 10);
+    CHECK(against_slow_reference("NVIDIA GH100 NVL").score == 10);
     CHECK(against_slow_reference("NVIDIA H100 PCIe").score == 10);
     const ExerciseResult result = against_slow_reference("NVIDIA H100 NVL");
     CHECK(result.verdict == Verdict::Slow);
@@ -123,8 +124,20 @@ TEST_CASE("timing stops when the verdict is clear") {
 TEST_CASE("only an unsteady reference voids a measurement") {
     const std::vector<double> steady = {100, 101, 100, 5000, 99, 100, 100, 101};
     const std::vector<double> unsteady = {100, 150, 100, 170, 99, 130, 100, 160};
-    CHECK(was_disturbed({steady, unsteady}));
-    CHECK(!was_disturbed({unsteady, steady}));
+    CHECK(was_disturbed({steady, unsteady}, 0, {}));
+    CHECK(!was_disturbed({unsteady, steady}, 0, {}));
+}
+
+TEST_CASE("a small share for other programs voids a time only where it may have cost points") {
+    const auto is_void = [](double student_us, double share_taken, double max_us = 0) {
+        return was_disturbed({{student_us}, {100}}, share_taken, {1.5, 4.5, false, max_us});
+    };
+    CHECK(is_void(100, 0.2));
+    CHECK(!is_void(100, 0.05));
+    CHECK(is_void(100, 0.05, 98));
+    CHECK(is_void(155, 0.05));
+    CHECK(!is_void(155, 0));
+    CHECK(!is_void(900, 0.05));
 }
 
 TEST_CASE("medians and durations") {

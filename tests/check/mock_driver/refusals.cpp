@@ -1,9 +1,7 @@
-// Every function that cugrade looks up, failing. The definitions are weak, so those in answers.cpp replace them.
+// Every function that cugrade looks up, failing. The definitions are weak, so those in the other files replace them.
 #include "harness/gpu/driver.hpp"
 
 using namespace cugrade::gpu;
-
-constexpr Result kNotSupported = 801;
 
 #define CUGRADE_REFUSE(name, suffix, ...)                     \
     [[gnu::weak]] Result name(__VA_ARGS__) asm(#name suffix); \

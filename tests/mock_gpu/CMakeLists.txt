@@ -1,0 +1,5 @@
+if(NOT TARGET cugrade_intake)
+    return()
+endif()
+cugrade_test(mock_gpu USES cugrade_front_door cugrade_report)
+add_dependencies(test-mock_gpu cugrade-classroom cugrade_mock_driver)
