@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grader/classroom/secret_seed.hpp"
 #include "grader/judge/engine.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
@@ -12,6 +13,11 @@ namespace cugrade {
 Exam::Exam(Terms terms, const std::vector<std::string>& only)
     : terms_(std::move(terms)), course_(terms_.course), policy_(load_policy(terms_.policy, course_, only)) {
     if (terms_.seed) policy_.seed = terms_.seed;
+    set_papers();
+}
+
+void Exam::set_papers() {
+    papers_.clear();
     for (const AssignedExercise& assigned : policy_.exercises) {
         Paper& paper = papers_.emplace_back(set_paper(assigned, policy_.seed.value_or(1)));
         paper.spec_sha256 = sha256(read_file(paper.exercise.spec()));
@@ -24,6 +30,12 @@ Exam::Exam(Terms terms, const std::vector<std::string>& only)
                        .toolkit = compiler_.toolchain().version,
                        .engine = engine_digest()};
     }
+}
+
+void Exam::ensure_seed(const fs::path& file) {
+    if (policy_.seed) return;
+    policy_.seed = terms_.seed = secret_seed_in(file);
+    set_papers();
 }
 
 const Paper& Exam::paper(const std::string& name) const {

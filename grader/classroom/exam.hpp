@@ -36,6 +36,8 @@ public:
     const Course& course() const { return course_; }
     const Policy& policy() const { return policy_; }
     void amend(Policy policy) { policy_ = std::move(policy); }  // Only in what does not change how files run.
+    // Where neither the command nor the policy gives a seed, takes the one in `file`, or draws one and keeps it there.
+    void ensure_seed(const fs::path& file);
     const Compiler& compiler() const { return compiler_; }
     const std::vector<Paper>& papers() const { return papers_; }
     const Paper& paper(const std::string& name) const;
@@ -47,6 +49,8 @@ public:
     fs::path file_of(const Answer& answer) const;
 
 private:
+    void set_papers();
+
     Terms terms_;
     Course course_;
     Policy policy_;

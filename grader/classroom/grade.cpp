@@ -10,7 +10,9 @@
 #include "grader/classroom/slurm_run.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
+#include "grader/gradebook/earlier_runs.hpp"
 #include "grader/gradebook/publish.hpp"
+#include "grader/gradebook/replacements.hpp"
 #include "harness/base/error.hpp"
 
 namespace cugrade {
@@ -21,7 +23,10 @@ Intake take_in_class(const Exam& exam, const fs::path& submissions, std::vector<
     IntakeSettings settings{.submissions = submissions,
                             .staging = exam.terms().out.staging(),
                             .roster = policy.roster,
-                            .zone = policy.zone};
+                            .gradebook = policy.gradebook,
+                            .late_period_seconds = policy.late.percent > 0 ? policy.late.period_seconds : 0,
+                            .zone = policy.zone,
+                            .reads_documents = !policy.manual.empty()};
     // A commit within the grace period is on time.
     if (policy.deadline) settings.deadline = *policy.deadline + policy.late.grace_seconds;
     for (const auto& [who, until] : policy.extensions) settings.extended_until[who] = until + policy.late.grace_seconds;
@@ -38,6 +43,7 @@ Intake take_in_class(const Exam& exam, const fs::path& submissions, std::vector<
     std::erase_if(intake.notices, [&](const Notice& notice) {
         return std::find(policy.left_out.begin(), policy.left_out.end(), notice.exercise) != policy.left_out.end();
     });
+    add_former_students(load_history(exam.terms().out.root), overrides, intake);
     use_replacements(overrides, intake, settings.staging);
     return intake;
 }
@@ -77,9 +83,10 @@ int grade(const GradeOptions& options) {
     if (!options.reproduce.empty()) return reproduce(exam, options.reproduce, options.as_json);
 
     const OutFolder& out = exam.terms().out;
-    std::vector<Override> overrides = load_overrides(exam.policy(), exam.course());
+    std::vector<Override> overrides = load_overrides(exam.policy(), exam.course(), options.out);
     const Descriptor lock = claim(out);
     check_publishing(exam.policy(), options.out);
+    exam.ensure_seed(out.seed());
     std::future<Cards> cards;
     // Under Slurm nothing runs here, and each task tests its own node.
     if (!options.use_slurm) {
@@ -94,8 +101,8 @@ int grade(const GradeOptions& options) {
     effort.run = judge_all(exam, roll.answers(), options, std::move(cards), cores);
 
     std::optional<Progress> progress(std::in_place, "Writing the marks", 1);
-    const Judgements judgement_of = [&](const Student& student, const Exercise& exercise) {
-        return roll.assess(student, exercise);
+    const Judgements judgement_of = [&](const Student& student, const Exercise& exercise, const HandedIn& file) {
+        return roll.assess(student, exercise, file);
     };
     ClassMarks marks = mark_class(exam.policy(), overrides, std::move(intake), judgement_of, options.out);
     const std::string summary = publish(marks, options.out, [&](const StudentMarks& student, const auto& judgements) {

@@ -77,7 +77,8 @@ void declare_options(Subcommand& command, GradeOptions& options) {
                    {{"auto", BackendChoice::Auto}, {"gpu", BackendChoice::Gpu}, {"sim", BackendChoice::Simulator}},
                    "Where to run (default: the simulator, then the GPUs if there are any)");
     command.number(
-        "--seed", [&options](uint64_t seed) { options.seed = seed; }, "In place of the policy's (default: 1)");
+        "--seed", [&options](uint64_t seed) { options.seed = seed; },
+        "In place of the policy's (default: a secret one, kept in the folder)");
     command.choice("--format", options.as_json, {{"text", false}, {"json", true}}, "The summary's format");
     command.flag("--fresh", options.fresh, "Run and time every file again, even if nothing has changed");
     command.flag("--allow-unconfined", options.allow_unconfined, "Grade even where submissions cannot be confined");

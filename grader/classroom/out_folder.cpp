@@ -3,7 +3,10 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "grader/console/terminal.hpp"
@@ -12,12 +15,36 @@
 namespace cugrade {
 namespace {
 
-// Marks and students' files are not for the machine's other users.
-void make_private_folder(const fs::path& folder) {
+// Closing a folder such as /tmp or /home would lock others out of their own files.
+bool holds_others_files(const fs::path& folder) {
+    std::error_code unreadable;
+    const fs::directory_iterator entries(folder, unreadable);
+    return (fs::status(folder).permissions() & fs::perms::sticky_bit) != fs::perms::none ||
+           fs::equivalent(folder, "/") || std::any_of(fs::begin(entries), fs::end(entries), [](const fs::path& entry) {
+               struct stat status {};
+               return ::lstat(entry.c_str(), &status) == 0 && status.st_uid != ::geteuid();
+           });
+}
+
+// Marks, students' files and the seed are not for the machine's other users.
+void make_private_folder(const OutFolder& out) {
+    constexpr fs::perms kOfOthers = fs::perms::group_all | fs::perms::others_all;
     std::error_code failure;
-    const bool is_new = fs::create_directories(folder, failure);
-    if (failure) throw Error(fmt::format("cannot make the folder {}: {}", folder.string(), failure.message()));
-    if (is_new) fs::permissions(folder, fs::perms::others_all, fs::perm_options::remove, failure);
+    fs::create_directories(out.root, failure);
+    if (failure) throw Error(fmt::format("cannot make the folder {}: {}", out.root.string(), failure.message()));
+    if ((fs::status(out.root).permissions() & kOfOthers) != fs::perms::none) {
+        if (!fs::exists(out.data()) && holds_others_files(out.root))
+            throw Error(out.root.string() + " is shared with other users. Name a new folder inside it with --out.");
+        fs::permissions(out.root, kOfOthers, fs::perm_options::remove, failure);
+        // A file system that has no modes, such as FAT, refuses the owner too.
+        struct stat status {};
+        if (failure && ::stat(out.root.c_str(), &status) == 0 && status.st_uid != ::geteuid())
+            throw Error(
+                out.root.string() +
+                " belongs to another user, so it cannot be closed to others. Name a folder of your own with --out.");
+    }
+    fs::create_directories(out.data(), failure);
+    if (failure) throw Error(fmt::format("cannot make the folder {}: {}", out.data().string(), failure.message()));
 }
 
 // As write_file names them: grades.csv.part1234.
@@ -37,8 +64,7 @@ void remove_drafts(const fs::path& folder) {
 }  // namespace
 
 Descriptor claim(const OutFolder& out) {
-    make_private_folder(out.root);
-    make_private_folder(out.data());
+    make_private_folder(out);
     const fs::path file = out.data() / "lock";
     Descriptor lock(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     if (!lock) throw_system_error("cannot write " + file.string());

@@ -12,6 +12,7 @@ struct OutFolder {
 
     fs::path results() const { return root / "results"; }
     fs::path data() const { return root / "cugrade-data"; }
+    fs::path seed() const { return data() / "seed.yaml"; }
     fs::path staging() const { return data() / "handed-in"; }
     fs::path sources() const { return data() / "sources"; }
     fs::path evidence() const { return data() / "evidence"; }
@@ -19,8 +20,8 @@ struct OutFolder {
     fs::path slurm() const { return data() / "slurm"; }
 };
 
-// Makes the folder, waits until no other run has it, and clears away what a killed one left half written.
-// It is this run's for as long as the descriptor is open.
+// Makes the folder, closes it to other users, waits until no other run has it, and clears away what a killed one left
+// half written. It is this run's for as long as the descriptor is open.
 Descriptor claim(const OutFolder& out);
 
 }  // namespace cugrade

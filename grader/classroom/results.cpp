@@ -11,6 +11,18 @@ namespace {
 
 ReportJson total_json(const StudentMarks& marks) { return marks.total ? json_number(*marks.total) : ReportJson(); }
 
+ReportJson mark_json(const Mark& mark) { return mark.has_number() ? json_number(mark.points) : ReportJson(); }
+
+ReportJson manual_json(const StudentMarks& marks, const Policy& policy) {
+    ReportJson parts = ReportJson::array();
+    for (size_t index = policy.exercises.size(); index < policy.part_count(); ++index) {
+        parts.push_back({{"id", printable(policy.part(index).id)},
+                         {"mark", mark_json(marks.marks.at(index))},
+                         {"max_score", json_number(policy.part(index).max_points)}});
+    }
+    return parts;
+}
+
 // So that the paths in a result can be opened from the output folder.
 void place_in(const fs::path& file, ExerciseResult& result) {
     result.file = file;
@@ -21,15 +33,14 @@ void place_in(const fs::path& file, ExerciseResult& result) {
     }
 }
 
-Judgement assessment_of(const Exam& exam, const Paper& paper, const Student& student,
+Judgement assessment_of(const Exam& exam, const Paper& paper, const Student& student, const Mark& mark,
                         std::optional<Judgement> judgement) {
     const std::string& id = paper.exercise.id;
     if (judgement) {
         place_in(student.files.at(id).file.lexically_proximate(exam.terms().out.root), judgement->result);
         return std::move(*judgement);
     }
-    if (std::find(student.undecided.begin(), student.undecided.end(), id) == student.undecided.end())
-        return {bare_result(paper, Verdict::Todo)};
+    if (mark.state != Mark::State::Flagged) return {bare_result(paper, Verdict::Todo)};
     Judgement undecided{bare_result(paper, Verdict::Error)};
     undecided.result.error = "it is not clear which file was handed in for this exercise";
     return undecided;
@@ -55,10 +66,10 @@ void write_result(const Exam& exam, const StudentMarks& marks,
     std::vector<ExerciseResult> results;
     std::vector<ReportJson> additions;
     for (const Paper& paper : exam.papers()) {
-        const Judgement assessment = assessment_of(exam, paper, student, judgements.at(results.size()));
         const Mark& mark = marks.marks.at(results.size());
+        const Judgement assessment = assessment_of(exam, paper, student, mark, judgements.at(results.size()));
         additions.push_back(provenance_json(paper, student, assessment));
-        additions.back()["mark"] = mark.has_number() ? json_number(mark.points) : ReportJson();
+        additions.back()["mark"] = mark_json(mark);
         results.push_back(assessment.result);
     }
     ReportJson report = report_json(results);
@@ -69,6 +80,7 @@ void write_result(const Exam& exam, const StudentMarks& marks,
                    {"name", json_text(student.name)},
                    {"commit", json_text(student.commit)},
                    {"total", total_json(marks)},
+                   {"manual", manual_json(marks, exam.policy())},
                    {"cugrade", CUGRADE_VERSION}});
     report["exercises"] = std::move(exercises);
     write_file(exam.terms().out.results() / (student.id + ".json"), report.dump(2) + "\n");
@@ -99,7 +111,8 @@ std::string json_summary(const ClassMarks& marks, const OutFolder& out, const Ef
         notices.push_back({{"kind", notice.kind},
                            {"student", json_text(notice.student)},
                            {"exercise", json_text(notice.exercise)},
-                           {"message", printable(notice.message)}});
+                           {"message", printable(notice.message)},
+                           {"holds", notice.holds}});
     }
     ReportJson changes = ReportJson::array();
     for (size_t index = marks.changes.size() - marks.new_changes; index < marks.changes.size(); ++index) {

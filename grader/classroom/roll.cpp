@@ -35,9 +35,17 @@ Roll::Roll(const Exam& exam, const std::vector<Student>& students) : exam_(exam)
     for (const Paper& paper : exam.papers()) {
         published_[paper.exercise.name] = read_ledger(ledger_of(paper));
         for (const Student& student : students) {
-            const auto handed_in = student.files.find(paper.exercise.id);
-            if (handed_in != student.files.end())
-                seats_[{paper.exercise.name, student.id}] = seat_for(paper, handed_in->second);
+            const auto add = [&](const std::map<std::string, HandedIn>& files, const std::string& whose) {
+                const auto file = files.find(paper.exercise.id);
+                if (file == files.end()) return;
+                Seat seat = seat_for(paper, file->second);
+                seat.student = whose;
+                seats_.try_emplace({paper.exercise.name, file->second.file}, std::move(seat));
+            };
+            add(student.files, student.id);
+            for (const Assumption& assumption : student.assumptions) {
+                for (const Reading& reading : assumption.others) add(reading.files, "");
+            }
         }
     }
 }
@@ -70,13 +78,12 @@ std::vector<Answer> Roll::answers() const {
     return answers;
 }
 
-Judgement Roll::assess(const Student& student, const Exercise& exercise) const {
+Judgement Roll::assess(const Student& student, const Exercise& exercise, const HandedIn& file) const {
     const Paper& paper = exam_.paper(exercise.name);
-    const auto& [answer, runs] = seats_.at({exercise.name, student.id});
+    const auto& [answer, runs, whose] = seats_.at({exercise.name, file.file});
     Hearing hearing;
     if (runs) hearing = hearings_.find(answer).value_or(Hearing{.error = "it has not been run"});
-    const std::optional<Judgement> on_sight =
-        runs ? std::nullopt : judge_on_sight(paper, exam_.policy(), student.files.at(exercise.id).file);
+    const std::optional<Judgement> on_sight = runs ? std::nullopt : judge_on_sight(paper, exam_.policy(), file.file);
     const Evidence& evidence = hearing.evidence;
     const bool used_gpu = !evidence.gpu_name.empty();
     const std::string device = used_gpu ? evidence.gpu_name : evidence.runs.empty() ? "" : "simulator";
@@ -109,8 +116,8 @@ void Roll::record_as_published() const {
     for (const Paper& paper : exam_.papers()) {
         Ledger ledger;
         for (const auto& [whose, seat] : seats_) {
-            if (whose.first == paper.exercise.name)
-                ledger[whose.second] = footing_of(paper, seat.answer, stamps_[seat.answer.key]);
+            if (whose.first == paper.exercise.name && !seat.student.empty())
+                ledger[seat.student] = footing_of(paper, seat.answer, stamps_[seat.answer.key]);
         }
         write_ledger(ledger_of(paper), ledger);
     }

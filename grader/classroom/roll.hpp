@@ -18,7 +18,7 @@ public:
     std::vector<Answer> answers() const;
 
     // Reads the evidence anew each time, so that memory does not grow with the class. Safe in several threads.
-    Judgement assess(const Student& student, const Exercise& exercise) const;
+    Judgement assess(const Student& student, const Exercise& exercise, const HandedIn& file) const;
 
     // Call it once the marks are out. Later causes of change are relative to this run.
     void record_as_published() const;
@@ -27,6 +27,7 @@ private:
     struct Seat {
         Answer answer;
         bool runs = true;
+        std::string student;  // Empty for the file of another reading.
     };
 
     Seat seat_for(const Paper& paper, const HandedIn& handed_in) const;
@@ -35,7 +36,7 @@ private:
 
     const Exam& exam_;
     const Hearings hearings_{exam_};
-    std::map<std::pair<std::string, std::string>, Seat> seats_;  // By exercise name and student id.
+    std::map<std::pair<std::string, std::string>, Seat> seats_;  // By exercise name and the staged file.
     std::map<std::string, Ledger> published_;                    // By exercise name.
     mutable std::mutex mutex_;
     mutable std::map<std::string, std::string> stamps_;  // By key, of the evidence that has been assessed.

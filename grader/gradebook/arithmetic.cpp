@@ -10,13 +10,6 @@
 namespace cugrade {
 namespace {
 
-// Of several marks and excuses, the last holds.
-const Override* ruling_among(const Decisions& decisions) {
-    const auto last =
-        std::find_if(decisions.rbegin(), decisions.rend(), [](const Override* entry) { return entry->is_ruling(); });
-    return last == decisions.rend() ? nullptr : *last;
-}
-
 double manual_points_among(const Decisions& decisions) {
     double points = 0;
     for (const Override* entry : decisions) points += entry->action == Override::Action::Points ? entry->points : 0;
@@ -30,7 +23,11 @@ void note_overrides(const Decisions& decisions, std::vector<std::string>& notes)
             what = fmt::format("{} {} by the instructor", points_text(std::abs(entry->points)),
                                entry->points < 0 ? "taken off" : "added");
         } else if (entry->action == Override::Action::File) {
-            what = "Graded on a replacement file";
+            what = entry->file.empty() ? "Graded on " + entry->value : "Graded on a replacement file";
+        } else if (entry->action == Override::Action::Time) {
+            what = "The instructor set the time of submission";
+        } else if (entry->action == Override::Action::Comment) {
+            what = "Comment";
         } else if (entry == ruling_among(decisions)) {
             what = entry->action == Override::Action::Excused
                        ? "Excused"
@@ -38,7 +35,7 @@ void note_overrides(const Decisions& decisions, std::vector<std::string>& notes)
         } else {
             continue;
         }
-        notes.push_back(what + ": " + entry->reason);
+        notes.push_back(what + (entry->reason.empty() ? "." : ": " + entry->reason));
     }
 }
 
@@ -63,12 +60,12 @@ void add_up_exercises(StudentMarks& student, const Policy& policy) {
         if (mark.state == Mark::State::Excused) continue;
         earned += mark.points;
         student.unmeasured += mark.unmeasured;
-        possible += policy.exercises[index].max_points;
+        possible += policy.part(index).max_points;
     }
     student.excused = excused > 0 && possible == 0;
     const double scale = possible > 0 ? policy.max_total() / possible : 1;
     student.unmeasured = rounded_points(student.unmeasured * scale);
-    if (is_flagged || student.excused) return;
+    if (is_flagged || student.excused || student.is_held) return;
     student.total = rounded_points(earned * scale);
     if (excused > 0) {
         student.notes.push_back(fmt::format("{} of {} on the exercises that count is scaled to {} of {}.",
@@ -124,7 +121,7 @@ void keep_if_higher(Mark& mark, double earlier_points) {
     mark.kept = true;
 }
 
-void apply_overrides(Mark& mark, const Decisions& decisions) {
+void apply_overrides(Mark& mark, const Decisions& decisions, const std::string& student) {
     if (const Override* ruling = ruling_among(decisions)) {
         mark.state = ruling->action == Override::Action::Excused ? Mark::State::Excused : Mark::State::Graded;
         mark.points = rounded_points(ruling->points);
@@ -133,7 +130,10 @@ void apply_overrides(Mark& mark, const Decisions& decisions) {
         mark.notes.clear();
     }
     if (mark.has_number()) mark.points = std::max(0.0, rounded_points(mark.points + manual_points_among(decisions)));
-    mark.overridden = !decisions.empty();
+    for (const Override* entry : decisions) {
+        mark.is_decided = mark.is_decided || entry->is_ruling() || entry->replaced.contains({student, entry->exercise});
+        mark.overridden = mark.is_decided || mark.overridden || entry->action == Override::Action::Points;
+    }
     note_overrides(decisions, mark.notes);
 }
 
@@ -143,13 +143,13 @@ std::optional<double> add_up(StudentMarks& student, const Policy& policy, const 
     student.late = lateness.late;
     if (const Override* ruling = ruling_among(decisions)) {
         student.excused = ruling->action == Override::Action::Excused;
-        if (!student.excused) student.total = rounded_points(ruling->points);
+        if (!student.excused && !student.is_held) student.total = rounded_points(ruling->points);
         for (Mark& mark : student.marks) {
             if (student.excused && mark.state == Mark::State::Missing) mark.state = Mark::State::Excused;
         }
     } else {
         add_up_exercises(student, policy);
-        if (lateness.late) student.notes.push_back(lateness.note);
+        if (lateness.late && !student.is_held) student.notes.push_back(lateness.note);
         if (student.total) earned = *student.total - charge_lateness(student, lateness, earlier_total);
     }
     student.manual_points = manual_points_among(decisions);

@@ -10,7 +10,7 @@ namespace cugrade {
 
 Mark mark_of(const ExerciseResult& result, const AssignedExercise& assigned, const Policy& policy);
 void keep_if_higher(Mark& mark, double earlier_points);
-void apply_overrides(Mark& mark, const Decisions& decisions);
+void apply_overrides(Mark& mark, const Decisions& decisions, const std::string& student);
 
 // Fills in the rest, from the marks. The late penalty takes no total below `earlier_total`. Returns what the work has
 // earned after that penalty, if it decides the total.

@@ -90,7 +90,18 @@ std::string mark_cell_html(const Mark& mark, const std::string& link) {
                               unmeasured_html(mark.unmeasured));
 }
 
-std::string student_row_html(const StudentMarks& marked, const Policy& policy, bool is_shown) {
+std::string documents_html(const Student& student, const fs::path& folder) {
+    std::string html;
+    for (const Document& document : student.documents) {
+        html += document.file.empty()
+                    ? fmt::format(" {} (not read)", html_text(document.origin))
+                    : fmt::format(R"( <a href="{}" title="{}">{}</a>)", html_link(document.path_from(folder)),
+                                  html_text(document.origin), html_text(document.file.filename().string()));
+    }
+    return html;
+}
+
+std::string student_row_html(const StudentMarks& marked, const Policy& policy, const fs::path& folder, bool is_shown) {
     const Student& student = marked.student;
     const std::string link = html_link(feedback_path(student));
     std::vector<std::string> names;
@@ -100,23 +111,24 @@ std::string student_row_html(const StudentMarks& marked, const Policy& policy, b
                                    marked.is_complete() ? "" : " data-incomplete", link, html_text(student.id),
                                    html_text(join(names, " · ")));
     for (size_t index = 0; index < marked.marks.size(); ++index)
-        html += mark_cell_html(marked.marks[index], link + "#" + html_link(policy.exercises[index].exercise.id));
+        html += mark_cell_html(marked.marks[index], link + "#" + html_link(policy.part(index).id));
     html += fmt::format(R"(<td class="total{}"><a href="{}">{}{}</a>)",
                         marked.total || marked.excused ? "" : " flagged", html_link("results/" + student.id + ".json"),
                         marked.total_text(), unmeasured_html(marked.total ? marked.unmeasured : 0));
     std::vector<std::string> notes = marked.notes;
-    if (!student.submitted) notes.insert(notes.begin(), "Handed in nothing.");
-    return html + "<td>" + html_text(join(notes, " ")) + "\n";
+    if (!student.submitted && !marked.is_held) notes.insert(notes.begin(), "Handed in nothing.");
+    return html + "<td>" + html_text(join(notes, " ")) + documents_html(student, folder) + "\n";
 }
 
-void add_students(const ClassMarks& marks, std::string& html) {
+void add_students(const ClassMarks& marks, const fs::path& folder, std::string& html) {
     const Policy& policy = marks.policy;
     std::string header = "<th><button>Student</button><th><button>Name</button>";
     const auto add_column = [&](const std::string& title, double max_points) {
         header += fmt::format(R"(<th class="number"><button>{}</button><small>of {}</small>)", html_text(title),
                               points_text(max_points));
     };
-    for (const AssignedExercise& assigned : policy.exercises) add_column(assigned.exercise.id, assigned.max_points);
+    for (size_t index = 0; index < policy.part_count(); ++index)
+        add_column(policy.part(index).id, policy.part(index).max_points);
     add_column("Total", policy.max_total());
     html += fmt::format(R"(<section class="card" id="students" data-rows="{}">
 <header><h2>Students</h2><button id="chosen" title="Show everyone again" hidden></button>
@@ -127,7 +139,7 @@ void add_students(const ClassMarks& marks, std::string& html) {
 )",
                         kRowsAtFirst, header);
     for (size_t index = 0; index < marks.students.size(); ++index)
-        html += student_row_html(marks.students[index], policy, index < kRowsAtFirst);
+        html += student_row_html(marks.students[index], policy, folder, index < kRowsAtFirst);
     html += R"(</tbody></table></div>
 <p class="legend"><span id="count" role="status"></span> <button id="all" hidden>Show all</button>
 * overridden or kept · +2? unmeasured points · a mark opens the student's feedback, and a total the full result</p>
@@ -151,7 +163,7 @@ std::string class_page(const ClassMarks& marks, const std::vector<fs::path>& fil
 <div id="exercises">{}</div>
 )",
                         distribution_html(overview, marks.policy.max_total()), cards);
-    add_students(marks, body);
+    add_students(marks, folder, body);
     body += last_regrade_html(marks.changes);
     return html_page({marks.policy.title, std::move(body), kClassPageStyles, kClassPageScript});
 }

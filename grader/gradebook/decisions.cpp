@@ -2,20 +2,39 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace cugrade {
+
+namespace {
 
 Notice notice_of(const Override& entry, const std::string& student, std::string_view what) {
     return {"override", student, entry.exercise, fmt::format("{} {}", entry.place, what)};
 }
 
+}  // namespace
+
+const Override* ruling_among(const Decisions& decisions) {
+    const auto last =
+        std::find_if(decisions.rbegin(), decisions.rend(), [](const Override* entry) { return entry->is_ruling(); });
+    return last == decisions.rend() ? nullptr : *last;
+}
+
 DecisionBook::DecisionBook(const std::vector<Override>& overrides, const std::vector<Student>& students,
-                           std::vector<Notice>& notices) {
+                           const History& history, std::vector<Notice>& notices) {
     for (const Override& entry : overrides) {
         const auto leave_unused = [&](const std::string& why) {
             notices.push_back(notice_of(entry, "", "was not used: " + why));
         };
         const std::vector<size_t> named = students_named(students, entry.who);
-        if (named.empty()) {
+        const bool changes_marks =
+            entry.applies && entry.action != Override::Action::Comment && entry.action != Override::Action::Confirm;
+        if (named.empty() && history.marks.contains(entry.who)) {
+            if (entry.action != Override::Action::Confirm)
+                leave_unused(entry.who + " is no longer among the submissions.");
+        } else if (named.empty() && changes_marks) {
+            for_no_one_.push_back(&entry);
+        } else if (named.empty()) {
             leave_unused(fmt::format("no one student or group is called `{}`. Use an id from grades.csv.", entry.who));
         } else if (!entry.applies) {
             leave_unused(fmt::format("this run does not grade {}.",

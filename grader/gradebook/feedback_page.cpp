@@ -41,15 +41,16 @@ std::string overview_html(const StudentMarks& marked, const Policy& policy) {
         rows += fmt::format("<tr><td>{}</td><td>{}</td><td class=\"number\">{}</td></tr>\n", what, outcome, points);
     };
     for (size_t index = 0; index < marked.marks.size(); ++index) {
-        const AssignedExercise& assigned = policy.exercises[index];
-        add_row(fmt::format(R"(<a href="#{}">{}</a>)", html_link(assigned.exercise.id), html_text(assigned.spec.title)),
-                outcome_html(marked.marks[index]), mark_html(marked.marks[index], assigned.max_points));
+        const MarkedPart part = policy.part(index);
+        add_row(fmt::format(R"(<a href="#{}">{}</a>)", html_link(part.id), html_text(part.title)),
+                outcome_html(marked.marks[index]), mark_html(marked.marks[index], part.max_points));
     }
     if (marked.late_penalty > 0) add_row("Late penalty", "", "−" + points_text(marked.late_penalty));
     if (marked.manual_points != 0) add_row("Manual points", "", points_text(marked.manual_points));
 
     std::vector<std::string> notes = marked.notes;
     if (!student.commit.empty()) notes.insert(notes.begin(), fmt::format("Graded at commit {:.12}.", student.commit));
+    if (marked.is_held) notes.emplace_back("Your instructor has something to decide before you get a total.");
     if (marked.total && marked.unmeasured > 0)
         notes.push_back(fmt::format("This total is not final: {} more can be earned once the code has run on a GPU.",
                                     points_text(marked.unmeasured)));
@@ -66,14 +67,16 @@ std::string overview_html(const StudentMarks& marked, const Policy& policy) {
                        student.group.empty() ? "" : " · " + html_text(student.group), total, rows, notes_html(notes));
 }
 
-std::string exercise_html(const ClassMarks& marks, const StudentMarks& marked, size_t index,
-                          const std::optional<Judgement>& judgement) {
-    const AssignedExercise& assigned = marks.policy.exercises[index];
+std::string part_html(const ClassMarks& marks, const StudentMarks& marked, size_t index,
+                      const std::optional<Judgement>& judgement) {
+    const MarkedPart part = marks.policy.part(index);
     const Mark& mark = marked.marks[index];
-    std::string html =
-        fmt::format("<section class=\"card\" id=\"{}\">\n<div class=\"heading\"><h2>{}</h2><h2>{}</h2></div>\n{}",
-                    html_text(assigned.exercise.id), html_text(assigned.spec.title),
-                    mark_html(mark, assigned.max_points), notes_html(mark.notes));
+    std::string html = fmt::format(
+        "<section class=\"card\" id=\"{}\">\n<div class=\"heading\"><h2>{}</h2><h2>{}</h2></div>\n{}",
+        html_text(part.id), html_text(part.title), mark_html(mark, part.max_points), notes_html(mark.notes));
+    if (index >= marks.policy.exercises.size())
+        return html + "<p class=\"faint\">Your instructor marks this part.</p>\n</section>\n";
+    const AssignedExercise& assigned = marks.policy.exercises[index];
     // The reason may speak of hidden cases or of the instructor's machine.
     if (mark.state == Mark::State::Flagged)
         html += "<p>This could not be graded automatically. That is not a zero: your instructor will look at it.</p>\n";
@@ -101,9 +104,11 @@ void write_feedback_pages(const ClassMarks& marks, const fs::path& folder, const
                   .styles = kFeedbackPageStyles};
         std::vector<std::optional<Judgement>> judgements(marked.marks.size());
         for (size_t index = 0; index < judgements.size(); ++index) {
-            if (marked.marks[index].verdict)
-                judgements[index] = marks.judgement_of(marked.student, marks.policy.exercises[index].exercise);
-            page.body += exercise_html(marks, marked, index, judgements[index]);
+            if (marked.marks[index].verdict) {
+                const Exercise& exercise = marks.policy.exercises[index].exercise;
+                judgements[index] = marks.judgement_of(marked.student, exercise, marked.student.files.at(exercise.id));
+            }
+            page.body += part_html(marks, marked, index, judgements[index]);
         }
         if (also_write) also_write(marked, judgements);
         write_file(folder / feedback_path(marked.student), html_page(page));

@@ -5,15 +5,25 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "grader/intake/csv.hpp"
 #include "grader/intake/group_work.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
+
+static void to_json(nlohmann::json& json, const PastSubmission& submission) {
+    json = nlohmann::json::array({submission.time, submission.share, submission.work});
+}
+
+static void from_json(const nlohmann::json& json, PastSubmission& submission) {
+    submission = {json.at(0), json.at(1), json.size() > 2 ? json.at(2) : ""};
+}
+
 namespace {
 
-constexpr int kHistoryFormat = 1;
+constexpr int kHistoryFormat = 2;
 
 struct GroundWords {
     Ground ground;
@@ -32,6 +42,7 @@ constexpr GroundWords kGrounds[] = {
     {Ground::Overrides, "overrides", "an override changed"},
     {Ground::Lateness, "lateness", "the late penalty changed"},
     {Ground::Parts, "parts", "an exercise's mark changed"},
+    {Ground::Held, "held", "a question about it came up or was decided"},
 };
 
 nlohmann::json past_mark_json(const PastMark& mark) {
@@ -54,9 +65,10 @@ PastMark past_mark_from(const nlohmann::json& json) {
     return mark;
 }
 
-[[noreturn]] void refuse_format(const fs::path& file, const nlohmann::json& format) {
-    throw Error(fmt::format("{} has format {}, but this cugrade reads only format {}.", file.string(), format.dump(),
-                            kHistoryFormat));
+void check_format(const fs::path& file, const nlohmann::json& format) {
+    if (format == 1 || format == kHistoryFormat) return;
+    throw Error(fmt::format("{} has format {}, but this cugrade reads only formats up to {}.", file.string(),
+                            format.dump(), kHistoryFormat));
 }
 
 [[noreturn]] void refuse_as_damaged(const fs::path& file, std::string_view how) {
@@ -73,8 +85,7 @@ nlohmann::json take_out_rows(const fs::path& file, History& history) {
     std::string student;
     return nlohmann::json::parse(read_file(file), [&](int depth, Event event, const nlohmann::json& json) {
         if (event == Event::key && depth <= 2) (depth == 1 ? section : student) = json;
-        if (event == Event::value && depth == 1 && section == "format" && json != kHistoryFormat)
-            refuse_format(file, json);
+        if (event == Event::value && depth == 1 && section == "format") check_format(file, json);
         if (event != Event::object_end || depth != 2) return true;
         if (section == "marks") {
             for (const auto& mark : json.items()) history.marks[student][mark.key()] = past_mark_from(mark.value());
@@ -84,6 +95,39 @@ nlohmann::json take_out_rows(const fs::path& file, History& history) {
         }
         return section != "marks" && section != "changes";
     });
+}
+
+void upgrade_from_format_1(History& history) {
+    // That digest also stood for a choice between several files, where one of them is now assumed.
+    const std::string no_file = short_digest({""});
+    for (auto& [entry, handed_in] : history.overrides)
+        std::erase_if(handed_in, [&](const auto& exercise) { return exercise.second == no_file; });
+    const auto add_total = [&](const std::string& student, const std::string& shown) {
+        const auto marks = history.marks.find(student);
+        if (marks == history.marks.end() || !marks->second.contains(kTotal)) return;
+        const std::optional<double> total = cell_number(shown, {});
+        const double most = cell_number(marks->second.at(kTotal).grounds[Ground::Points], {}).value_or(0);
+        if (total && most > 0) history.gradebook_shares[student].insert(*total / most);
+    };
+    for (auto& [student, marks] : history.marks) {
+        for (auto& [part, mark] : marks) {
+            if (mark.handed_in == no_file) mark.handed_in.clear();
+            if (part == kTotal) add_total(student, mark.shown);
+        }
+    }
+    for (const Change& change : history.changes) {
+        if (change.exercise == kTotal) add_total(change.student, change.before);
+    }
+}
+
+// Without the students who have none.
+template <class Map>
+nlohmann::json entries_json(const Map& by_student) {
+    nlohmann::json json = nlohmann::json::object();
+    for (const auto& [student, entries] : by_student) {
+        if (!entries.empty()) json[student] = entries;
+    }
+    return json;
 }
 
 std::string json_bytes(const nlohmann::json& json) {
@@ -100,6 +144,7 @@ std::string changed_grounds(const Grounds& before, const Grounds& after, const s
         // Where there was no file, there was no spec or seed to judge it by.
         if (!before.contains(words.ground) || !after.contains(words.ground)) continue;
         if (before.at(words.ground) == after.at(words.ground)) continue;
+        if (words.ground == Ground::Held && !causes.empty()) continue;
         if (words.ground != Ground::Outcome) {
             causes.emplace_back(words.changed);
         } else if (causes.empty()) {  // Or else the grounds before it have explained it.
@@ -131,6 +176,8 @@ void follow_new_names(History& history, const std::vector<Student>& students) {
         history.marks[student.id] = std::move(history.marks.extract(old_id).mapped());
         if (auto earlier = history.submissions.extract(old_id))
             history.submissions[student.id] = std::move(earlier.mapped());
+        if (auto earlier = history.gradebook_shares.extract(old_id))
+            history.gradebook_shares[student.id] = std::move(earlier.mapped());
     }
 }
 
@@ -140,9 +187,16 @@ History load_history(const fs::path& folder) {
     try {
         History history;
         const nlohmann::json rest = take_out_rows(file, history);
-        if (rest.at("format") != kHistoryFormat) refuse_format(file, rest.at("format"));
+        check_format(file, rest.at("format"));
         rest.at("overrides").get_to(history.overrides);
         if (rest.contains("submissions")) rest.at("submissions").get_to(history.submissions);
+        if (rest.at("format") == 1) {
+            upgrade_from_format_1(history);
+        } else {
+            rest.at("title").get_to(history.title);
+            rest.at("questions").get_to(history.questions);
+            rest.at("gradebook_shares").get_to(history.gradebook_shares);
+        }
         if (rest.at("marks").empty() && rest.at("changes").empty()) return history;
         refuse_as_damaged(file, "a row is not an object");
     } catch (const nlohmann::json::exception& error) {
@@ -151,8 +205,11 @@ History load_history(const fs::path& folder) {
 }
 
 void save_history(const History& history, const fs::path& folder) {
-    std::string text = fmt::format(R"({{"format":{},"overrides":{},"submissions":{},"marks":{{)", kHistoryFormat,
-                                   json_bytes(history.overrides), json_bytes(history.submissions));
+    std::string text = fmt::format(
+        R"({{"format":{},"title":{},"overrides":{},"questions":{},"submissions":{},"gradebook_shares":{},"marks":{{)",
+        kHistoryFormat, json_bytes(history.title), json_bytes(history.overrides),
+        json_bytes(entries_json(history.questions)), json_bytes(entries_json(history.submissions)),
+        json_bytes(entries_json(history.gradebook_shares)));
     const auto add_row = [&](const std::string& row) { text += (text.ends_with('}') ? ",\n" : "\n") + row; };
     for (const auto& [student, marks] : history.marks) {
         nlohmann::json row = nlohmann::json::object();

@@ -1,32 +1,60 @@
 // What earlier runs into the same folder gave, so that a regrade can list its changes and keep the higher mark.
 #pragma once
 
+#include <set>
+
 #include "grader/gradebook/marks.hpp"
 
 namespace cugrade {
 
 // What a mark rests on, each as a digest.
-enum class Ground : uint8_t { File, Spec, HiddenCases, Seed, Outcome, Points, Keeping, Overrides, Lateness, Parts };
+enum class Ground : uint8_t {
+    File,
+    Spec,
+    HiddenCases,
+    Seed,
+    Outcome,
+    Points,
+    Keeping,
+    Overrides,
+    Lateness,
+    Parts,
+    Held
+};
 using Grounds = std::map<Ground, std::string>;
 
 // Of one student, for an exercise or the total.
 struct PastMark {
     std::string shown;      // As Mark::text().
     std::string judged;     // The same, before keeping the higher and overrides.
-    std::string handed_in;  // A digest of their own file, also where a replacement was graded.
+    std::string handed_in;  // A digest of their own file, also where a replacement was graded. Empty if not known.
     double best_share = 0;  // Of the points: the most that any run's judging gave.
     Grounds grounds;
 };
 
-struct History {
-    std::map<std::string, std::map<std::string, PastMark>> marks;  // By student, then exercise id or kTotal.
-    // By a digest of an override and its student: what they had handed in when it was made, by exercise id.
-    std::map<std::string, std::map<std::string, std::string>> overrides;
-    // By student and time of submission: the share of the points that it earned, after its late penalty.
-    std::map<std::string, std::map<Instant, double>> submissions;
-    std::vector<Change> changes;
+struct PastSubmission {
+    Instant time = 0;
+    double share = 0;  // Of the points, after its late penalty.
+    std::string work;  // A digest of its files; empty if not known.
 };
 
+// Each map is by student, but for `overrides`.
+struct History {
+    std::string title;                                             // Empty if no policy gave one.
+    std::map<std::string, std::map<std::string, PastMark>> marks;  // Then by the part's id, or kTotal.
+    // By a digest of an override and its student: what they had handed in when it was made, by the part's id.
+    std::map<std::string, std::map<std::string, std::string>> overrides;
+    // Then by exercise id, or "" for the total: the digests of the last run's holds.
+    std::map<std::string, std::map<std::string, std::string>> questions;
+    std::map<std::string, std::vector<PastSubmission>> submissions;
+    // The totals that cugrade gave, and the gradebook's marks that it replaced, as shares of the points.
+    std::map<std::string, std::set<double>> gradebook_shares;
+    std::vector<Change> changes;
+
+    int next_regrade() const { return changes.empty() ? 1 : changes.back().regrade + 1; }
+};
+
+constexpr const char* kGone = "gone";  // As the total of a student who has left.
 constexpr const char* kTotal = "total";
 constexpr const char* kHistoryFile = "history.json";
 

@@ -17,16 +17,16 @@ struct Judgement {
     std::string device;                 // The GPU's name, or "simulator"; empty if nothing ran.
 };
 
-// Asked only for an exercise among the student's `files`, and more than once, so that no one need hold every result.
+// Asked for one of the student's files or another reading's, and more than once, so that no one need hold every result.
 // Several threads may ask at once.
-using Judgements = std::function<Judgement(const Student&, const Exercise&)>;
+using Judgements = std::function<Judgement(const Student&, const Exercise&, const HandedIn&)>;
 constexpr size_t kMostJudgementsAtOnce = 8;
 
 struct Mark {
     enum class State : uint8_t {
         Graded,
         Missing,  // Nothing was handed in: a zero.
-        Flagged,  // An error, or no sure file. It has no number, and so the total has none.
+        Flagged,  // An error, an open question, or a part that no one has marked yet. Then there is no total.
         Excused,
     };
 
@@ -34,6 +34,7 @@ struct Mark {
     double points = 0;      // Weighted, after overrides.
     double unmeasured = 0;  // Weighted too. Neither given nor lost.
     bool overridden = false;
+    bool is_decided = false;         // An override gave the mark, or named the file.
     bool kept = false;               // An earlier run's mark was higher.
     std::vector<std::string> notes;  // Each override with its reason, and a mark that was kept. Students see them.
     std::string problem;             // Why it is flagged or unmeasured. For the instructor alone.
@@ -50,11 +51,12 @@ struct Mark {
 
 struct StudentMarks {
     Student student;
-    std::vector<Mark> marks;  // One for each of the policy's exercises.
+    std::vector<Mark> marks;  // One for each of the policy's parts.
     double manual_points = 0;
     double late_penalty = 0;      // In points.
-    std::optional<double> total;  // Of what was measured. None if a mark is flagged, or the student is excused.
+    std::optional<double> total;  // Of what was measured. None if a mark is flagged, or if it is held or excused.
     double unmeasured = 0;
+    bool is_held = false;  // An assumption could change the total.
     bool late = false;
     bool is_penalty_cut = false;  // To keep what an earlier submission earned.
     bool excused = false;

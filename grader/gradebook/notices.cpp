@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "grader/gradebook/charts.hpp"
+#include "grader/gradebook/class_doubts.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/source.hpp"
@@ -19,18 +19,19 @@ struct NoticeKind {
     bool holds_up_marks;
 };
 
+constexpr std::string_view kHolds = "holds";
+
 constexpr NoticeKind kNoticeKinds[] = {
-    {"unassigned", "Exercises that no one attempted", true},
+    {kHolds, "Totals that wait for you", true},
     {"error", "Could not be judged", true},
-    {"ambiguous", "Not clear which file to grade", true},
-    {"refused", "Refused", true},
     {"unmeasured", "Unmeasured points", true},
-    {"timing", "Timing", true},
-    {"override", "Overrides to look at", true},
-    {"extension", "Extensions not used", true},
+    {"unassigned", "Exercises that no one attempted", false},
+    {"refused", "Refused", false},
+    {"override", "Overrides to look at", false},
+    {"extension", "Extensions not used", false},
     {"unmatched", "Not matched", false},
     {"gradebook", "The gradebook", false},
-    {"assumed", "Assumptions to check", false},
+    {"assumed", "Graded under another name", false},
     {"commit", "Commits", false},
     {"identical", "Identical files", false},
     {"late", "Late, with nothing deducted", false},
@@ -77,34 +78,30 @@ void flag_identical_in(ClassMarks& marks, size_t index) {
     for (std::string& message : messages) marks.notices.push_back({"identical", "", exercise.id, std::move(message)});
 }
 
-void flag_unlike_gpus(ClassMarks& marks) {
-    std::set<std::string> models;
-    for (const StudentMarks& marked : marks.students) {
-        for (const Mark& mark : marked.marks) models.insert(mark.timed_on);
+void flag_unmarked_parts(ClassMarks& marks) {
+    for (size_t part = marks.policy.exercises.size(); part < marks.policy.part_count(); ++part) {
+        const auto waiting =
+            std::count_if(marks.students.begin(), marks.students.end(), [&](const StudentMarks& marked) {
+                return marked.marks[part].state == Mark::State::Flagged && !marked.is_complete();
+            });
+        if (waiting == 0) continue;
+        marks.notices.push_back(
+            {"manual", "", marks.policy.part(part).id,
+             fmt::format("It has no mark yet for {}. Fill in the column `value` of {}, and run the command again.",
+                         count_of(waiting, "student"), kMarkingSheet),
+             true});
     }
-    models.erase("");
-    if (models.size() < 2 || !marks.policy.timing_counts) return;
-    marks.notices.push_back(
-        {.kind = "timing",
-         .message = fmt::format("The class was timed on unlike GPUs ({}), and ratios differ between models. Pin one in "
-                                "the policy, and run the command again where that one is.",
-                                join({models.begin(), models.end()}, ", "))});
 }
 
 // With no policy the whole course counts, which is seldom what was set.
 void flag_exercises_without_files(ClassMarks& marks, std::vector<Notice>& of_intake) {
-    std::vector<std::string> ids;
-    for (size_t index = 0; index < marks.policy.exercises.size(); ++index) {
-        const auto did_nothing = [&](const StudentMarks& marked) {
-            return outcome_of(marked.marks[index]) == "none" && !marked.marks[index].overridden;
-        };
-        if (std::all_of(marks.students.begin(), marks.students.end(), did_nothing))
-            ids.push_back(marks.policy.exercises[index].exercise.id);
-    }
-    if (ids.empty() || marks.students.empty()) return;
+    const std::vector<std::string> ids = exercises_without_work(marks);
+    if (ids.empty()) return;
     std::erase_if(of_intake, [&](const Notice& notice) {
         return notice.kind == "missing" && std::find(ids.begin(), ids.end(), notice.exercise) != ids.end();
     });
+    const auto is_told = [](const Notice& notice) { return notice.kind == "unassigned"; };
+    if (std::any_of(marks.notices.begin(), marks.notices.end(), is_told)) return;
     marks.notices.push_back({.kind = "unassigned",
                              .message = fmt::format("Everyone has a zero in their total for {}. To leave exercises "
                                                     "out, list the others in a policy or with --exercise.",
@@ -114,42 +111,39 @@ void flag_exercises_without_files(ClassMarks& marks, std::vector<Notice>& of_int
 }  // namespace
 
 void add_notices(ClassMarks& marks, std::vector<Notice> of_intake) {
-    std::set<std::pair<std::string, std::string>> settled;    // By student and exercise.
-    std::map<std::string, std::set<std::string>> unmeasured;  // Students, by the reason.
+    std::set<std::pair<std::string, std::string>> settled;  // By student and exercise.
+    // By the reason: the exercises, and the students.
+    std::map<std::string, std::pair<std::set<std::string>, std::set<std::string>>> unmeasured;
     for (const StudentMarks& marked : marks.students) {
         const std::string& student = marked.student.id;
-        if (marked.excused) settled.emplace(student, "");
-        if (marked.is_penalty_cut) {
-            marks.notices.push_back({"assumed", student, "",
-                                     "Their late penalty is cut, to keep what an earlier submission earned. If only "
-                                     "its time was wrong, set their total in the overrides."});
-        }
-        for (size_t index = 0; index < marked.marks.size(); ++index) {
+        if (marked.excused || (marked.is_held && !marked.student.submitted)) settled.emplace(student, "");
+        for (size_t index = 0; index < marks.policy.exercises.size(); ++index) {
             const Mark& mark = marked.marks[index];
             const std::string& exercise = marks.policy.exercises[index].exercise.id;
-            const bool is_flagged = mark.state == Mark::State::Flagged;
-            if (marked.excused || (mark.overridden && !is_flagged && mark.state != Mark::State::Missing))
-                settled.emplace(student, exercise);
+            if (marked.excused || mark.state != Mark::State::Missing) settled.emplace(student, exercise);
             if (marked.is_complete()) continue;
-            if (mark.unmeasured > 0) unmeasured[mark.problem].insert(student);
-            if (is_flagged && mark.verdict) marks.notices.push_back({"error", student, exercise, mark.problem});
+            if (mark.unmeasured > 0) {
+                unmeasured[mark.problem].first.insert(exercise);
+                unmeasured[mark.problem].second.insert(student);
+            }
+            if (mark.state == Mark::State::Flagged && mark.verdict)
+                marks.notices.push_back({"error", student, exercise, mark.problem});
         }
     }
-    for (const auto& [reason, students] : unmeasured) {
+    for (const auto& [reason, whose] : unmeasured) {
         marks.notices.push_back(
             {.kind = "unmeasured",
-             .message =
-                 fmt::format("Some points of {} are neither given nor lost: {}. Run the same command with a GPU, "
-                             "or put `timing: {{counted: false}}` in a policy to grade without one.",
-                             count_of(students.size(), "student"), reason)});
+             .message = fmt::format(
+                 "In {}, some points of {} are neither given nor lost: {}. Run the same command with a suitable GPU, "
+                 "or put `timing: {{counted: false}}` in a policy to grade without one.",
+                 join({whose.first.begin(), whose.first.end()}, ", "), count_of(whose.second.size(), "student"),
+                 reason)});
     }
     std::erase_if(of_intake, [&](const Notice& notice) {
-        const bool is_about_the_file =
-            notice.kind == "missing" || notice.kind == "ambiguous" || notice.kind == "refused";
-        return is_about_the_file && settled.contains({notice.student, notice.exercise});
+        return notice.kind == "missing" && settled.contains({notice.student, notice.exercise});
     });
     flag_exercises_without_files(marks, of_intake);
-    flag_unlike_gpus(marks);
+    flag_unmarked_parts(marks);
     of_intake.insert(of_intake.end(), marks.notices.begin(), marks.notices.end());
     marks.notices = std::move(of_intake);
 }
@@ -163,8 +157,9 @@ std::vector<NoticeGroup> group_notices(const std::vector<Notice>& notices) {
     for (const auto& [kind, heading, holds_up_marks] : kNoticeKinds)
         groups.push_back({std::string(kind), std::string(heading), holds_up_marks});
     for (const Notice& notice : notices) {
-        auto group = std::find_if(groups.begin(), groups.end(),
-                                  [&](const NoticeGroup& candidate) { return candidate.kind == notice.kind; });
+        auto group = std::find_if(groups.begin(), groups.end(), [&](const NoticeGroup& candidate) {
+            return candidate.kind == (notice.holds ? kHolds : notice.kind);
+        });
         if (group == groups.end()) group = groups.insert(group, {notice.kind, "Note: " + notice.kind});
         group->notices.push_back(&notice);
     }

@@ -8,22 +8,22 @@
 #include "grader/intake/csv.hpp"
 #include "grader/intake/unicode.hpp"
 #include "harness/base/error.hpp"
-#include "harness/base/hash.hpp"
+
 #include "harness/base/text.hpp"
 #include "harness/compile/source.hpp"
 
 namespace cugrade {
 namespace {
 
-constexpr std::pair<std::string_view, Override::Action> kActionNames[] = {{"mark", Override::Action::Mark},
-                                                                          {"points", Override::Action::Points},
-                                                                          {"excused", Override::Action::Excused},
-                                                                          {"file", Override::Action::File}};
+constexpr std::pair<std::string_view, Override::Action> kActionNames[] = {
+    {"mark", Override::Action::Mark},      {"points", Override::Action::Points}, {"excused", Override::Action::Excused},
+    {"file", Override::Action::File},      {"time", Override::Action::Time},     {"confirm", Override::Action::Confirm},
+    {"comment", Override::Action::Comment}};
 
 class OverrideReader {
 public:
-    OverrideReader(const Policy& policy, const Course& course)
-        : policy_(policy), course_(course), csv_(read_csv(policy.overrides)) {}
+    OverrideReader(const Policy& policy, const Course& course, const fs::path& file)
+        : policy_(policy), course_(course), file_(file), csv_(read_csv(file)) {}
 
     std::vector<Override> read() {
         const std::optional<size_t> header = csv_.header({"override"});
@@ -38,7 +38,7 @@ public:
         for (size_t index = header.value_or(0) + 1; index < csv_.rows.size(); ++index) {
             const CsvRow& row = csv_.rows[index];
             try {
-                overrides.push_back(read_row(row));
+                if (!awaits_mark(row)) overrides.push_back(read_row(row));
             } catch (const Error& error) {
                 throw Error(printable(fmt::format("{}: {}", csv_.place(row), error.what())));
             }
@@ -48,6 +48,20 @@ public:
 
 private:
     std::string cell(const CsvRow& row, std::string_view name) const { return row.cell(header_.column({name})); }
+
+    const MarkedPart* manual_part(const std::string& name) const {
+        const auto found = std::find_if(policy_.manual.begin(), policy_.manual.end(), [&](const MarkedPart& part) {
+            return caseless(part.id) == caseless(name) || text_cell(part.id) == name;
+        });
+        return found == policy_.manual.end() ? nullptr : &*found;
+    }
+
+    // A row of the marking sheet that has not been filled in.
+    bool awaits_mark(const CsvRow& row) const {
+        const bool is_of_sheet = file_.filename() == kMarkingSheet || manual_part(cell(row, "exercise")) != nullptr;
+        return is_of_sheet && caseless(cell(row, "override")) == "mark" && cell(row, "value").empty() &&
+               cell(row, "reason").empty();
+    }
 
     Override read_row(const CsvRow& row) const {
         // An unquoted 7,5 would otherwise be a mark of 7, for the reason "5".
@@ -62,18 +76,28 @@ private:
                        .reason = cell(row, "reason")};
         if (entry.who.empty()) throw Error("this row names no student.");
         if (entry.who == text_cell(entry.who.substr(1))) entry.who.erase(0, 1);  // As grades.csv has it.
-        if (entry.reason.empty()) throw Error("every override needs a reason. The student will see it.");
-        if (const std::string name = caseless(cell(row, "exercise")); !name.empty() && name != "total")
+        if (const MarkedPart* part = manual_part(cell(row, "exercise"))) {
+            entry.exercise = part->id;
+            if (entry.action == Override::Action::Mark && entry.value.empty()) entry.action = Override::Action::Comment;
+            if (entry.action == Override::Action::File)
+                throw Error("`file` is for an exercise, not for a part that a person marks.");
+        } else if (const std::string name = caseless(cell(row, "exercise")); !name.empty() && name != "total") {
             entry.exercise = course_.find(cell(row, "exercise")).id;
-        entry.applies =
-            maximum_of(entry.exercise) || (entry.exercise.empty() && entry.action == Override::Action::Excused);
-
-        if (entry.action == Override::Action::File) {
-            read_replacement(entry);
-        } else if (entry.action != Override::Action::Excused) {
+        }
+        const bool is_manual_mark = entry.action == Override::Action::Mark && manual_part(entry.exercise) != nullptr;
+        if (entry.reason.empty() && !is_manual_mark)
+            throw Error("every override needs a reason. The student will see it.");
+        const bool has_points = entry.action == Override::Action::Mark || entry.action == Override::Action::Points;
+        entry.applies = maximum_of(entry.exercise) || (entry.exercise.empty() && !has_points);
+        if (has_points) {
             read_points(entry);
+        } else if (entry.action == Override::Action::File) {
+            read_replacement(entry);
+        } else if (entry.action == Override::Action::Time) {
+            read_submission_time(entry);
         } else if (!entry.value.empty()) {
-            throw Error(fmt::format("`excused` takes no value, but here is `{}`.", entry.value));
+            throw Error(
+                fmt::format("`{}` takes no value, but here is `{}`.", caseless(cell(row, "override")), entry.value));
         }
         return entry;
     }
@@ -82,23 +106,33 @@ private:
         for (const auto& [name, action] : kActionNames) {
             if (caseless(word) == name) return action;
         }
-        throw Error(fmt::format("the override is `{}`, but has to be mark, points, excused or file.", word));
+        throw Error(fmt::format(
+            "the override is `{}`, but has to be mark, points, excused, file, time, confirm or comment.", word));
     }
 
     void read_replacement(Override& entry) const {
-        if (entry.exercise.empty() || entry.value.empty())
-            throw Error("`file` needs an exercise, and the replacement's path as its value.");
+        if (entry.value.empty()) throw Error("`file` needs the replacement's path as its value.");
         std::string path = entry.value;
         std::replace(path.begin(), path.end(), '\\', '/');  // As typed on Windows.
-        entry.file = policy_.overrides.parent_path() / path;
+        std::error_code is_absent;
+        if (!fs::is_regular_file(file_.parent_path() / path, is_absent)) return;
+        if (entry.exercise.empty()) throw Error("`file` needs an exercise, and the replacement's path as its value.");
+        entry.file = file_.parent_path() / path;
         read_source(entry.file);
+    }
+
+    void read_submission_time(Override& entry) const {
+        if (!entry.exercise.empty() || !policy_.deadline)
+            throw Error("`time` takes no exercise, and needs a deadline in the policy.");
+        entry.time = bare_letters(entry.value) == "ontime" ? WrittenTime{*policy_.deadline, true}
+                                                           : read_time(entry.value, policy_.zone);
     }
 
     // None for what this run does not grade.
     std::optional<double> maximum_of(const std::string& exercise) const {
         if (exercise.empty() && !policy_.is_narrowed()) return policy_.max_total();
-        for (const AssignedExercise& assigned : policy_.exercises) {
-            if (assigned.exercise.id == exercise) return assigned.max_points;
+        for (size_t index = 0; index < policy_.part_count(); ++index) {
+            if (policy_.part(index).id == exercise) return policy_.part(index).max_points;
         }
         return std::nullopt;
     }
@@ -120,40 +154,24 @@ private:
 
     const Policy& policy_;
     const Course& course_;
+    const fs::path file_;
     const Csv csv_;
     CsvRow header_;
 };
 
-void replace_file(Override& entry, Student& student, const fs::path& staging) {
-    const fs::path folder = staging / ".replaced" / student.id / entry.exercise;
-    std::string& handed_in = entry.replaced[student.id];
-    if (const auto own = student.files.find(entry.exercise); own != student.files.end()) {
-        handed_in = own->second.sha256;
-        if (own->second.file.parent_path() != folder) {
-            fs::create_directories(folder);
-            fs::copy(own->second.file.parent_path(), folder, fs::copy_options::recursive);
-        }
-    }
-    const std::string bytes = read_file(entry.file);
-    write_file(folder / "kernel.cu", bytes);
-    student.files[entry.exercise] = {folder / "kernel.cu", entry.file.string(), sha256(bytes)};
-    std::erase(student.undecided, entry.exercise);
-    student.submitted = true;
-}
-
 }  // namespace
 
-std::vector<Override> load_overrides(const Policy& policy, const Course& course) {
-    return policy.overrides.empty() ? std::vector<Override>() : OverrideReader(policy, course).read();
-}
-
-void use_replacements(std::vector<Override>& overrides, Intake& intake, const fs::path& staging) {
-    fs::remove_all(staging / ".replaced");
-    for (Override& entry : overrides) {
-        if (entry.action != Override::Action::File || !entry.applies) continue;
-        for (const size_t index : students_named(intake.students, entry.who))
-            replace_file(entry, intake.students[index], staging);
-    }
+std::vector<Override> load_overrides(const Policy& policy, const Course& course, const fs::path& out_folder) {
+    const fs::path sheet = out_folder / kMarkingSheet;
+    std::error_code is_absent;
+    const bool has_sheet =
+        !policy.manual.empty() && fs::exists(sheet, is_absent) && !fs::equivalent(sheet, policy.overrides, is_absent);
+    std::vector<Override> overrides =
+        has_sheet ? OverrideReader(policy, course, sheet).read() : std::vector<Override>();
+    if (policy.overrides.empty()) return overrides;
+    for (Override& entry : OverrideReader(policy, course, policy.overrides).read())
+        overrides.push_back(std::move(entry));
+    return overrides;
 }
 
 }  // namespace cugrade

@@ -7,29 +7,28 @@
 namespace cugrade {
 
 struct Override {
-    enum class Action : uint8_t { Mark, Points, Excused, File };
+    enum class Action : uint8_t { Mark, Points, Excused, File, Time, Confirm, Comment };  // Stored as numbers.
 
     std::string place;     // FILE:LINE
     std::string who;       // Any name of a student, or a group's.
-    std::string exercise;  // Its id; empty for the whole assignment.
+    std::string exercise;  // Its id, or a manual part's name; empty for the whole assignment.
     Action action = Action::Mark;
     std::string value;  // As it is written.
     double points = 0;
-    fs::path file;
+    fs::path file;  // Empty if `value` names something that the student handed in.
+    WrittenTime time;
     std::string reason;
     bool applies = true;  // Not if it is for what this run does not grade.
-    // By student id, the hash of what they handed in where `file` now stands; empty if they had nothing.
-    std::map<std::string, std::string> replaced;
+    // By student and exercise id, the hash of the file that it has replaced; empty if they had none.
+    std::map<std::pair<std::string, std::string>, std::string> replaced;
 
     // Whether it takes the place of what was earned.
     bool is_ruling() const { return action == Action::Mark || action == Action::Excused; }
 };
 
-// Of policy.overrides; none if that is empty. Throws an Error that starts with FILE:LINE:.
-std::vector<Override> load_overrides(const Policy& policy, const Course& course);
+constexpr const char* kMarkingSheet = "marking-sheet.csv";
 
-// Call it between take_in and the judging. It puts each replacement file among its student's `files`, as a copy under
-// `staging`/.replaced with their headers beside it.
-void use_replacements(std::vector<Override>& overrides, Intake& intake, const fs::path& staging);
+// Of the marking sheet in the output folder, then of policy.overrides. Throws an Error that starts with FILE:LINE:.
+std::vector<Override> load_overrides(const Policy& policy, const Course& course, const fs::path& out_folder);
 
 }  // namespace cugrade

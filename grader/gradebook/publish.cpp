@@ -6,8 +6,10 @@
 
 #include "grader/gradebook/charts.hpp"
 #include "grader/gradebook/class_page.hpp"
+#include "grader/gradebook/earlier_runs.hpp"
 #include "grader/gradebook/feedback_page.hpp"
 #include "grader/gradebook/history.hpp"
+#include "grader/gradebook/marking_sheet.hpp"
 #include "grader/gradebook/notices.hpp"
 #include "grader/gradebook/similarity.hpp"
 #include "grader/gradebook/tables.hpp"
@@ -92,7 +94,7 @@ void refuse_to_replace_own_files(const Policy& policy, const fs::path& folder) {
 
 void check_publishing(const Policy& policy, const fs::path& folder) {
     refuse_to_replace_own_files(policy, folder);
-    load_history(folder);
+    refuse_other_assignment(load_history(folder), policy, folder);
     if (!policy.gradebook.empty()) read_worksheet(policy);
 }
 
@@ -104,6 +106,7 @@ std::string publish(ClassMarks& marks, const fs::path& folder, const StudentWrit
     } else {
         write_file(files.emplace_back(folder / kRegradesFile), regrades_csv(marks.changes));
     }
+    if (std::optional<fs::path> sheet = extend_marking_sheet(marks, folder)) files.push_back(std::move(*sheet));
     write_feedback_pages(marks, folder, also_write);
     files.push_back(folder / "feedback/");
     for (fs::path& file : write_uploads(marks, folder)) files.push_back(std::move(file));

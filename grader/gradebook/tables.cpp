@@ -20,18 +20,22 @@ std::string standing_of(const StudentMarks& marked) {
 // "late; matmul: error; scan: unmeasured"
 std::string flags_of(const StudentMarks& marked, const Policy& policy) {
     std::vector<std::string> flags;
+    if (marked.is_held) flags.emplace_back("held");
     if (marked.late) flags.emplace_back("late");
     for (size_t index = 0; index < marked.marks.size(); ++index) {
         const Mark& mark = marked.marks[index];
+        const bool is_manual = index >= policy.exercises.size();
         const std::pair<bool, std::string_view> candidates[] = {
-            {mark.state == Mark::State::Flagged, mark.verdict ? "error" : "undecided"},
+            {mark.state == Mark::State::Flagged, mark.verdict ? "error"
+                                                 : is_manual  ? "unmarked"
+                                                              : "undecided"},
             {mark.state == Mark::State::Missing, "missing"},
             {mark.state == Mark::State::Excused, "excused"},
             {mark.unmeasured > 0, "unmeasured"},
             {mark.kept, "kept"},
-            {mark.overridden && mark.state != Mark::State::Excused, "override"}};
+            {mark.overridden && !is_manual && mark.state != Mark::State::Excused, "override"}};
         for (const auto& [holds, flag] : candidates) {
-            if (holds) flags.push_back(fmt::format("{}: {}", policy.exercises[index].exercise.id, flag));
+            if (holds) flags.push_back(fmt::format("{}: {}", policy.part(index).id, flag));
         }
     }
     return join(flags, "; ");
@@ -46,13 +50,16 @@ std::string grades_csv(const ClassMarks& marks) {
     std::vector<std::string>& header = csv.rows.emplace_back(CsvRow{{"student"}}).cells;
     for (const AssignedExercise& assigned : marks.policy.exercises) header.push_back(users_text(assigned.exercise.id));
     for (std::string& title : split(kLastColumns, ',')) header.push_back(std::move(title));
+    // These come last, so that the other columns have the same places in every assignment.
+    for (const MarkedPart& part : marks.policy.manual) header.push_back(users_text(part.id));
     for (const StudentMarks& marked : marks.students) {
         std::vector<std::string>& cells = csv.rows.emplace_back(CsvRow{{users_text(marked.student.id)}}).cells;
         for (const Mark& mark : marked.marks) cells.push_back(mark.has_number() ? mark.text() : "");
-        cells.insert(cells.end(), {marked.total ? marked.total_text() : "", standing_of(marked),
-                                   points_text(marked.unmeasured), points_text(marked.late_penalty),
-                                   points_text(marked.manual_points), users_text(marked.student.name),
-                                   users_text(marked.student.group), users_text(flags_of(marked, marks.policy))});
+        cells.insert(
+            cells.end() - std::ssize(marks.policy.manual),
+            {marked.total ? marked.total_text() : "", standing_of(marked), points_text(marked.unmeasured),
+             points_text(marked.late_penalty), points_text(marked.manual_points), users_text(marked.student.name),
+             users_text(marked.student.group), users_text(flags_of(marked, marks.policy))});
     }
     return csv_bytes(csv);
 }

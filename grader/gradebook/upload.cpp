@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "grader/gradebook/feedback_page.hpp"
-#include "grader/gradebook/row_matcher.hpp"
+#include "grader/gradebook/gradebook_rows.hpp"
 #include "grader/gradebook/worksheet.hpp"
 #include "grader/gradebook/zip.hpp"
-#include "grader/intake/group_work.hpp"
+
 #include "grader/intake/unicode.hpp"
 #include "harness/base/text.hpp"
 
@@ -27,9 +27,9 @@ std::string comment_for(const StudentMarks& marked, const Policy& policy) {
     std::vector<std::string> parts;
     for (size_t index = 0; index < marked.marks.size(); ++index) {
         const Mark& mark = marked.marks[index];
-        const AssignedExercise& assigned = policy.exercises[index];
-        parts.push_back(assigned.exercise.id + " " + mark.text() +
-                        (mark.has_number() ? "/" + points_text(assigned.max_points) : ""));
+        const MarkedPart part = policy.part(index);
+        const std::string name = index < policy.exercises.size() ? part.id : join(bare_words(part.id), "-");
+        parts.push_back(name + " " + mark.text() + (mark.has_number() ? "/" + points_text(part.max_points) : ""));
     }
     if (marked.late_penalty > 0) parts.push_back("late -" + points_text(marked.late_penalty));
     if (marked.manual_points != 0) parts.push_back("manual points " + points_text(marked.manual_points));
@@ -37,57 +37,38 @@ std::string comment_for(const StudentMarks& marked, const Policy& policy) {
     return std::string(kOurComment) + join(parts, ", ");
 }
 
+// The upload has only the rows and the column that cugrade fills in. A platform imports every cell, so any other would
+// undo what has been entered there since the export.
 class Filler {
 public:
-    explicit Filler(ClassMarks& marks) : marks_(marks), sheet_(read_worksheet(marks.policy)) {}
-
-    // A group whose number would be taken for a student's; empty if there is none.
-    std::string moodle_group() const {
-        std::vector<NamesOfNumber> names;
-        for (const WorksheetRow& row : sheet_.students) {
-            const StudentMarks* marked = matcher_.match(row);
-            if (marked == nullptr) continue;
-            const Student& student = marked->student;
-            if (student.identities.contains("moodle") && student.submitted && !student.is_moodle_group_work)
-                names.push_back({student.name, row.name});
-        }
-        return moodle_group_among(names);
-    }
+    Filler(ClassMarks& marks, const GradebookRows& rows) : marks_(marks), rows_(rows), sheet_(rows.sheet()) {}
 
     // Adds the Moodle number of each student whom it finds to `participants`, by id.
-    const Worksheet& fill(std::map<std::string, std::string>& participants) {
-        std::multimap<const StudentMarks*, const WorksheetRow*> rows;
-        for (const WorksheetRow& row : sheet_.students) {
-            keep_as_text(sheet_.csv.rows[row.index]);
-            if (const StudentMarks* marked = matcher_.match(row)) {
-                rows.emplace(marked, &row);
-            } else {
-                tell("",
-                     fmt::format("{} ({}) matches no submission, and is left as it was.", row.label, place_of(row)));
-            }
-        }
+    Csv fill(std::map<std::string, std::string>& participants) {
+        for (const WorksheetRow* row : rows_.unmatched())
+            tell("", fmt::format("{} ({}) matches no submission, and is left out.", row->label,
+                                 sheet_.csv.place(sheet_.csv.rows[row->index])));
+        std::map<size_t, CsvRow> filled;
         for (const StudentMarks& marked : marks_.students) {
-            if (!rows.contains(&marked) && could_be_anyones(marked.student)) stranger_ = marked.student.id;
+            const WorksheetRow* row = rows_.row_of(marked.student);
+            if (row != nullptr && sheet_.platform == Platform::Moodle)
+                participants[marked.student.id] = row->identities.front().second;
+            if (!marked.is_complete()) continue;
+            if (const std::string obstacle = obstacle_to(marked, row); !obstacle.empty())
+                tell(marked.student.id, obstacle);
+            else
+                filled[row->index] = filled_row(marked, *row);
         }
-        for (const StudentMarks& marked : marks_.students) {
-            if (rows.count(&marked) != 1) {
-                tell(marked.student.id,
-                     rows.contains(&marked)
-                         ? "Several rows match them, so none was filled in."
-                         : "No row matches them. A roster can give their student number, login or e-mail address.");
-                continue;
-            }
-            const WorksheetRow& row = *rows.find(&marked)->second;
-            fill_row(marked, row);
-            if (sheet_.platform == Platform::Moodle) participants[marked.student.id] = row.identities.front().second;
+        Csv csv = sheet_.csv;
+        csv.rows.resize(sheet_.students.empty() ? csv.rows.size() : sheet_.students[0].index);
+        for (auto& [index, row] : filled) csv.rows.push_back(std::move(row));
+        if (sheet_.platform == Platform::Moodle) return csv;
+        for (CsvRow& row : csv.rows) {
+            const std::string grade = row.cell(sheet_.grade_column);
+            row.cells.resize(sheet_.identity_columns);
+            row.cells.push_back(grade);
         }
-        if (sheet_.is_column_assumed) {
-            tell("", fmt::format("The totals went into `{}`, its only assignment. --grade-column confirms that.",
-                                 sheet_.csv.rows[sheet_.header].cell(sheet_.grade_column)));
-        }
-        if (!sheet_.students.empty() && !sheet_.students[0].maximum)
-            tell("", "It has no `Points Possible` row, so the totals were entered without scaling.");
-        return sheet_;
+        return csv;
     }
 
 private:
@@ -95,82 +76,56 @@ private:
         marks_.notices.push_back({"gradebook", student, "", std::move(message)});
     }
 
-    std::string place_of(const WorksheetRow& row) const { return sheet_.csv.place(sheet_.csv.rows[row.index]); }
-
-    // Students choose their names and write their online text. Neither platform imports those cells.
-    void keep_as_text(CsvRow& row) const {
-        for (size_t column = 0; column < row.cells.size(); ++column) {
-            std::string& cell = row.cells[column];
-            if (column != sheet_.feedback_column && trim(cell).size() > 1 && !cell_number(cell, sheet_.csv.dialect))
-                cell = text_cell(cell);
-        }
+    std::string obstacle_to(const StudentMarks& marked, const WorksheetRow* row) const {
+        if (rows_.count_for(marked.student) > 1) return "Several rows match them, so none was filled in.";
+        if (row == nullptr)
+            return "No row matches them. A roster can give their student number, login or e-mail address.";
+        if (row->locked) return "Moodle has locked their grade, so their row is left out.";
+        if (!marked.excused && caseless(rows_.entered_in(*row)) == "ex")
+            return "Their row has EX already, and is left out.";
+        return "";
     }
 
-    // The platform's own number would tell that it is none of the rows'.
-    bool could_be_anyones(const Student& student) const {
-        return student.submitted &&
-               !student.identities.contains(sheet_.platform == Platform::Canvas ? "canvas" : "moodle");
-    }
-
-    // The instructor has excused them there, or has marked work that came by another way.
-    bool stands(const std::string& entered, const StudentMarks& marked) const {
-        if (marked.excused) return false;
-        return caseless(entered) == "ex" || (!marked.student.submitted && marked.total == 0 &&
-                                             cell_number(entered, sheet_.csv.dialect).value_or(0) != 0);
-    }
-
-    void fill_row(const StudentMarks& marked, const WorksheetRow& row) {
-        const std::string& student = marked.student.id;
-        if (!marked.is_complete()) return tell(student, "Their total is not complete, so their row is left as it was.");
-        if (row.locked) return tell(student, "Moodle has locked their grade, so their row is left as it was.");
-        if (const std::string entered = sheet_.csv.rows[row.index].cell(sheet_.grade_column); stands(entered, marked))
-            return tell(student, fmt::format("Their row has {} already, which is left as it was.", entered));
-        if (!marked.student.submitted && marked.total == 0 && !stranger_.empty()) {
-            return tell(student, fmt::format("They get no zero while a submission that could be theirs, such as {}, "
-                                             "matches no row. Match it, or remove it.",
-                                             stranger_));
-        }
-        std::vector<std::string>& cells = sheet_.csv.rows[row.index].cells;
+    CsvRow filled_row(const StudentMarks& marked, const WorksheetRow& listed) {
+        CsvRow row = sheet_.csv.rows[listed.index];
+        std::vector<std::string>& cells = row.cells;
         cells.resize(std::max(cells.size(), sheet_.csv.rows[sheet_.header].cells.size()));
+        // Students choose their names and write their online text. Neither platform imports those cells.
+        for (size_t column = 0; column < cells.size(); ++column) {
+            if (column != sheet_.feedback_column && trim(cells[column]).size() > 1 &&
+                !cell_number(cells[column], sheet_.csv.dialect))
+                cells[column] = text_cell(cells[column]);
+        }
         if (sheet_.feedback_column) {
             std::string& comment = cells[*sheet_.feedback_column];
             if (trim(comment).empty() || comment.starts_with(kOurComment)) comment = comment_for(marked, marks_.policy);
         }
         if (marked.total) {
-            cells[sheet_.grade_column] = number_cell(scaled(*marked.total, student, row), sheet_.csv.dialect);
+            cells[sheet_.grade_column] =
+                number_cell(scaled(*marked.total, marked.student.id, listed), sheet_.csv.dialect);
         } else if (sheet_.platform == Platform::Canvas) {
             cells[sheet_.grade_column] = "EX";
         } else {
-            tell(student, "A worksheet cannot excuse anyone. Tick `Excluded` for their grade in Moodle's gradebook.");
+            tell(marked.student.id,
+                 "A worksheet cannot excuse anyone. Tick `Excluded` for their grade in Moodle's gradebook.");
         }
+        return row;
     }
 
     double scaled(double total, const std::string& student, const WorksheetRow& row) {
         const double possible = marks_.policy.max_total();
-        if (!row.maximum || possible <= 0) return total;
+        if (possible <= 0) return total;
         if (sheet_.platform == Platform::Moodle && total > possible + 0.005) {
             tell(student, "Moodle skips a grade above the maximum, so theirs was lowered to it.");
             total = possible;
         }
-        return total / possible * *row.maximum;
+        return total / possible * row.maximum;
     }
 
     ClassMarks& marks_;
-    Worksheet sheet_;
-    const RowMatcher matcher_{marks_.students};
-    std::string stranger_;  // The id of one whose work may belong to a row, but matches none.
+    const GradebookRows& rows_;
+    const Worksheet& sheet_;
 };
-
-// Canvas imports every column, so an old export would undo what has been marked there since.
-Csv with_one_assignment(const Worksheet& sheet) {
-    Csv csv = sheet.csv;
-    for (CsvRow& row : csv.rows) {
-        const std::string grade = row.cell(sheet.grade_column);
-        row.cells.resize(sheet.identity_columns);
-        row.cells.push_back(grade);
-    }
-    return csv;
-}
 
 // Moodle splits a name at its underscores and goes by the number, so the student's own name is left out.
 std::vector<ZipEntry> moodle_feedback(const ClassMarks& marks, std::map<std::string, std::string> participants,
@@ -180,7 +135,9 @@ std::vector<ZipEntry> moodle_feedback(const ClassMarks& marks, std::map<std::str
         const Student& student = marked.student;
         if (student.identities.contains("moodle"))
             participants.try_emplace(student.id, student.identities.at("moodle"));
-        if (!student.submitted || !participants.contains(student.id) || !is_digits(participants[student.id])) continue;
+        if (!student.submitted || !marked.is_complete() || !participants.contains(student.id) ||
+            !is_digits(participants[student.id]))
+            continue;
         entries.push_back({fmt::format("Participant_{}_assignsubmission_file_feedback.html", participants[student.id]),
                            folder / feedback_path(student)});
     }
@@ -203,18 +160,17 @@ std::vector<fs::path> write_new_uploads(ClassMarks& marks, const fs::path& folde
     }
     std::map<std::string, std::string> participants;
     if (!policy.gradebook.empty()) {
-        Filler filler(marks);
-        if (const std::string group = filler.moodle_group(); !group.empty()) {
+        const GradebookRows rows(policy, marks.students);
+        if (const std::string& group = rows.moodle_group(); !group.empty()) {
             return stop_since(fmt::format(
                 "It was not filled in: `{}` is not the student whom the worksheet lists under that number, and may be "
                 "a group. For group work, give the worksheet as the roster too.",
                 group));
         }
-        const Worksheet& sheet = filler.fill(participants);
-        const bool is_canvas = sheet.platform == Platform::Canvas;
-        write_file(written.emplace_back(upload / (is_canvas ? kCanvasFile : kMoodleFile)), csv_bytes(sheet.csv));
-        if (is_canvas)
-            write_file(written.emplace_back(upload / kCanvasColumnFile), csv_bytes(with_one_assignment(sheet)));
+        const std::string bytes = csv_bytes(Filler(marks, rows).fill(participants));
+        const bool is_canvas = rows.sheet().platform == Platform::Canvas;
+        write_file(written.emplace_back(upload / (is_canvas ? kCanvasFile : kMoodleFile)), bytes);
+        if (is_canvas) write_file(written.emplace_back(upload / kCanvasColumnFile), bytes);
     }
     const auto is_in_group = [](const StudentMarks& marked) { return marked.student.is_moodle_group_work; };
     if (std::any_of(marks.students.begin(), marks.students.end(), is_in_group)) {

@@ -54,12 +54,29 @@ std::vector<size_t> canvas_assignments(const Worksheet& sheet, std::optional<siz
     return columns;
 }
 
+// Of a gradebook's only assignment. An export that is older than this assignment has another one.
+bool could_be_the_assignment(const Worksheet& sheet, size_t column, const Policy& policy) {
+    if (!policy.has_title) {
+        return std::all_of(sheet.students.begin(), sheet.students.end(), [&](const WorksheetRow& row) {
+            const std::string entered = sheet.csv.rows[row.index].cell(column);
+            return cell_number(entered, sheet.csv.dialect).value_or(0) == 0;
+        });
+    }
+    // "Lab 1" is "Lab 1: first kernels", but not "Lab 10".
+    const std::string title = sheet.csv.rows[sheet.header].cell(column);
+    const std::string listed = " " + join(bare_words(title.substr(0, title.rfind(" ("))), " ") + " ";
+    const std::string wanted = " " + join(bare_words(policy.title), " ") + " ";
+    return contains(listed, wanted) || contains(wanted, listed);
+}
+
 size_t choose_canvas_column(const Worksheet& sheet, std::optional<size_t> maxima, const Policy& policy) {
     const std::vector<size_t> assignments = canvas_assignments(sheet, maxima);
     if (assignments.empty())
         refuse_row(sheet.csv, sheet.header,
                    "this gradebook has no assignment. Publish it in Canvas, and export again.");
-    if (assignments.size() == 1 && policy.grade_column.empty()) return assignments[0];
+    if (assignments.size() == 1 && policy.grade_column.empty() &&
+        could_be_the_assignment(sheet, assignments[0], policy))
+        return assignments[0];
     const std::string& wanted = policy.grade_column.empty() ? policy.title : policy.grade_column;
     std::vector<std::string> titles;
     std::vector<size_t> matches;
@@ -102,9 +119,10 @@ void read_canvas(Worksheet& sheet, size_t id_column, const Policy& policy) {
         sheet.students.push_back(std::move(student));
     }
     sheet.grade_column = choose_canvas_column(sheet, maxima, policy);
-    sheet.is_column_assumed =
-        policy.grade_column.empty() && !is_canvas_column(header.cell(sheet.grade_column), policy.title);
-    if (!maxima) return;
+    if (!maxima)
+        refuse_row(
+            sheet.csv, sheet.header,
+            "the row `Points Possible` is missing, and the totals are scaled to it. Export the gradebook again.");
     const double maximum = read_maximum(sheet, *maxima, sheet.grade_column);
     for (WorksheetRow& student : sheet.students) student.maximum = maximum;
 }

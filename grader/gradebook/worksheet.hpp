@@ -13,7 +13,7 @@ struct WorksheetRow {
     std::string label;  // For messages.
     // By the keys of Student::identities, the surest first.
     std::vector<std::pair<std::string, std::string>> identities;
-    std::optional<double> maximum;
+    double maximum = 0;
     bool locked = false;
     std::string name;  // Moodle's word for a participant, which is all that blind marking leaves, and their name.
 };
@@ -24,7 +24,7 @@ struct Worksheet {
     size_t header = 0;
     size_t identity_columns = 0;  // Canvas: so many come before the assignments.
     size_t grade_column = 0;
-    bool is_column_assumed = false;  // Nothing names it, but there is no other.
+
     std::optional<size_t> feedback_column;
     std::vector<WorksheetRow> students;
 };

@@ -11,6 +11,8 @@
 namespace cugrade {
 namespace {
 
+constexpr int kBuildFoldersRead = 2;  // build/include/config.h
+
 uint64_t size_or_refuse(const fs::path& file) {
     std::error_code error;
     const uint64_t bytes = fs::file_size(file, error);
@@ -53,14 +55,38 @@ EntryType type_on_disk(const fs::path& path) {
     return fs::is_other(status) ? EntryType::Special : EntryType::File;
 }
 
-uint64_t reading_limit(FileKind kind) {
-    if (kind == FileKind::Other) return 0;
+uint64_t reading_limit(std::string_view path, bool reads_documents) {
+    const FileKind kind = read_file_name(path).kind;
+    if (kind == FileKind::Other) return reads_documents && is_document_name(path) ? kMaxDocumentBytes : 0;
     return kind == FileKind::Archive ? kMaxArchiveBytes : kMaxSourceBytes;
 }
 
 bool is_unread_path(const std::vector<std::string>& parts) {
-    return parts.empty() || parts.back().starts_with('.') || is_litter(parts.back()) ||
-           std::any_of(parts.begin(), parts.end() - 1, is_unread_folder);
+    if (parts.empty() || parts.back().starts_with('.') || is_litter(parts.back())) return true;
+    const auto name = parts.end() - 1;
+    const auto build = std::find_if(parts.begin(), name, is_build_folder);
+    const FileKind kind = read_file_name(*name).kind;
+    const bool is_built =
+        build != name && (name - build > kBuildFoldersRead || (kind != FileKind::Source && kind != FileKind::Header));
+    return is_built || std::any_of(parts.begin(), name, is_unread_folder);
+}
+
+std::string Bundle::repository_with_branches() const {
+    for (const auto& [origin, branches] : branches_by_archive_) {
+        if (branches > 1) return origin;
+    }
+    return "";
+}
+
+void Bundle::add_typed_in(const fs::path& file, const Place& place) {
+    add_other(place, 0, true, [&](uint64_t max_bytes) { return read_or_refuse(file, max_bytes); });
+    items_.back().is_typed_in = true;
+}
+
+void Bundle::remove_folder(const Place& place) {
+    std::erase_if(items_, [&](const Item& item) {
+        return item.place.upload == place.upload && (item.place.origin + "/").starts_with(place.origin + "/");
+    });
 }
 
 void Bundle::add_or_refuse(const Place& place, const std::function<void()>& add) {
@@ -105,12 +131,14 @@ void Bundle::add_folder(const fs::path& folder, const Place& place) {
         throw Refusal(fmt::format("lies more than {} folders deep", kMaxFolderDepth));
     for (const fs::path& entry : entries_in(folder)) {
         // An archive from Windows, unpacked here, can leave backslashes in one name.
-        std::vector<std::string> parts = path_parts(readable_name(entry.filename().string()));
-        const bool is_unread =
-            is_unread_path(parts) || (type_on_disk(entry) != EntryType::File && is_unread_folder(parts.back()));
-        if (is_unread && !earlier_.contains(entry)) continue;
+        const Place inner = place.inside(join(path_parts(readable_name(entry.filename().string())), "/"));
+        std::vector<std::string> parts = path_parts(inner.path);
+        // A folder is read if a source file in it would be.
+        if (type_on_disk(entry) != EntryType::File && read_file_name(inner.path).kind == FileKind::Other)
+            parts.emplace_back("kernel.cu");
+        if (is_unread_path(parts) && !earlier_.contains(entry)) continue;
         ++entries_;
-        add_from_disk(entry, place.inside(join(parts, "/")));
+        add_from_disk(entry, inner);
         check_totals();
     }
 }
@@ -122,6 +150,8 @@ void Bundle::add_entry(const Place& container, const ArchiveEntry& entry,
     add_or_refuse(container.inside(path), [&] {
         check_path(path);
         const std::vector<std::string> parts = path_parts(path);
+        if (entry.type == EntryType::File && contains("/" + join(parts, "/"), "/.git/refs/heads/"))
+            ++branches_by_archive_[container.origin];
         if (entry.type == EntryType::Folder || is_unread_path(parts)) return;
         check_type(entry.type);
         add_file(container.inside(join(parts, "/")), entry.bytes, read);
@@ -131,14 +161,28 @@ void Bundle::add_entry(const Place& container, const ArchiveEntry& entry,
 
 void Bundle::add_file(const Place& place, uint64_t bytes, const std::function<std::string(uint64_t)>& read) {
     const FileKind kind = read_file_name(place.path).kind;
-    if (kind == FileKind::Other) return items_.push_back({place});
-    check_size(bytes, reading_limit(kind));
+    if (kind == FileKind::Other) return add_other(place, bytes, is_document_name(place.path), read);
+    check_size(bytes, reading_limit(place.path, false));
     if (kind == FileKind::Archive) {
         ArchiveReader reader = ArchiveReader::of_bytes(read(kMaxArchiveBytes));
         return add_archive(reader, bytes, place);
     }
     items_.push_back({place, kind, read(kMaxSourceBytes)});
     kept_bytes_ += items_.back().bytes.size();
+}
+
+// A document that cannot be read is still listed, and costs the student's code nothing.
+void Bundle::add_other(const Place& place, uint64_t bytes, bool is_document,
+                       const std::function<std::string(uint64_t)>& read) {
+    Item& item = items_.emplace_back(Item{place});
+    if (!is_document || !reads_documents_ || bytes > kMaxDocumentBytes || document_bytes_ > kMaxDocumentBytes) return;
+    try {
+        item.bytes = read(kMaxDocumentBytes);
+    } catch (const Refusal&) {
+        return;
+    }
+    item.is_read = true;
+    document_bytes_ += item.bytes.size();
 }
 
 void Bundle::add_archive(ArchiveReader& reader, uint64_t packed_bytes, const Place& place) {

@@ -1,5 +1,5 @@
-// What one student or group handed in, with its archives opened. Only source files are read, and they stay in memory,
-// so that no name of a student's choosing is ever written to.
+// What one student or group handed in, with its archives opened. Only source files and documents are read. They stay in
+// memory, so that no name of a student's choosing is ever written to.
 #pragma once
 
 #include <functional>
@@ -23,9 +23,10 @@ struct Place {
 struct Item {
     Place place;
     FileKind kind = FileKind::Other;
-    std::string bytes;         // Of a source file or header.
+    std::string bytes;         // Of a source file, a header or a document.
     std::string refusal;       // "is a link"
     bool is_typed_in = false;  // Into the platform's form, as a text or an address.
+    bool is_read = false;      // Of a document.
 };
 
 // By the path of the empty file that stands for each.
@@ -37,36 +38,47 @@ std::string read_or_refuse(const fs::path& file, uint64_t max_bytes);
 // Of the entry itself, never of what a link leads to.
 EntryType type_on_disk(const fs::path& path);
 // The most that is read of such a file; 0 for none.
-uint64_t reading_limit(FileKind kind);
-// Whether it lies in a folder that is never read, or is hidden itself.
+uint64_t reading_limit(std::string_view path, bool reads_documents);
+// Whether it lies in a folder that is never read, or is hidden itself. Of a build folder, only the sources and headers
+// near its top are read.
 bool is_unread_path(const std::vector<std::string>& parts);
 
 class Bundle {
 public:
-    explicit Bundle(const Refusals& earlier) : earlier_(earlier) {}
+    Bundle(const Refusals& earlier, bool reads_documents) : earlier_(earlier), reads_documents_(reads_documents) {}
 
     const std::vector<Item>& items() const { return items_; }
+    bool reads_documents() const { return reads_documents_; }
+    // The origin of an archive that holds a repository with several branches; empty if there is none.
+    std::string repository_with_branches() const;
 
     // A file, an archive or a folder.
     void add_from_disk(const fs::path& path, const Place& place);
     // An entry of an archive or a commit at `container`. `read` is given a limit, and may throw a Refusal.
     void add_entry(const Place& container, const ArchiveEntry& entry, const std::function<std::string(uint64_t)>& read);
-    void add_typed_in(const Place& place) { items_.push_back({.place = place, .is_typed_in = true}); }
+    void add_typed_in(const fs::path& file, const Place& place);
+    // Takes out what was added from that folder.
+    void remove_folder(const Place& place);
     // If `add` throws a Refusal, that takes the place of all that it added.
     void add_or_refuse(const Place& place, const std::function<void()>& add);
 
 private:
     void add_folder(const fs::path& folder, const Place& place);
     void add_file(const Place& place, uint64_t bytes, const std::function<std::string(uint64_t)>& read);
+    void add_other(const Place& place, uint64_t bytes, bool is_document,
+                   const std::function<std::string(uint64_t)>& read);
     void add_archive(ArchiveReader& reader, uint64_t packed_bytes, const Place& place);
     void check_totals() const;
 
     const Refusals& earlier_;
+    bool reads_documents_;
     std::vector<Item> items_;
+    std::map<std::string, int> branches_by_archive_;
     // The work done for this student, refused or not, so that a thousand bombs cost no more than one.
     uint64_t entries_ = 0;
     uint64_t unpacked_bytes_ = 0;
     uint64_t kept_bytes_ = 0;
+    uint64_t document_bytes_ = 0;
     int archive_depth_ = 0;
 };
 

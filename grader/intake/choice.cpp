@@ -3,93 +3,32 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
+#include "grader/intake/candidates.hpp"
+#include "grader/intake/documents.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/source.hpp"
 
 namespace cugrade {
 namespace {
 
-constexpr std::string_view kNameTheFile = "To grade a file, name it in the overrides.";
-constexpr size_t kMostListed = 5;
-constexpr size_t kMostCompared = 20;
-constexpr std::array kCodeExtensions = {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".txt", ".ipynb"};
-
-struct Candidate {
-    enum class State : uint8_t {
-        Work,
-        Stub,     // As it was handed out.
-        Refused,  // Or a .cu file that is empty or not text.
-        Unused,   // Not a .cu file, or in solutions/.
-    };
-
-    const Item* item;
-    PathClaim claim;
-    State state = State::Unused;
-    std::string refusal;
-    bool defines_solve = false;
-    bool holds_no_code = false;  // It was read, and is empty or not text.
-};
-
-using Candidates = std::vector<const Candidate*>;
-
-std::string listed_origins(const Candidates& candidates) {
-    std::vector<std::string> origins;
-    for (const Candidate* candidate : candidates) {
-        if (origins.size() < kMostListed) origins.push_back(candidate->item->place.origin);
-    }
-    if (candidates.size() > kMostListed) origins.push_back(fmt::format("{} more", candidates.size() - kMostListed));
-    const std::string last = origins.back();
-    origins.pop_back();
-    return origins.empty() ? last : join(origins, ", ") + " and " + last;
-}
-
-bool looks_like_code(const Item& item) {
-    const std::string extension = read_file_name(item.place.path).extension;
-    return item.is_typed_in || std::count(kCodeExtensions.begin(), kCodeExtensions.end(), extension) > 0;
-}
-
-// An exercise without a stub is handed out as its kernel.cu.
-bool is_as_handed_out(const Exercise& exercise, const std::string& text) {
-    if (fs::exists(exercise.stub())) return exercise.is_stub(text);
-    return fs::exists(exercise.kernel()) && decode_source(read_file(exercise.kernel())) == text;
-}
-
-Candidate appraise(const Item& item, const Claims& claims) {
-    Candidate candidate{&item, claims.of(item.place.path), Candidate::State::Unused, item.refusal};
-    if (item.refusal.empty() && item.kind == FileKind::Source && !lies_in_solutions(item.place.path)) {
-        const std::optional<std::string> text = decode_source(item.bytes);
-        if (!text || trim(*text).empty()) {
-            candidate.refusal = text ? "is empty" : "is not text";
-            candidate.holds_no_code = true;
-        } else {
-            const bool is_stub =
-                candidate.claim.exercise != nullptr && is_as_handed_out(*candidate.claim.exercise, *text);
-            candidate.state = is_stub ? Candidate::State::Stub : Candidate::State::Work;
-            candidate.defines_solve = contains(*text, "solve");
-        }
-    }
-    if (!candidate.refusal.empty()) candidate.state = Candidate::State::Refused;
-    return candidate;
-}
+// Each is compiled and run. With more, the instructor decides without their marks.
+constexpr size_t kMostOtherFiles = 8;
 
 class Chooser {
 public:
-    Chooser(const std::vector<Item>& items, const IntakeSettings& settings, const Claims& claims)
-        : gatherer_(items), settings_(settings) {
-        for (const Item& item : items) {
-            const bool is_courses = item.kind == FileKind::Source && item.refusal.empty() &&
-                                    claims.is_course_file(item.place.path, item.bytes);
-            if (!is_courses) candidates_.push_back(appraise(item, claims));
-        }
-    }
+    Chooser(const Bundle& bundle, const IntakeSettings& settings, const Claims& claims)
+        : bundle_(bundle),
+          gatherer_(bundle.items()),
+          settings_(settings),
+          claims_(claims),
+          candidates_(candidates_among(bundle.items(), claims)) {}
 
     Choice choose() {
         notice_refusals();
         for (const Exercise* exercise : settings_.exercises) choose_for(*exercise);
         notice_leftovers();
+        if (settings_.reads_documents) choice_.documents = documents_among(bundle_.items(), claims_);
         return std::move(choice_);
     }
 
@@ -104,157 +43,216 @@ private:
         return found;
     }
 
-    Candidates claimed(const Exercise& exercise, State state, Strength least) const {
-        return those([&](const Candidate& one) {
-            return one.claim.exercise == &exercise && one.state == state && one.claim.strength >= least;
-        });
+    bool is_graded(const Exercise* exercise) const {
+        return std::count(settings_.exercises.begin(), settings_.exercises.end(), exercise) > 0;
+    }
+
+    bool fits(const Candidate& one, const Exercise& exercise) const {
+        return one.shape.could_be(claims_.shape_of(exercise));
     }
 
     void choose_for(const Exercise& exercise) {
-        for (const Strength strength : {Strength::Named, Strength::Hinted}) {
-            const Candidates work = claimed(exercise, State::Work, strength);
-            if (!work.empty()) return take_if_alike(exercise, work, strength != Strength::Named);
+        const Candidates stubs =
+            those([&](const Candidate& one) { return one.state == State::Stub && one.claim.exercise == &exercise; });
+        const size_t open_before = choice_.open.size();
+        const Candidates work = work_for(exercise, !stubs.empty());
+        if (!work.empty()) take_work(exercise, work);
+        if (!work.empty() && !choice_.answers.contains(exercise.id)) return;
+        add_less_likely_files(exercise, work, !stubs.empty());
+        add_what_cannot_be_graded(exercise, !work.empty(), !stubs.empty());
+        if (choice_.answers.contains(exercise.id)) return;
+        if (!stubs.empty()) {
+            choice_.answers[exercise.id] = gatherer_.gather(*stubs[0]->item, exercise);
+            choice_.answers[exercise.id].is_stub = true;
+        } else if (choice_.open.size() == open_before) {
+            notice_missing(exercise);
         }
-        const Candidates stubs = claimed(exercise, State::Stub, Strength::Nearby);
-        if (take_stray(exercise, !stubs.empty()) || flag_what_may_hide_it(exercise, !stubs.empty())) return;
-        if (!stubs.empty()) return take_if_alike(exercise, {stubs[0]}, false);
-        const Candidates all = those([](const Candidate&) { return true; });
-        choice_.notices.push_back({"missing", "", exercise.id,
-                                   fmt::format("There is no {}.cu or {}/kernel.cu. {}", exercise.id, exercise.name,
-                                               all.empty() ? "No file was handed in, outside hidden and build folders."
-                                                           : "Handed in: " + listed_origins(all) + ".")});
     }
 
-    void take_if_alike(const Exercise& exercise, const Candidates& candidates, bool is_assumed) {
-        ChosenFile answer = gatherer_.gather(*candidates[0]->item, exercise);
-        const auto is_alike = [&](const Candidate* other) {
-            return answer.is_same_as(gatherer_.gather(*other->item, exercise));
-        };
-        if (candidates.size() > kMostCompared)
-            return flag(exercise, "ambiguous", candidates, listed_origins(candidates) + " could each be the answer.");
-        if (!std::all_of(candidates.begin() + 1, candidates.end(), is_alike))
-            return flag(exercise, "ambiguous", candidates,
-                        listed_origins(candidates) + " could each be the answer, and they differ.");
-        if (!answer.doubt.empty()) return flag(exercise, "ambiguous", candidates, answer.doubt);
+    // The files with the best claim to be the answer. A stub is never among them.
+    Candidates work_for(const Exercise& exercise, bool has_stub) const {
+        const auto is_work = [](const Candidate& one) { return one.state == State::Work && !one.is_aside; };
+        for (const Strength strength : {Strength::Named, Strength::Hinted}) {
+            Candidates work = those([&](const Candidate& one) {
+                return is_work(one) && one.claim.exercise == &exercise && one.claim.strength == strength;
+            });
+            if (!work.empty()) return work;
+        }
+        // A name that says nothing is enough where the file cannot be for another exercise.
+        Candidates placed = those([&](const Candidate& one) {
+            return is_work(one) && (one.claim.exercise == &exercise ||
+                                    (one.claim.exercise == nullptr && settings_.exercises.size() == 1));
+        });
+        const auto is_unfit = [&](const Candidate* one) { return !fits(*one, exercise); };
+        if (has_stub || !std::all_of(placed.begin(), placed.end(), is_unfit)) std::erase_if(placed, is_unfit);
+        return placed;
+    }
+
+    // Each text once, and none that is the answer already.
+    std::vector<ChosenFile> distinct_files(const Exercise& exercise, const Candidates& candidates) {
         accounted_for_.insert(candidates.begin(), candidates.end());
-        if (is_assumed) {
+        const auto taken = choice_.answers.find(exercise.id);
+        std::vector<ChosenFile> files;
+        for (const Candidate* candidate : candidates) {
+            if (files.size() > kMostOtherFiles) break;
+            ChosenFile file = gatherer_.gather(*candidate->item, exercise);
+            const auto is_same = [&](const ChosenFile& other) { return file.is_same_as(other); };
+            if (std::none_of(files.begin(), files.end(), is_same) &&
+                (taken == choice_.answers.end() || !is_same(taken->second)))
+                files.push_back(std::move(file));
+        }
+        return files;
+    }
+
+    void take_work(const Exercise& exercise, const Candidates& work) {
+        std::vector<ChosenFile> files = distinct_files(exercise, work);
+        const auto is_from_another_member = [&](const Candidate* one) {
+            return one->item->place.upload != work[0]->item->place.upload;
+        };
+        // They may be no group at all, so neither is shown the other's code.
+        if (files.size() > 1 && std::any_of(work.begin(), work.end(), is_from_another_member)) {
+            const std::string doubt = "Members of their group handed in different files: " + listed_origins(work) + ".";
+            assume(exercise, "ambiguous", doubt, HoldsOn::AnyChange, std::move(files));
+            choice_.open.back().assumption.needs_decision = true;
+            choice_.open.back().assumption.confirming.clear();
+            return;
+        }
+        const ChosenFile& answer = choice_.answers[exercise.id] = std::move(files[0]);
+        files.erase(files.begin());
+        if (!files.empty()) {
+            assume(exercise, "ambiguous", listed_origins(work) + " could each be the answer.", HoldsOn::AnyChange,
+                   std::move(files));
+        } else if (work[0]->claim.strength != Strength::Named) {
             choice_.notices.push_back(
                 {"assumed", "", exercise.id,
-                 fmt::format("There is no {}.cu with work in it, so {} is graded: nothing else could be the answer.",
-                             exercise.id, answer.item->place.origin)});
+                 fmt::format("No {}.cu has work in it, so {} is graded.", exercise.id, answer.origin)});
         }
-        if (!answer.overruled.empty()) {
-            const std::string message = answer.overruled[0]->place.origin +
-                                        " differs from the exercise's own header, which is used in its place.";
-            choice_.notices.push_back({"assumed", "", exercise.id, message});
-        }
-        choice_.answers[exercise.id] = std::move(answer);
+        if (!answer.doubt.empty()) assume(exercise, "ambiguous", answer.doubt, answer.doubt_holds_on);
     }
 
-    // Work under a name that says nothing is taken only where it cannot be for another exercise, or a mere trial.
-    bool take_stray(const Exercise& exercise, bool has_stub) {
-        Candidates strays = those([&](const Candidate& one) {
-            return one.state == State::Work && (one.claim.exercise == &exercise || one.claim.exercise == nullptr);
+    bool could_also_be(const Candidate& one, const Exercise& exercise, bool has_work, bool has_stub) const {
+        if (one.state != State::Work || !fits(one, exercise) || (one.is_aside && has_work)) return false;
+        const Exercise* named = one.claim.exercise;
+        if (named == nullptr || named == &exercise || !fits(one, *named)) return true;
+        // In a copy of the course, each kernel.cu is for the exercise whose folder it is in.
+        const bool is_in_its_folder = has_stub && contains(one.item->place.path, named->name + "/");
+        return !has_work && !is_graded(named) && !is_in_its_folder;
+    }
+
+    void add_less_likely_files(const Exercise& exercise, const Candidates& work, bool has_stub) {
+        const Candidates others = those([&](const Candidate& one) {
+            return std::count(work.begin(), work.end(), &one) == 0 &&
+                   could_also_be(one, exercise, !work.empty(), has_stub);
         });
-        const auto defines_solve = [](const Candidate* one) { return one->defines_solve; };
-        if (has_stub || std::any_of(strays.begin(), strays.end(), defines_solve))
-            std::erase_if(strays, std::not_fn(defines_solve));
-        if (strays.empty()) return false;
-        const auto is_placed = [&](const Candidate* one) {
-            return one->claim.exercise != nullptr || settings_.exercises.size() == 1;
-        };
-        if (!has_stub && std::all_of(strays.begin(), strays.end(), is_placed)) {
-            take_if_alike(exercise, strays, true);
-        } else {
-            flag(exercise, "unmatched", strays,
-                 fmt::format("{}, but the answer could be in {}.",
-                             has_stub ? "Its own file is the untouched stub" : "No file has its name",
-                             listed_origins(strays)));
-        }
-        return true;
+        std::vector<ChosenFile> files = distinct_files(exercise, others);
+        if (files.empty()) return;
+        const std::string reason = !work.empty() ? work[0]->item->place.origin + " has the exercise's name"
+                                   : has_stub    ? "The exercise's own file is the untouched stub"
+                                                 : "No file has the exercise's name and place";
+        assume(exercise, "unmatched", fmt::format("{}, but the answer could be {}.", reason, listed_origins(others)),
+               HoldsOn::Gain, std::move(files));
     }
 
-    bool flag_what_may_hide_it(const Exercise& exercise, bool has_stub) {
-        const Candidates refused = those([&](const Candidate& one) {
-            if (one.state != State::Refused || one.item->kind == FileKind::Header) return false;
+    Candidates refused_for(const Exercise& exercise, bool has_work, bool has_stub) const {
+        return those([&](const Candidate& one) {
+            if (one.state != State::Refused || one.item->kind == FileKind::Header || one.is_aside) return false;
             if (one.item->kind == FileKind::Source)
-                return one.claim.exercise == &exercise || one.claim.exercise == nullptr;
+                return !(one.holds_no_code && has_work) &&
+                       (one.claim.exercise == &exercise || one.claim.exercise == nullptr);
             const bool may_be_folder = read_file_name(one.item->place.path).extension.empty();
             return one.item->kind == FileKind::Archive ||
-                   (may_be_folder && (!has_stub || one.claim.exercise == &exercise));
+                   (may_be_folder && (!(has_stub || has_work) || one.claim.exercise == &exercise));
         });
+    }
+
+    Candidates code_in_other_forms(const Exercise& exercise, bool has_stub) const {
         const bool has_no_source =
             those([](const Candidate& one) { return one.item->kind == FileKind::Source; }).empty();
-        const Candidates unused = those([&](const Candidate& one) {
+        return those([&](const Candidate& one) {
+            if (one.state != State::Unused || ((has_stub || one.is_aside) && !one.looks_like_code())) return false;
+            const bool may_be_for_it = one.claim.exercise == &exercise || one.claim.exercise == nullptr;
             const bool has_its_name = one.claim.exercise == &exercise && one.claim.strength >= Strength::Hinted;
-            const bool is_in_solutions = one.item->kind == FileKind::Source && one.claim.exercise == nullptr;
             // Its cells can hold any number of answers.
-            const bool is_notebook = read_file_name(one.item->place.path).extension == ".ipynb" &&
-                                     (one.claim.exercise == &exercise || one.claim.exercise == nullptr);
-            const bool is_only_code = has_no_source && one.claim.exercise == nullptr && looks_like_code(*one.item);
-            return one.state == State::Unused &&
-                   (one.item->is_typed_in || has_its_name || is_in_solutions || is_notebook || is_only_code);
+            const bool is_notebook = read_file_name(one.item->place.path).extension == ".ipynb" && may_be_for_it;
+            const bool is_only_code = has_no_source && one.claim.exercise == nullptr && one.looks_like_code();
+            return one.item->is_typed_in || has_its_name || is_notebook || is_only_code;
         });
+    }
+
+    void add_what_cannot_be_graded(const Exercise& exercise, bool has_work, bool has_stub) {
+        const Candidates refused = refused_for(exercise, has_work, has_stub);
+        const Candidates unused = has_work ? Candidates() : code_in_other_forms(exercise, has_stub);
         // Where nothing else could be the answer, that is what the student handed in, and it does not compile.
         if (refused.size() == 1 && unused.empty() && refused[0]->holds_no_code &&
             refused[0]->claim.exercise != nullptr) {
-            take_if_alike(exercise, refused, false);
-            return true;
+            choice_.answers[exercise.id] = gatherer_.gather(*refused[0]->item, exercise);
+        } else if (!refused.empty()) {
+            assume(exercise, "refused", "The answer could be in what was refused: " + listed_origins(refused) + ".",
+                   HoldsOn::Gain);
+        } else if (!unused.empty()) {
+            assume(exercise, "unmatched",
+                   "The answer could be in " + listed_origins(unused) + ", but only .cu files are graded.",
+                   HoldsOn::Gain);
+        } else if (const std::string origin = bundle_.repository_with_branches(); !has_work && !origin.empty()) {
+            assume(exercise, "commit",
+                   "The answer could be on another branch of the repository in " + origin +
+                       ", which is not read inside an archive.",
+                   HoldsOn::Gain);
         }
-        if (!refused.empty()) {
-            flag(exercise, "refused", refused,
-                 fmt::format("The answer could be in what was refused: {}.", listed_origins(refused)));
-            return true;
-        }
-        if (has_stub) notice_beside_stub(exercise, unused);
-        if (has_stub || unused.empty()) return false;
-        flag(exercise, "unmatched", unused,
-             fmt::format("The answer could be in {}, but only .cu files outside solutions/ are graded.",
-                         listed_origins(unused)));
-        return true;
     }
 
-    // The stub is a zero, which should not be given in silence beside what looks like code.
-    void notice_beside_stub(const Exercise& exercise, Candidates unused) {
-        std::erase_if(unused, [](const Candidate* one) { return !looks_like_code(*one->item); });
-        if (unused.empty()) return;
-        choice_.notices.push_back({"assumed", "", exercise.id,
-                                   fmt::format("The untouched stub is graded, though there may be work in {}. {}",
-                                               listed_origins(unused), kNameTheFile)});
+    void assume(const Exercise& exercise, const char* kind, const std::string& doubt, HoldsOn holds_on,
+                std::vector<ChosenFile> files = {}) {
+        const auto taken = choice_.answers.find(exercise.id);
+        OpenChoice& open = choice_.open.emplace_back();
+        open.assumption = {
+            .kind = kind,
+            .exercise = exercise.id,
+            .doubt = doubt,
+            .confirming = taken != choice_.answers.end() ? "grade " + taken->second.origin : "give a zero",
+            .holds_on = holds_on};
+        if (files.size() > kMostOtherFiles) return;
+        for (ChosenFile& file : files) open.others.push_back({{{exercise.id, std::move(file)}}});
     }
 
-    void flag(const Exercise& exercise, const char* kind, const Candidates& candidates, const std::string& reason) {
-        accounted_for_.insert(candidates.begin(), candidates.end());
-        choice_.undecided.push_back(exercise.id);
-        choice_.notices.push_back({kind, "", exercise.id, fmt::format("{} {}", reason, kNameTheFile)});
+    void notice_missing(const Exercise& exercise) {
+        const Candidates all = those([](const Candidate&) { return true; });
+        choice_.notices.push_back(
+            {"missing", "", exercise.id,
+             fmt::format("There is no {}.cu or {}/kernel.cu. {}", exercise.id, exercise.name,
+                         all.empty() ? "No file was handed in." : "Handed in: " + listed_origins(all) + ".")});
     }
 
     void notice_refusals() {
-        const Candidates refused = those([](const Candidate& one) { return one.state == State::Refused; });
-        for (size_t index = 0; index < std::min(refused.size(), kMostListed); ++index) {
+        constexpr size_t kMostTold = 5;
+        const Candidates refused =
+            those([](const Candidate& one) { return one.state == State::Refused && !one.is_aside; });
+        for (size_t index = 0; index < std::min(refused.size(), kMostTold); ++index) {
             const std::string message =
                 fmt::format("{} {}{}.", refused[index]->item->place.origin, refused[index]->refusal,
                             refused[index]->holds_no_code ? "" : ", and is left out");
             choice_.notices.push_back({"refused", "", "", message});
         }
-        if (refused.size() <= kMostListed) return;
-        const Candidates rest(refused.begin() + kMostListed, refused.end());
+        if (refused.size() <= kMostTold) return;
+        const Candidates rest(refused.begin() + kMostTold, refused.end());
         choice_.notices.push_back({"refused", "", "", fmt::format("Also refused: {}.", listed_origins(rest))});
     }
 
     void notice_leftovers() {
-        const auto& others = settings_.other_exercises;
         const Candidates left = those([&](const Candidate& one) {
-            return one.state == State::Work && !accounted_for_.contains(&one) &&
-                   std::find(others.begin(), others.end(), one.claim.exercise) == others.end();
+            return one.state == State::Work && !one.is_aside && !accounted_for_.contains(&one) &&
+                   (one.claim.exercise == nullptr || is_graded(one.claim.exercise));
         });
-        if (!left.empty())
-            choice_.notices.push_back(
-                {"unmatched", "", "", fmt::format("Not graded: {}. {}", listed_origins(left), kNameTheFile)});
+        if (left.empty()) return;
+        choice_.notices.push_back(
+            {"unmatched", "", "",
+             fmt::format("Not graded: {}. No exercise has a `solve` of that form.", listed_origins(left))});
     }
 
+    const Bundle& bundle_;
     AnswerGatherer gatherer_;
     const IntakeSettings& settings_;
+    const Claims& claims_;
     std::vector<Candidate> candidates_;
     std::set<const Candidate*> accounted_for_;
     Choice choice_;
@@ -262,8 +260,8 @@ private:
 
 }  // namespace
 
-Choice choose_files(const std::vector<Item>& items, const IntakeSettings& settings, const Claims& claims) {
-    return Chooser(items, settings, claims).choose();
+Choice choose_files(const Bundle& bundle, const IntakeSettings& settings, const Claims& claims) {
+    return Chooser(bundle, settings, claims).choose();
 }
 
 }  // namespace cugrade

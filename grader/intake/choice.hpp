@@ -1,4 +1,4 @@
-// Chooses each exercise's file from what a student handed in, or says why it will not.
+// Chooses each exercise's file from what a student handed in, and records what that choice assumes.
 #pragma once
 
 #include "grader/intake/answer.hpp"
@@ -6,12 +6,32 @@
 
 namespace cugrade {
 
+using Answers = std::map<std::string, ChosenFile>;  // By exercise id.
+
+// A Reading whose files have not been staged yet.
+struct OtherAnswers {
+    Answers answers;
+    Reading reading;
+};
+
+struct OpenChoice {
+    Assumption assumption;
+    std::vector<OtherAnswers> others;
+};
+
+struct ChosenDocument {
+    std::string name;  // Of its file.
+    std::string origin;
+    std::optional<std::string> bytes;
+};
+
 struct Choice {
-    std::map<std::string, ChosenFile> answers;  // By exercise id. They point into the items.
-    std::vector<std::string> undecided;
+    Answers answers;
+    std::vector<OpenChoice> open;
+    std::vector<ChosenDocument> documents;
     std::vector<Notice> notices;  // With no student filled in.
 };
 
-Choice choose_files(const std::vector<Item>& items, const IntakeSettings& settings, const Claims& claims);
+Choice choose_files(const Bundle& bundle, const IntakeSettings& settings, const Claims& claims);
 
 }  // namespace cugrade

@@ -16,14 +16,26 @@ bool is_kernel_stem(const std::string& stem) {
                        [](const std::string& one) { return bare_letters(one) == "kernel"; });
 }
 
+// An exercise without a stub is handed out as its kernel.cu.
+std::string text_as_handed_out(const Exercise& exercise) {
+    const fs::path file = fs::exists(exercise.stub()) ? exercise.stub() : exercise.kernel();
+    return fs::exists(file) ? decode_source(read_file(file)).value_or("") : "";
+}
+
+bool is_as_handed_out(const Exercise& exercise, const std::string& text) {
+    return fs::exists(exercise.stub()) ? exercise.is_stub(text) : text_as_handed_out(exercise) == text;
+}
+
 }  // namespace
 
 Claims::Claims(const IntakeSettings& settings)
     : only_exercise_(settings.exercises.size() == 1 ? settings.exercises[0] : nullptr) {
     for (const auto* exercises : {&settings.exercises, &settings.other_exercises}) {
-        for (const Exercise* exercise : *exercises)
+        for (const Exercise* exercise : *exercises) {
             spellings_.push_back({exercise, bare_letters(exercise->id), bare_letters(exercise->name),
                                   bare_words(exercise->id), exercises == &settings.exercises});
+            shapes_.emplace(exercise, text_as_handed_out(*exercise));
+        }
     }
 }
 
@@ -88,24 +100,39 @@ PathClaim Claims::of(const std::string& path) const {
     return is_kernel && only_exercise_ != nullptr ? PathClaim{only_exercise_, Strength::Named} : own;
 }
 
-bool Claims::is_course_file(const std::string& path, const std::string& bytes) const {
+// Empty if the course has no file whose path ends as this one does.
+fs::path Claims::same_file_of_course(const std::string& path) const {
     const std::vector<std::string> parts = path_parts(path);
-    if (spellings_.empty() || parts.size() < 2) return false;
+    if (spellings_.empty() || parts.size() < 2) return {};
     const fs::path course = spellings_[0].exercise->folder / ".." / "..";
     fs::path ending = parts.back();
     for (size_t place = parts.size() - 1; place-- > 0 && parts[place] != "..";) {
         ending = parts[place] / ending;
         std::error_code absent;
         const bool is_edited = parts[place] == "exercises" && parts.back() == "kernel.cu";
-        if (is_edited) return false;
-        // A student may have given their answer a path that the course happens to have too.
-        if (fs::is_regular_file(course / ending, absent))
-            return of(path).strength != Strength::Named ||
-                   decode_source(read_file(course / ending)) == decode_source(bytes);
+        if (is_edited) return {};
+        if (fs::is_regular_file(course / ending, absent)) return course / ending;
     }
-    return false;
+    return {};
 }
 
-bool lies_in_solutions(const std::string& path) { return contains("/" + caseless(path), "/solutions/"); }
+bool Claims::is_course_file(const std::string& path, const std::string& bytes) const {
+    const fs::path own = same_file_of_course(path);
+    // A student may have given their answer a path that the course happens to have too.
+    return !own.empty() &&
+           (of(path).strength != Strength::Named || decode_source(read_file(own)) == decode_source(bytes));
+}
+
+bool Claims::is_course_page(const std::string& path) const { return !same_file_of_course(path).empty(); }
+
+const Exercise* Claims::stub_among_all(const std::string& text, const SolveShape& shape,
+                                       const Exercise* likeliest) const {
+    if (likeliest != nullptr && is_as_handed_out(*likeliest, text)) return likeliest;
+    for (const Spelling& other : spellings_) {
+        if (other.exercise != likeliest && shape.could_be(shape_of(*other.exercise)) && other.exercise->is_stub(text))
+            return other.exercise;
+    }
+    return nullptr;
+}
 
 }  // namespace cugrade

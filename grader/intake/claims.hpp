@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grader/intake/intake.hpp"
+#include "grader/intake/solve_shape.hpp"
 
 namespace cugrade {
 
@@ -26,6 +27,12 @@ public:
     PathClaim of(const std::string& path) const;
     // Whether it is one of the course's files that students do not edit, in a copy of the course.
     bool is_course_file(const std::string& path, const std::string& bytes) const;
+    // Likewise, a lesson, a picture or a page of the manual.
+    bool is_course_page(const std::string& path) const;
+
+    const SolveShape& shape_of(const Exercise& exercise) const { return shapes_.at(&exercise); }
+    // The exercise whose stub this is, whatever the file's name; null if it is no stub. `likeliest` may be null.
+    const Exercise* stub_among_all(const std::string& text, const SolveShape& shape, const Exercise* likeliest) const;
 
 private:
     struct Spelling {
@@ -38,12 +45,11 @@ private:
 
     PathClaim of_stem(const std::string& stem) const;
     const Exercise* mentioned_in(const std::string& stem) const;
+    fs::path same_file_of_course(const std::string& path) const;
 
     std::vector<Spelling> spellings_;
+    std::map<const Exercise*, SolveShape> shapes_;
     const Exercise* only_exercise_;
 };
-
-// Whether one of its folders is called solutions.
-bool lies_in_solutions(const std::string& path);
 
 }  // namespace cugrade

@@ -16,7 +16,9 @@ namespace {
 
 constexpr std::array kArchiveExtensions = {".zip", ".7z", ".rar", ".tar", ".tgz", ".tbz2",
                                            ".txz", ".gz", ".bz2", ".xz",  ".zst"};
-constexpr std::array kCopyWords = {"copy",  "kopie",  "copie",   "copia",   "final",    "new",
+constexpr std::array kDocumentExtensions = {".pdf", ".txt",   ".md",  ".doc",  ".docx", ".odt", ".rtf",
+                                            ".tex", ".ipynb", ".csv", ".xlsx", ".png",  ".jpg", ".jpeg"};
+constexpr std::array kCopyWords = {"late",  "copy",   "kopie",   "copie",   "copia",    "final",       "new",
                                    "fixed", "latest", "updated", "revised", "resubmit", "resubmission"};
 constexpr std::array kLitterNames = {"__macosx", ".ds_store", "thumbs.db",  "desktop.ini", ".git",
                                      ".github",  ".vscode",   ".gitignore", ".idea",       ".ipynb_checkpoints"};
@@ -84,9 +86,17 @@ std::vector<std::string> stems_behind(std::string stem) {
 bool is_litter(std::string_view name) { return name.starts_with("._") || is_listed(kLitterNames, caseless(name)); }
 
 bool is_unread_folder(std::string_view name) {
+    return name.starts_with('.') || is_litter(name) || caseless(name) == "cmakefiles";
+}
+
+bool is_build_folder(std::string_view name) {
     const std::string folder = caseless(name);
-    return folder.starts_with('.') || is_litter(folder) || before(folder, "-") == "build" ||
-           folder.starts_with("cmake-build-") || folder == "cmakefiles";
+    return before(folder, "-") == "build" || folder.starts_with("cmake-build-");
+}
+
+bool is_document_name(std::string_view path) {
+    const FileName name = read_file_name(path);
+    return is_listed(kDocumentExtensions, name.extension) && name.stem != "CMakeLists";
 }
 
 std::vector<std::string> path_parts(std::string_view path) {

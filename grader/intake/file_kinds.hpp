@@ -24,8 +24,13 @@ std::vector<std::string> stems_behind(std::string stem);
 
 // What systems and tools leave everywhere: __MACOSX, ._kernel.cu, Thumbs.db, .git.
 bool is_litter(std::string_view name);
-// For a folder inside an upload: litter, hidden folders and build folders.
+// For a folder inside an upload: litter, hidden folders and CMake's own.
 bool is_unread_folder(std::string_view name);
+
+bool is_build_folder(std::string_view name);
+
+// Whether it could be a write-up, or one of its pictures.
+bool is_document_name(std::string_view path);
 
 // The parts between slashes and backslashes, without "." and empty ones.
 std::vector<std::string> path_parts(std::string_view path);

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <set>
 
+#include "grader/intake/bundle.hpp"
 #include "grader/intake/unicode.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"

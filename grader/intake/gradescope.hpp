@@ -1,7 +1,7 @@
 // Gradescope's export: a folder for each submission, and one file that says whose each is.
 #pragma once
 
-#include "grader/intake/uploads.hpp"
+#include "grader/intake/upload.hpp"
 
 namespace cugrade {
 

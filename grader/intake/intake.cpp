@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "grader/intake/choice.hpp"
+#include "grader/intake/moodle_status.hpp"
 #include "grader/intake/staging.hpp"
 #include "grader/intake/unicode.hpp"
 #include "grader/intake/upload_reader.hpp"
@@ -12,23 +12,19 @@
 namespace cugrade {
 namespace {
 
-Choice choice_for(const Party& party, const Collected& collected, const IntakeSettings& settings,
-                  const Claims& claims) {
-    Choice choice = party.uploads.empty() ? Choice() : choose_files(collected.bundle.items(), settings, claims);
-    if (party.is_in_doubt) {
-        for (const Exercise* exercise : settings.exercises) choice.undecided.push_back(exercise->id);
+// Its faults are told when it is filled in. Here it only adds facts.
+std::vector<RosterRow> rows_of_gradebook(const IntakeSettings& settings) {
+    try {
+        return settings.gradebook.empty() ? std::vector<RosterRow>() : read_roster(settings.gradebook, settings.zone);
+    } catch (const Error&) {
+        return {};
     }
-    choice.notices.insert(choice.notices.begin(), collected.notices.begin(), collected.notices.end());
-    return choice;
 }
 
-void add_student(Student student, const Collected& collected, const Choice& choice, Intake& intake) {
-    student.undecided = choice.undecided;
-    if (collected.commit) {
-        student.commit = collected.commit->hash;
-        student.submitted_at = student.submitted_at.value_or(collected.commit->time);
-    }
-    for (const Notice& notice : choice.notices)
+void add_student(Student student, const Collected& collected, Intake& intake) {
+    student.commit = collected.commit;
+    if (!student.submitted_at) student.submitted_at = collected.committed_at;
+    for (const Notice& notice : collected.choice.notices)
         intake.notices.push_back({notice.kind, student.id, notice.exercise, notice.message});
     intake.students.push_back(std::move(student));
 }
@@ -36,20 +32,27 @@ void add_student(Student student, const Collected& collected, const Choice& choi
 Intake take_in_class(const IntakeSettings& settings) {
     const std::vector<RosterRow> roster =
         settings.roster.empty() ? std::vector<RosterRow>() : read_roster(settings.roster, settings.zone);
-    const Uploads uploads(settings);
+    const std::vector<RosterRow> gradebook = rows_of_gradebook(settings);
+    CanvasUsers users;
+    users.add(roster);
+    users.add(gradebook);
+    const Uploads uploads(settings, std::move(users));
     const Staging staging(settings.staging, settings.submissions);
     Intake intake{.notices = uploads.notices()};
     std::vector<Party> parties = form_parties(uploads, roster, intake.notices);
-    const Claims claims(settings);
     UploadReader reader(settings, uploads.refusals(), parties);
     for (Party& party : parties) {
         const Collected collected = reader.collect(party);
-        const Choice choice = choice_for(party, collected, settings, claims);
         for (Student& student : party.members) {
-            staging.stage(student, choice.answers);
-            add_student(std::move(student), collected, choice, intake);
+            staging.stage(student, collected.choice);
+            add_student(std::move(student), collected, intake);
         }
     }
+    const auto has_status = [](const RosterRow& row) {
+        return row.student.identities.contains("moodle") && !row.status.empty();
+    };
+    apply_moodle_status(std::any_of(roster.begin(), roster.end(), has_status) || gradebook.empty() ? roster : gradebook,
+                        settings.zone, intake.students);
     staging.remove_all_but(intake.students);
     if (reader.has_trusted_dates()) {
         intake.notices.push_back(

@@ -5,21 +5,29 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "grader/intake/group_work.hpp"
+#include "grader/intake/owners.hpp"
 #include "grader/intake/pairing.hpp"
 #include "grader/intake/unicode.hpp"
 #include "harness/base/hash.hpp"
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
 
-struct Member {
-    Student student;
-    std::vector<const Upload*> uploads;
-    const RosterRow* row = nullptr;
-    bool is_in_doubt = false;
-};
+// A group of more students is probably a section, or a word for "no group" that cugrade does not know.
+constexpr size_t kLargestGroup = 8;
+
+Assumption may_have_handed_in(std::string doubt, std::string remedy) {
+    return {.kind = "unmatched", .doubt = std::move(doubt), .remedy = std::move(remedy), .confirming = "give a zero"};
+}
+
+Assumption has_no_sure_submission() {
+    return may_have_handed_in("They may have handed something in, but no submission is theirs for sure.",
+                              "Put its id in the roster's column `folder`.");
+}
 
 class PartyFormer {
 public:
@@ -44,7 +52,9 @@ public:
 
     std::vector<Party> form(const Uploads& uploads) {
         list_submitters(uploads.all());
-        if (!roster_.empty()) add_roster(uploads.loose_work());
+        if (!roster_.empty()) add_roster();
+        doubt_owners(members_, uploads.loose_work(), !roster_.empty());
+        part_unlikely_groups();
         return gather_parties();
     }
 
@@ -111,7 +121,7 @@ private:
         }
     }
 
-    void add_roster(std::vector<std::string> loose_work) {
+    void add_roster() {
         find_unlisted_groups();
         std::vector<Student> submitters;
         submitters.reserve(members_.size());
@@ -128,8 +138,7 @@ private:
         for (const Member& member : members_) {
             taken_ids.insert(member.student.id);
             if (member.row != nullptr) continue;
-            ++strangers_;
-            if (member.student.identities.empty()) loose_work.push_back(member.student.id);
+
             notices_.push_back({"unmatched", member.student.id, "",
                                 "No one row of the roster is theirs. Their work is graded; to match it, put this id in "
                                 "the roster's column `folder`."});
@@ -139,11 +148,15 @@ private:
         for (size_t index = 0; index < roster_.size(); ++index) {
             if (is_paired[index]) continue;
             const RosterRow& row = roster_[index];
-            const auto is_theirs = [&](const std::string& name) { return mentions(name, row); };
-            const bool is_in_doubt = matches_no_one || !unlisted_group_.empty() ||
-                                     pairing.doubtful_rows.contains(index) ||
-                                     std::any_of(loose_work.begin(), loose_work.end(), is_theirs);
-            Member member{row.student, {}, &row, is_in_doubt};
+            Member member{row.student, {}, &row};
+            if (!unlisted_group_.empty()) {
+                member.if_absent.push_back(may_have_handed_in(
+                    fmt::format("They may be in a group that handed something in: `{}` looks like a group's name.",
+                                unlisted_group_),
+                    "Use a roster with a column `group`, and `none` there for those who work alone."));
+            } else if (matches_no_one || pairing.doubtful_rows.contains(index)) {
+                member.if_absent.push_back(has_no_sure_submission());
+            }
             if (member.student.name.empty()) member.student.name = member.student.id;
             while (!taken_ids.insert(member.student.id).second)
                 member.student.id += "_" + sha256(member.student.name).substr(0, 4);
@@ -166,6 +179,29 @@ private:
         if (group.empty()) return false;
         group_uploads_[group].insert(group_uploads_[group].end(), member.uploads.begin(), member.uploads.end());
         return true;
+    }
+
+    // No files are shared through a group that is called 0, or is very large, unless an upload has its name.
+    void part_unlikely_groups() {
+        std::map<std::string, std::vector<Member*>> groups;
+        for (Member& member : members_) groups[caseless(member.student.group)].push_back(&member);
+        groups.erase("");
+        for (const auto& [name, group] : groups) {
+            const bool is_unlikely =
+                group.size() > kLargestGroup || comparable(name) == "0" || name == "-1" || name == "x";
+            if (!is_unlikely || group_uploads_.contains(name)) continue;
+            const bool has_work =
+                std::any_of(group.begin(), group.end(), [](const Member* one) { return !one->uploads.empty(); });
+            for (Member* member : group) {
+                const std::string written = std::exchange(member->student.group, "");
+                if (!has_work) continue;
+                member->if_absent.push_back(may_have_handed_in(
+                    fmt::format("They handed in nothing themselves, and `{}`, with {}, may not be a real group.",
+                                written, count_of(group.size(), "member")),
+                    "If it is, give it another name in the roster, or name its submission in the column `folder`. If "
+                    "it is not, write `none`."));
+            }
+        }
     }
 
     // Members are of one party if they share a group or an upload.
@@ -197,64 +233,58 @@ private:
     Party make_party(const std::vector<const Member*>& members) {
         std::set<const Upload*> uploads;
         std::set<std::string> commits;
-        std::optional<Instant> listed_time;
+        Student listed;  // With the latest of the roster's times.
+        std::vector<Assumption> assumptions;
         Party party;
         for (const Member* member : members) {
             party.members.push_back(member->student);
-            party.is_in_doubt = party.is_in_doubt || member->is_in_doubt;
+            assumptions.insert(assumptions.end(), member->student.assumptions.begin(),
+                               member->student.assumptions.end());
             uploads.insert(member->uploads.begin(), member->uploads.end());
             if (member->row == nullptr) continue;
             const std::vector<const Upload*>& shared = group_uploads_[caseless(member->student.group)];
             uploads.insert(shared.begin(), shared.end());
-            listed_time = std::max(listed_time, member->row->student.submitted_at);
+            if (member->row->student.submitted_at > listed.submitted_at) listed = member->row->student;
             if (!member->row->student.commit.empty()) commits.insert(caseless(member->row->student.commit));
         }
         party.uploads.assign(uploads.begin(), uploads.end());
         party.commits.assign(commits.begin(), commits.end());
+        for (const Member* member : members) {
+            if (uploads.empty() && assumptions.empty() && !member->if_absent.empty())
+                assumptions = {member->if_absent[0]};
+        }
         // A time or a commit says that they did hand something in.
-        party.is_in_doubt = uploads.empty() && (party.is_in_doubt || listed_time || !commits.empty());
-        share_out(party, listed_time);
+        if (uploads.empty() && assumptions.empty() && (listed.submitted_at || !commits.empty()))
+            assumptions = {has_no_sure_submission()};
+        share_out(party, listed, assumptions);
         return party;
     }
 
-    void share_out(Party& party, std::optional<Instant> listed_time) {
+    void share_out(Party& party, const Student& listed, const std::vector<Assumption>& assumptions) {
         std::optional<Instant> uploaded_time;
-        bool marked_late = false;
+        Punctuality punctuality = Punctuality::Unknown;
         bool is_moodle_group_work = false;
         for (const Upload* upload : party.uploads) {
             const Student& submitter = upload->submitters[0];
             uploaded_time = std::max(uploaded_time, submitter.submitted_at);
-            marked_late = marked_late || submitter.marked_late;
+            punctuality = std::max(punctuality, submitter.punctuality);
             if (submitter.identities.contains("moodle") &&
                 (!unlisted_group_.empty() || !group_named_by(submitter).empty()))
                 is_moodle_group_work = true;
         }
         for (Student& student : party.members) {
             if (student.group.empty() && party.members.size() > 1) student.group = "with " + party.members[0].id;
-            student.submitted_at = listed_time ? listed_time : uploaded_time;
-            student.marked_late = marked_late;
+            student.submitted_at = listed.submitted_at ? listed.submitted_at : uploaded_time;
+            student.has_date_only = listed.has_date_only;
+            student.has_typed_time = listed.has_typed_time;
+            student.punctuality = punctuality;
             student.is_moodle_group_work = is_moodle_group_work;
-            student.submitted = !party.uploads.empty() || party.is_in_doubt;
+            student.submitted = !party.uploads.empty();
+            student.assumptions = assumptions;
             student.commit.clear();
-            if (party.uploads.empty()) notices_.push_back(absence_of(student, party.is_in_doubt));
+            if (party.uploads.empty())
+                notices_.push_back({"missing", student.id, "", "They are on the roster, and handed in nothing."});
         }
-    }
-
-    Notice absence_of(const Student& student, bool is_in_doubt) const {
-        if (is_in_doubt && !unlisted_group_.empty()) {
-            return {"unmatched", student.id, "",
-                    fmt::format("They may be in a group that handed something in: `{}` looks like a group's name. Use "
-                                "a roster with a column `group`, and `none` there for those who work alone.",
-                                unlisted_group_)};
-        }
-        if (is_in_doubt) {
-            return {
-                "unmatched", student.id, "",
-                "They may have handed something in, but no submission is theirs for sure. Put its id in the roster's "
-                "column `folder`, or give them a mark in the overrides."};
-        }
-        const std::string caution = strangers_ == 0 ? "" : " Check the submissions that match no row of the roster.";
-        return {"missing", student.id, "", "They are on the roster, and handed in nothing." + caution};
     }
 
     std::vector<RosterRow> roster_;
@@ -264,7 +294,7 @@ private:
     std::vector<Member> members_;
     std::set<std::string> personal_names_;
     size_t assignment_size_ = 0;  // Of what all the uploads' names start with.
-    size_t strangers_ = 0;
+
     std::string unlisted_group_;  // One that the download seems to name, and whose members the roster does not give.
 };
 

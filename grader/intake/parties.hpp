@@ -6,11 +6,18 @@
 
 namespace cugrade {
 
+// One student, before they are joined with their group.
+struct Member {
+    Student student;
+    std::vector<const Upload*> uploads;
+    const RosterRow* row = nullptr;
+    std::vector<Assumption> if_absent;  // These matter only if no one of their group handed anything in.
+};
+
 struct Party {
     std::vector<Student> members;  // With what the roster adds. Their times and lateness are the party's.
     std::vector<const Upload*> uploads;
     std::vector<std::string> commits;  // Those that the roster lists, each once.
-    bool is_in_doubt = false;          // Has no upload for sure, though one may be theirs.
 };
 
 // With an empty roster, of the submitters alone.

@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
+
 #include <set>
 
+#include "grader/intake/file_kinds.hpp"
 #include "grader/intake/gradescope.hpp"
 #include "grader/intake/unicode.hpp"
 #include "harness/base/error.hpp"
@@ -42,51 +43,10 @@ std::optional<BlackboardName> read_blackboard_name(const std::string& name, cons
     }
 }
 
-std::vector<UploadPart> parts_of_last(const std::map<Instant, std::vector<UploadPart>>& attempts) {
-    std::vector<UploadPart> parts = attempts.rbegin()->second;
-    for (const auto& attempt : attempts) {
-        for (const UploadPart& part : attempt.second) {
-            const FileKind kind = read_file_name(part.name).kind;
-            const auto is_namesake = [&](const UploadPart& other) { return other.name == part.name; };
-            if ((kind == FileKind::Source || kind == FileKind::Archive) &&
-                std::none_of(parts.begin(), parts.end(), is_namesake))
-                parts.push_back({.on_disk = part.on_disk, .name = part.name, .is_superseded = true});
-        }
-    }
-    return parts;
-}
-
 }  // namespace
-
-std::string canvas_student_id(std::string_view sortable_name, std::string_view number) {
-    std::string name = caseless(sortable_name);
-    std::erase_if(name, [](unsigned char byte) { return byte < 0x80 && std::isalnum(byte) == 0 && byte != '_'; });
-    return safe_name(fmt::format("{}_{}", name, number));
-}
 
 std::string moodle_student_id(std::string_view name, std::string_view number) {
     return safe_name(replace_all(name, " ", "_") + (number.empty() ? "" : "_") + std::string(number));
-}
-
-// NAME_[LATE_]USER_ATTACHMENT_FILE, NAME_[LATE_]USER_text.html, or [LATE_]anon_ID_ATTACHMENT_FILE
-std::optional<Upload> canvas_upload(const fs::path& entry) {
-    std::vector<std::string> fields = split(name_of_entry(entry), '_');
-    Student student;
-    student.marked_late = fields.size() > 1 && fields[0] == "LATE" && fields[1] == "anon";
-    if (student.marked_late) fields.erase(fields.begin());
-    if (fields.size() < 3) return std::nullopt;
-    const bool is_anonymous = fields[0] == "anon" && caseless(fields[1]) != "late";
-    const auto user = is_anonymous ? fields.begin() + 1 : std::find_if(fields.begin() + 1, fields.end(), is_digits);
-    if (fields.end() - user < 2) return std::nullopt;
-    const bool is_typed_in = user + 2 == fields.end() && (user[1] == "text.html" || user[1] == "link.html");
-    if (!is_typed_in && (!is_digits(user[1]) || user + 2 == fields.end())) return std::nullopt;
-
-    const bool says_late = user - fields.begin() > 1 && caseless(user[-1]) == "late";
-    student.marked_late = student.marked_late || says_late;
-    student.name = join({fields.begin(), says_late ? user - 1 : user}, "_");
-    student.id = canvas_student_id(student.name, *user);
-    if (!is_anonymous) student.identities["canvas"] = *user;
-    return Upload{{student}, {{entry, join({user + (is_typed_in ? 1 : 2), fields.end()}, "_"), is_typed_in}}, true};
 }
 
 // NAME_PARTICIPANT_assignsubmission_file, as a folder, or with _FILE after it
@@ -106,8 +66,7 @@ std::optional<Upload> moodle_upload(const fs::path& entry) {
     return Upload{{student}, {{entry, std::string(after(what, "_")), before(what, "_") != "file"}}, true};
 }
 
-std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, const TimeZone& zone,
-                                            std::vector<Notice>& notices) {
+std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, const TimeZone& zone) {
     std::map<std::string, std::map<Instant, std::vector<UploadPart>>> attempts_by_head;
     std::vector<std::string> heads;
     std::erase_if(entries, [&](const fs::path& entry) {
@@ -127,18 +86,12 @@ std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, cons
         const Instant time = attempts.rbegin()->first;
         const Student student{
             .id = safe_name(login), .name = login, .identities = {{"login", login}}, .submitted_at = time};
-        uploads.push_back({{student}, parts_of_last(attempts), true});
-        if (attempts.size() == 1) continue;
-        notices.push_back(
-            {"assumed", student.id, "",
-             fmt::format("Of {} attempts, the last is graded, from {}. To grade another, remove the later "
-                         "ones from the download.",
-                         attempts.size(), iso_time(time, zone))});
+        uploads.push_back({{student}, attempts.rbegin()->second, true, {attempts.begin(), std::prev(attempts.end())}});
     }
     return uploads;
 }
 
-Download download_by_names(const std::vector<EntryName>& entries) {
+Download download_by_names(const std::vector<EntryName>& entries, const CanvasUsers& users) {
     size_t files_of_work = 0;
     size_t in_canvas_form = 0;
     std::set<std::string> names;
@@ -147,7 +100,7 @@ Download download_by_names(const std::vector<EntryName>& entries) {
         if (contains(name, kMoodleMark)) return Download::Yes;
         if (is_folder) continue;
         if (name == kGradescopeMetadata || read_blackboard_name(name, 0)) return Download::Yes;
-        const std::optional<Upload> upload = canvas_upload(name);
+        const std::optional<Upload> upload = canvas_upload(name, users);
         const FileName file = read_file_name(upload ? upload->parts[0].name : name);
         if (file.kind == FileKind::Other && !(upload && upload->parts[0].is_typed_in)) continue;
         ++files_of_work;
@@ -156,7 +109,9 @@ Download download_by_names(const std::vector<EntryName>& entries) {
         ++in_canvas_form;
         const Student& student = upload->submitters[0];
         names.insert(student.identities.empty() ? student.id : student.name);
-        archives_by_id[student.id] += file.kind == FileKind::Archive ? 1 : 0;
+        const bool may_be_prefix = student.identities.contains("canvas") &&
+                                   is_short_number(student.identities.at("canvas")) && !users.confirms(student);
+        archives_by_id[student.id] += file.kind == FileKind::Archive && may_be_prefix ? 1 : 0;
     }
     // lab_1_4021_a.zip and lab_1_4022_b.zip are two students' archives, and not two of the student lab_1.
     const auto has_several = [](const auto& student) { return student.second > 1; };

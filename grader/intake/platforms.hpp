@@ -1,17 +1,15 @@
-// The names that Canvas, Moodle and Blackboard give to what they put in a download.
+// The names that Moodle and Blackboard give to what they put in a download, and whether a folder is a download at all.
 #pragma once
 
-#include "grader/intake/uploads.hpp"
+#include "grader/intake/canvas.hpp"
 
 namespace cugrade {
 
-// Each gives an upload of one submitter and one part, or nothing for a name that is not of its form.
-std::optional<Upload> canvas_upload(const fs::path& entry);
+// An upload of one submitter and one part, or nothing for a name that is not of Moodle's form.
 std::optional<Upload> moodle_upload(const fs::path& entry);
 
-// Takes Blackboard's entries out of the list. Of each student's attempts, only the last is given.
-std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, const TimeZone& zone,
-                                            std::vector<Notice>& notices);
+// Takes Blackboard's entries out of the list. Each upload's parts are those of the student's last attempt.
+std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, const TimeZone& zone);
 
 struct EntryName {
     std::string name;
@@ -25,10 +23,9 @@ enum class Download : uint8_t {
 };
 
 // Whether a folder or an archive with these entries at its top is a platform's.
-Download download_by_names(const std::vector<EntryName>& entries);
+Download download_by_names(const std::vector<EntryName>& entries, const CanvasUsers& users);
 
-// The ids that a download gives to a student of this name and number.
-std::string canvas_student_id(std::string_view sortable_name, std::string_view number);
+// The id that a download gives to a student of this name and number.
 std::string moodle_student_id(std::string_view name, std::string_view number);
 
 }  // namespace cugrade

@@ -137,29 +137,34 @@ std::string Repository::git(const std::vector<std::string>& arguments, const std
     return std::move(captured.output);
 }
 
-std::vector<Commit> Repository::history() const {
+std::vector<Commit> Repository::list_commits(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), {"rev-list", "--timestamp", "--ignore-missing"});
+    arguments.emplace_back("--");
     std::vector<Commit> commits;
-    const std::string most = fmt::format("--max-count={}", kMaxEntries);
-    const std::string lines =
-        git({"rev-list", "--first-parent", "--timestamp", "--ignore-missing", most, "HEAD", "--"});
-    for (const std::string& line : split(lines, '\n')) {
+    for (const std::string& line : split(git(arguments), '\n')) {
         if (!line.empty()) commits.push_back(read_commit(line));
     }
     return commits;
 }
 
-std::optional<Commit> Repository::latest_outside(const Commit& commit, std::optional<Instant> deadline) const {
-    std::vector<std::string> arguments = {"rev-list", "--timestamp", "--ignore-missing", "--no-merges",
-                                          "--max-count=1"};
-    if (deadline) arguments.push_back(fmt::format("--min-age={}", *deadline));
-    arguments.insert(arguments.end(), {"--branches", "--remotes", "^" + commit.hash, "--"});
-    try {
-        const std::string line = git(arguments);
-        return line.empty() ? std::nullopt : std::optional(read_commit(line));
-    } catch (const Refusal&) {
-        return std::nullopt;  // A damaged branch that is not graded must cost no mark.
-    }
+std::vector<Commit> Repository::history(const std::string& tip) const {
+    std::vector<Commit> commits = list_commits({"--first-parent", fmt::format("--max-count={}", kMaxEntries), tip});
+    for (size_t parent = commits.size(); parent-- > 1;)
+        commits[parent - 1].time = std::max(commits[parent - 1].time, commits[parent].time);
+    return commits;
 }
+
+std::vector<Commit> Repository::branch_tips() const { return list_commits({"--no-walk", "--branches", "--remotes"}); }
+
+std::set<std::string> Repository::commits_outside(const std::optional<Commit>& commit) const {
+    std::vector<std::string> arguments = {fmt::format("--max-count={}", kMaxEntries), "--branches", "--remotes"};
+    if (commit) arguments.push_back("^" + commit->hash);
+    std::set<std::string> hashes;
+    for (Commit& outside : list_commits(arguments)) hashes.insert(std::move(outside.hash));
+    return hashes;
+}
+
+bool Repository::is_shallow() const { return is_present(workshop_ / "shallow"); }
 
 Commit Repository::find(const std::string& hash) const {
     constexpr size_t kFewestDigits = 7;
@@ -193,7 +198,7 @@ void Repository::add_files(const Commit& commit, const Place& place, Bundle& bun
                                  fields[0].starts_with("100") ? EntryType::File : EntryType::Link,
                                  std::strtoull(fields[3].c_str(), nullptr, 10)};
         entries.emplace_back(entry, fields[2]);
-        const uint64_t limit = reading_limit(read_file_name(entry.path).kind);
+        const uint64_t limit = reading_limit(entry.path, bundle.reads_documents());
         const bool is_read = limit > 0 && entry.bytes <= limit && !is_unread_path(path_parts(entry.path));
         if (is_read && entry.type == EntryType::File) wanted += fields[2] + "\n";
     }

@@ -2,6 +2,8 @@
 // configuration, which borrows the student's objects and a copy of their branches, and nothing else.
 #pragma once
 
+#include <set>
+
 #include "grader/intake/bundle.hpp"
 #include "grader/intake/intake.hpp"
 
@@ -21,16 +23,21 @@ public:
     // `workshop` is a folder to fill; what it holds is removed first.
     Repository(const fs::path& clone, fs::path workshop);
 
-    // The checked-out branch from its tip, along first parents: what was merged into it counts from the merge.
-    std::vector<Commit> history() const;
-    // Of any branch, among the commits that are no ancestors of `commit`.
-    std::optional<Commit> latest_outside(const Commit& commit, std::optional<Instant> deadline) const;
+    // From the tip, along first parents: what was merged into a branch counts from the merge. No commit is given an
+    // earlier time than its parent.
+    std::vector<Commit> history(const std::string& tip) const;
+    std::vector<Commit> branch_tips() const;  // The latest first.
+    // The hashes of all branches' commits, but for `commit` and its ancestors.
+    std::set<std::string> commits_outside(const std::optional<Commit>& commit) const;
+    bool is_shallow() const;
     // By its hash, or the start of that.
     Commit find(const std::string& hash) const;
     void add_files(const Commit& commit, const Place& place, Bundle& bundle) const;
 
 private:
     std::string git(const std::vector<std::string>& arguments, const std::string& input = "") const;
+
+    std::vector<Commit> list_commits(std::vector<std::string> arguments) const;
 
     fs::path workshop_;
 };

@@ -21,7 +21,7 @@ struct RosterColumn {
     bool says_who = true;
 };
 
-constexpr std::array<RosterColumn, 13> kRosterColumns = {{
+constexpr std::array<RosterColumn, 15> kRosterColumns = {{
     {"id", "id,identifier,identifiant,identificador,student"},
     {"canvas", "canvas,canvas id,canvas user id"},
     {"moodle", "moodle,moodle id,participant"},
@@ -38,6 +38,8 @@ constexpr std::array<RosterColumn, 13> kRosterColumns = {{
      "(submission),submitted,timestamp,time",
      false},
     {"commit", "commit,commit hash,commit sha,commit id,sha,hash", false},
+    {"status", "status,statut,estado,stato", false},
+    {"due", "due date,Fälligkeitsdatum,date de remise,fecha de entrega", false},
 }};
 
 using RosterColumns = std::map<std::string, size_t, std::less<>>;
@@ -78,18 +80,17 @@ std::string participant_number(std::string_view id) {
     return "";
 }
 
-// As Moodle and people write it. Taken for a name, it would have all who work alone share their files.
-bool means_no_group(const std::string& group) {
-    constexpr std::array kWords = {"defaultgroup",
-                                   "notamemberofanygroup",
-                                   "memberofmorethanonegroup",
-                                   "none",
-                                   "nogroup",
-                                   "noteam",
-                                   "individual",
-                                   "alone",
-                                   "solo"};
-    return std::find(kWords.begin(), kWords.end(), bare_letters(group)) != kWords.end();
+// What people, Moodle and programs write in a cell that has no value. Taken for a group's or a folder's name, it would
+// have all who work alone share their files.
+bool is_placeholder(const std::string& cell) {
+    constexpr std::string_view kWords =
+        "defaultgroup,notamemberofanygroup,memberofmorethanonegroup,none,no,nogroup,noteam,nopartner,norepo,individual,"
+        "individually,alone,solo,single,self,na,nan,null,nil,false,empty,blank,tbd,tba,todo,pending,unknown,unassigned,"
+        "notassigned,ungrouped,missing,notapplicable,standardgruppe,keine,keinegruppe,aucun,aucune,groupepardefaut,"
+        "ninguno,ninguna,grupopordefecto,nessuno,geen,无,なし";
+    const std::string letters = bare_letters(cell);
+    const bool is_spreadsheet_error = cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'));
+    return letters.empty() || is_spreadsheet_error || contains(fmt::format(",{},", kWords), "," + letters + ",");
 }
 
 // Of an address or a path.
@@ -152,6 +153,11 @@ private:
         return column == columns_.end() ? "" : plain_value(row.cell(column->second));
     }
 
+    std::string real_value(const CsvRow& row, std::string_view key) const {
+        const std::string text = value(row, key);
+        return is_placeholder(text) ? "" : text;
+    }
+
     // Not Canvas's rows of points and posting policies, nor the header again.
     bool is_a_students(const CsvRow& row) const {
         const CsvRow& header = csv_.rows[header_];
@@ -167,8 +173,13 @@ private:
     }
 
     RosterRow read_row(const CsvRow& row) const {
-        RosterRow read{
-            csv_.place(row), {}, value(row, "id"), last_part(value(row, "folder")), columns_.contains("group")};
+        RosterRow read{csv_.place(row),
+                       {},
+                       value(row, "id"),
+                       last_part(real_value(row, "folder")),
+                       columns_.contains("group"),
+                       value(row, "status"),
+                       real_value(row, "due")};
         Student& student = read.student;
         for (const char* kind : {"canvas", "moodle", "sid", "login", "email"}) {
             if (!value(row, kind).empty()) student.identities[kind] = value(row, kind);
@@ -186,9 +197,13 @@ private:
         }
         student.id = own_id(read, sortable_name);
 
-        if (!means_no_group(value(row, "group"))) student.group = value(row, "group");
-        student.commit = last_part(value(row, "commit"));
-        student.submitted_at = time_in(row);
+        student.group = real_value(row, "group");
+        student.commit = last_part(real_value(row, "commit"));
+        if (const std::optional<WrittenTime> time = time_in(row)) {
+            student.submitted_at = time->instant;
+            student.has_date_only = !time->has_time_of_day;
+            student.has_typed_time = participant_number(value(row, "id")).empty();
+        }
         return read;
     }
 
@@ -208,11 +223,11 @@ private:
         return safe_name(read.student.name.empty() ? read.folder : read.student.name);
     }
 
-    std::optional<Instant> time_in(const CsvRow& row) const {
-        const std::string text = value(row, "time");
+    std::optional<WrittenTime> time_in(const CsvRow& row) const {
+        const std::string text = real_value(row, "time");
         if (text.empty()) return std::nullopt;
         try {
-            return read_time(text, zone_, date_order_).instant;
+            return read_time(text, zone_, date_order_);
         } catch (const Error& error) {
             throw Error(fmt::format("{}: in the column `{}`, {}", csv_.place(row), value(csv_.rows[header_], "time"),
                                     error.what()));

@@ -11,6 +11,8 @@ struct RosterRow {
     std::string id;            // As the roster has it; may be any of the student's identities.
     std::string folder;        // The name of their folder or clone.
     bool tells_group = false;  // The roster has a column for that, so an empty one means that they work alone.
+    std::string status;        // These two are from Moodle's worksheet.
+    std::string due_date;
 };
 
 // Throws an Error that starts with the file's name, and its line where one is at fault.

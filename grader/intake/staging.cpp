@@ -28,6 +28,17 @@ bool remove_stale(const fs::path& path, const StagedFiles& wanted) {
     return is_kept;
 }
 
+std::map<std::string, HandedIn> plan_files(const Answers& answers, const fs::path& folder, StagedFiles& wanted) {
+    std::map<std::string, HandedIn> files;
+    for (const auto& [exercise, answer] : answers) {
+        const fs::path home = folder / exercise;
+        wanted[home / "kernel.cu"] = &answer.bytes;
+        for (const auto& [name, bytes] : answer.headers) wanted[home / name] = &bytes;
+        files[exercise] = {home / "kernel.cu", answer.origin, sha256(answer.bytes)};
+    }
+    return files;
+}
+
 }  // namespace
 
 Staging::Staging(const fs::path& folder, const fs::path& submissions) : folder_(folder) {
@@ -50,13 +61,24 @@ Staging::Staging(const fs::path& folder, const fs::path& submissions) : folder_(
     fs::permissions(folder, fs::perms::others_all | fs::perms::group_all, fs::perm_options::remove, has_no_modes);
 }
 
-void Staging::stage(Student& student, const std::map<std::string, ChosenFile>& answers) const {
+void Staging::stage(Student& student, const Choice& choice) const {
+    const fs::path home = folder_ / student.id;
     StagedFiles wanted;
-    for (const auto& [exercise, answer] : answers) {
-        const fs::path home = folder_ / student.id / exercise;
-        wanted[home / "kernel.cu"] = &answer.item->bytes;
-        for (const auto& [name, bytes] : answer.headers) wanted[home / name] = &bytes;
-        student.files[exercise] = {home / "kernel.cu", answer.item->place.origin, sha256(answer.item->bytes)};
+    student.files = plan_files(choice.answers, home, wanted);
+    size_t others = 0;
+    for (const OpenChoice& open : choice.open) {
+        Assumption& assumption = student.assumptions.emplace_back(open.assumption);
+        for (const OtherAnswers& other : open.others) {
+            assumption.others.emplace_back(other.reading).files =
+                plan_files(other.answers, home / "_other" / std::to_string(++others), wanted);
+        }
+    }
+    for (const ChosenDocument& document : choice.documents) {
+        Document& staged = student.documents.emplace_back(Document{.origin = document.origin});
+        if (!document.bytes) continue;
+        staged.file = home / "_documents" / std::to_string(student.documents.size()) / safe_name(document.name);
+        staged.sha256 = sha256(*document.bytes);
+        wanted[staged.file] = &*document.bytes;
     }
     remove_stale(folder_ / student.id, wanted);
     for (const auto& [file, bytes] : wanted) {

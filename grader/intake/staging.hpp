@@ -1,8 +1,8 @@
-// The copies that are graded: STAGING/STUDENT/EXERCISE/kernel.cu and its headers.
+// The copies that are graded: STAGING/STUDENT/EXERCISE/kernel.cu and its headers. Beside those folders, `_other` has
+// the files of other readings, and `_documents` what a person has to read.
 #pragma once
 
-#include "grader/intake/answer.hpp"
-#include "grader/intake/intake.hpp"
+#include "grader/intake/choice.hpp"
 
 namespace cugrade {
 
@@ -13,8 +13,8 @@ public:
     // Throws an Error rather than write among the submissions, or clear a folder that it did not make.
     Staging(const fs::path& folder, const fs::path& submissions);
 
-    // Fills in the student's `files`, and removes what else their folder holds.
-    void stage(Student& student, const std::map<std::string, ChosenFile>& answers) const;
+    // Gives the student the chosen files, documents and assumptions, and removes what else their folder holds.
+    void stage(Student& student, const Choice& choice) const;
     void remove_all_but(const std::vector<Student>& students) const;
 
 private:

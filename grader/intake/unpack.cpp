@@ -58,10 +58,11 @@ std::string fitting_name(const std::string& name) {
 
 class Unpacker {
 public:
-    Unpacker(const fs::path& archive, fs::path folder, Refusals& refusals)
+    Unpacker(const fs::path& archive, fs::path folder, bool reads_documents, Refusals& refusals)
         : depth_(wrapping_depth(archive)),
           reader_(ArchiveReader::of_file(archive)),
           folder_(std::move(folder)),
+          reads_documents_(reads_documents),
           refusals_(refusals) {}
 
     void unpack_all() {
@@ -106,7 +107,9 @@ private:
     }
 
     void copy_content(const PathParts& parts, Share& share) {
-        uint64_t limit = is_in_repository(parts) ? kMaxArchiveBytes : reading_limit(read_file_name(parts.back()).kind);
+        uint64_t limit = is_in_repository(parts) ? kMaxArchiveBytes : reading_limit(parts.back(), reads_documents_);
+        // What a student typed into the platform's form.
+        if (reads_documents_ && parts.back().ends_with(".html")) limit = kMaxDocumentBytes;
         if (parts.back() == kGradescopeMetadata && parts.size() <= depth_ + 2) limit = kMaxUnpackedBytes;
         const fs::path file = free_place(parts);
         std::ofstream output(file, std::ios::binary);
@@ -170,6 +173,7 @@ private:
     size_t depth_;
     ArchiveReader reader_;
     fs::path folder_;
+    bool reads_documents_;
     Refusals& refusals_;
     std::map<fs::path, Share> shares_;
     uint64_t copies_ = 0;
@@ -177,9 +181,9 @@ private:
 
 }  // namespace
 
-void unpack_class(const fs::path& archive, const fs::path& folder, Refusals& refusals) {
+void unpack_class(const fs::path& archive, const fs::path& folder, bool reads_documents, Refusals& refusals) {
     try {
-        Unpacker(archive, folder, refusals).unpack_all();
+        Unpacker(archive, folder, reads_documents, refusals).unpack_all();
     } catch (const Refusal& refusal) {
         throw Error(fmt::format("{} {}. Download it again, or unpack it and name the folder.",
                                 printable(archive.string()), refusal.what()));

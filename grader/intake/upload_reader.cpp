@@ -3,15 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "grader/intake/clone_commits.hpp"
 #include "grader/intake/limits.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/source.hpp"
 
 namespace cugrade {
 namespace {
 
-std::string short_hash(const Commit& commit) { return commit.hash.substr(0, 12); }
+Place at_commit(const Place& clone, const Commit& commit) {
+    return {clone.path, clone.origin + "@" + commit.hash.substr(0, 12), clone.upload};
+}
 
 Commit listed_commit(const Repository& repository, const std::vector<std::string>& hashes) {
     Commit commit = repository.find(hashes[0]);
@@ -22,23 +25,40 @@ Commit listed_commit(const Repository& repository, const std::vector<std::string
     return commit;
 }
 
-// Its files are not taken from a commit, since it may be a library's, or a working folder that was never committed.
-void notice_inner_clone(const fs::path& folder, const Place& place, Collected& collected) {
+// The clones that lie in a student's folder, a few folders down.
+std::vector<fs::path> inner_clones(const fs::path& folder) {
     constexpr int kDeepest = 3;
-    if (type_on_disk(folder) != EntryType::Folder) return;
+    std::vector<fs::path> clones;
+    if (type_on_disk(folder) != EntryType::Folder) return clones;
     std::error_code error;
     for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
          !error && entry != end; entry.increment(error)) {
-        const bool is_unread = is_unread_folder(entry->path().filename().string());
-        if (is_unread || entry.depth() == kDeepest) entry.disable_recursion_pending();
-        if (is_unread || !is_repository(entry->path())) continue;
-        collected.notices.push_back(
-            {"commit", "", "",
-             fmt::format("The deadline was not applied to the clone {}: its files count as they lie. To grade its "
-                         "last commit in time, make it the student's own folder.",
-                         place.inside(readable_name(entry->path().lexically_relative(folder).string())).origin)});
-        return;
+        const std::string name = entry->path().filename();
+        const bool is_unread = is_unread_folder(name) || is_build_folder(name);
+        const bool is_clone = !is_unread && is_repository(entry->path());
+        if (is_unread || is_clone || entry.depth() == kDeepest) entry.disable_recursion_pending();
+        if (is_clone) clones.push_back(entry->path());
     }
+    std::sort(clones.begin(), clones.end());
+    return clones;
+}
+
+// A clone beside the work, rather than around it, is a library's.
+bool could_hold_work(const Place& clone, const Answers& answers) {
+    const auto lies_there = [&](const auto& answer) { return answer.second.origin.starts_with(clone.origin + "/"); };
+    const auto is_stub = [](const auto& answer) { return answer.second.is_stub; };
+    return std::any_of(answers.begin(), answers.end(), lies_there) ||
+           std::all_of(answers.begin(), answers.end(), is_stub);
+}
+
+Place place_of(const UploadPart& part, size_t upload) {
+    return {part.name, readable_name(part.on_disk.filename().string()), upload};
+}
+
+void add_part(const UploadPart& part, size_t upload, Bundle& bundle) {
+    if (!part.name.empty() && is_unread_path({part.name})) return;
+    if (part.is_typed_in) return bundle.add_typed_in(part.on_disk, place_of(part, upload));
+    bundle.add_from_disk(part.on_disk, place_of(part, upload));
 }
 
 }  // namespace
@@ -66,91 +86,125 @@ std::optional<Instant> UploadReader::deadline_of(const Party& party) const {
     return latest;
 }
 
-Collected UploadReader::collect(const Party& party) {
-    Collected collected{Bundle(refusals_)};
-    const bool commit_counts = !party.commits.empty() || deadline_of(party);
+// Adds the files as they lie, and returns the clones among them.
+std::vector<UploadReader::Clone> UploadReader::add_uploads(const Party& party, Bundle& bundle) const {
+    const std::optional<Instant> deadline = deadline_of(party);
+    const std::optional<Instant> listed_time = party.members[0].submitted_at;
+    std::vector<Clone> clones;
     for (size_t index = 0; index < party.uploads.size(); ++index) {
         const Upload& upload = *party.uploads[index];
         for (const UploadPart& part : upload.parts) {
-            const Place place{part.name, readable_name(part.on_disk.filename().string()), index};
-            const bool is_clone =
-                !upload.is_from_platform && !refusals_.contains(part.on_disk) && is_repository(part.on_disk);
-            if (!part.name.empty() && is_unread_path({part.name})) continue;
-            if (part.is_typed_in) {
-                collected.bundle.add_typed_in(place);
-            } else if (part.is_superseded) {
-                collected.bundle.add_or_refuse(place, [] { throw Refusal("is of an earlier attempt"); });
-            } else if (is_clone && (commit_counts || is_bare_repository(part.on_disk))) {
-                collected.bundle.add_or_refuse(place, [&] { add_clone(part.on_disk, place, party, collected); });
-            } else if (!party.commits.empty()) {
-                collected.bundle.add_or_refuse({"", place.origin, index}, [] {
-                    throw Refusal("is not a clone, though the roster lists a commit for it");
-                });
-            } else {
-                collected.bundle.add_from_disk(part.on_disk, place);
-                if (commit_counts && !upload.is_from_platform) notice_inner_clone(part.on_disk, place, collected);
+            const Place place = place_of(part, index);
+            const bool may_be_clone = !upload.is_from_platform && !refusals_.contains(part.on_disk);
+            const size_t count = clones.size();
+            if (may_be_clone && is_repository(part.on_disk)) {
+                clones.push_back({part.on_disk, place, deadline ? std::max(deadline, listed_time) : std::nullopt});
+            } else if (may_be_clone) {
+                // Where the roster says when a folder was handed in, its files count as they lie.
+                for (const fs::path& inner : inner_clones(part.on_disk)) {
+                    clones.push_back({inner,
+                                      place.inside(readable_name(inner.lexically_relative(part.on_disk).string())),
+                                      listed_time ? std::nullopt : deadline});
+                }
+            }
+            if (clones.size() == count && !party.commits.empty()) {
+                bundle.add_or_refuse({"", place.origin, index},
+                                     [] { throw Refusal("is not a clone, though the roster lists a commit for it"); });
+            } else if (!may_be_clone || !is_bare_repository(part.on_disk)) {
+                add_part(part, index, bundle);
             }
         }
     }
+    return clones;
+}
+
+// Returns the commit whose files have taken the place of the clone's, if any.
+std::optional<Commit> UploadReader::add_clone(const Clone& clone, const Party& party, Bundle& bundle,
+                                              std::vector<WorkVersion>& versions) {
+    const bool takes_commit = clone.is_read_at_commit(party);
+    std::optional<Commit> taken;
+    const auto read = [&] {
+        if (!scratch_) scratch_.emplace();
+        const Repository repository(clone.folder, scratch_->path() / "repository");
+        const auto add_version = [&](WorkVersion::Kind kind, const Commit& commit) {
+            const Place place = at_commit(clone.place, commit);
+            Bundle files(refusals_, false);
+            repository.add_files(commit, place, files);
+            versions.push_back(
+                {kind, {{}, place.origin, commit.hash, commit.time}, choose_files(files, settings_, claims_)});
+        };
+        const int64_t period_seconds =
+            settings_.late_period_seconds > 0 ? settings_.late_period_seconds : kSecondsInDay;
+        CloneCommits commits = party.commits.empty() ? commits_of(repository, clone.deadline, period_seconds)
+                                                     : CloneCommits{listed_commit(repository, party.commits)};
+        if (commits.graded && !takes_commit) commits.aside.push_back(*commits.graded);
+        if (commits.graded && takes_commit)
+            repository.add_files(*commits.graded, at_commit(clone.place, *commits.graded), bundle);
+        if (takes_commit) taken = commits.graded;
+        try {
+            for (const Commit& commit : commits.aside) add_version(WorkVersion::Kind::Branch, commit);
+            for (const Commit& commit : commits.late) add_version(WorkVersion::Kind::LateCommit, commit);
+        } catch (const Refusal&) {
+            commits.is_whole = false;
+        }
+        if (!commits.is_whole) versions.push_back({WorkVersion::Kind::Unread, {.name = clone.place.origin}});
+    };
+    if (takes_commit) {
+        has_trusted_dates_ = has_trusted_dates_ || (clone.deadline && party.commits.empty());
+        bundle.remove_folder(clone.place);
+        bundle.add_or_refuse({"", clone.place.origin, clone.place.upload}, read);
+        return taken;
+    }
+    try {
+        read();
+    } catch (const Refusal&) {
+        versions.push_back({WorkVersion::Kind::Unread, {.name = clone.place.origin}});
+    }
+    return std::nullopt;
+}
+
+std::vector<WorkVersion> UploadReader::earlier_attempts_of(const Party& party) const {
+    std::vector<WorkVersion> versions;
+    for (const Upload* upload : party.uploads) {
+        for (const auto& [time, parts] : upload->earlier_attempts) {
+            Bundle bundle = new_bundle();
+            for (const UploadPart& part : parts) add_part(part, 0, bundle);
+            versions.push_back({WorkVersion::Kind::EarlierAttempt,
+                                {.name = "attempt " + iso_time(time, settings_.zone), .submitted_at = time},
+                                choose_files(bundle, settings_, claims_)});
+        }
+    }
+    return versions;
+}
+
+Collected UploadReader::collect(const Party& party) {
+    if (party.uploads.empty()) return {};
+    Bundle bundle = new_bundle();
+    const std::vector<Clone> clones = add_uploads(party, bundle);
+    Collected collected{choose_files(bundle, settings_, claims_)};
+    std::vector<WorkVersion> versions = earlier_attempts_of(party);
+    std::vector<std::string> replaced;  // The origins of the clones whose files no longer count as they lie.
+    for (const Clone& clone : clones) {
+        if (!clone.place.path.empty() && !could_hold_work(clone.place, collected.choice.answers)) continue;
+        const std::optional<Commit> commit = add_clone(clone, party, bundle, versions);
+        if (clone.is_read_at_commit(party)) replaced.push_back(clone.place.origin);
+        if (!commit || commit->time < collected.committed_at) continue;
+        collected.commit = commit->hash;
+        collected.committed_at = commit->time;
+    }
+    if (!replaced.empty()) {
+        Choice as_they_lie = std::exchange(collected.choice, choose_files(bundle, settings_, claims_));
+        if (party.commits.empty())
+            versions.push_back({WorkVersion::Kind::Uncommitted, {.name = replaced[0]}, std::move(as_they_lie)});
+    }
+    for (const auto& [exercise, answer] : collected.choice.answers) {
+        const auto holds_it = [&, &file = answer](const std::string& clone) {
+            return file.origin.starts_with(clone + "@");
+        };
+        if (!answer.is_stub && std::none_of(replaced.begin(), replaced.end(), holds_it)) collected.committed_at.reset();
+    }
+    add_versions(std::move(versions), settings_, collected.choice);
     return collected;
-}
-
-void UploadReader::add_clone(const fs::path& clone, const Place& place, const Party& party, Collected& collected) {
-    if (!scratch_) scratch_.emplace();
-    const Repository repository(clone, scratch_->path() / "repository");
-    const size_t notices = collected.notices.size();
-    const Commit commit = party.commits.empty() ? last_in_time(repository, deadline_of(party), collected)
-                                                : listed_commit(repository, party.commits);
-    repository.add_files(commit, {"", place.origin + "@" + short_hash(commit), place.upload}, collected.bundle);
-    if (!collected.commit || commit.time > collected.commit->time) collected.commit = commit;
-    const bool is_at_tip = party.commits.empty() && collected.notices.size() == notices;
-    if (is_at_tip && !is_bare_repository(clone)) notice_uncommitted(clone, place, collected);
-    if (!party.commits.empty()) return;
-    const std::optional<Commit> aside = repository.latest_outside(commit, deadline_of(party));
-    if (!aside || aside->time <= commit.time) return;
-    collected.notices.push_back(
-        {"commit", "", "",
-         fmt::format("{} is graded, but another branch has later work: {} of {}. To grade that, list it in the roster.",
-                     short_hash(commit), short_hash(*aside), iso_time(aside->time, settings_.zone))});
-}
-
-Commit UploadReader::last_in_time(const Repository& repository, std::optional<Instant> deadline, Collected& collected) {
-    const std::vector<Commit> history = repository.history();
-    if (history.empty()) throw Refusal("has no commit on the branch that is checked out");
-    if (!deadline) return history[0];
-    has_trusted_dates_ = true;
-    const auto chosen =
-        std::find_if(history.begin(), history.end(), [&](const Commit& commit) { return commit.time <= *deadline; });
-    const std::string last = fmt::format("{} of {}", short_hash(history[0]), iso_time(history[0].time, settings_.zone));
-    if (chosen == history.end())
-        throw Refusal(
-            fmt::format("has no commit before the deadline (to grade its last, {}, list that in the roster)", last));
-    if (chosen != history.begin()) {
-        collected.notices.push_back(
-            {"commit", "", "",
-             fmt::format("{} is graded, without {} after the deadline. To grade the last, {}, list it in the roster.",
-                         short_hash(*chosen), count_of(chosen - history.begin(), "commit"), last)});
-    }
-    return *chosen;
-}
-
-// A student's own working folder looks like a clone, and may hold more than they committed.
-void UploadReader::notice_uncommitted(const fs::path& clone, const Place& place, Collected& collected) const {
-    std::map<std::string, const Item*> committed;
-    for (const Item& item : collected.bundle.items()) committed[item.place.path] = &item;
-    Bundle working(refusals_);
-    working.add_from_disk(clone, place);
-    for (const Item& item : working.items()) {
-        if (item.kind != FileKind::Source || !item.refusal.empty()) continue;
-        const auto found = committed.find(item.place.path);
-        if (found != committed.end() && decode_source(found->second->bytes) == decode_source(item.bytes)) continue;
-        collected.notices.push_back(
-            {"commit", "", "",
-             fmt::format("{} has work that was never committed, and the commit is graded. To grade the "
-                         "folder as it is, remove its .git.",
-                         item.place.origin)});
-        return;
-    }
 }
 
 }  // namespace cugrade

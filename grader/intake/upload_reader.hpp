@@ -1,15 +1,16 @@
-// Reads one party's uploads, a clone at the commit that counts.
+// Reads one party's uploads, a clone at the commit that counts, and chooses their files.
 #pragma once
 
 #include "grader/intake/parties.hpp"
 #include "grader/intake/repository.hpp"
+#include "grader/intake/versions.hpp"
 
 namespace cugrade {
 
 struct Collected {
-    Bundle bundle;
-    std::optional<Commit> commit;
-    std::vector<Notice> notices;  // With no student filled in.
+    Choice choice;
+    std::string commit;
+    std::optional<Instant> committed_at;  // Only if all the work is in commits.
 };
 
 class UploadReader {
@@ -21,13 +22,26 @@ public:
     bool has_trusted_dates() const { return has_trusted_dates_; }
 
 private:
+    struct Clone {
+        fs::path folder;
+        Place place;
+        std::optional<Instant> deadline;
+
+        bool is_read_at_commit(const Party& party) const {
+            return deadline || !party.commits.empty() || is_bare_repository(folder);
+        }
+    };
+
+    Bundle new_bundle() const { return {refusals_, settings_.reads_documents}; }
     std::optional<Instant> deadline_of(const Party& party) const;
-    void add_clone(const fs::path& clone, const Place& place, const Party& party, Collected& collected);
-    Commit last_in_time(const Repository& repository, std::optional<Instant> deadline, Collected& collected);
-    void notice_uncommitted(const fs::path& clone, const Place& place, Collected& collected) const;
+    std::vector<Clone> add_uploads(const Party& party, Bundle& bundle) const;
+    std::optional<Commit> add_clone(const Clone& clone, const Party& party, Bundle& bundle,
+                                    std::vector<WorkVersion>& versions);
+    std::vector<WorkVersion> earlier_attempts_of(const Party& party) const;
 
     const IntakeSettings& settings_;
     const Refusals& refusals_;
+    const Claims claims_{settings_};
     std::map<std::string, Instant> extension_by_id_;
     std::optional<ScratchFolder> scratch_;
     bool has_trusted_dates_ = false;

@@ -8,7 +8,7 @@
 #include "grader/intake/claims.hpp"
 #include "grader/intake/gradescope.hpp"
 #include "grader/intake/limits.hpp"
-#include "grader/intake/platforms.hpp"
+
 #include "grader/intake/repository.hpp"
 #include "grader/intake/unpack.hpp"
 #include "harness/base/error.hpp"
@@ -33,14 +33,14 @@ std::vector<fs::path> entries_but_litter(const fs::path& folder) {
     }
 }
 
-bool is_download(const std::vector<fs::path>& entries) {
+Download unpacked_download(const std::vector<fs::path>& entries, const CanvasUsers& users) {
     std::vector<EntryName> names;
     for (const fs::path& entry : entries) names.push_back({entry.filename(), is_folder(entry)});
-    return download_by_names(names) != Download::No;
+    return download_by_names(names, users);
 }
 
 // By its first entries, which is enough for a platform's own archive and cheap for a student's.
-Download packed_download(const fs::path& archive) {
+Download packed_download(const fs::path& archive, const CanvasUsers& users) {
     constexpr int kEntriesSeen = 20;
     if (!is_archive(archive)) return Download::No;
     std::vector<EntryName> names;
@@ -55,9 +55,9 @@ Download packed_download(const fs::path& archive) {
             names.push_back({parts[0], parts.size() > 1});
         }
     } catch (const Refusal&) {
-        return download_by_names(names);  // Whoever unpacks it meets the same fault.
+        return download_by_names(names, users);  // Whoever unpacks it meets the same fault.
     }
-    return download_by_names(names);
+    return download_by_names(names, users);
 }
 
 bool is_one_students_work(const fs::path& folder, const Claims& claims) {
@@ -72,32 +72,17 @@ bool is_one_students_work(const fs::path& folder, const Claims& claims) {
 
 }  // namespace
 
-Uploads::Uploads(const IntakeSettings& settings) {
-    const fs::path folder = class_folder(settings);
-    std::vector<fs::path> entries = entries_but_litter(folder);
-    const bool from_platform = is_download(entries);
+Uploads::Uploads(const IntakeSettings& settings, CanvasUsers users) : settings_(settings), users_(std::move(users)) {
+    const fs::path folder = class_folder();
     const auto is_handout = [&](const Exercise* exercise) { return fs::exists(folder / "exercises" / exercise->name); };
     if (std::any_of(settings.exercises.begin(), settings.exercises.end(), is_handout)) {
         throw Error(fmt::format(
             "{} is one copy of the course, not a class. Name the folder that holds a folder for each student.",
             printable(settings.submissions.string())));
     }
-    const bool files_are_students = settings.exercises.size() == 1 && !from_platform &&
-                                    std::none_of(entries.begin(), entries.end(), is_folder) &&
-                                    !is_one_students_work(folder, Claims(settings));
-
-    for (Upload& upload : take_gradescope_uploads(entries, notices_)) add(std::move(upload));
-    for (Upload& upload : take_blackboard_uploads(entries, settings.zone, notices_)) add(std::move(upload));
-    for (const fs::path& entry : entries) {
-        std::optional<Upload> upload = moodle_upload(entry);
-        if (!upload && from_platform) upload = canvas_upload(entry);
-        if (upload)
-            add(std::move(*upload));
-        else
-            add_plain(entry, files_are_students, from_platform);
-    }
+    add_folder(folder, 0);
     notice_unowned_refusals();
-    notice_merged_archives();
+    doubt_canvas_names();
     if (uploads_.empty()) {
         throw Error(
             fmt::format("{} holds no submission. It should hold a folder or an archive for each student, or be a "
@@ -106,24 +91,62 @@ Uploads::Uploads(const IntakeSettings& settings) {
     }
 }
 
+// Of a folder or an archive.
+Download Uploads::download_in(const fs::path& entry) const {
+    if (!is_folder(entry)) return packed_download(entry, users_);
+    return ::access(entry.c_str(), R_OK | X_OK) == 0 ? unpacked_download(entries_but_litter(entry), users_)
+                                                     : Download::No;
+}
+
+// A download among the submissions, such as that of the late work, is read as a part of the class.
+void Uploads::add_folder(const fs::path& folder, int depth) {
+    constexpr int kDeepest = 3;
+    std::vector<fs::path> entries = entries_but_litter(folder);
+    const bool from_platform = unpacked_download(entries, users_) != Download::No;
+    const bool files_are_students = settings_.exercises.size() == 1 && !from_platform &&
+                                    std::none_of(entries.begin(), entries.end(), is_folder) &&
+                                    !is_one_students_work(folder, Claims(settings_));
+    for (Upload& upload : take_gradescope_uploads(entries, notices_)) add(std::move(upload));
+    for (Upload& upload : take_blackboard_uploads(entries, settings_.zone)) add(std::move(upload));
+    std::vector<std::pair<fs::path, Download>> others;
+    bool has_download = from_platform;
+    for (const fs::path& entry : entries) {
+        std::optional<Upload> upload = moodle_upload(entry);
+        if (!upload && from_platform) upload = canvas_upload(entry, users_);
+        if (upload) {
+            add(std::move(*upload));
+            continue;
+        }
+        const bool may_be_download = depth < kDeepest && !entry.filename().native().starts_with('.');
+        others.emplace_back(entry, may_be_download ? download_in(entry) : Download::No);
+        has_download = has_download || others.back().second == Download::Yes;
+    }
+    for (const auto& [entry, download] : others) {
+        if (download == Download::Yes || (download == Download::OfOne && has_download))
+            add_folder(is_folder(entry) ? entry : unpacked(entry), depth + 1);
+        else
+            add_plain(entry, files_are_students);
+    }
+}
+
 fs::path Uploads::unpacked(const fs::path& archive) {
     if (!scratch_) scratch_.emplace();
     fs::path folder = scratch_->path() / std::to_string(++archives_unpacked_);
     fs::create_directory(folder);
-    unpack_class(archive, folder, refusals_);
+    unpack_class(archive, folder, settings_.reads_documents, refusals_);
     return folder;
 }
 
 // A folder's only folder is a student, unless it is a download. An archive's is the class, unless it is one's work.
-fs::path Uploads::class_folder(const IntakeSettings& settings) {
+fs::path Uploads::class_folder() {
     std::error_code absent;
-    if (!fs::exists(settings.submissions, absent))
-        throw Error(fmt::format("{} does not exist.", printable(settings.submissions.string())));
-    const Claims claims(settings);
-    fs::path folder = fs::is_directory(settings.submissions) ? settings.submissions : unpacked(settings.submissions);
+    if (!fs::exists(settings_.submissions, absent))
+        throw Error(fmt::format("{} does not exist.", printable(settings_.submissions.string())));
+    const Claims claims(settings_);
+    fs::path folder = fs::is_directory(settings_.submissions) ? settings_.submissions : unpacked(settings_.submissions);
     for (fs::path inner = folder;;) {
         std::vector<fs::path> entries = entries_but_litter(inner);
-        if (is_download(entries)) return inner;
+        if (unpacked_download(entries, users_) != Download::No) return inner;
         // A roster, or what was refused, beside the only folder must not make a student of that.
         std::erase_if(entries, [](const fs::path& entry) {
             const bool is_no_work =
@@ -131,13 +154,13 @@ fs::path Uploads::class_folder(const IntakeSettings& settings) {
             return is_no_work && type_on_disk(entry) == EntryType::File;
         });
         if (entries.size() != 1) return folder;
-        if (archives_unpacked_ < 2 && packed_download(entries[0]) != Download::No) {
+        if (archives_unpacked_ < 2 && packed_download(entries[0], users_) != Download::No) {
             folder = inner = unpacked(entries[0]);
             continue;
         }
         if (!is_folder(entries[0]) || ::access(entries[0].c_str(), R_OK | X_OK) != 0) return folder;
         inner = entries[0];
-        if (is_one_students_work(inner, claims)) return is_download(entries_but_litter(inner)) ? inner : folder;
+        if (is_one_students_work(inner, claims)) return download_in(inner) != Download::No ? inner : folder;
         if (scratch_ && inner.parent_path() == folder) folder = inner;
     }
 }
@@ -156,17 +179,28 @@ void Uploads::notice_unowned_refusals() {
     }
 }
 
-// Canvas's names are the only ones that a class could have by chance.
-void Uploads::notice_merged_archives() {
-    for (const Upload& upload : uploads_) {
-        const Student& student = upload.submitters[0];
-        const auto archives = std::count_if(upload.parts.begin(), upload.parts.end(),
-                                            [](const UploadPart& part) { return is_archive(part.on_disk); });
-        if (archives < 2 || !student.identities.contains("canvas")) continue;
-        notices_.push_back({"assumed", student.id, "",
-                            fmt::format("{} archives are taken for this one student's, since Canvas names them so. If "
-                                        "they are not from Canvas, name each for its student alone.",
-                                        archives)});
+// Canvas's names are the only ones that a class could have by chance: lab_1_4021_a.zip and lab_1_4022_b.zip.
+void Uploads::doubt_canvas_names() {
+    for (Upload& upload : uploads_) {
+        Student& student = upload.submitters[0];
+        if (!student.identities.contains("canvas") || users_.confirms(student)) continue;
+        std::set<std::string> names;
+        size_t archives = 0;
+        for (const UploadPart& part : upload.parts) {
+            if (names.insert(part.name).second && is_archive(part.on_disk)) ++archives;
+        }
+        std::set<fs::path> entries;
+        for (const UploadPart& part : upload.parts) entries.insert(part.on_disk.filename());
+        constexpr size_t kMostArchivesOfOne = 4;
+        const bool is_odd = archives > 1 || names.size() < entries.size();
+        if (!is_odd || (!is_short_number(student.identities.at("canvas")) && entries.size() <= kMostArchivesOfOne))
+            continue;
+        student.assumptions.push_back({.kind = "unmatched",
+                                       .doubt = fmt::format("{} files are taken for this one student's, since Canvas "
+                                                            "names files so. They could be several students'.",
+                                                            entries.size()),
+                                       .remedy = "If they are, name each for its student alone.",
+                                       .confirming = "grade them as one student's"});
     }
 }
 
@@ -177,7 +211,8 @@ void Uploads::add(Upload upload) {
             Upload& earlier = uploads_[known->second];
             earlier.parts.insert(earlier.parts.end(), upload.parts.begin(), upload.parts.end());
             Student& student = earlier.submitters[0];
-            student.marked_late = student.marked_late || upload.submitters[0].marked_late;
+            student.punctuality = std::max(student.punctuality, upload.submitters[0].punctuality);
+            earlier.earlier_attempts.merge(upload.earlier_attempts);
             student.submitted_at = std::max(student.submitted_at, upload.submitters[0].submitted_at);
             return;
         }
@@ -185,7 +220,7 @@ void Uploads::add(Upload upload) {
     uploads_.push_back(std::move(upload));
 }
 
-void Uploads::add_plain(const fs::path& entry, bool files_are_students, bool is_in_download) {
+void Uploads::add_plain(const fs::path& entry, bool files_are_students) {
     const std::string name = entry.filename();
     const FileName file = read_file_name(name);
     const auto add_student = [&](const std::string& id, const std::string& own_name) {
@@ -199,11 +234,9 @@ void Uploads::add_plain(const fs::path& entry, bool files_are_students, bool is_
             return add_student(file.extension == ".git" && is_repository(entry) ? file.stem : name, "");
         if (may_be_folder && file.kind == FileKind::Other) return add_student(name, "");
         // The student's name is no part of the path, where it could be taken for an exercise's.
-        const Download packed = packed_download(entry);
-        const bool is_download = packed == Download::Yes || (packed == Download::OfOne && is_in_download);
-        if (file.kind == FileKind::Archive && !is_download) return add_student(file.stem, "upload.zip");
+        if (file.kind == FileKind::Archive) return add_student(file.stem, "upload.zip");
         if (file.kind == FileKind::Source && files_are_students) return add_student(file.stem, "kernel.cu");
-        if (file.kind != FileKind::Other) loose_work_.push_back(readable_name(file.stem));
+        if (file.kind != FileKind::Other) loose_work_.push_back(readable_name(name));
     }
     if (refused != refusals_.end()) return;
     notices_.push_back(

@@ -4,28 +4,15 @@
 #include <optional>
 
 #include "grader/intake/bundle.hpp"
-#include "grader/intake/intake.hpp"
+#include "grader/intake/platforms.hpp"
 #include "harness/sandbox/scratch.hpp"
 
 namespace cugrade {
 
-struct UploadPart {
-    fs::path on_disk;
-    std::string name;  // The student's own name for it; empty for the folder that holds their files.
-    bool is_typed_in = false;
-    bool is_superseded = false;  // Of an earlier attempt. It is never graded, but keeps its exercise from a zero.
-};
-
-struct Upload {
-    std::vector<Student> submitters;  // Only Gradescope names several.
-    std::vector<UploadPart> parts;
-    bool is_from_platform = false;  // Its files count as they are, even if a repository is among them.
-};
-
 // Holds the unpacked copy of an archive for as long as it lives.
 class Uploads {
 public:
-    explicit Uploads(const IntakeSettings& settings);
+    Uploads(const IntakeSettings& settings, CanvasUsers users);
 
     const std::vector<Upload>& all() const { return uploads_; }
     const Refusals& refusals() const { return refusals_; }
@@ -35,12 +22,16 @@ public:
 
 private:
     fs::path unpacked(const fs::path& archive);
-    fs::path class_folder(const IntakeSettings& settings);
+    Download download_in(const fs::path& entry) const;
+    fs::path class_folder();
+    void add_folder(const fs::path& folder, int depth);
     void notice_unowned_refusals();
-    void notice_merged_archives();
+    void doubt_canvas_names();
     void add(Upload upload);
-    void add_plain(const fs::path& entry, bool files_are_students, bool is_in_download);
+    void add_plain(const fs::path& entry, bool files_are_students);
 
+    const IntakeSettings& settings_;
+    const CanvasUsers users_;
     std::optional<ScratchFolder> scratch_;
     int archives_unpacked_ = 0;
     Refusals refusals_;

@@ -3,9 +3,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "grader/policy/sections.hpp"
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
@@ -61,11 +63,34 @@ void read_gradebook_terms(const Field& field, Policy& policy) {
     if (const Field* column = field.find("maximum_column")) policy.maximum_column = column->text();
 }
 
+void read_manual_parts(const Field& field, const Course& course, Policy& policy) {
+    if (field.form != Field::Form::Map) field.fail("expected each part's name and points, as in `write-up: 2`.");
+    for (const Field& entry : field.children) {
+        const auto is_taken = [&](const Exercise& exercise) {
+            return entry.key == exercise.id || entry.key == exercise.name;
+        };
+        if (std::any_of(course.exercises().begin(), course.exercises().end(), is_taken))
+            entry.fail("this is an exercise. Give the part that a person marks a name of its own.");
+        constexpr std::string_view kColumns =
+            ",student,total,status,unmeasured,late_penalty,manual_points,name,group,flags,";
+        if (trim(entry.key).empty() || contains(entry.key, "/") || contains(kColumns, "," + entry.key + ","))
+            entry.fail("a part's name must have no slash, and must not be that of a column of grades.csv.");
+        if (entry.number() < 0) entry.fail("points must not be negative.");
+        policy.manual.push_back({entry.key, entry.key, entry.number()});
+    }
+}
+
 }  // namespace
+
+MarkedPart Policy::part(size_t index) const {
+    if (index >= exercises.size()) return manual.at(index - exercises.size());
+    return {exercises[index].exercise.id, exercises[index].spec.title, exercises[index].max_points};
+}
 
 double Policy::max_total() const {
     double total = 0;
     for (const AssignedExercise& assigned : exercises) total += assigned.max_points;
+    for (const MarkedPart& part : manual) total += part.max_points;
     return total;
 }
 
@@ -74,7 +99,7 @@ double Policy::counted_points(const Spec& spec) const {
 }
 
 Policy load_policy(const fs::path& file, const Course& course, const std::vector<std::string>& only) {
-    Policy policy{.file = file, .title = "CUDA exercises"};
+    Policy policy{.file = file, .title = "CUDA exercises", .names_exercises = !only.empty()};
     if (file.empty()) {
         read_exercises(nullptr, course, only, policy);
         return policy;
@@ -82,9 +107,12 @@ Policy load_policy(const fs::path& file, const Course& course, const std::vector
     const Field root = read_yaml(file);
     check_policy_format(root);  // First, because a newer format has keys that are unknown here.
     root.with_keys({"format", "title", "exercises", "deadline", "late", "extensions", "seed", "release_hidden",
-                    "timing", "keep_higher", "similarity", "roster", "overrides", "gradebook"});
+                    "timing", "keep_higher", "similarity", "roster", "overrides", "gradebook", "manual"});
 
-    if (const Field* title = root.find("title")) policy.title = title->text();
+    policy.has_title = root.find("title") != nullptr;
+    if (policy.has_title) policy.title = root.at("title").text();
+    policy.names_exercises = policy.names_exercises || root.find("exercises") != nullptr;
+    if (const Field* manual = root.find("manual")) read_manual_parts(*manual, course, policy);
     if (const Field* seed = root.find("seed")) policy.seed = read_seed(*seed);
     if (const Field* release = root.find("release_hidden")) policy.release_hidden = release->flag();
     if (const Field* keep = root.find("keep_higher")) policy.keep_higher = keep->flag();

@@ -20,6 +20,13 @@ struct AssignedExercise {
     std::string hidden_digest;           // Changes when they do; empty if there are none.
 };
 
+// What gets a mark of its own: an exercise, or something that a person marks.
+struct MarkedPart {
+    std::string id;
+    std::string title;
+    double max_points = 0;
+};
+
 // Percentages are of the points earned.
 struct LatePenalty {
     double percent = 0;  // For each period begun.
@@ -32,7 +39,10 @@ struct LatePenalty {
 struct Policy {
     fs::path file;
     std::string title;
+    bool has_title = false;  // The file gives it.
     std::vector<AssignedExercise> exercises;
+    bool names_exercises = false;  // If not, they are the whole course.
+    std::vector<MarkedPart> manual;
     std::vector<std::string> left_out;  // The ids of the file's exercises that this run does not grade.
 
     bool is_narrowed() const { return !left_out.empty(); }  // Then no total is the whole assignment's.
@@ -60,6 +70,9 @@ struct Policy {
     std::string identifier_column;
     std::string maximum_column;
 
+    // The exercises, then the manual parts.
+    size_t part_count() const { return exercises.size() + manual.size(); }
+    MarkedPart part(size_t index) const;
     double max_total() const;
     // The spec's points that count, which an exercise's max_points stand for.
     double counted_points(const Spec& spec) const;

@@ -11,7 +11,7 @@ TEST_CASE("grades.csv has numbers, and is empty where there is no mark") {
     sample.hand_in_both("b", untimed(), unjudged());
     sample.hand_in("c", "add", untimed());
     sample.hand_in("d", "add", passed());
-    sample.student("d").undecided = {"copy"};
+    sample.student("d").assumptions = {unsure_file("copy")};
     sample.student("e").submitted = false;
     const std::string summary = sample.grade();
     CHECK(read_file(sample.out("grades.csv")) ==
@@ -19,25 +19,28 @@ TEST_CASE("grades.csv has numbers, and is empty where there is no mark") {
           "a,10,6.5,16.5,graded,0,0,0,,,\n"
           "b,8,,,flagged,2,0,0,,,\"add: unmeasured; copy: error\"\n"
           "c,8,0,8,unmeasured,2,0,0,,,\"add: unmeasured; copy: missing\"\n"
-          "d,10,,,flagged,0,0,0,,,copy: undecided\n"
+          "d,10,,,flagged,0,0,0,,,\"held; copy: undecided\"\n"
           "e,0,0,0,missing,0,0,0,,,\"add: missing; copy: missing\"\n");
     CHECK(sample.notices("error") == "b, copy: the worker died\nTo see it again: cugrade grade --reproduce b\n");
-    CHECK(contains(sample.notices("unmeasured"), "2 students are neither given nor lost: there is no GPU"));
+    CHECK(contains(sample.notices("unmeasured"),
+                   "In add, some points of 2 students are neither given nor lost: there is no GPU"));
     CHECK(contains(
         summary, "5 students, mean 12.25 and median 12.25 of 20 among the 2 with work and a total. 3 totals are not"));
     CHECK(contains(read_file(sample.out("index.html")), "<b>12.25</b>mean"));
 }
 
-TEST_CASE("times from unlike GPUs are pointed out") {
+TEST_CASE("a time from another GPU than most of the class had holds that total") {
     SampleClass sample;
-    sample.hand_in_both("a", passed(), untimed());
+    sample.hand_in_both("a", passed(), passed());
     sample.grade();
     CHECK(sample.notices("timing").empty());
     ExerciseResult elsewhere = passed();
     elsewhere.timing->device = "Another card";
     sample.hand_in("b", "add", elsewhere);
     sample.grade();
-    CHECK(contains(sample.notices("timing"), "unlike GPUs (A card, Another card)"));
+    CHECK(contains(sample.holds(), "on the A card and some on the Another card"));
+    CHECK(sample.cell("a", "total") == "20");
+    CHECK(sample.cell("b", "total").empty());
 }
 
 TEST_CASE("an empty class is published") {
@@ -98,7 +101,7 @@ TEST_CASE("the late penalty is for each period begun after the grace, up to its 
     SampleClass sample;
     sample.set_policy(R"(deadline: 2026-10-02 12:00:00 Z
 late: {penalty: 10%, per: day, grace: 1 hour, cap: 25%}
-extensions: {A@Example.edu: 2 days, Pair: 1 day, nobody: 1 day})");
+extensions: {A@Example.edu: 2 days, Pair: 1 day})");
     const std::tuple<std::string, std::string, std::string> times[] = {
         {"in-grace", "02 13:00:00", "15"}, {"one-day", "02 13:00:01", "13.5"}, {"still-one", "03 13:00:00", "13.5"},
         {"two-days", "03 13:00:01", "12"}, {"capped", "30 00:00:00", "11.25"}, {"extended", "04 12:30:00", "15"},
@@ -114,22 +117,7 @@ extensions: {A@Example.edu: 2 days, Pair: 1 day, nobody: 1 day})");
     CHECK(sample.cell("capped", "late_penalty") == "3.75");
     CHECK(sample.cell("in-grace", "flags").empty());
     CHECK(contains(sample.feedback("partner"), "Handed in 1 day after the extended deadline: 10% off."));
-    CHECK(contains(sample.notices("extension"), "`nobody` was not used"));
-}
-
-TEST_CASE("a penalty for one whose partner has an extension is pointed out") {
-    SampleClass sample;
-    sample.set_policy("deadline: 2026-10-02 12:00 Z\nlate: {penalty: 10%}\nextensions: {a: 2 days}");
-    for (const char* id : {"a", "b", "c"}) {
-        sample.hand_in_both(id, passed(), passed());
-        sample.student(id).submitted_at = read_time("2026-10-03 10:00").instant;
-    }
-    sample.student("a").group = sample.student("b").group = "Pair";
-    sample.grade();
-    CHECK(sample.cell("b", "total") == "18");
-    CHECK(sample.notices("extension") ==
-          "b: They lose 10% for lateness, though a of their group has an extension. To cover them too, give it to "
-          "`Pair`.\n");
+    CHECK(sample.holds().empty());
 }
 
 TEST_CASE("each student of a large class gets their own mark, and keeps it") {
@@ -144,19 +132,6 @@ TEST_CASE("each student of a large class gets their own mark, and keeps it") {
             CHECK(marked.total_text() == points_text(std::stoi(marked.student.id) / 20.0));
         CHECK(sample.marks.changes.empty());
     }
-}
-
-TEST_CASE("without a time, lateness is flagged and not deducted") {
-    SampleClass sample;
-    sample.set_policy("deadline: 2026-10-02 12:00 Z\nlate: {penalty: 10%}");
-    sample.hand_in_both("a", passed(), passed());
-    sample.hand_in_both("b", passed(), passed());
-    sample.student("a").marked_late = true;
-    sample.grade();
-    CHECK(sample.cell("a", "total") == "20");
-    CHECK(sample.cell("a", "flags") == "late");
-    CHECK(contains(sample.notices("late"), "a: Marked as late"));
-    CHECK(contains(sample.notices("late"), "No time of submission is known for 1 student,"));
 }
 
 TEST_CASE("names stay text in spreadsheets and on the terminal") {

@@ -41,6 +41,7 @@ TEST_CASE("manual points do not turn an error into a mark, and escape the late p
     SampleClass sample;
     sample.set_policy("deadline: 2026-10-02 12:00 Z\nlate: {penalty: 50%}");
     sample.hand_in_both("a", unjudged(), passed());
+    sample.student("a").punctuality = Punctuality::OnTime;
     sample.hand_in_both("b", passed(), passed());
     sample.student("b").submitted_at = read_time("2026-10-02 13:00").instant;
     sample.set_overrides("a,add,points,2,Style\na,,points,2,Style\nb,,points,2,Style\n");
@@ -55,8 +56,8 @@ TEST_CASE("a replacement file is graded beside the student's headers, and settle
     sample.hand_in("a", "add", failed(0, Kind::CompileError), "broken");
     sample.hand_in("a", "copy", passed());
     sample.write("staging/a/add/own.cuh", "// own");
-    sample.student("b").undecided = {"add"};
-    sample.intake_notices = {{"ambiguous", "b", "add", "Two files."}, {"missing", "b", "copy", "No file."}};
+    sample.student("b").assumptions = {unsure_file("add")};
+    sample.intake_notices = {{"missing", "b", "copy", "No file."}};
     sample.write("fixed/one.cu", "mended");
     sample.judgements["mended"] = {passed(), passed()};
     sample.set_overrides("a,add,file,fixed/one.cu,A stray character\nb,add,file,fixed\\one.cu,The later one\n");
@@ -70,10 +71,10 @@ TEST_CASE("a replacement file is graded beside the student's headers, and settle
 
     sample.hand_in("a", "add", passed(), "handed in again");
     sample.grade();
-    CHECK(contains(sample.notices("override"), "overrides.csv:2 still applies, but their file for add has changed"));
+    CHECK(contains(sample.notices("override"), "Their work for add has changed since"));
 }
 
-TEST_CASE("an override for a file that has changed is pointed out until it is confirmed") {
+TEST_CASE("an override for a file that has changed holds the total until it is confirmed") {
     SampleClass sample;
     sample.hand_in("a", "add", failed(4), "first");
     sample.grade();
@@ -82,11 +83,13 @@ TEST_CASE("an override for a file that has changed is pointed out until it is co
     for (int run = 0; run < 2; ++run) {
         sample.grade();
         CHECK(sample.cell("a", "add") == "6");
-        CHECK(contains(sample.notices("override"), "has changed since it was made"));
+        CHECK(sample.cell("a", "total").empty());
+        CHECK(contains(sample.holds(), "overrides.csv:2 was added"));
     }
     sample.set_overrides("a,add,mark,6,Nearly; the second file came too late\n");
     sample.grade();
     CHECK(sample.notices("override").empty());
+    CHECK(sample.cell("a", "total") == "6");
 }
 
 TEST_CASE("no override goes unused in silence") {
@@ -96,13 +99,20 @@ TEST_CASE("no override goes unused in silence") {
         sample.hand_in(id, "add", failed(4));
         sample.student(id).group = "Pair 1";
     }
-    sample.set_overrides("z,add,mark,1,x\na,copy,mark,1,x\npair 1,add,mark,7,x\nb,add,mark,8,x\n");
+    sample.set_overrides("z,add,comment,,x\na,copy,mark,1,x\npair 1,add,mark,7,x\nb,add,mark,8,x\n");
     sample.grade();
     CHECK(sample.cell("a", "total") == "7");
     CHECK(sample.cell("b", "total") == "8");
     CHECK(contains(sample.notices("override"), ":2 was not used: no one student or group is called `z`"));
     CHECK(contains(sample.notices("override"), ":3 was not used: this run does not grade copy"));
     CHECK(contains(sample.notices("override"), ":4 gives way to"));
+
+    sample.set_overrides("z,add,mark,1,x\n");
+    sample.grade();
+    CHECK(sample.cell("a", "total").empty());
+    CHECK(contains(sample.holds(),
+                   "no one student or group is called `z`. Use an id from grades.csv, or remove the row. This holds "
+                   "back 2 totals."));
 }
 
 TEST_CASE("overrides are read as a spreadsheet saves them") {
@@ -121,13 +131,16 @@ TEST_CASE("a fault in an override is named, with its line, before any grading") 
         {"a,add,mark,85,x", "a mark here is from 0 to 10, but this is 85"},
         {"a,add,mark,7,5,x", "more cells than the header"},
         {"a,add,mark,seven,x", "found `seven`"},
-        {"a,add,grade,7,x", "has to be mark, points, excused or file"},
+        {"a,add,grade,7,x", "has to be mark, points, excused, file,"},
         {"a,ad,mark,7,x", "Did you mean `add`?"},
         {"a,add,excused,no,x", "takes no value"},
         {",add,mark,7,x", "names no student"},
-        {"a,,file,a.cu,x", "needs an exercise"},
+        {"a,,file,overrides.csv,x", "needs an exercise"},
+        {"a,,time,on time,x", "needs a deadline"},
+        {"a,,confirm,yes,x", "takes no value"},
         {"a,add,file,absent.cu,x", "absent.cu"}};
     SampleClass sample;
+    sample.student("a");
     for (const auto& fault : faults) {
         sample.set_overrides(fault.first);
         const std::string error = error_of([&] { sample.grade(); });

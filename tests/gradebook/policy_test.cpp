@@ -107,7 +107,7 @@ TEST_CASE("the example class's files load against the course") {
     const Course course(source_folder());
     const Policy policy = load_policy(source_folder() / "examples/class/policy.yaml", course);
     CHECK(policy.max_total() == 20);
-    CHECK(load_overrides(policy, course).size() == 4);
+    CHECK(load_overrides(policy, course, "out").size() == 4);
     const LockedFolder out;
     CHECK_NOTHROW(check_publishing(policy, out.path()));
 }

@@ -55,7 +55,7 @@ TEST_CASE("a file that arrives or goes is the only cause") {
     sample.hand_in("a", "add", passed());
     sample.grade();
     CHECK(first_change(sample) == "add 0 10: the file changed");
-    sample.student("a") = {.id = "a", .undecided = {"add"}};
+    sample.student("a") = {.id = "a", .assumptions = {unsure_file("add")}};
     sample.grade();
     CHECK(first_change(sample) == "add 10 flagged: the file changed");
 }
@@ -114,7 +114,9 @@ TEST_CASE("a run that ends before it publishes loses neither a change nor a kept
     CHECK(contains(read_file(sample.out("index.html")), "The last regrade: 3 changes"));
 }
 
-TEST_CASE("a student who is gone is listed once, and their page goes, but not the instructor's files") {
+TEST_CASE(
+    "a student who is gone waits for a decision. Then they are listed once, and their page goes, but not the "
+    "instructor's files") {
     SampleClass sample;
     sample.set_policy("similarity: true");
     sample.hand_in("a", "add", passed());
@@ -123,7 +125,11 @@ TEST_CASE("a student who is gone is listed once, and their page goes, but not th
     sample.write("out/feedback/notes.html", "mine");
     sample.students.erase("b");
     sample.set_policy("");
-    CHECK(contains(sample.grade(), "b, total: 10 → gone"));
+    CHECK(contains(sample.grade(), "b, total: 10 → flagged"));
+    CHECK(contains(sample.holds(), "b: An earlier run graded their work"));
+    sample.set_overrides("b,,confirm,,Left the course\n");
+    CHECK(contains(sample.grade(), "b, total: flagged → gone"));
+    CHECK(sample.notices("override").empty());
     CHECK_FALSE(fs::exists(sample.out("feedback/b.html")));
     CHECK(fs::exists(sample.out("feedback/notes.html")));
     CHECK(std::distance(fs::directory_iterator(sample.out("similarity/add/submissions")), {}) == 2);
@@ -139,8 +145,8 @@ TEST_CASE("a history that cannot be read stops the run, and is left alone") {
         CHECK(contains(error_of([&] { sample.grade(); }), "history.json is damaged"));
         CHECK(read_file(sample.out("history.json")) == damaged);
     }
-    sample.write("out/history.json", R"({"format": 2, "marks": {"a": {"add": 7}}})");
-    CHECK(contains(error_of([&] { sample.grade(); }), "has format 2"));
+    sample.write("out/history.json", R"({"format": 3, "marks": {"a": {"add": 7}}})");
+    CHECK(contains(error_of([&] { sample.grade(); }), "has format 3"));
 }
 
 TEST_CASE("with keep_higher, handing in again late costs nothing that was earned in time") {
@@ -159,12 +165,68 @@ TEST_CASE("with keep_higher, handing in again late costs nothing that was earned
     CHECK(total_at("2026-10-02 13:00", failed(7)) == "6");
     CHECK(contains(first_change(sample), "keeping the higher mark was turned on"));
     CHECK(contains(sample.feedback("a"), "The penalty is 1 rather than 2.1"));
-    CHECK(contains(sample.notices("assumed"), "a: Their late penalty is cut"));
+
     CHECK(total_at("2026-10-02 14:00", passed()) == "7");
-    CHECK(sample.notices("assumed").empty());
+
     // The same submission, under a mended policy.
     sample.set_policy(replace_all(terms, "30%", "35%") + "keep_higher: true");
     CHECK(total_at("2026-10-02 14:00", passed()) == "6.5");
+}
+
+TEST_CASE("with keep_higher, a corrected time is no second submission") {
+    SampleClass sample;
+    sample.set_policy("exercises: [add]\ndeadline: 2026-10-02 12:00 Z\nlate: {penalty: 30%}\nkeep_higher: true");
+    sample.hand_in("a", "add", passed());
+    sample.student("a").has_typed_time = true;
+    for (const char* time : {"2026-10-02 11:00", "2026-10-02 13:00"}) {
+        sample.student("a").submitted_at = read_time(time).instant;
+        sample.grade();
+    }
+    CHECK(sample.cell("a", "total") == "7");
+    sample.hand_in("a", "add", passed(), "handed in again");
+    sample.student("a").submitted_at = read_time("2026-10-03 13:00").instant;
+    sample.grade();
+    CHECK(sample.cell("a", "total") == "7");
+}
+
+TEST_CASE("work that an earlier run graded does not become a zero in silence") {
+    SampleClass sample;
+    sample.hand_in_both("a", passed(), failed(4));
+    sample.hand_in_both("b", passed(), passed());
+    sample.hand_in_both("lab-c", passed(), passed());
+    sample.grade();
+    sample.student("a").files.erase("add");
+    sample.student("b") = {.id = "b", .submitted = false};
+    sample.students.erase("lab-c");
+    sample.student("c").submitted = false;
+    for (int run = 0; run < 2; ++run) {
+        sample.grade();
+        for (const char* id : {"a", "b", "c", "lab-c"}) CHECK(sample.cell(id, "status") == "flagged");
+        CHECK(sample.cell("a", "copy") == "4");
+        CHECK(contains(sample.holds(), "a, add: An earlier run gave 10 for this exercise"));
+    }
+    sample.set_overrides("a,add,confirm,,Withdrawn\n");
+    sample.grade();
+    CHECK(sample.cell("a", "total") == "4");
+    sample.set_policy("keep_higher: true");
+    sample.grade();
+    CHECK(sample.cell("b", "total") == "20");
+}
+
+TEST_CASE("another assignment is not graded into the same folder") {
+    SampleClass sample;
+    sample.hand_in_both("a", passed(), passed());
+    const auto refusal = [&](const std::string& policy) {
+        sample.set_policy(policy);
+        return error_of([&] { sample.grade(); });
+    };
+    CHECK(refusal("title: Lab 1\nexercises: [add]").empty());
+    for (const char* other :
+         {"title: Lab 2\nexercises: [add]", "exercises: [copy]", "title: Copying\nexercises: [add, copy]"})
+        CHECK(contains(refusal(other), "holds the marks of another assignment: Lab 1, with add."));
+    CHECK(sample.cell("a", "total") == "10");
+    CHECK(refusal("title: Lab 1 (adding)\nexercises: [add]").empty());
+    CHECK(refusal("title: Lab 1 (adding)\nexercises: [add, copy]").empty());
 }
 
 TEST_CASE("a student keeps their marks under a new name") {
@@ -201,6 +263,7 @@ TEST_CASE("keeping the higher is no cause of a change while it stays on") {
     SampleClass sample;
     sample.set_policy("keep_higher: true\ndeadline: 2026-10-02 12:00 Z\nlate: {penalty: 30%}");
     sample.hand_in("a", "add", passed());
+    sample.student("a").punctuality = Punctuality::OnTime;
     sample.grade();
     sample.student("a").submitted_at = read_time("2026-10-02 13:00").instant;
     sample.grade();

@@ -1,6 +1,8 @@
 #include "tests/gradebook/sample_class.hpp"
 
+#include "grader/gradebook/earlier_runs.hpp"
 #include "grader/gradebook/notices.hpp"
+#include "grader/gradebook/replacements.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 
@@ -90,6 +92,12 @@ void SampleClass::hand_in(const std::string& id, const std::string& exercise, co
     judgement.result.id = judgement.result_for_student.id = exercise;
 }
 
+HandedIn SampleClass::other_file(const std::string& name, const ExerciseResult& result) {
+    write("other/" + name + "/kernel.cu", name);
+    judgements[name] = {result, result};
+    return {path("other") / name / "kernel.cu", name, sha256(name)};
+}
+
 void SampleClass::hand_in_both(const std::string& id, const ExerciseResult& add, const ExerciseResult& copy) {
     hand_in(id, "add", add);
     hand_in(id, "copy", copy);
@@ -98,12 +106,13 @@ void SampleClass::hand_in_both(const std::string& id, const ExerciseResult& add,
 void SampleClass::mark() {
     const Policy terms = policy();
     check_publishing(terms, out());
-    std::vector<Override> overrides = load_overrides(terms, Course(path("course")));
+    std::vector<Override> overrides = load_overrides(terms, Course(path("course")), out());
     Intake intake{.notices = intake_notices};
     for (const auto& entry : students) intake.students.push_back(entry.second);
+    add_former_students(load_history(out()), overrides, intake);
     use_replacements(overrides, intake, path("staging"));
-    const auto judgement_of = [this](const Student& who, const Exercise& exercise) {
-        return judgements.at(read_file(who.files.at(exercise.id).file));
+    const auto judgement_of = [this](const Student&, const Exercise&, const HandedIn& file) {
+        return judgements.at(read_file(file.file));
     };
     marks = mark_class(terms, overrides, std::move(intake), judgement_of, out());
 }
@@ -127,6 +136,18 @@ std::string SampleClass::notices(const std::string& kind) const {
         if (notice.kind == kind) text += subject_of(notice) + ": " + notice.message + "\n";
     }
     return text;
+}
+
+std::string SampleClass::holds() const {
+    std::string text;
+    for (const Notice& notice : marks.notices) {
+        if (notice.holds) text += subject_of(notice) + ": " + notice.message + "\n";
+    }
+    return text;
+}
+
+Assumption unsure_file(const std::string& exercise) {
+    return {.kind = "ambiguous", .exercise = exercise, .doubt = "Two files.", .confirming = "give a zero"};
 }
 
 std::string error_of(const std::function<void()>& action) {

@@ -14,6 +14,7 @@ ExerciseResult passed(double ratio = 1.1);  // 10 points.
 ExerciseResult untimed();                   // 8, and 2 unmeasured.
 ExerciseResult failed(double score, Kind kind = Kind::OutOfBounds);
 ExerciseResult unjudged();
+Assumption unsure_file(const std::string& exercise);
 
 class SampleClass {
 public:
@@ -32,6 +33,7 @@ public:
     // With no source, one that is this student's alone.
     void hand_in(const std::string& id, const std::string& exercise, const ExerciseResult& result,
                  std::string source = "");
+    HandedIn other_file(const std::string& name, const ExerciseResult& result);  // For another reading.
     void hand_in_both(const std::string& id, const ExerciseResult& add, const ExerciseResult& copy);
 
     // As `cugrade grade` does it. Returns the summary.
@@ -42,6 +44,7 @@ public:
     std::string cell(const std::string& id, const std::string& column) const;
     // "STUDENT, EXERCISE: MESSAGE" for each of that kind, a line each.
     std::string notices(const std::string& kind) const;
+    std::string holds() const;  // Likewise, for each that holds a total back.
     std::string feedback(const std::string& id) const { return read_file(out("feedback/" + id + ".html")); }
 
     std::map<std::string, Student> students;

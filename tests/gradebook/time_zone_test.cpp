@@ -65,8 +65,7 @@ TEST_CASE("a roster's times and Blackboard's are in that zone") {
     CHECK(contains(error_of([&] { read_roster(sample.path("roster.csv"), berlin); }), "comes twice"));
 
     std::vector<fs::path> entries = {"Lab_s1_attempt_2026-10-25-02-30-00_add.cu"};
-    std::vector<Notice> notices;
-    const std::vector<Upload> uploads = take_blackboard_uploads(entries, berlin, notices);
+    const std::vector<Upload> uploads = take_blackboard_uploads(entries, berlin);
     CHECK(iso_time(uploads.at(0).submitters.at(0).submitted_at.value_or(0)) == "2026-10-25T00:30:00Z");
 }
 

@@ -11,6 +11,7 @@ constexpr const char* kCanvasTop =
     "\xef\xbb\xbfStudent,ID,SIS User ID,SIS Login ID,Section,Quiz (1),Lab 1 (55123),Final Score\r\n"
     ",,,,,,Manual Posting,\r\n"
     "    Points Possible,,,,,5.00,50.00,(read only)\r\n";
+constexpr const char* kOneColumn = "Student,ID,SIS User ID,SIS Login ID,Section,Lab\nPoints Possible,,,,,20\n";
 constexpr const char* kMoodleTop =
     "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,Last modified (grade),"
     "Feedback comments\n";
@@ -48,20 +49,15 @@ TEST_CASE("a Canvas gradebook gets the complete totals, scaled, and nothing else
                                                   "Student 5,15,,LOGIN5,A,,,\r\n"
                                                   "Student 6,16,,login6,A,,,\r\n"));
     sample.grade();
-    CHECK(read_file(sample.out("upload/canvas.csv")) ==
-          kCanvasTop + std::string("\"1, Student\",11,,,A,4.00,37.5,80\r\n"
-                                   "'=2+2,12,0042,,A,-1,25.05,\r\n"
-                                   "Student 3,13,,login3,A,,1.00,\r\n"
-                                   "Student 4,14,,login4,A,,,\r\n"
-                                   "Student 5,15,,LOGIN5,A,,EX,\r\n"
-                                   "Student 6,16,,login6,A,,,\r\n"));
-    CHECK(contains(read_file(sample.out("upload/canvas-one-column.csv")),
-                   "Section,Lab 1 (55123)\r\n,,,,,Manual Posting\r\n    Points Possible,,,,,50.00\r\n"
-                   "\"1, Student\",11,,,A,37.5\r\n"));
+    for (const char* file : {"upload/canvas.csv", "upload/canvas-one-column.csv"}) {
+        CHECK(read_file(sample.out(file)) ==
+              "\xef\xbb\xbfStudent,ID,SIS User ID,SIS Login ID,Section,Lab 1 (55123)\r\n,,,,,Manual Posting\r\n"
+              "    Points Possible,,,,,50.00\r\n\"1, Student\",11,,,A,37.5\r\n'=2+2,12,0042,,A,25.05\r\n"
+              "Student 5,15,,LOGIN5,A,EX\r\n");
+    }
     const std::string notices = sample.notices("gradebook");
     CHECK(contains(notices, "gradebook.csv:9) matches no submission"));
-    CHECK(contains(notices, "login3: Their total is not complete"));
-    CHECK(contains(notices, "login4: Their total is not complete"));
+
     CHECK(contains(notices, "stranger: No row matches them"));
 
     sample.set_policy("title: lab 1\nexercises: [add, copy]");
@@ -76,13 +72,10 @@ TEST_CASE("a mark never goes to a row that may be someone else's") {
     sample.hand_in_both("a", passed(), passed());
     sample.student("a").identities = {{"canvas", "99"}};
     sample.hand_in_both("7", passed(), passed());
-    const std::string gradebook =
-        "Student,ID,SIS User ID,SIS Login ID,Section,Lab\nOne,1,,a,A,\nTwo,7,,,A,\nThree,3,7,,A,\n";
-    sample.set_gradebook(gradebook);
+    sample.set_gradebook(kOneColumn + std::string("One,1,,a,A,\nTwo,7,,,A,\nThree,3,7,,A,\n"));
     sample.grade();
-    CHECK(read_file(sample.out("upload/canvas.csv")) == gradebook);
+    CHECK(read_file(sample.out("upload/canvas.csv")) == kOneColumn);
     CHECK(contains(sample.notices("gradebook"), "7: Several rows match them"));
-    CHECK(contains(sample.notices("gradebook"), "went into `Lab`, its only assignment"));
 }
 
 TEST_CASE("a student number is known without its zeros, and is not taken for the platform's") {
@@ -90,20 +83,59 @@ TEST_CASE("a student number is known without its zeros, and is not taken for the
     sample.hand_in_both("0042", passed(), passed());
     sample.hand_in_both("2", passed(), failed(5));
     sample.student("2").identities = {{"sid", "77"}};
-    sample.set_gradebook("Student,ID,SIS User ID,Section,Lab\nOne,1,42,A,\nTwo,2,43,A,\n");
+    sample.set_gradebook("Student,ID,SIS User ID,Section,Lab\nPoints Possible,,,,20\nOne,1,42,A,\nTwo,2,43,A,\n");
     sample.grade();
-    CHECK(read_file(sample.out("upload/canvas.csv")).ends_with("One,1,42,A,20\nTwo,2,43,A,\n"));
+    CHECK(read_file(sample.out("upload/canvas.csv")).ends_with(",20\nOne,1,42,A,20\n"));
 }
 
-TEST_CASE("an excuse in the gradebook stands, and so does a mark for work that was not handed in here") {
+TEST_CASE("no mark that a person entered in the gradebook is replaced without a decision") {
     SampleClass sample;
-    sample.hand_in_both("1", passed(), passed());
+    sample.set_policy("title: Lab");
+    for (const char* id : {"1", "4", "5"}) sample.hand_in_both(id, passed(), failed(5));
     for (const char* id : {"2", "3"}) sample.student(id).submitted = false;
-    sample.set_gradebook("Student,ID,Section,Lab\nOne,1,A,EX\nTwo,2,A,9\nThree,3,A,\n");
-    sample.grade();
-    CHECK(read_file(sample.out("upload/canvas.csv")).ends_with("One,1,A,EX\nTwo,2,A,9\nThree,3,A,0\n"));
+    const auto upload_over = [&](const std::string& four, const std::string& five) {
+        sample.set_gradebook(kOneColumn + ("One,1,,,A,EX\nTwo,2,,,A,9\nThree,3,,,A,\nFour,4,,,A," + four) +
+                             "\nFive,5,,,A," + five);
+        sample.grade();
+        return std::string(after(read_file(sample.out("upload/canvas.csv")), kOneColumn));
+    };
+    for (int run = 0; run < 2; ++run) CHECK(upload_over("0", "") == "Three,3,,,A,0\nFour,4,,,A,15\nFive,5,,,A,15\n");
     CHECK(contains(sample.notices("gradebook"), "1: Their row has EX already"));
-    CHECK(contains(sample.notices("gradebook"), "2: Their row has 9 already"));
+    CHECK(
+        contains(sample.holds(), "2: Their cell in the gradebook has 9, which cugrade did not give, and would get 0."));
+
+    // After that upload, a person has changed one mark, and a regrade lowers another.
+    sample.hand_in("4", "copy", failed(2));
+    CHECK(upload_over("15", "3") == "Three,3,,,A,0\nFour,4,,,A,12\n");
+    sample.set_overrides("5,,confirm,,Entered by mistake\n2,,mark,9,Handed in on paper\n");
+    CHECK(upload_over("15", "3") == "Two,2,,,A,9\nThree,3,,,A,0\nFour,4,,,A,12\nFive,5,,,A,15\n");
+}
+
+TEST_CASE("an export's only assignment is filled in only if it can be this one") {
+    SampleClass sample;
+    const auto takes = [&](const std::string& policy, const std::string& column, const std::string& mark) {
+        sample.set_policy(policy);
+        sample.set_gradebook("Student,ID,Section," + column + "\nPoints Possible,,,20\nOne,1,A," + mark + "\n");
+        return error_of([&] { check_publishing(sample.policy(), sample.out()); }).empty();
+    };
+    CHECK(takes("title: 'Lab 1: adding'", "Lab 1 (5)", "9"));
+    CHECK(takes("", "Lab 0 (5)", ""));
+    CHECK(takes("title: Lab 1\ngradebook: {grade_column: 5}", "Lab 0 (5)", "9"));
+    CHECK_FALSE(takes("title: Lab 1", "Lab 0 (5)", ""));
+    CHECK_FALSE(takes("title: Lab 1", "Lab 10 (1)", ""));
+    CHECK_FALSE(takes("", "Lab 0 (5)", "9"));
+}
+
+TEST_CASE("totals are not scaled by the whole course where only a part of it was set") {
+    SampleClass sample;
+    sample.hand_in("1", "add", passed());
+    sample.set_gradebook(kOneColumn + std::string("One,1,,,A,\n"));
+    sample.grade();
+    CHECK(read_file(sample.out("upload/canvas.csv")) == kOneColumn);
+    CHECK(contains(sample.holds(), "no one has work for copy"));
+    sample.only = {"add"};
+    sample.grade();
+    CHECK(read_file(sample.out("upload/canvas.csv")).ends_with("One,1,,,A,20\n"));
 }
 
 TEST_CASE("no zero is entered while work that may be theirs matches no row") {
@@ -111,10 +143,10 @@ TEST_CASE("no zero is entered while work that may be theirs matches no row") {
     sample.hand_in_both("1", passed(), passed());
     sample.student("2").submitted = false;
     sample.hand_in_both("nickname", passed(), passed());
-    sample.set_gradebook("Student,ID,Section,Lab\nOne,1,A,\nTwo,2,A,\n");
+    sample.set_gradebook("Student,ID,Section,Lab\nPoints Possible,,,20\nOne,1,A,\nTwo,2,A,\n");
     sample.grade();
-    CHECK(read_file(sample.out("upload/canvas.csv")).ends_with("One,1,A,20\nTwo,2,A,\n"));
-    CHECK(contains(sample.notices("gradebook"), "2: They get no zero while a submission that could be theirs"));
+    CHECK(read_file(sample.out("upload/canvas.csv")).ends_with("One,1,A,20\n"));
+    CHECK(contains(sample.notices("gradebook"), "2: The work of nickname matches no row"));
 
     sample.student("nickname").identities = {{"canvas", "99"}};
     sample.grade();
@@ -147,6 +179,7 @@ TEST_CASE("a gradebook that cannot be filled in is refused before any grading") 
     };
     CHECK(contains(refusal(kCanvasTop), "--grade-column: `Quiz (1)`, `Lab 1 (55123)`."));
     CHECK(contains(refusal("Student,ID,Section,Lab\nPoints Possible,,,0\n"), ":2: the maximum for `Lab` is `0`"));
+    CHECK(contains(refusal("Student,ID,Section,Lab\nOne,1,A,\n"), "`Points Possible` is missing"));
     CHECK(contains(refusal("Student,ID,Section,Final Score\n"), "has no assignment"));
     CHECK(contains(refusal("Lab,Section,ID,Student\n"), "with `Student` and `ID` first"));
     CHECK(contains(refusal("name,mark\n"), "neither a Canvas gradebook"));
@@ -174,8 +207,7 @@ TEST_CASE("a Moodle worksheet gets grades that Moodle takes, and keeps the instr
           kMoodleTop + std::string("Participant 81,Student 1,,Submitted,75,100.00,Yes,-,"
                                    "\"Autograder: add 10/10, copy 5/10, total 15/20\"\n"
                                    "Participant 82,Student 2,b@example.edu,Submitted,100,100.00,Yes,-,- Well done\n"
-                                   "Participant 83,Student 3,,Submitted,,100.00,Yes,-,Autograder: excused\n"
-                                   "Participant 84,Student 4,,Submitted,9.00,100.00,No,-,\n"));
+                                   "Participant 83,Student 3,,Submitted,,100.00,Yes,-,Autograder: excused\n"));
     for (const char* notice : {"b: Moodle skips a grade above", "c: A worksheet cannot excuse", "d: Moodle has locked"})
         CHECK(contains(sample.notices("gradebook"), notice));
 

@@ -22,10 +22,11 @@ TEST_CASE("one exercise's name is not taken for another's") {
                 {"s1/scan-2-1.cu", kOtherWork},
                 {"s1/vector-add.cu", kWork},
                 {"s2/matmul_tiled.cu", kWork}});
-    CHECK(office.take().graded("s1", "matmul") == "missing");
+    CHECK(office.take().others("s1", "matmul") == Texts{kWork});
     CHECK(office.graded("s1", "tiled-matmul") == kWork);
     CHECK(office.graded("s1", "scan-2") == kOtherWork);
-    CHECK(!contains(office.notices("s1"), "unmatched"));
+    CHECK(office.notices("s1") ==
+          "unmatched matmul: No file has the exercise's name and place, but the answer could be s1/vector-add.cu.\n");
     CHECK(office.graded("s2", "matmul") == "missing");
     CHECK(office.graded("s2", "tiled-matmul") == kWork);
     CHECK_SAYS(office.notices("s2"), "assumed tiled-matmul");
@@ -49,16 +50,28 @@ TEST_CASE("between two files, only a stub or a copy gives way") {
         {{{"vector-add.cu", kWork}, {handout + "kernel.cu", " " + kStub}}, kWork, ""},
         {{{handout + "kernel.cu", kStub}}, kStub, ""},
         {{{handout + "kernel.cu", kStub}, {"tests/cases/vector-add/right.cu", kOtherWork}}, kStub, ""},
-        {{{handout + "kernel.cu", kStub}, {"build/vector-add.cu", kWork}}, kStub, ""},
+        {{{handout + "kernel.cu", kStub}, {"build/vector-add.cu", kWork}},
+         "undecided",
+         "could be s1/build/vector-add.cu"},
+        {{{handout + "kernel.cu", kWork}, {"build/vector-add.cu", kOtherWork}}, kWork, ""},
+        {{{handout + "kernel.cu", kStub}, {"build/lib/a/vector-add.cu", kWork}}, kStub, ""},
         {{{handout + "kernel.cu", kStub}, {"solutions/02-vector-add/kernel.cu", kWork}},
-         kStub,
-         "may be work in s1/solutions"},
-        {{{handout + "kernel.cu", kStub}, {handout + "kernel.cpp", kWork}}, kStub, "may be work in"},
+         "undecided",
+         "could be s1/solutions"},
+        {{{handout + "kernel.cu", kStub}, {handout + "kernel.cpp", kWork}},
+         "undecided",
+         "could be in s1/exercises/02-vector-add/kernel.cpp"},
         {{{handout + "kernel.cu", kStub}, {handout + "serial.cpp", kWork}}, kStub, ""},
         {{{"12.cu", kWork}}, kWork, "assumed vector-add"},
-        {{{handout + "kernel.cu", kStub}, {handout + "mine.cu", kWork}}, "undecided", "untouched stub"},
+        {{{handout + "kernel.cu", kStub}, {handout + "mine.cu", kWork}}, kWork, "mine.cu is graded"},
+        {{{"copy.cu", kStub}, {"mine.cu", kWork}}, kWork, "mine.cu is graded"},
+        {{{handout + "kernel.cu", kStub}, {"exercises/12-matmul/kernel.cu", kWork}}, kStub, ""},
+        {{{handout + "kernel.cu", kStub}, {"matmul.cu", kWork}}, "undecided", "untouched stub"},
         {{{handout + "kernel.cu", kStub}, {"demo.cu", idle}}, kStub, "unmatched: Not graded: s1/demo.cu"},
-        {{{handout + "kernel.cu", kWork}, {handout + "naive.cu", kOtherWork}}, kWork, "Not graded"},
+        {{{handout + "kernel.cu", kWork}, {handout + "naive.cu", kOtherWork}},
+         kWork,
+         "could be s1/exercises/02-vector-add/naive.cu"},
+        {{{"vector-add.cu", kWork}, {"again.zip", "damaged"}}, kWork, "could be in what was refused"},
         {{{handout + "kernel.cu", kWork},
           {handout + "kernel.cu.bak", kOtherWork},
           {handout + "._kernel.cu", kOtherWork},
@@ -72,11 +85,16 @@ TEST_CASE("between two files, only a stub or a copy gives way") {
         {{{"lab1.cu", kWork}, {"demo.cu", idle}}, kWork, "Not graded: s1/demo.cu"},
         {{{"lab1.cu", kWork}, {"lab2.cu", kOtherWork}}, "undecided", "ambiguous"},
         {{{"kernel.cu", kWork}, {"exercises/12-matmul/kernel.cu", kOtherWork}}, kWork, ""},
-        {{{"matmul.cu", kWork}, {"report.pdf", ""}}, "missing", "Handed in: s1/matmul.cu and s1/report.pdf."},
-        {{{"solutions/vector-add.cu", kWork}}, "undecided", "outside solutions/"},
+        {{{"matmul.cu", kWork}}, "undecided", "could be s1/matmul.cu"},
+        {{{"matmul.cu", idle}, {"report.pdf", ""}}, "missing", "Handed in: s1/matmul.cu and s1/report.pdf."},
+        {{{"lab.zip", pack({{"kernel.cu", kStub}, {".git/refs/heads/main", ""}, {".git/refs/heads/work", ""}})}},
+         "undecided",
+         "on another branch"},
+        {{{"lab.zip", pack({{"kernel.cu", kStub}, {".git/refs/heads/main", ""}})}}, kStub, ""},
+        {{{"solutions/vector-add.cu", kWork}}, "undecided", "could be s1/solutions/vector-add.cu"},
         {{{"vector-add.cpp", kWork}}, "undecided", "only .cu files"},
         {{{"lab1.txt", kWork}}, "undecided", "could be in s1/lab1.txt"},
-        {{{"matmul.cu", kWork}, {"notes.txt", "x"}}, "missing", "Handed in"},
+        {{{"matmul.cu", idle}, {"notes.txt", "x"}}, "missing", "Handed in"},
         {{{"vector-add.cuh", kWork}}, "undecided", "only .cu files"},
         {{{"lab1.ipynb", "{}"}}, "undecided", "could be in s1/lab1.ipynb"},
         {{{"lab1.ipynb", "{}"}, {"vector-add.cu", kWork}}, kWork, ""},
@@ -104,8 +122,9 @@ TEST_CASE("with several exercises, a name that says nothing is flagged") {
     office.put({{"s1/kernel.cu", kWork}, {"s1/matmul.cu", kOtherWork}});
     CHECK(office.take().graded("s1") == "undecided");
     CHECK(office.graded("s1", "matmul") == kOtherWork);
-    CHECK_SAYS(office.notices("s1"),
-               "unmatched vector-add: No file has its name, but the answer could be in s1/kernel.cu.");
+    CHECK_SAYS(
+        office.notices("s1"),
+        "unmatched vector-add: No file has the exercise's name and place, but the answer could be s1/kernel.cu.");
 }
 
 TEST_CASE("only the included headers are staged, and the exercise's own come from the exercise") {
@@ -123,7 +142,36 @@ TEST_CASE("only the included headers are staged, and the exercise's own come fro
     CHECK(files_below(office.path("out/staging/s1")) ==
           "vector-add/given.cuh vector-add/kernel.cu vector-add/util/a.h vector-add/util/b.cuh");
     CHECK(read_file(folder / "given.cuh") == "// The instructor's.\n");
-    CHECK_SAYS(office.notices("s1"), "s1/given.cuh differs from the exercise's own header");
+    CHECK_SAYS(office.notices("s1"), "s1/given.cuh, which differs from the exercise's own header");
+}
+
+TEST_CASE("a header in a build folder is used, and one that cannot be placed is not ignored") {
+    Office office({"vector-add"});
+    office.put({{"s1/kernel.cu", "#include \"build/config.h\"\n" + kWork},
+                {"s1/build/config.h", "// 1\n"},
+                {"s2/kernel.cu", "#include \".local/config.h\"\n" + kWork},
+                {"s2/.local/config.h", ""},
+                {"s3/kernel.cu", "#include \"config.h\"\n" + kWork},
+                {"s3/headers.zip", pack({{"config.h", ""}})}});
+    CHECK(office.take().notices("s1") == "");
+    CHECK(read_file(office.path("out/staging/s1/vector-add/build/config.h")) == "// 1\n");
+    CHECK_SAYS(office.notices("s2"), "includes .local/config.h, in a folder that is not read");
+    CHECK_SAYS(office.notices("s3"), "could be s3/headers.zip/config.h");
+}
+
+TEST_CASE("files whose names are swapped are tried where their solve fits") {
+    Office office;
+    write_file(office.path("course/exercises/02-vector-add/.stub.cu"), "void solve(float* a, int n) {}");
+    write_file(office.path("course/exercises/12-matmul/.stub.cu"), "void solve(float* a, int m, int n) {}");
+    const std::string adds = "void solve(float* x, int size) { add(); }";
+    const std::string multiplies = "void solve(float* x, int m, int n) { multiply(); }";
+    office.put({{"s1/vector-add.cu", multiplies},
+                {"s1/matmul.cu", adds},
+                {"s2/vector-add.cu", adds},
+                {"s2/old.cu", adds + ";"}});
+    CHECK(office.take().others("s1") == Texts{adds});
+    CHECK(office.others("s1", "matmul") == Texts{multiplies});
+    CHECK(office.graded("s2", "matmul") == "missing");
 }
 
 TEST_CASE("a header gets back the name that the platform changed") {

@@ -96,9 +96,9 @@ TEST_CASE("Canvas") {
                       CHECK(office.graded("4022") == kOtherWork);
                       CHECK(office.graded("4023") == "undecided");
                       CHECK(office.graded("4024") == kWork);
-                      CHECK(office.student("4021").marked_late);
-                      CHECK(office.student("anon_x7Qz1").marked_late);
-                      CHECK(!office.student("4023").marked_late);
+                      CHECK(office.student("4021").punctuality == Punctuality::Late);
+                      CHECK(office.student("anon_x7Qz1").punctuality == Punctuality::Late);
+                      CHECK(office.student("4023").punctuality == Punctuality::OnTime);
                   });
 }
 
@@ -109,7 +109,8 @@ TEST_CASE("a download is found alone in a folder, and is no student beside its o
     CHECK(office.take().ids() == "a_1");
     office.put(entries);
     CHECK(office.take().ids() == "a_1");
-    CHECK_SAYS(office.notices(""), "submissions.zip is no one's");
+    CHECK(office.graded("a_1") == kWork);
+    CHECK(!contains(office.notices(""), "submissions.zip"));
 }
 
 TEST_CASE("Moodle") {
@@ -157,11 +158,12 @@ TEST_CASE("Blackboard") {
                   [](Office& office) {
                       CHECK(office.ids() == "a_one b_one c_one");
                       CHECK(office.graded("c_one") == "undecided");
-                      CHECK(office.graded("c_one", "matmul") == "missing");
+                      CHECK(office.others("c_one") == Texts{kWork + " at 2026-10-02T16:15:00Z", kWork});
+                      CHECK(office.others("c_one", "matmul").empty());
                       CHECK(office.graded("a_one") == kWork);
-                      CHECK(office.graded("a_one", "matmul") == "missing");
+                      CHECK(office.others("a_one").at(0) == kOtherWork + " at 2026-10-01T08:00:00Z");
                       CHECK(iso_time(office.student("a_one").submitted_at.value_or(0)) == "2026-10-02T16:15:00Z");
-                      CHECK_SAYS(office.notices("a_one"), "Of 2 attempts, the last is graded");
+                      CHECK_SAYS(office.notices("a_one"), "there is an earlier one, of 2026-10-01T08:00:00Z");
                       CHECK(office.graded("b_one") == "undecided");
                   });
 }
@@ -207,9 +209,80 @@ TEST_CASE("names that only look like Canvas's join no two students, and lose non
     office.put({{"lab_1_1001_a.zip", work}, {"lab_1_1002_b.zip", work}, {"1003.zip", work}});
     office.roster("id\n1001\n1003\n1004\n");
     CHECK(office.take().graded("1001") == "undecided");
-    CHECK(office.graded("1004") == "missing");
+    CHECK_SAYS(office.notices("1004"), "lab_1_1001_a is no one's for sure, and could be theirs");
     office.put({{"other_2_1005_c.zip", work}});
-    CHECK_SAYS(office.take().notices("lab_1"), "2 archives are taken for this one student's");
+    CHECK_SAYS(office.take().notices("lab_1"), "2 files are taken for this one student's");
+}
+
+TEST_CASE("a Canvas group's name may end in a number, and a file's name may start with one") {
+    Office office({"vector-add"});
+    office.put({{"team_1_4021_778812_kernel.cu", kWork},
+                {"team_2_LATE_4023_778813_kernel.cu", kWork},
+                {"a_4024_778814_20230001_vector_add.cu", kWork},
+                {"class_2026_4025_778815_kernel.cu", kWork}});
+    CHECK(office.take().ids() == "a_4024 class_2026 team_1_4021 team_2_4023");
+    CHECK(office.student("4023").punctuality == Punctuality::Late);
+    office.roster("canvas,name,group\n4021,A,Team_1\n4023,B,Team_2\n4024,A,\n4025,D,Class_2026\n");
+    CHECK(office.take().ids() == "a_4024 class_2026_4025 team_1_4021 team_2_4023");
+}
+
+TEST_CASE("one Canvas student may hand in two archives") {
+    Office office;
+    office.put({{"a_4001_778812_part1.zip", pack({{"vector-add.cu", kWork}})},
+                {"a_4001_778813_part2.zip", pack({{"matmul.cu", kWork}})}});
+    CHECK(office.take().ids() == "a_4001");
+    CHECK(office.graded("4001") == kWork);
+    CHECK(office.graded("4001", "matmul") == kWork);
+}
+
+TEST_CASE("several downloads in one folder are one class") {
+    const std::vector<Packed> first = {{"a_4001_10_vector-add.cu", kWork}, {"b_4002_11_vector-add.cu", kWork}};
+    const std::vector<Packed> late = {{"b_LATE_4002_12_vector-add.cu", kOtherWork}};
+    Office office({"vector-add"});
+    SUBCASE("packed") { office.put({{"first.zip", pack(first)}, {"late.zip", pack(late)}}); }
+    SUBCASE("one beside the other's files") {
+        office.put(first);
+        office.put({{"late/" + late[0].path, kOtherWork}});
+    }
+    CHECK(office.take().ids() == "a_4001 b_4002");
+    CHECK(office.graded("4001") == kWork);
+    CHECK(office.graded("4002") == "undecided");
+    CHECK(office.student("4002").punctuality == Punctuality::Late);
+}
+
+TEST_CASE("a second folder or archive with a student's name makes no second student in silence") {
+    for (const std::string copy : {"s1 (1).zip", "s1_late.zip", "S1.zip", "s1-v2.zip"}) {
+        Office office({"vector-add"});
+        office.put(
+            {{"s1/vector-add.cu", kWork}, {copy, pack({{"vector-add.cu", kOtherWork}})}, {"s11/vector-add.cu", kWork}});
+        CHECK_SAYS(office.take().notices("s1"), "could be two submissions of one student");
+        CHECK(office.graded("s1") == "undecided");
+        CHECK(office.graded("s11") == kWork);
+    }
+    Office office({"vector-add"});
+    office.put({{"li/vector-add.cu", kWork}, {"li-2/vector-add.cu", kOtherWork}});
+    office.roster("id\nli\nli-2\n");
+    CHECK(office.take().graded("li") == kWork);
+    office.put({{"li second try/vector-add.cu", kOtherWork}});
+    CHECK_SAYS(office.take().notices("li"), "li second try is no one's for sure");
+}
+
+TEST_CASE("documents are kept only where a person marks a part") {
+    in_every_form(
+        {{"a_4001_10_vector-add.cu", kWork},
+         {"a_4001_11_lab.zip", pack({{"notes.txt", "notes"}, {"x/report.pdf", "%PDF"}, {"CMakeLists.txt", "x"}})},
+         {"b_4002_text.html", "<script>"}},
+        [](Office& office) {
+            CHECK(office.student("4001").documents.empty());
+            office.settings.reads_documents = true;
+            const std::vector<Document>& documents = office.take().student("4001").documents;
+            REQUIRE(documents.size() == 2);
+            CHECK(read_file(documents[0].file) == "%PDF");
+            CHECK(read_file(documents[1].file) == "notes");
+            const fs::path typed = office.student("4002").documents.at(0).file;
+            CHECK(typed.extension() == ".txt");
+            CHECK(read_file(typed) == "<script>");
+        });
 }
 
 TEST_CASE("an archive on Canvas may be named for a student's number, though a date is not Canvas's name") {

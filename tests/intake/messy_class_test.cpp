@@ -26,9 +26,12 @@ TEST_CASE("a messy Canvas download gives each student the files and the notices 
             const Student& student = office.student(expected.id);
             CHECK(student.identities.at("canvas") == expected.canvas_id);
             CHECK(student.submitted == expected.submitted);
-            CHECK(student.marked_late == expected.marked_late);
-            CHECK(std::set(student.undecided.begin(), student.undecided.end()) == expected.undecided);
-            REQUIRE(student.files.size() == expected.graded.size());
+            CHECK((student.punctuality == Punctuality::Late) == expected.marked_late);
+            for (const std::string exercise : {"vector-add", "matmul"}) {
+                if (expected.graded.contains(exercise)) continue;
+                CHECK(office.graded(expected.id, exercise) ==
+                      (expected.undecided.contains(exercise) ? "undecided" : "missing"));
+            }
             for (const auto& [exercise, file] : expected.graded) {
                 CHECK(office.graded(expected.id, exercise) == read_file(file));
                 CHECK(student.files.at(exercise).sha256 == sha256(read_file(file)));
@@ -36,6 +39,11 @@ TEST_CASE("a messy Canvas download gives each student the files and the notices 
             std::set<std::pair<std::string, std::string>> notices;
             for (const Notice& notice : office.intake.notices) {
                 if (notice.student == expected.id) notices.emplace(notice.kind, notice.exercise);
+            }
+            for (const Assumption& assumption : student.assumptions) {
+                // The exercises here have one signature, so a file with no name is also tried beside one that has.
+                if (assumption.holds_on == HoldsOn::AnyChange || !expected.graded.contains(assumption.exercise))
+                    notices.emplace(assumption.kind, assumption.exercise);
             }
             CHECK(notices == expected.notices);
         }

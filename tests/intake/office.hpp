@@ -17,6 +17,8 @@ inline const std::string kStub = "void solve() { /* TODO */ }\n";
 inline const std::string kWork = "void solve() { work(); }\n";
 inline const std::string kOtherWork = "void solve() { other_work(); }\n";
 
+using Texts = std::vector<std::string>;
+
 class Office {
 public:
     // The course also has tiled-matmul and scan-2.
@@ -61,20 +63,45 @@ public:
         if (found == nullptr) throw Error("no student " + id + " among " + ids());
         return *found;
     }
-    // The staged text, "undecided" or "missing".
+    // The staged text or "missing". It is "undecided" if there is an assumption, and no work is the likeliest.
     std::string graded(const std::string& id, const std::string& exercise = "vector-add") const {
         const Student& one = student(id);
-        const bool is_undecided = std::count(one.undecided.begin(), one.undecided.end(), exercise) > 0;
-        if (!one.files.contains(exercise)) return is_undecided ? "undecided" : "missing";
-        return is_undecided ? "both" : read_file(one.files.at(exercise).file);
+        std::string text = one.files.contains(exercise) ? read_file(one.files.at(exercise).file) : "missing";
+        for (const Assumption& assumption : one.assumptions) {
+            const bool is_about_it =
+                assumption.exercise == exercise || (assumption.exercise.empty() && !assumption.is_of_total);
+            if (is_about_it && (assumption.holds_on == HoldsOn::AnyChange || text == "missing" || text == kStub))
+                return "undecided";
+        }
+        return text;
     }
-    // A line "KIND EXERCISE: MESSAGE" for each.
+
+    // The texts of the other readings, each with its own time if it has one.
+    std::vector<std::string> others(const std::string& id, const std::string& exercise = "vector-add") const {
+        std::vector<std::string> texts;
+        for (const Assumption& assumption : student(id).assumptions) {
+            for (const Reading& reading : assumption.others) {
+                if (!reading.files.contains(exercise)) continue;
+                texts.push_back(read_file(reading.files.at(exercise).file) +
+                                (reading.submitted_at ? " at " + iso_time(*reading.submitted_at) : ""));
+            }
+        }
+        return texts;
+    }
+
+    // A line "KIND EXERCISE: MESSAGE" for each, and for each assumption.
     std::string notices(const std::string& id) const {
         std::string text;
+        const auto add = [&](const std::string& kind, const std::string& exercise, const std::string& message) {
+            text += kind + (exercise.empty() ? "" : " ") + exercise + ": " + message + "\n";
+        };
         for (const Notice& notice : intake.notices) {
-            if (notice.student == id)
-                text +=
-                    notice.kind + (notice.exercise.empty() ? "" : " ") + notice.exercise + ": " + notice.message + "\n";
+            if (notice.student == id) add(notice.kind, notice.exercise, notice.message);
+        }
+        for (const Student& one : intake.students) {
+            for (const Assumption& assumption : one.assumptions) {
+                if (one.id == id) add(assumption.kind, assumption.exercise, assumption.doubt);
+            }
         }
         return text;
     }

@@ -110,7 +110,9 @@ TEST_CASE("links and pipes on disk are not followed") {
     fs::remove(office.path("class/s1"));
     office.put({{"s1/vector-add.cu", "#include \"a.h\"\n" + kWork}});
     fs::create_symlink("../s2/vector-add.cu", office.path("class/s1/a.h"));
-    check_refused_alone(office, "s1/a.h is a link");
+    CHECK(office.take().graded("s1") == "undecided");
+    CHECK_SAYS(office.notices("s1"), "s1/a.h is a link");
+    CHECK(read_file(office.path("out/staging/s1/vector-add/a.h")).empty());
     fs::remove(office.path("class/s1/vector-add.cu"));
     REQUIRE(::mkfifo(office.path("class/s1/vector-add.cu").c_str(), 0600) == 0);
     check_refused_alone(office, "is a pipe");

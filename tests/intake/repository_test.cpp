@@ -33,6 +33,8 @@ TEST_CASE("a clone is taken at its last commit before the deadline") {
         git clone -q --no-local s1 extended; git clone -q --no-local --bare s1 bare.git; git clone -q --depth 2 file://$PWD/s1 shallow
         (start tardy; commit 11 late)
         (start empty)
+        git clone -q --depth 1 file://$PWD/s1 tip
+        (start backdated; commit 05 timely; commit 12 late; commit 06 backdated)
         (start sha256 --object-format=sha256; commit 05 timely; git gc -q)
         (start merged; commit 01 first; git branch side; commit 02 timely; git checkout -q side; commit 09 aside
          git checkout -q main; on 12; git merge -q -X theirs -m merge side >/dev/null)
@@ -48,13 +50,15 @@ TEST_CASE("a clone is taken at its last commit before the deadline") {
     CHECK(office.student("s1").commit == hash);
     CHECK(office.student("s1").submitted_at == office.settings.deadline);
     CHECK(office.student("s1").files.at("vector-add").origin == "s1@" + hash.substr(0, 12) + "/vector-add.cu");
-    CHECK_SAYS(office.notices("s1"), "without 1 commit after the deadline");
+    CHECK(office.others("s1") == Texts{"late at 2026-10-12T12:00:00Z"});
+    CHECK(office.others("merged") == Texts{"aside"});
     CHECK_SAYS(office.notices(""), "which students set themselves");
     CHECK(office.graded("extended") == "late");
     CHECK(office.graded("tardy") == "undecided");
-    CHECK_SAYS(office.notices("tardy"), "has no commit before the deadline");
-    CHECK(office.graded("empty") == "undecided");
-    CHECK_SAYS(office.notices("empty"), "has no commit on the branch");
+    CHECK_SAYS(office.notices("tardy"), "was committed after the deadline");
+    CHECK(office.graded("empty") == "missing");
+    CHECK_SAYS(office.notices("tip"), "is a shallow clone");
+    CHECK(office.graded("backdated") == "timely");
 
     in_class_folder(office, "tar czf ../class.tgz s1 bare.git");
     office.settings.submissions = office.path("class.tgz");
@@ -72,6 +76,7 @@ TEST_CASE("a listed commit wins over dates, and over a branch of its name") {
     office.roster(fmt::format("id,commit,time\ns1,{0},2026-10-09\ns2,0123456789,\ns3,main,\ns4,{0},\n", hash));
     CHECK(office.take().graded("s1") == "listed");
     CHECK(office.student("s1").submitted_at == read_time("2026-10-09").instant);
+    CHECK(office.student("s1").has_date_only);
     CHECK(office.notices("") == "");
     for (const char* id : {"s2", "s3", "s4"}) CHECK(office.graded(id) == "undecided");
     CHECK_SAYS(office.notices("s2"), "has no commit 0123456789");
@@ -79,12 +84,13 @@ TEST_CASE("a listed commit wins over dates, and over a branch of its name") {
     CHECK_SAYS(office.notices("s4"), "is not a clone");
 }
 
-TEST_CASE("work that was never committed is pointed out") {
+TEST_CASE("work that was never committed is another reading") {
     Office office({"vector-add"});
     in_class_folder(office, "(start s1; commit 05 first; echo more > vector-add.cu); (start s2; commit 05 first)");
     set_deadline(office);
     CHECK(office.take().graded("s1") == "first");
-    CHECK_SAYS(office.notices("s1"), "s1/vector-add.cu has work that was never committed");
+    CHECK_SAYS(office.notices("s1"), "s1 has work that was never committed");
+    CHECK(office.others("s1") == Texts{"more\n"});
     CHECK(office.notices("s2") == "");
 }
 
@@ -119,23 +125,52 @@ TEST_CASE("nothing in a repository is run or obeyed") {
     CHECK(files_below(office.path("class")) == before);
 }
 
-TEST_CASE("later work on another branch, and a clone inside a student's folder, are pointed out") {
+TEST_CASE("work on another branch is another reading, with a deadline or without") {
     Office office({"vector-add"});
     in_class_folder(office, R"(
         (start local; commit 05 first; git checkout -qb work; commit 07 aside; git checkout -q main)
         git clone -q local fetched
-        (start stale; commit 01 first; git checkout -qb old; commit 02 aside; git checkout -q main; commit 05 second
-         git checkout -qb tardy; commit 12 late; git checkout -q main)
+        (start older; commit 01 first; git checkout -qb old; commit 02 aside; git checkout -q main; commit 05 second)
+        (start behind; commit 01 first; git branch feedback; commit 05 second)
         cp -r local damaged; echo 1234567890123456789012345678901234567890 > damaged/.git/refs/heads/work
-        mkdir nested; (start nested/lab; commit 05 first; commit 12 late)
+        git clone -q --bare local unborn.git; git -C unborn.git symbolic-ref HEAD refs/heads/master
     )");
-    CHECK(office.take().notices("nested") == "");
+    for (const bool has_deadline : {false, true}) {
+        if (has_deadline) set_deadline(office);
+        office.take();
+        for (const char* id : {"local", "fetched", "older"}) CHECK(office.others(id) == Texts{"aside"});
+        CHECK(office.notices("behind") == "");
+        CHECK(office.graded("damaged") == "first");
+        CHECK(office.others("unborn") == Texts{"aside", "first"});
+    }
+}
+
+TEST_CASE("each late period's last commit is another reading, with its time") {
+    Office office({"vector-add"});
+    in_class_folder(office, R"(
+        (start s1; commit 05 timely; commit 11 draft; commit 11 late; commit 20 later; echo x > notes.md; commit 25 later)
+    )");
     set_deadline(office);
-    office.take();
-    for (const char* id : {"local", "fetched"}) CHECK_SAYS(office.notices(id), "another branch has later work");
-    CHECK(office.notices("stale") == "");
-    CHECK(office.graded("damaged") == "first");
-    CHECK_SAYS(office.notices("nested"), "The deadline was not applied to the clone nested/lab");
+    office.settings.late_period_seconds = kSecondsInDay;
+    CHECK(office.take().graded("s1") == "timely");
+    CHECK(office.others("s1") == Texts{"late at 2026-10-11T12:00:00Z", "later at 2026-10-20T12:00:00Z"});
+    office.roster("id,time\ns1,2026-10-12 08:00\n");
+    CHECK(office.take().graded("s1") == "late");
+}
+
+TEST_CASE("a clone inside a student's folder is read as a clone, unless the work lies outside it") {
+    Office office({"vector-add"});
+    in_class_folder(office, R"(
+        mkdir nested beside; (start nested/lab; commit 05 first; commit 12 late)
+        (start beside/library; echo x > a.h; on 05; git add -A; git commit -qm library); printf own > beside/vector-add.cu
+    )");
+    CHECK(office.take().graded("nested") == "late");
+    CHECK(office.notices("nested") == "");
+    set_deadline(office);
+    CHECK(office.take().graded("nested") == "first");
+    CHECK(office.others("nested") == Texts{"late at 2026-10-12T12:00:00Z"});
+    CHECK(office.graded("beside") == "own");
+    CHECK(!office.student("beside").submitted_at);
 }
 
 }  // namespace cugrade

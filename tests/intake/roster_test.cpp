@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tests/intake/office.hpp"
 
 namespace cugrade {
@@ -131,7 +133,7 @@ TEST_CASE("each member of a group gets the group's files") {
     for (const char* member : {"1", "2", "3"}) {
         CHECK(office.graded(member) == kWork);
         CHECK(office.graded(member, "matmul") == kOtherWork);
-        CHECK(office.student(member).marked_late);
+        CHECK(office.student(member).punctuality == Punctuality::Late);
     }
     CHECK(office.graded("4") == "undecided");
     CHECK(office.graded("5") == "undecided");
@@ -177,23 +179,64 @@ TEST_CASE("a faulty roster is an error with its line") {
     }
 }
 
-TEST_CASE("a loose file that names a student keeps them from a zero") {
+TEST_CASE("a loose file keeps from a zero each student who could own it") {
     Office office;
     put_work_of(office, {"s1"});
-    office.put({{"s2_vector-add.cu", kWork}, {"Three Student.cu", kWork}, {"s44.cu", kWork}});
+    office.put({{"s2_vector-add.cu", kWork}, {"Three Student.cu", kWork}, {"s1_matmul.cu", kWork}});
     office.roster("id,name\ns1,\ns2,\ns3,Student Three\ns4,Student Four\n");
     CHECK(office.take().graded("s2") == "undecided");
     CHECK(office.graded("s3") == "undecided");
-    CHECK(office.graded("s4") == "missing");
+    CHECK(office.graded("s4") == "undecided");
+    CHECK(office.graded("s1", "matmul") == "undecided");
 }
 
 TEST_CASE("those who are said to be in no group share no files") {
     Office office({"vector-add"});
     put_work_of(office, {"s1"});
-    for (const char* words : {"None", "no group", "Not a member of any group"}) {
+    for (const char* words :
+         {"None", "no group", "Not a member of any group", "NA", "TBD", "–", "?", "#REF!", "nan", "Keine"}) {
         office.roster(replace_all("id,group\ns1,WORDS\ns2,WORDS\n", "WORDS", words));
         CHECK(office.take().graded("s2") == "missing");
+        office.roster(replace_all("id,repository,time\ns1,WORDS,WORDS\ns2,WORDS,\n", "WORDS", words));
+        CHECK(office.take().graded("s2") == "missing");
     }
+}
+
+TEST_CASE("a group that may be none shares no files, and gives no zero") {
+    Office office({"vector-add"});
+    put_work_of(office, {"s1"});
+    for (const char* rows : {"s1,0\ns2,0\n", "s1,A\ns2,A\ns3,A\ns4,A\ns5,A\ns6,A\ns7,A\ns8,A\ns9,A\n"}) {
+        office.roster(std::string("id,group\n") + rows);
+        CHECK(whose_work(office.take(), "s1") == "s1");
+        CHECK(office.student("s2").files.empty());
+        CHECK_SAYS(office.notices("s2"), "may not be a real group");
+    }
+}
+
+TEST_CASE("Moodle's status is read, from the roster or from the gradebook") {
+    Office office({"vector-add"});
+    for (const char* number : {"1", "2", "3", "4", "6"})
+        put_work_of(office, {fmt::format("Student_{}_assignsubmission_file", number)});
+    write_file(office.path("sheet.csv"), R"(Identifier,Full name,Status,Due date,Last modified (submission)
+Participant 1,Student,"Submitted for grading - Extension granted until: Friday, 9 October 2026, 11:59 PM",,2026-10-06 10:00
+Participant 2,Student,Draft (not submitted),,2026-10-01 10:00
+Participant 3,Student,Submitted for grading - 2 hours late,"Monday, 5 October 2026, 9:00 AM",2026-10-05 11:00
+Participant 4,Student,"Zur Bewertung abgegeben - Verlängertes Abgabeende bis: Freitag, 9. Oktober 2026, 23:59",,-
+Participant 5,Student,Submitted for grading,,-
+Participant 6,Student,Entwurf (nicht abgegeben),,-
+)");
+    for (fs::path* setting : {&office.settings.gradebook, &office.settings.roster}) {
+        *setting = office.path("sheet.csv");
+        CHECK(iso_time(office.take().student("1").extended_until.value_or(0)) == "2026-10-09T23:59:59Z");
+        CHECK(iso_time(office.student("1").submitted_at.value_or(0)) == "2026-10-06T10:00:00Z");
+        CHECK(office.notices("Student_1") == "");
+        for (const char* id : {"Student_2", "Student_6"})
+            CHECK_SAYS(office.notices(id), "may not have meant to hand this in");
+        CHECK(iso_time(office.student("3").extended_until.value_or(0)) == "2026-10-05T09:00:59Z");
+        CHECK(office.student("3").punctuality == Punctuality::Late);
+        CHECK(office.student("4").may_have_extension);
+    }
+    CHECK_SAYS(office.notices("Student_5"), "no work of theirs is among the submissions");
 }
 
 TEST_CASE("an address is matched to the login before its @") {

@@ -31,9 +31,11 @@ Lateness lateness_in(const nlohmann::json& metadata, Policy& policy) {
     }
     std::vector<Notice> of_other_students;
     const std::vector<Lateness> all = lateness_of(members, policy, of_other_students);
-    return *std::min_element(all.begin(), all.end(), [](const Lateness& left, const Lateness& right) {
+    Lateness least = *std::min_element(all.begin(), all.end(), [](const Lateness& left, const Lateness& right) {
         return std::pair(left.late, left.percent) < std::pair(right.late, right.percent);
     });
+    least.assumptions.clear();  // They are about the extensions of the rest of the class.
+    return least;
 }
 
 }  // namespace
@@ -44,7 +46,9 @@ Lateness gradescope_lateness(const fs::path& metadata, Policy policy) {
         return lateness_in(nlohmann::json::parse(read_file(metadata)), policy);
     } catch (const std::exception& error) {
         complain(metadata.string() + " gives no time of submission: " + error.what());
-        return {.note = "The time of this submission is not known, so nothing was taken off for lateness."};
+        Lateness unknown{.note = "The time of this submission is not known, so nothing was taken off for lateness."};
+        if (policy.late.percent > 0) unknown.assumptions.push_back({.kind = "late", .doubt = unknown.note});
+        return unknown;
     }
 }
 

@@ -53,6 +53,7 @@ std::string gradescope_results(const Policy& policy, const std::vector<Gradescop
                                     points_text(marks.unmeasured)));
     }
     if (!lateness.note.empty()) lines.push_back(lateness.note);
+    if (!lateness.assumptions.empty()) lines.emplace_back("So this mark is not final. Please tell your instructor.");
     // The default format is HTML, which would swallow <<<grid, block>>>.
     const ReportJson results = {{"score", json_number(total)},
                                 {"output", printable(join(lines, "\n"))},
@@ -63,7 +64,7 @@ std::string gradescope_results(const Policy& policy, const std::vector<Gradescop
                                 {"stdout_visibility", "hidden"},
                                 {"extra_data",
                                  {{"format", 1},
-                                  {"complete", not_graded.empty()},
+                                  {"complete", not_graded.empty() && lateness.assumptions.empty()},
                                   {"unmeasured", json_number(marks.unmeasured)},
                                   {"late_penalty", json_number(marks.late_penalty)}}},
                                 {"tests", listed}};

@@ -42,22 +42,39 @@ Student take_in_submission(const Exam& exam, const fs::path& folder) {
         if (!fs::exists(exercise.spec())) settings.other_exercises.push_back(&exercise);
     }
     const Refusals none;
-    Bundle bundle(none);
+    Bundle bundle(none, false);
     bundle.add_from_disk(folder, {});
-    const Choice choice = choose_files(bundle.items(), settings, Claims(settings));
+    Choice choice = choose_files(bundle, settings, Claims(settings));
     for (const Notice& notice : choice.notices) print(stdout, printable(notice.message) + "\n");
-    Student student{.id = "student", .undecided = choice.undecided};
-    Staging(settings.staging, folder).stage(student, choice.answers);
+    // The student reads the doubt at once and can submit again, so the other files are not graded to compare.
+    for (OpenChoice& open : choice.open) {
+        open.others.clear();
+        const auto answer = choice.answers.find(open.assumption.exercise);
+        if (answer != choice.answers.end() &&
+            (answer->second.is_stub || open.assumption.holds_on == HoldsOn::AnyChange))
+            choice.answers.erase(answer);
+    }
+    Student student{.id = "student"};
+    Staging(settings.staging, folder).stage(student, choice);
     return student;
+}
+
+// A line for each; empty if there are none.
+std::string doubts_about(const Exercise& exercise, const Student& student) {
+    std::string text;
+    for (const Assumption& assumption : student.assumptions) {
+        if (assumption.exercise == exercise.id) text += printable(assumption.doubt) + "\n";
+    }
+    return text;
 }
 
 GradescopeTest test_without_file(const Paper& paper, const Student& student) {
     const Exercise& exercise = paper.exercise;
+    const std::string doubts = doubts_about(exercise, student);
     const std::string advice =
         fmt::format("Submit it as text, named {}.cu or {}/kernel.cu.", exercise.id, exercise.name);
-    if (std::find(student.undecided.begin(), student.undecided.end(), exercise.id) == student.undecided.end())
-        return {bare_result(paper, Verdict::Todo), "No file was found for this exercise. " + advice};
-    return {bare_result(paper, Verdict::Error), "It is not clear which file is your answer. " + advice};
+    if (doubts.empty()) return {bare_result(paper, Verdict::Todo), "No file was found for this exercise. " + advice};
+    return {bare_result(paper, Verdict::Error), "It is not clear which file is your answer. " + doubts + advice};
 }
 
 // A report quotes the lines that findings name, which are relative to the file's folder.
@@ -75,10 +92,12 @@ std::string text_beside(const fs::path& file, ExerciseResult result) {
     return text;
 }
 
-GradescopeTest judged_test(const Exam& exam, const AssignedExercise& assigned, const HandedIn& handed_in,
-                           const Judgement& judgement) {
+GradescopeTest judged_test(const Exam& exam, const AssignedExercise& assigned, const Student& student,
+                           const Roll& roll) {
+    const HandedIn& handed_in = student.files.at(assigned.exercise.id);
+    const Judgement judgement = roll.assess(student, assigned.exercise, handed_in);
     const auto text_of = [&](const ExerciseResult& result) {
-        return fmt::format("Graded {}\n\n{}", printable(handed_in.origin),
+        return fmt::format("Graded {}\n{}\n{}", printable(handed_in.origin), doubts_about(assigned.exercise, student),
                            text_beside(handed_in.file, weighted(result, assigned, exam.policy())));
     };
     print(stdout, fmt::format("\n== {}\n{}", assigned.exercise.name, text_of(judgement.result)));
@@ -92,7 +111,9 @@ void grade_on_gradescope(const fs::path& root) {
     const fs::path metadata = root / "submission_metadata.json";
     const fs::path work = folder / "work";
     fs::remove_all(work);
-    const Exam exam = packed_exam(folder, work);
+    Exam exam = packed_exam(folder, work);
+    exam.amend(as_on_gradescope(exam.policy()));
+    exam.ensure_seed(folder / kPrivateSeed);
     const Descriptor lock = claim(exam.terms().out);
     insist_on_confinement(exam, {metadata});
 
@@ -118,12 +139,11 @@ void grade_on_gradescope(const fs::path& root) {
     publish();
     for (size_t index = 0; index < tests.size(); ++index) {
         const AssignedExercise& assigned = policy.exercises[index];
-        const auto handed_in = student.files.find(assigned.exercise.id);
-        if (handed_in == student.files.end()) continue;
+        if (!student.files.contains(assigned.exercise.id)) continue;
         for (const Answer& answer : answers) {
             if (answer.exercise == assigned.exercise.name) judge_here(exam, {answer}, no_cards, 1);
         }
-        tests[index] = judged_test(exam, assigned, handed_in->second, roll.assess(student, assigned.exercise));
+        tests[index] = judged_test(exam, assigned, student, roll);
         publish();
     }
 }

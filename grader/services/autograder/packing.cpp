@@ -8,6 +8,7 @@
 #include "embedded/gradescope_entry.hpp"
 #include "embedded/gradescope_setup.hpp"
 #include "grader/classroom/paper.hpp"
+#include "grader/classroom/secret_seed.hpp"
 #include "grader/gradebook/marks.hpp"
 #include "grader/gradebook/zip.hpp"
 #include "grader/handout/delivery.hpp"
@@ -39,6 +40,7 @@ FileSet gradescope_files(const Course& course, const Policy& policy, uint64_t mi
         for (const std::string& data : data_files_of({.cases = assigned.hidden_cases}))
             files[kPrivateFolder / path_within(data, fs::absolute(policy.file).parent_path())] = read_file(data);
     }
+    if (!policy.seed) files[fs::path(kPrivateFolder) / kPrivateSeed] = new_seed_file();
     if (!policy.file.empty()) files[fs::path(kPrivateFolder) / kPrivatePolicy] = read_file(policy.file);
     return files;
 }
@@ -77,6 +79,12 @@ void refuse_inside_handout(const fs::path& zip) {
 
 }  // namespace
 
+Policy as_on_gradescope(Policy policy) {
+    policy.timing_counts = false;
+    policy.manual.clear();
+    return policy;
+}
+
 std::vector<std::string> pack_for_gradescope(const Course& course, const Policy& policy, uint64_t minutes,
                                              const fs::path& zip) {
     if (zip.extension() != ".zip") throw Error(fmt::format("{} is no name for a zip: end it in .zip.", zip.string()));
@@ -85,15 +93,20 @@ std::vector<std::string> pack_for_gradescope(const Course& course, const Policy&
     for (const AssignedExercise& assigned : policy.exercises)
         rehearse_materials(assigned.exercise, set_paper(assigned, seed).spec, seed);
     write_zip_of(gradescope_files(course, policy, minutes), zip);
-    std::vector<std::string> lines = {fmt::format(
-        "{} grades {}. On Gradescope, set the autograder's points to {} and its time limit to {}.", zip.string(),
-        count_of(policy.exercises.size(), "exercise"), points_text(policy.max_total()), count_of(minutes, "minute"))};
+    std::error_code has_no_modes;
+    fs::permissions(zip, fs::perms::owner_read | fs::perms::owner_write, has_no_modes);
+    std::vector<std::string> lines = {
+        fmt::format("{} grades {}. On Gradescope, set the autograder's points to {} and its time limit to {}.",
+                    zip.string(), count_of(policy.exercises.size(), "exercise"),
+                    points_text(as_on_gradescope(policy).max_total()), count_of(minutes, "minute"))};
     if (policy.timing_counts && std::any_of(policy.exercises.begin(), policy.exercises.end(), needs_gpu)) {
         lines.emplace_back(
-            "Gradescope has no GPU, so timing and large cases stay unmeasured, and right code cannot earn every point. "
-            "If its marks are to be final, put `timing: {counted: false}` in the policy.");
+            "Gradescope has no GPU, so timing is left out, and right code earns every point. To count timing, give "
+            "Gradescope's export to `cugrade grade`.");
     }
-    if (has_secrets(policy)) lines.emplace_back("The zip holds the policy's secrets: keep it from students.");
+    if (!policy.manual.empty())
+        lines.emplace_back("The policy's manual parts are left out. Add them on Gradescope, under manual grading.");
+    lines.emplace_back("The zip holds the seed and any hidden cases: keep it from students.");
     if (!policy.overrides.empty()) lines.emplace_back("Overrides apply in `cugrade grade` only.");
     return lines;
 }

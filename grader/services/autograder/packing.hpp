@@ -8,6 +8,10 @@ namespace cugrade {
 // In Gradescope's zip: a course and its policy, closed to submissions. Only the exercises to grade have a spec there.
 constexpr const char* kPrivateFolder = "private";
 constexpr const char* kPrivatePolicy = "policy.yaml";
+constexpr const char* kPrivateSeed = "seed.yaml";  // Where the policy has none.
+
+// Gradescope has no GPU, so an exercise's other parts share its points. A person's parts are marked there by hand.
+Policy as_on_gradescope(Policy policy);
 
 std::vector<std::string> pack_for_gradescope(const Course& course, const Policy& policy, uint64_t minutes,
                                              const fs::path& zip);

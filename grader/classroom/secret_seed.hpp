@@ -1,0 +1,16 @@
+// Where the instructor gives no seed, cugrade draws one. Otherwise students could tell their code the inputs.
+#pragma once
+
+#include <cstdint>
+
+#include "harness/base/files.hpp"
+
+namespace cugrade {
+
+// The seed in `file`. If that is absent or damaged, a new one is drawn and written there.
+uint64_t secret_seed_in(const fs::path& file);
+
+// What such a file holds, with a new seed.
+std::string new_seed_file();
+
+}  // namespace cugrade

@@ -1,0 +1,70 @@
+# The output folder, and the machine that grades.
+# shellcheck shell=bash source=tests/scenarios/common.sh
+source "$(dirname "$0")/common.sh"
+
+seed_in() { sed -n 's/.*"seed": \([0-9]*\).*/\1/p' "$1/results/s1.json"; }
+
+scenario_folder_that_existed() {
+    mkdir -m 775 out
+    hand_in "$right" s1/kernel.cu
+    grade 0
+    [[ $(stat -c %a out) == 700 ]] || fail "The folder's mode is $(stat -c %a out)."
+}
+
+scenario_folder_that_others_share() {
+    mkdir -m 1777 out
+    hand_in "$right" s1/kernel.cu
+    grade 2
+    expect_told 'is shared with other users'
+    [[ $(stat -c %a out) == 1777 ]] || fail "The folder was closed."
+}
+
+scenario_secret_seed() {
+    hand_in "$overruns" s1/kernel.cu
+    grade 0
+    cp -r out first
+    grade 0
+    [[ $(seed_in out) == "$(seed_in first)" ]] || fail "The seed has changed."
+    ! grep -q "$(seed_in out)" out/feedback/s1.html || fail "The student is shown the seed."
+    rm -r out
+    grade 0
+    [[ $(seed_in out) != "$(seed_in first)" ]] || fail "Two folders have one seed."
+}
+
+scenario_second_assignment() {
+    hand_in "$right" s1/vector-add.cu
+    grade 0
+    assign matrix-add
+    grade 2
+    expect_told 'holds the marks of another assignment'
+    expect_total s1 8
+}
+
+scenario_ulimit_of_the_grading_shell() {
+    mkdir in/s1
+    { cat "$right" && echo "// $PWD"; } >in/s1/kernel.cu
+    (ulimit -f 1000 && grade 2) || exit
+    [[ ! -e out/grades.csv ]] || expect_total s1 ''
+    grade 0
+    expect_total s1 8
+}
+
+# format-1.tar.gz is a small class, and the folder that release 472204c wrote for it in two runs. In the second, s2
+# handed in a worse file under keep_higher, and overrides gave s3 a mark and settled the two files of s4.
+scenario_folder_of_format_1() {
+    tar xzf "$here/format-1.tar.gz"
+    cp -r out before
+    course=$PWD/course
+    # The gradebook as it is after that folder's upload.
+    cp out/upload/canvas.csv gradebook.csv
+    grade 0 class
+    cmp before/grades.csv out/grades.csv || fail "The marks have changed."
+    cmp before/regrades.csv out/regrades.csv || fail "The list of regrades has changed."
+    cp class/s1/add.cu class/s3/add.cu
+    sed -i 's/s1,2026-10-01/s1,2026-10-03/' roster.csv
+    grade 2 class
+    expect_told 'Their work for add has changed'
+    expect_upload '4001=70 4002=100 4004=90 4005=0'
+}
+
+run_scenarios
