@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ctime>
 
 #include "grader/gradebook/holds.hpp"
 #include "grader/gradebook/marks.hpp"
@@ -47,6 +48,19 @@ public:
     }
 
     Lateness of(size_t index) const {
+        Lateness lateness = of_submission(index);
+        if (!extended_.contains(index) || extended_.at(index) < std::time(nullptr)) return lateness;
+        lateness.assumptions.push_back({.kind = "extension",
+                                        .doubt = fmt::format("Their extension lasts until {}, so more work may come.",
+                                                             iso_time(extended_.at(index), policy_.zone)),
+                                        .remedy = "Grade again after that.",
+                                        .confirming = "give a zero now",
+                                        .holds_on = HoldsOn::Zero});
+        return lateness;
+    }
+
+private:
+    Lateness of_submission(size_t index) const {
         const Student& student = students_[index];
         const bool is_marked_late = student.punctuality == Punctuality::Late;
         if (is_marked_late && policy_.late.percent == 0 && !(policy_.deadline && student.submitted_at)) {
@@ -74,7 +88,6 @@ public:
         return lateness;
     }
 
-private:
     static bool assume(Assumption assumption, double other_percent, Lateness& lateness) {
         if (other_percent == lateness.percent) return false;
         assumption.others = {{.late_percent = other_percent}};

@@ -71,6 +71,17 @@ bool is_unread_path(const std::vector<std::string>& parts) {
     return is_built || std::any_of(parts.begin(), name, is_unread_folder);
 }
 
+bool could_hide_source(const std::vector<std::string>& unread_path) {
+    return !unread_path.empty() && read_file_name(unread_path.back()).kind == FileKind::Source &&
+           std::none_of(unread_path.begin(), unread_path.end(), is_litter);
+}
+
+bool Bundle::passes_over(const std::vector<std::string>& parts, const Place& place) {
+    if (!is_unread_path(parts)) return false;
+    if (unread_origin_.empty() && could_hide_source(parts)) unread_origin_ = place.origin;
+    return true;
+}
+
 std::string Bundle::repository_with_branches() const {
     for (const auto& [origin, branches] : branches_by_archive_) {
         if (branches > 1) return origin;
@@ -136,7 +147,7 @@ void Bundle::add_folder(const fs::path& folder, const Place& place) {
         // A folder is read if a source file in it would be.
         if (type_on_disk(entry) != EntryType::File && read_file_name(inner.path).kind == FileKind::Other)
             parts.emplace_back("kernel.cu");
-        if (is_unread_path(parts) && !earlier_.contains(entry)) continue;
+        if (!earlier_.contains(entry) && passes_over(parts, inner)) continue;
         ++entries_;
         add_from_disk(entry, inner);
         check_totals();
@@ -152,7 +163,7 @@ void Bundle::add_entry(const Place& container, const ArchiveEntry& entry,
         const std::vector<std::string> parts = path_parts(path);
         if (entry.type == EntryType::File && contains("/" + join(parts, "/"), "/.git/refs/heads/"))
             ++branches_by_archive_[container.origin];
-        if (entry.type == EntryType::Folder || is_unread_path(parts)) return;
+        if (entry.type == EntryType::Folder || passes_over(parts, container.inside(path))) return;
         check_type(entry.type);
         add_file(container.inside(join(parts, "/")), entry.bytes, read);
     });

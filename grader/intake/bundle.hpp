@@ -43,6 +43,8 @@ uint64_t reading_limit(std::string_view path, bool reads_documents);
 // near its top are read.
 bool is_unread_path(const std::vector<std::string>& parts);
 
+bool could_hide_source(const std::vector<std::string>& unread_path);
+
 class Bundle {
 public:
     Bundle(const Refusals& earlier, bool reads_documents) : earlier_(earlier), reads_documents_(reads_documents) {}
@@ -51,6 +53,8 @@ public:
     bool reads_documents() const { return reads_documents_; }
     // The origin of an archive that holds a repository with several branches; empty if there is none.
     std::string repository_with_branches() const;
+    // The origin of something hidden, or deep in a build folder, that could be or hold a source file; empty if none.
+    const std::string& unread_origin() const { return unread_origin_; }
 
     // A file, an archive or a folder.
     void add_from_disk(const fs::path& path, const Place& place);
@@ -68,12 +72,14 @@ private:
     void add_other(const Place& place, uint64_t bytes, bool is_document,
                    const std::function<std::string(uint64_t)>& read);
     void add_archive(ArchiveReader& reader, uint64_t packed_bytes, const Place& place);
+    bool passes_over(const std::vector<std::string>& parts, const Place& place);
     void check_totals() const;
 
     const Refusals& earlier_;
     bool reads_documents_;
     std::vector<Item> items_;
     std::map<std::string, int> branches_by_archive_;
+    std::string unread_origin_;
     // The work done for this student, refused or not, so that a thousand bombs cost no more than one.
     uint64_t entries_ = 0;
     uint64_t unpacked_bytes_ = 0;

@@ -13,6 +13,9 @@ namespace cugrade {
 namespace {
 
 constexpr std::array kCodeExtensions = {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".txt", ".ipynb"};
+constexpr std::array kNoCodeExtensions = {".pdf", ".png",  ".jpg",  ".jpeg", ".md",
+                                          ".csv", ".json", ".yaml", ".yml",  ".log"};
+constexpr std::array kProjectFiles = {"CMakeLists", "Makefile", "LICENSE", "README"};
 
 bool lies_aside(const std::string& path) {
     const std::vector<std::string> parts = path_parts(path);
@@ -40,6 +43,12 @@ bool Candidate::looks_like_code() const {
     const FileName name = read_file_name(item->place.path);
     const bool is_code = std::count(kCodeExtensions.begin(), kCodeExtensions.end(), name.extension) > 0;
     return item->is_typed_in || (is_code && name.stem != "CMakeLists");
+}
+
+bool Candidate::could_hold_code() const {
+    const FileName name = read_file_name(item->place.path);
+    return item->is_typed_in || (std::count(kNoCodeExtensions.begin(), kNoCodeExtensions.end(), name.extension) == 0 &&
+                                 std::count(kProjectFiles.begin(), kProjectFiles.end(), name.stem) == 0);
 }
 
 std::vector<Candidate> candidates_among(const std::vector<Item>& items, const Claims& claims) {

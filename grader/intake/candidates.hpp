@@ -23,6 +23,7 @@ struct Candidate {
     bool holds_no_code = false;  // It was read, and is empty or not text.
 
     bool looks_like_code() const;
+    bool could_hold_code() const;  // Also a word processor's file, or an archive of an unknown kind.
 };
 
 using Candidates = std::vector<const Candidate*>;

@@ -22,7 +22,8 @@ public:
           gatherer_(bundle.items()),
           settings_(settings),
           claims_(claims),
-          candidates_(candidates_among(bundle.items(), claims)) {}
+          candidates_(candidates_among(bundle.items(), claims)),
+          has_no_source_(those([](const Candidate& one) { return one.item->kind == FileKind::Source; }).empty()) {}
 
     Choice choose() {
         notice_refusals();
@@ -166,15 +167,13 @@ private:
     }
 
     Candidates code_in_other_forms(const Exercise& exercise, bool has_stub) const {
-        const bool has_no_source =
-            those([](const Candidate& one) { return one.item->kind == FileKind::Source; }).empty();
         return those([&](const Candidate& one) {
             if (one.state != State::Unused || ((has_stub || one.is_aside) && !one.looks_like_code())) return false;
             const bool may_be_for_it = one.claim.exercise == &exercise || one.claim.exercise == nullptr;
             const bool has_its_name = one.claim.exercise == &exercise && one.claim.strength >= Strength::Hinted;
             // Its cells can hold any number of answers.
             const bool is_notebook = read_file_name(one.item->place.path).extension == ".ipynb" && may_be_for_it;
-            const bool is_only_code = has_no_source && one.claim.exercise == nullptr && one.looks_like_code();
+            const bool is_only_code = has_no_source_ && may_be_for_it && one.could_hold_code();
             return one.item->is_typed_in || has_its_name || is_notebook || is_only_code;
         });
     }
@@ -192,6 +191,10 @@ private:
         } else if (!unused.empty()) {
             assume(exercise, "unmatched",
                    "The answer could be in " + listed_origins(unused) + ", but only .cu files are graded.",
+                   HoldsOn::Gain);
+        } else if (has_no_source_ && !bundle_.unread_origin().empty()) {
+            assume(exercise, "unmatched",
+                   "The answer could be in " + bundle_.unread_origin() + ", which is hidden or lies in a build folder.",
                    HoldsOn::Gain);
         } else if (const std::string origin = bundle_.repository_with_branches(); !has_work && !origin.empty()) {
             assume(exercise, "commit",
@@ -254,6 +257,7 @@ private:
     const IntakeSettings& settings_;
     const Claims& claims_;
     std::vector<Candidate> candidates_;
+    bool has_no_source_;
     std::set<const Candidate*> accounted_for_;
     Choice choice_;
 };

@@ -38,6 +38,9 @@ void apply_status(const RosterRow& row, const TimeZone& zone, Student& student) 
         if (trim(part).ends_with(" late")) student.punctuality = Punctuality::Late;
     }
     const std::string state(before(row.status, " - "));
+    // This shows a time that was read in the wrong zone.
+    if (state.starts_with("Submitted") && student.submitted_at)
+        student.punctuality = std::max(student.punctuality, Punctuality::OnTime);
     // In every language that was checked, a draft's status has brackets: "Entwurf (nicht abgegeben)".
     const bool is_draft = state.starts_with("Draft") || contains(state, "(") || contains(state, "（");
     if (student.submitted && (is_draft || state == "Reopened")) {

@@ -71,7 +71,7 @@ void copy_branches(const fs::path& store, const fs::path& workshop) {
     if (type_on_disk(store / "refs") == EntryType::Link) throw Refusal("has a link for its repository's refs");
     std::vector<fs::path> files;
     for (const char* name : {"HEAD", "packed-refs", "shallow", "reftable"}) list_plain_files(store / name, files);
-    for (const char* name : {"refs/heads", "refs/remotes"}) {
+    for (const char* name : {"refs/heads", "refs/remotes", "refs/tags"}) {
         if (type_on_disk(store / name) == EntryType::Folder) list_plain_files(store / name, files);
     }
     uint64_t bytes = 0;
@@ -154,10 +154,13 @@ std::vector<Commit> Repository::history(const std::string& tip) const {
     return commits;
 }
 
-std::vector<Commit> Repository::branch_tips() const { return list_commits({"--no-walk", "--branches", "--remotes"}); }
+std::vector<Commit> Repository::branch_tips() const {
+    return list_commits({"--no-walk", "--branches", "--remotes", "--tags"});
+}
 
 std::set<std::string> Repository::commits_outside(const std::optional<Commit>& commit) const {
-    std::vector<std::string> arguments = {fmt::format("--max-count={}", kMaxEntries), "--branches", "--remotes"};
+    std::vector<std::string> arguments = {fmt::format("--max-count={}", kMaxEntries), "--branches", "--remotes",
+                                          "--tags"};
     if (commit) arguments.push_back("^" + commit->hash);
     std::set<std::string> hashes;
     for (Commit& outside : list_commits(arguments)) hashes.insert(std::move(outside.hash));

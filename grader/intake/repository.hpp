@@ -26,7 +26,7 @@ public:
     // From the tip, along first parents: what was merged into a branch counts from the merge. No commit is given an
     // earlier time than its parent.
     std::vector<Commit> history(const std::string& tip) const;
-    std::vector<Commit> branch_tips() const;  // The latest first.
+    std::vector<Commit> branch_tips() const;  // The latest first. A tag counts as a branch.
     // The hashes of all branches' commits, but for `commit` and its ancestors.
     std::set<std::string> commits_outside(const std::optional<Commit>& commit) const;
     bool is_shallow() const;

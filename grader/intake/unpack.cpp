@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 #include "grader/intake/gradescope.hpp"
 #include "grader/intake/limits.hpp"
@@ -74,6 +75,7 @@ private:
         uint64_t entries = 0;
         uint64_t bytes = 0;
         uint64_t source_bytes = 0;
+        bool has_unread_source = false;
     };
 
     void unpack(const ArchiveEntry& entry) {
@@ -92,6 +94,10 @@ private:
             check_path(entry.path);
             const bool is_unread =
                 below_owner != parts.end() && !is_in_repository(parts) && is_unread_path({below_owner, parts.end()});
+            // Its name is kept, so that a student who has no other source file gets no zero in silence.
+            if (is_unread && entry.type == EntryType::File && could_hide_source({below_owner, parts.end()}) &&
+                !std::exchange(share.has_unread_source, true))
+                return write_file(free_place(parts), "");
             if (is_unread || entry.type == EntryType::Folder) {
                 make_folders(
                     {parts.begin(), is_unread ? below_owner : parts.end()});  // An empty folder is still a student.

@@ -31,7 +31,8 @@ TEST_CASE("identical files run once, and a change regrades only what it touches"
 
     school.hand_in("s003", "add", overrunning_file());
     fs::remove_all(school.path("class/s001"));
-    CHECK(school.grade()["files_run"] == 1);
+    school.write("overrides.csv", "student,exercise,override,value,reason\ns001,,confirm,,Left the course\n");
+    CHECK(school.grade({"--overrides", "overrides.csv"})["files_run"] == 1);
     CHECK(school.result("s003")["status"] == "fail");
     CHECK(school.result("s002")["status"] == "pass");
     CHECK(!fs::exists(school.path("moved/results/s001.json")));
@@ -168,7 +169,7 @@ TEST_CASE("grading a part of the assignment takes the same files as grading the 
     const Reply reply = school.run({"--policy", "policy.yaml", "--exercise", "add"});
     CHECK(reply.status == 2);
     const Json summary = reply.json();
-    CHECK(summary.at("files_run") == 0);
+    CHECK(summary.at("students").at(0).at("total").is_null());
     for (const Json& notice : summary.at("notices")) CHECK(notice.at("exercise") != "sum");
 }
 

@@ -154,6 +154,17 @@ TEST_CASE("with no penalty, or one that is the same however late, no time is nee
     }
 }
 
+TEST_CASE("no zero is given while an extension lasts") {
+    SampleClass sample;
+    sample.set_policy("deadline: 2020-10-02 12:00 Z\nextensions: {a: 2099-01-01, b: 2099-01-01, c: 1 day}");
+    sample.hand_in_both("a", passed(), failed(4));
+    for (const char* id : {"b", "c"}) sample.student(id).submitted = false;
+    sample.grade();
+    CHECK(sample.cell("a", "total") == "14");
+    CHECK(sample.cell("b", "total").empty());
+    CHECK(sample.cell("c", "total") == "0");
+}
+
 TEST_CASE("an extension that may be theirs holds the total of a late student") {
     SampleClass sample;
     const std::string terms = "deadline: 2026-10-02 12:00 Z\nlate: {penalty: 10%}\n";

@@ -93,6 +93,8 @@ TEST_CASE("between two files, only a stub or a copy gives way") {
         {{{"lab.zip", pack({{"kernel.cu", kStub}, {".git/refs/heads/main", ""}})}}, kStub, ""},
         {{{"solutions/vector-add.cu", kWork}}, "undecided", "could be s1/solutions/vector-add.cu"},
         {{{"vector-add.cpp", kWork}}, "undecided", "only .cu files"},
+        {{{"kernel.cu.rtf", kWork}}, "undecided", "could be in s1/kernel.cu.rtf"},
+        {{{"README.md", "x"}, {"Makefile", "x"}}, "missing", "Handed in"},
         {{{"lab1.txt", kWork}}, "undecided", "could be in s1/lab1.txt"},
         {{{"matmul.cu", idle}, {"notes.txt", "x"}}, "missing", "Handed in"},
         {{{"vector-add.cuh", kWork}}, "undecided", "only .cu files"},

@@ -267,6 +267,14 @@ TEST_CASE("a second folder or archive with a student's name makes no second stud
     CHECK_SAYS(office.take().notices("li"), "li second try is no one's for sure");
 }
 
+TEST_CASE("work that lies only where files are not read is no zero") {
+    in_every_form({{"s1/.lab/vector-add.cu", kWork}, {"s2/build/a/b/kernel.cu", kWork}, {"s3/.vscode/a.cu", kWork}},
+                  [](Office& office) {
+                      for (const char* id : {"s1", "s2"}) CHECK(office.graded(id) == "undecided");
+                      CHECK(office.graded("s3") == "missing");
+                  });
+}
+
 TEST_CASE("documents are kept only where a person marks a part") {
     in_every_form(
         {{"a_4001_10_vector-add.cu", kWork},

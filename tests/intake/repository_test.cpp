@@ -130,6 +130,7 @@ TEST_CASE("work on another branch is another reading, with a deadline or without
     in_class_folder(office, R"(
         (start local; commit 05 first; git checkout -qb work; commit 07 aside; git checkout -q main)
         git clone -q local fetched
+        cp -r local tagged; (cd tagged; git tag -am submit submit work; git branch -qD work)
         (start older; commit 01 first; git checkout -qb old; commit 02 aside; git checkout -q main; commit 05 second)
         (start behind; commit 01 first; git branch feedback; commit 05 second)
         cp -r local damaged; echo 1234567890123456789012345678901234567890 > damaged/.git/refs/heads/work
@@ -138,7 +139,7 @@ TEST_CASE("work on another branch is another reading, with a deadline or without
     for (const bool has_deadline : {false, true}) {
         if (has_deadline) set_deadline(office);
         office.take();
-        for (const char* id : {"local", "fetched", "older"}) CHECK(office.others(id) == Texts{"aside"});
+        for (const char* id : {"local", "fetched", "tagged", "older"}) CHECK(office.others(id) == Texts{"aside"});
         CHECK(office.notices("behind") == "");
         CHECK(office.graded("damaged") == "first");
         CHECK(office.others("unborn") == Texts{"aside", "first"});
