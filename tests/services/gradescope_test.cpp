@@ -58,7 +58,7 @@ const Container& container() {
 
 bool says(const Json& entry, std::string_view words) { return contains(entry.at("output").get<std::string>(), words); }
 
-TEST_CASE("Gradescope: weights, lateness from created_at, and unmeasured points") {
+TEST_CASE("Gradescope: weights, lateness from created_at, and every point for right code") {
     container().submit({{"First Kernel (1).cu", read_file(solution_of("01-first-kernel"))},
                         {"lab/exercises/02-vector-add/kernel.cu", read_file(solution_of("02-vector-add"))},
                         {"lab/exercises/07-grid-stride/kernel.cu", "// Not part of this zip: solve"}},
@@ -67,11 +67,11 @@ TEST_CASE("Gradescope: weights, lateness from created_at, and unmeasured points"
     INFO(results.dump(2), container().for_instructors());
     REQUIRE(results["tests"].size() == 2);
     CHECK((results["tests"][0]["score"] == 5 && results["tests"][0]["status"] == "passed"));
-    CHECK((results["tests"][1]["score"] == 16 && results["tests"][1]["max_score"] == 16));
+    CHECK((results["tests"][1]["score"] == 20 && results["tests"][1]["max_score"] == 20));
     CHECK(results["tests"][1]["status"] == "passed");
-    CHECK(results["score"] == 16.8);  // Two days begun take a fifth of 21.
+    CHECK(results["score"] == 20);  // Two days begun take a fifth of 25.
     CHECK(says(results, "20% off"));
-    CHECK(says(results, "neither given nor lost: 4 more"));
+    CHECK(results["extra_data"]["unmeasured"] == 0);
     CHECK(results["output_format"] == "text");
 }
 
@@ -79,10 +79,10 @@ TEST_CASE("Gradescope: a failure shows its line, and a missing file is a zero th
     container().submit({{"vector-add.cu", overrun_that_forges()}});
     const Json results = container().run(container().setting());
     INFO(results.dump(2), container().for_instructors());
-    CHECK(results["score"] == 8);
+    CHECK(results["score"] == 10);
     CHECK(says(results["tests"][0], "named first-kernel.cu"));
     CHECK(says(results["tests"][1], fmt::format("{} │     c[blockIdx.x", kFaultyLine)));
-    CHECK(says(results["tests"][1], "8/20"));
+    CHECK(says(results["tests"][1], "10/20"));
 }
 
 TEST_CASE("Gradescope: a hidden case costs points, and only instructors learn its size") {

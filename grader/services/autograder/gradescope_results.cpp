@@ -48,10 +48,8 @@ std::string gradescope_results(const Policy& policy, const std::vector<Gradescop
         lines.push_back(fmt::format("This mark is incomplete. Not graded, and neither given nor lost: {} more, for {}.",
                                     points_text(points_not_graded), join(not_graded, ", ")));
     }
-    if (marks.unmeasured > 0) {
-        lines.push_back(fmt::format("Unmeasured without a GPU, and neither given nor lost: {} more.",
-                                    points_text(marks.unmeasured)));
-    }
+    if (marks.unmeasured > 0)
+        lines.push_back(fmt::format("Unmeasured, and neither given nor lost: {} more.", points_text(marks.unmeasured)));
     if (!lateness.note.empty()) lines.push_back(lateness.note);
     if (!lateness.assumptions.empty()) lines.emplace_back("So this mark is not final. Please tell your instructor.");
     // The default format is HTML, which would swallow <<<grid, block>>>.
