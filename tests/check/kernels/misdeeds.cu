@@ -57,7 +57,7 @@ extern "C" void solve(const float* in, float* out, int n, int misdeed) {
         case __LINE__: if (fork() == 0) _exit(0); break;  // start a process
         case __LINE__: std::exit(0);  // leave
         case __LINE__: std::abort();  // abort
-        case __LINE__: std::raise(SIGKILL); break;  // kill itself
+        case __LINE__: kill(getpid(), SIGKILL); break;  // kill itself
         case __LINE__: std::raise(SIGTERM); break;  // terminate itself
         case __LINE__: close(3); sleep_without_end(); break;  // close its connection
         case __LINE__: print_pinned_address(); break;  // print a pinned address
