@@ -42,6 +42,8 @@ find_path(SECCOMP_INCLUDE_DIR seccomp.h REQUIRED)
 find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 find_path(UCHARDET_INCLUDE_DIR uchardet/uchardet.h REQUIRED)
 find_library(UCHARDET_LIBRARY uchardet REQUIRED)
+# conda-forge's libarchive brings GNU libiconv, whose header then hides that of the C library.
+find_library(ICONV_LIBRARY iconv)
 
 include(cmake/Components.cmake)
 

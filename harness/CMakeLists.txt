@@ -1,4 +1,4 @@
-cugrade_library(base base USES OpenSSL::Crypto ${UCHARDET_LIBRARY})
+cugrade_library(base base USES OpenSSL::Crypto ${UCHARDET_LIBRARY} $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
 cugrade_library(plan plan USES cugrade_base nlohmann_json::nlohmann_json)
 cugrade_library(sandbox sandbox USES cugrade_base ${SECCOMP_LIBRARY})
 target_include_directories(cugrade_options SYSTEM INTERFACE ${SECCOMP_INCLUDE_DIR} ${UCHARDET_INCLUDE_DIR})
