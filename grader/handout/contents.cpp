@@ -144,16 +144,17 @@ std::string describe_final_grading(const Policy& policy) {
     std::vector<std::string> additions;
     if (any([](const AssignedExercise& assigned) { return !assigned.hidden_cases.empty(); }))
         additions.emplace_back("hidden cases");
-    if (policy.seed) additions.emplace_back("other random inputs and sizes");
+    additions.emplace_back("other random inputs and sizes");
     const bool is_timed = any([](const AssignedExercise& assigned) { return assigned.spec.timing.has_value(); });
     if (is_timed && policy.timing_counts)
         additions.push_back("timing on " +
                             (policy.gpu.empty() ? "the instructor's GPU" : "the course's " + policy.gpu));
-    std::string text = additions.empty() ? "Final grading runs these same checks"
-                                         : "Final grading runs these checks again, with " + join(additions, "; ");
+    std::string text = "Final grading runs these checks again, with " + join(additions, "; ");
     text += is_timed && !policy.timing_counts ? ". Timing does not count." : ".";
     if (any([](const AssignedExercise& assigned) { return assigned.max_points != assigned.spec.max_score(); }))
         text += " It weights the exercises as README.md lists them.";
+    for (const MarkedPart& part : policy.manual)
+        text += fmt::format(" A person marks {}, out of {:g}.", part.id, part.max_points);
     if (policy.deadline) text += "\nThe deadline is " + iso_time(*policy.deadline, policy.zone) + ".";
     return text;
 }
