@@ -11,12 +11,12 @@ target_compile_options(cugrade_options INTERFACE
     $<IF:$<BOOL:${CUGRADE_UNITY}>,$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>,-Wshadow>)
 target_link_libraries(cugrade_options INTERFACE fmt::fmt Threads::Threads)
 
-# cugrade_library(NAME FOLDER [HOT] [USES library...]) builds every .cpp in FOLDER but main.cpp.
+# cugrade_library(NAME FOLDER [HOT] [USES library...]) builds every .cpp in FOLDER but *main.cpp.
 # A student waits for this build, so only HOT code gets the optimiser's full attention.
 function(cugrade_library name folder)
     cmake_parse_arguments(arg "HOT" "" "USES" ${ARGN})
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    list(FILTER sources EXCLUDE REGEX "[/_]main\\.cpp$")
     add_library(cugrade_${name} STATIC ${sources})
     target_link_libraries(cugrade_${name} PUBLIC cugrade_options ${arg_USES})
     if(arg_HOT)

@@ -33,7 +33,7 @@ file(REMOVE_RECURSE ${stage})
 # The handout's other files.
 set(template ${BUILD}/lib/cugrade/handout)
 file(REMOVE_RECURSE ${template})
-file(COPY ${SOURCE}/grader/handout/template/ ${SOURCE}/.devcontainer DESTINATION ${template})
+file(COPY ${SOURCE}/grader/instructor/handout/template/ ${SOURCE}/.devcontainer DESTINATION ${template})
 foreach(page student findings pictures simulator)
     file(COPY ${SOURCE}/docs/${page}.md DESTINATION ${template}/docs)
 endforeach()

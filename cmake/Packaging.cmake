@@ -1,8 +1,8 @@
 # The students' kit, `cmake --install`, and CPack's tarball and .deb. docs/install.md describes them.
 
 set(helper_programs cugrade-confine cugrade-worker)
-if(TARGET cugrade-classroom)
-    list(APPEND helper_programs cugrade-classroom)
+if(TARGET cugrade-instructor)
+    list(APPEND helper_programs cugrade-instructor)
 endif()
 
 # A kit's own sources are only for building.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "grader/authoring/new_exercise.hpp"
-#include "grader/authoring/proof_report.hpp"
 #include "grader/cli/commands.hpp"
 #include "grader/console/terminal.hpp"
+#include "grader/instructor/author/new_exercise.hpp"
+#include "grader/instructor/author/proof_report.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 

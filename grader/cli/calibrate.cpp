@@ -3,7 +3,7 @@
 #include "grader/cli/commands.hpp"
 #include "grader/console/parallel.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/judge/calibration.hpp"
+#include "grader/instructor/author/calibration.hpp"
 #include "grader/judge/timing_score.hpp"
 #include "harness/base/text.hpp"
 #include "harness/sandbox/scratch.hpp"

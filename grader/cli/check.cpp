@@ -2,13 +2,13 @@
 #include <set>
 
 #include "grader/cli/commands.hpp"
+#include "grader/console/github_step.hpp"
 #include "grader/console/parallel.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/judge/final_grading.hpp"
-#include "grader/pictures/pictures.hpp"
+#include "grader/course/final_grading.hpp"
 #include "grader/report/junit_report.hpp"
-#include "grader/services/github_step.hpp"
+#include "grader/student/pictures/pictures.hpp"
 #include "harness/base/error.hpp"
 #include "harness/sandbox/process.hpp"
 

@@ -3,9 +3,9 @@
 #include "grader/cli/commands.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/study/debug_advice.hpp"
-#include "grader/study/notebook.hpp"
-#include "grader/study/standing.hpp"
+#include "grader/student/debug_advice.hpp"
+#include "grader/student/standing.hpp"
+#include "grader/student/student_state.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {

@@ -3,7 +3,7 @@
 #include "grader/cli/commands.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/handout/delivery.hpp"
+#include "grader/instructor/handout/delivery.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {

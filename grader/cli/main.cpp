@@ -5,14 +5,14 @@
 
 #include "grader/cli/commands.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/services/classroom50.hpp"
+#include "grader/instructor/platforms/classroom50.hpp"
 
 namespace cugrade {
 namespace {
 
 // Grading a class is a program of its own, so that students need neither build it nor have its libraries.
 int hand_over_to_classroom(char** words) {
-    const fs::path program = support_folder() / "cugrade-classroom";
+    const fs::path program = support_folder() / "cugrade-instructor";
     ::execv(program.c_str(), words);
     complain(errno == ENOENT ? "this cugrade was built for students alone. For `" + std::string(words[1]) +
                                    "`, run `make build` in cugrade's own repository."

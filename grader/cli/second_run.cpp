@@ -38,7 +38,7 @@ Descriptor input_again(off_t start) {
 
 Record rehearse(Invocation invocation, uint64_t launches, const Compiler& compiler) {
     invocation.application.unoptimised = true;
-    invocation.application.rehearsed_launches = launches;
+    invocation.application.rerun_launches = launches;
     const Compiled compiled = compiler.compile(invocation.application);
     if (compiled.modules.empty() || was_interrupted()) return {};
     const off_t input_end = ::lseek(STDIN_FILENO, 0, SEEK_CUR);

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "grader/course/spec/field.hpp"
 #include "grader/judge/case_findings.hpp"
 #include "grader/judge/sample_trial.hpp"
 #include "grader/judge/score.hpp"
 #include "grader/judge/second_opinion.hpp"
-#include "grader/spec/field.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"

@@ -3,8 +3,8 @@
 // passed, and they record the files that it passed with.
 #pragma once
 
+#include "grader/course/exercise_files.hpp"
 #include "grader/judge/gpu_trial.hpp"
-#include "grader/judge/materials.hpp"
 
 namespace cugrade {
 

@@ -1,7 +1,7 @@
 // All that was learnt by compiling and running a submission. The score is a pure function of this and the spec.
 #pragma once
 
-#include "grader/spec/spec.hpp"
+#include "grader/course/spec/spec.hpp"
 #include "harness/plan/plan.hpp"
 
 namespace cugrade {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "grader/judge/materials.hpp"
+#include "grader/course/exercise_files.hpp"
 #include "grader/judge/score.hpp"
 #include "grader/judge/verdict_cache.hpp"
 #include "harness/base/error.hpp"
@@ -40,7 +40,7 @@ std::string Examiner::key_of(const Exercise& exercise, const Spec& spec, const f
                              BackendChoice backend) const {
     return verdict_key({compiler_.toolchain().identity, std::to_string(static_cast<int>(backend)),
                         std::to_string(settings_.seed), read_file(exercise.spec()), file, compiler_.digest(file),
-                        materials_digest(exercise, spec, compiler_)});
+                        exercise_files_digest(exercise, spec, compiler_)});
 }
 
 ExerciseResult Examiner::judge(const Exercise& exercise, const Spec& spec, const fs::path& file,

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "grader/judge/materials.hpp"
-#include "grader/judge/shipped_reference.hpp"
+#include "grader/course/exercise_files.hpp"
+#include "grader/course/shipped_reference.hpp"
 #include "grader/judge/timing_score.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"

@@ -1,7 +1,7 @@
 // The GPU's part in examining a submission.
 #pragma once
 
-#include "grader/judge/course.hpp"
+#include "grader/course/course.hpp"
 #include "grader/judge/evidence.hpp"
 #include "harness/client/gpu_worker.hpp"
 

@@ -1,7 +1,7 @@
 // Holds a record to a spec's rules and efficiency limits.
 #pragma once
 
-#include "grader/spec/spec.hpp"
+#include "grader/course/spec/spec.hpp"
 #include "harness/plan/record.hpp"
 
 namespace cugrade {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "grader/spec/spec.hpp"
+#include "grader/course/spec/spec.hpp"
 #include "harness/plan/plan.hpp"
 
 namespace cugrade {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "grader/judge/gpu_name.hpp"
+#include "grader/course/gpu_name.hpp"
 #include "harness/plan/timing.hpp"
 
 namespace cugrade {

@@ -3,8 +3,8 @@
 
 #include <future>
 
+#include "grader/course/exercise_files.hpp"
 #include "grader/judge/gpu_trial.hpp"
-#include "grader/judge/materials.hpp"
 
 namespace cugrade {
 

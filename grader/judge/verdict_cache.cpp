@@ -7,9 +7,9 @@
 
 #include "grader/judge/engine.hpp"
 #include "harness/base/hash.hpp"
+#include "harness/compile/build_dir.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/snapshot.hpp"
-#include "harness/compile/workshop.hpp"
 #include "harness/plan/finding_json.hpp"
 
 namespace cugrade {
@@ -23,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExerciseResult, verdict, score, max_score, un
 
 namespace {
 
-constexpr std::string_view kVerdictShelf = "verdict";
+constexpr std::string_view kVerdictSection = "verdict";
 
 std::vector<std::string> paths_matching(const char* pattern) {
     glob_t found{};
@@ -57,7 +57,7 @@ std::string verdict_key(std::vector<std::string> depends_on) {
 }
 
 std::optional<ExerciseResult> find_verdict(const std::string& key) {
-    const std::optional<fs::path> entry = find_cached(kVerdictShelf, key);
+    const std::optional<fs::path> entry = find_cached(kVerdictSection, key);
     if (!entry) return std::nullopt;
     try {
         const nlohmann::json stored = nlohmann::json::from_cbor(read_file(*entry / "result"));
@@ -74,8 +74,8 @@ void keep_verdict(const std::string& key, const ExerciseResult& result) {
     if (result.timing) stored["timing"] = *result.timing;
     std::string bytes;
     nlohmann::json::to_cbor(stored, bytes);
-    forget_cached(kVerdictShelf, key);
-    cached(kVerdictShelf, key, [&](const fs::path& folder) { write_file(folder / "result", bytes); });
+    forget_cached(kVerdictSection, key);
+    cached(kVerdictSection, key, [&](const fs::path& folder) { write_file(folder / "result", bytes); });
 }
 
 std::string answer_key(const Exercise& exercise) {

@@ -1,7 +1,7 @@
 // Remembers verdicts, so that checking a course in which nothing has changed runs nothing.
 #pragma once
 
-#include "grader/judge/course.hpp"
+#include "grader/course/course.hpp"
 #include "grader/judge/result.hpp"
 
 namespace cugrade {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "grader/judge/materials.hpp"
+#include "grader/course/exercise_files.hpp"
 #include "grader/judge/verdict_cache.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"

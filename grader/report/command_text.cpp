@@ -6,9 +6,9 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "grader/judge/course.hpp"
+#include "grader/course/course.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/workshop.hpp"
+#include "harness/compile/build_dir.hpp"
 
 namespace cugrade {
 namespace {

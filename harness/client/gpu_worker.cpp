@@ -22,7 +22,7 @@ void GpuWorker::open_ahead() {
 
 std::vector<Record> GpuWorker::run(const Plan& plan, const Compiler& compiler) {
     std::vector<Record> records = run_cases(plan, compiler, std::move(waiting_));
-    const auto went_wrong = [&](const Record& record) { return is_spoiled(record, plan.tolerated); };
+    const auto went_wrong = [&](const Record& record) { return has_failed(record, plan.tolerated); };
     if (std::none_of(records.begin(), records.end(), went_wrong)) return records;
     // A GPU that is breaking down gives the same errors as a wrong kernel, and a busy one makes any kernel slow.
     Worker test({.task = Task::TestGpu, .backend = Backend::Gpu, .harness_kernels = plan.harness_kernels});

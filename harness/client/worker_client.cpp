@@ -22,7 +22,6 @@ void throw_if_machine_failed(const Record& record) {
     }
 }
 
-
 void locate_host_lines(std::vector<Record>& records, const Program& program, const Compiler& compiler) {
     std::vector<Finding*> unplaced;
     std::vector<std::vector<uint64_t>> stacks;
@@ -82,20 +81,20 @@ std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_p
     const std::vector<Case> cases = plan.cases;
     std::vector<Record> records;
     if (worker) worker->send(plan);
-    bool spoiled = false;
-    for (auto task = cases.begin(); task != cases.end() && !(spoiled && task->large); ++task) {
+    bool failed = false;
+    for (auto task = cases.begin(); task != cases.end() && !(failed && task->large); ++task) {
         if (!worker) {
-            const auto is_left_out = [&](const Case& later) { return spoiled && later.large; };
+            const auto is_left_out = [&](const Case& later) { return failed && later.large; };
             plan.cases.assign(task, std::find_if(task, cases.end(), is_left_out));
-            plan.time_last_case = plan.time_last_case && !spoiled;
+            plan.time_last_case = plan.time_last_case && !failed;
             worker = std::make_unique<Worker>(plan);
         }
         Report report = worker->next();
         // After a kernel's fault, GpuWorker tests whether the GPU was the cause.
         if (!report.last) throw_if_machine_failed(report.record);
         if (report.last) worker.reset();
-        spoiled = spoiled || is_spoiled(report.record, plan.tolerated);
-        plan.impatient = plan.impatient || never_ended(*task, report.record);
+        failed = failed || has_failed(report.record, plan.tolerated);
+        plan.short_budget = plan.short_budget || never_ended(*task, report.record);
         records.push_back(std::move(report.record));
     }
     worker.reset();

@@ -53,7 +53,7 @@ std::vector<Declaration> functions_declared_in(const std::string& code) {
 
 }  // namespace
 
-void explain_misfit(Finding& finding, const Snapshot& snapshot, const Supplied& supplied) {
+void explain_wrong_signature(Finding& finding, const Snapshot& snapshot, const Supplied& supplied) {
     const std::string adapter = without_line_comments(snapshot.texts.at(snapshot.adapter));
     const std::string stub = fs::exists(supplied.stub) ? without_line_comments(read_source(supplied.stub)) : "";
     // A path in the errors may well be named after a function.

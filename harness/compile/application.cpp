@@ -14,14 +14,14 @@
 #include "harness/compile/link.hpp"
 #include "harness/compile/nvcc.hpp"
 #include "harness/compile/pasted_text.hpp"
-#include "harness/compile/rehearsal.hpp"
+#include "harness/compile/silent_rerun.hpp"
 #include "harness/compile/source.hpp"
 
 namespace cugrade {
 namespace {
 
-constexpr const char* kShelf = "application";
-constexpr const char* kHeadersShelf = "headers";  // From the sources to the headers that they last included.
+constexpr const char* kCacheSection = "application";
+constexpr const char* kHeadersSection = "headers";  // From the sources to the headers that they last included.
 constexpr const char* kHeaders = "headers";
 constexpr const char* kLegacyLog = "legacy.log";
 
@@ -36,7 +36,7 @@ struct Project {
     std::vector<Unit> units;
     FileNames names;
     std::map<std::string, fs::path> links;  // The tools reach the user's folders by these: ptxas fails on odd paths.
-    std::string rehearsal;                  // Empty for an ordinary guest.
+    std::string silent_rerun;               // Empty for an ordinary guest.
     std::string key;                        // Of all but the headers.
 };
 
@@ -98,8 +98,8 @@ Project describe_project(const Toolchain& toolchain, const Application& applicat
             throw Error(fmt::format("-I {}: there is no such folder.", folder.string()));
         include_options.push_back("-I" + link_to(project, folder));
     }
-    if (application.rehearsed_launches > 0) project.rehearsal = rehearsal_source(application.rehearsed_launches);
-    Arguments parts = Arguments{runtime.key(), project.rehearsal, std::string(legacy_header())} + link_options();
+    if (application.rerun_launches > 0) project.silent_rerun = silent_rerun_source(application.rerun_launches);
+    Arguments parts = Arguments{runtime.key(), project.silent_rerun, std::string(legacy_header())} + link_options();
     for (size_t index = 0; index < application.files.size(); ++index) {
         const fs::path& file = application.files[index];
         Unit& unit = project.units.emplace_back(describe_unit(toolchain, application, index));
@@ -129,40 +129,41 @@ std::set<std::string> prerequisites(const Project& project, const std::string& r
     return files;
 }
 
-ToolResult compile_unit(const Workshop& workshop, Unit unit, const std::string& object, std::string& legacy_log) {
-    unit.host_options = unit.host_options + write_spare_headers(workshop);
-    ToolResult compiled = compile_cuda(workshop, unit, object);
+ToolResult compile_unit(const BuildDir& build_dir, Unit unit, const std::string& object, std::string& legacy_log) {
+    unit.host_options = unit.host_options + write_spare_headers(build_dir);
+    ToolResult compiled = compile_cuda(build_dir, unit, object);
     if (compiled.succeeded || !unit.is_cuda || !misses_legacy_names(compiled.log)) return compiled;
     if (legacy_log.empty()) legacy_log = compiled.log;
-    workshop.write("legacy.h", legacy_header());
+    build_dir.write("legacy.h", legacy_header());
     unit.options = unit.options + Arguments{"-include", "legacy.h"};
-    return compile_cuda(workshop, unit, object);
+    return compile_cuda(build_dir, unit, object);
 }
 
-Built build(const Workshop& workshop, const Project& project, const GuestRuntime& runtime) {
+Built build(const BuildDir& build_dir, const Project& project, const GuestRuntime& runtime) {
     Built built;
-    for (const auto& [link, target] : project.links) fs::create_directory_symlink(target, workshop.path(link));
+    for (const auto& [link, target] : project.links) fs::create_directory_symlink(target, build_dir.path(link));
     Arguments objects;
     for (const Unit& unit : project.units) {
         const size_t index = objects.size();
         objects.push_back(fmt::format("{}.o", index));
-        workshop.write(unit.file, unit.text);
-        const ToolResult compiled = compile_unit(workshop, unit, objects.back(), built.legacy_log);
+        build_dir.write(unit.file, unit.text);
+        const ToolResult compiled = compile_unit(build_dir, unit, objects.back(), built.legacy_log);
         built.logs.push_back(compiled.log);
         if (!compiled.succeeded) {
-            rule_out_toolchain(workshop.toolchain(), compiled.log);
+            rule_out_toolchain(build_dir.toolchain(), compiled.log);
             built.succeeded = false;
             return built;
         }
-        if (unit.is_cuda) workshop.write(fmt::format("module-{}", index), ptx_of(workshop, unit));
-        built.headers.merge(prerequisites(project, read_file(workshop.path("headers.d"))));
+        if (unit.is_cuda) build_dir.write(fmt::format("module-{}", index), ptx_of(build_dir, unit));
+        built.headers.merge(prerequisites(project, read_file(build_dir.path("headers.d"))));
     }
-    std::erase_if(built.headers, [&](const std::string& file) { return file.starts_with(workshop.path("").string()); });
-    if (!project.rehearsal.empty()) {
-        workshop.write("rehearsal.c", project.rehearsal);
-        objects = objects + Arguments{"-x", "c", "rehearsal.c", "-x", "none", rehearsal_link_option()};
+    std::erase_if(built.headers,
+                  [&](const std::string& file) { return file.starts_with(build_dir.path("").string()); });
+    if (!project.silent_rerun.empty()) {
+        build_dir.write("silent_rerun.c", project.silent_rerun);
+        objects = objects + Arguments{"-x", "c", "silent_rerun.c", "-x", "none", silent_rerun_link_option()};
     }
-    const ToolResult linked = link_guest(workshop, runtime, Entry::Main, objects);
+    const ToolResult linked = link_guest(build_dir, runtime, Entry::Main, objects);
     built.succeeded = linked.succeeded;
     built.link_log = linked.log;
     return built;
@@ -245,9 +246,9 @@ bool are_settled(const Project& project, const std::vector<std::string>& headers
     });
 }
 
-Compiled build_and_store(const Workshop& workshop, const Project& project, const GuestRuntime& runtime) {
+Compiled build_and_store(const BuildDir& build_dir, const Project& project, const GuestRuntime& runtime) {
     const auto start = fs::file_time_type::clock::now();
-    const Built built = build(workshop, project, runtime);
+    const Built built = build(build_dir, project, runtime);
     if (!built.succeeded) return failure(built, project);
 
     const std::vector<std::string> headers(built.headers.begin(), built.headers.end());
@@ -255,24 +256,24 @@ Compiled build_and_store(const Workshop& workshop, const Project& project, const
     std::string key = key_with_headers(project, headers);
     if (!are_settled(project, headers, start))
         key = fingerprint({key, std::to_string(start.time_since_epoch().count())});
-    const fs::path entry = cached(kShelf, key, [&](const fs::path& draft) {
-        copy_to(workshop.path(kGuestFile), draft / kGuestFile);
+    const fs::path entry = cached(kCacheSection, key, [&](const fs::path& draft) {
+        copy_to(build_dir.path(kGuestFile), draft / kGuestFile);
         write_file(draft / kHeaders, header_list);
         write_file(draft / kLegacyLog, built.legacy_log);
         for (size_t index = 0; index < project.units.size(); ++index) {
             write_file(draft / fmt::format("{}.log", index), built.logs[index]);
             if (!project.units[index].is_cuda) continue;
-            copy_to(workshop.path(fmt::format("module-{}", index)), draft / fmt::format("{}.ptx", index));
+            copy_to(build_dir.path(fmt::format("module-{}", index)), draft / fmt::format("{}.ptx", index));
         }
     });
-    forget_cached(kHeadersShelf, project.key);
-    cached(kHeadersShelf, project.key, [&](const fs::path& draft) { write_file(draft / kHeaders, header_list); });
+    forget_cached(kHeadersSection, project.key);
+    cached(kHeadersSection, project.key, [&](const fs::path& draft) { write_file(draft / kHeaders, header_list); });
     return load(entry, key, project);
 }
 
 // Nothing if this project was never built, or if another process is replacing the list just now.
 std::optional<std::vector<std::string>> last_headers(const Project& project) {
-    const auto entry = find_cached(kHeadersShelf, project.key);
+    const auto entry = find_cached(kHeadersSection, project.key);
     if (!entry) return std::nullopt;
     try {
         return split(read_file(*entry / kHeaders), '\n');
@@ -285,11 +286,11 @@ Compiled load_or_build(const Toolchain& toolchain, const CompileLimits& limits, 
                        GuestRuntime& runtime) {
     if (const auto headers = last_headers(project)) {
         const std::string key = key_with_headers(project, *headers);
-        if (const auto entry = find_cached(kShelf, key)) return load(*entry, key, project);
+        if (const auto entry = find_cached(kCacheSection, key)) return load(*entry, key, project);
     }
     runtime.prepare();
     try {
-        return build_and_store(Workshop(toolchain, limits, Trust::Trusted), project, runtime);
+        return build_and_store(BuildDir(toolchain, limits, Trust::Trusted), project, runtime);
     } catch (const LimitReached& limit) {
         return past_limit(limit, project.units.front().shown);
     }

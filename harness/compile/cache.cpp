@@ -25,8 +25,8 @@ constexpr std::chrono::minutes kPruneEvery{20};
 
 fs::path store() { return cache_folder() / "compiled-1"; }
 
-fs::path entry_folder(std::string_view shelf, const std::string& key) {
-    return store() / fmt::format("{}-{}", shelf, fingerprint({kEntryFormat, key}).substr(0, 32));
+fs::path entry_folder(std::string_view section, const std::string& key) {
+    return store() / fmt::format("{}-{}", section, fingerprint({kEntryFormat, key}).substr(0, 32));
 }
 
 void make_folder(const fs::path& folder) {
@@ -117,19 +117,19 @@ fs::path cache_folder() {
     return support_folder() / "cache";
 }
 
-std::optional<fs::path> find_cached(std::string_view shelf, const std::string& key) {
-    fs::path entry = entry_folder(shelf, key);
+std::optional<fs::path> find_cached(std::string_view section, const std::string& key) {
+    fs::path entry = entry_folder(section, key);
     if (!is_whole(entry)) return std::nullopt;
     ::utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);
     return entry;
 }
 
-fs::path cached(std::string_view shelf, const std::string& key, const std::function<void(const fs::path&)>& fill) {
-    if (const auto found = find_cached(shelf, key)) return *found;
+fs::path cached(std::string_view section, const std::string& key, const std::function<void(const fs::path&)>& fill) {
+    if (const auto found = find_cached(section, key)) return *found;
     make_folder(store());
     // It holds compiled solutions and students' work.
     ::chmod(store().c_str(), S_IRWXU);
-    fs::path entry = entry_folder(shelf, key);
+    fs::path entry = entry_folder(section, key);
     const EntryLock lock(entry);
     if (is_whole(entry)) return entry;
 
@@ -152,7 +152,7 @@ fs::path cached(std::string_view shelf, const std::string& key, const std::funct
     return entry;
 }
 
-void forget_cached(std::string_view shelf, const std::string& key) { discard(entry_folder(shelf, key)); }
+void forget_cached(std::string_view section, const std::string& key) { discard(entry_folder(section, key)); }
 
 void copy_to(const fs::path& file, const fs::path& destination) {
     std::error_code failure;

@@ -12,14 +12,14 @@
 namespace cugrade {
 
 // A key is a fingerprint of everything that went into the entry. An entry that fails its checksum counts as absent.
-std::optional<fs::path> find_cached(std::string_view shelf, const std::string& key);
+std::optional<fs::path> find_cached(std::string_view section, const std::string& key);
 
 // The entry's folder. If it is absent, `fill` writes its files into an empty folder first, while others who want the
 // same entry wait. Nothing is kept if `fill` throws.
-fs::path cached(std::string_view shelf, const std::string& key, const std::function<void(const fs::path&)>& fill);
+fs::path cached(std::string_view section, const std::string& key, const std::function<void(const fs::path&)>& fill);
 
 // For an entry whose key was not enough to tell that it is out of date.
-void forget_cached(std::string_view shelf, const std::string& key);
+void forget_cached(std::string_view section, const std::string& key);
 
 // Copies a file into or out of an entry.
 void copy_to(const fs::path& file, const fs::path& destination);

@@ -31,8 +31,8 @@ SourceLine user_line(const Program& program, std::string_view place) {
 template <class Ask>
 auto with_compiler_confinement(const Ask& ask) {
     const Toolchain toolchain = find_toolchain();
-    const Workshop workshop(toolchain, {}, Trust::Confined);
-    return ask(workshop.confinement({cached("empty", "", [](const fs::path&) {})}));
+    const BuildDir build_dir(toolchain, {}, Trust::Confined);
+    return ask(build_dir.confinement({cached("empty", "", [](const fs::path&) {})}));
 }
 
 }  // namespace
@@ -58,12 +58,12 @@ fs::path Compiler::assemble(const fs::path& ptx, int compute_capability) const {
     if (contains(text, fmt::format("\n.target {}a", target))) target += "a";
     const fs::path entry =
         cached("cubin", fingerprint({toolchain_.identity, target, text}), [&](const fs::path& draft) {
-            const Workshop workshop(toolchain_, limits_, Trust::Confined);
-            workshop.write("module.ptx", text);
-            const ToolResult result = workshop.run(toolchain_.ptxas, {"-arch=" + target, "module.ptx", "-o", kCubin});
+            const BuildDir build_dir(toolchain_, limits_, Trust::Confined);
+            build_dir.write("module.ptx", text);
+            const ToolResult result = build_dir.run(toolchain_.ptxas, {"-arch=" + target, "module.ptx", "-o", kCubin});
             if (!result.succeeded)
                 throw Error(fmt::format("ptxas cannot build for {}:\n{}", target, excerpt(result.log)));
-            copy_to(workshop.path(kCubin), draft / kCubin);
+            copy_to(build_dir.path(kCubin), draft / kCubin);
         });
     return entry / kCubin;
 }
@@ -78,15 +78,15 @@ fs::path Compiler::harness_kernels() const {
     const std::string key =
         fingerprint(Arguments{toolchain_.identity, shipped_digest("gpu"), shipped_digest("plan")} + arguments);
     const fs::path entry = cached("kernels", key, [&](const fs::path& draft) {
-        const Workshop workshop(toolchain_, {}, Trust::Trusted);
-        workshop.write("kernels.cu", "#include <harness/gpu/kernels.cu>\n");
-        const ToolResult result = workshop.nvcc(arguments, {"-I" + support_folder().string()});
+        const BuildDir build_dir(toolchain_, {}, Trust::Trusted);
+        build_dir.write("kernels.cu", "#include <harness/gpu/kernels.cu>\n");
+        const ToolResult result = build_dir.nvcc(arguments, {"-I" + support_folder().string()});
         if (!result.succeeded) {
             rule_out_toolchain(toolchain_, result.log);
             throw Error(fmt::format("nvcc {} cannot compile cugrade's own kernels:\n{}", toolchain_.version,
                                     excerpt(result.log)));
         }
-        copy_to(workshop.path(kPtx), draft / kPtx);
+        copy_to(build_dir.path(kPtx), draft / kPtx);
     });
     return entry / kPtx;
 }
@@ -103,11 +103,11 @@ std::vector<SourceLine> Compiler::locate(const Program& program,
     std::vector<SourceLine> found(stacks.size());
     if (lines.empty()) return found;
 
-    const Workshop workshop(toolchain_, {}, Trust::Confined);
-    copy_to(program.guest, workshop.path("guest"));
+    const BuildDir build_dir(toolchain_, {}, Trust::Confined);
+    copy_to(program.guest, build_dir.path("guest"));
     Arguments arguments = {"-e", "guest"};
     for (const auto& [address, line] : lines) arguments.push_back(fmt::format("{:#x}", address));
-    const std::vector<std::string> places = split(workshop.run(toolchain_.addr2line, arguments).output, '\n');
+    const std::vector<std::string> places = split(build_dir.run(toolchain_.addr2line, arguments).output, '\n');
     auto place = places.begin();
     for (auto& [address, line] : lines) {
         if (place != places.end()) line = user_line(program, *place++);

@@ -72,7 +72,7 @@ struct Application {
     std::vector<fs::path> include_folders;
     std::string arch = "compute_75";
     bool unoptimised = false;
-    uint64_t rehearsed_launches = 0;  // If not 0, the guest changes no file and leaves after that many launches.
+    uint64_t rerun_launches = 0;  // If not 0, the guest changes no file and leaves after that many launches.
 };
 
 struct Compiled {

@@ -7,14 +7,14 @@
 #include <exception>
 
 #include "harness/base/hash.hpp"
+#include "harness/compile/build_dir.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/diagnostics.hpp"
-#include "harness/compile/workshop.hpp"
 
 namespace cugrade {
 namespace {
 
-constexpr const char* kShelf = "runtime";
+constexpr const char* kCacheSection = "runtime";
 
 std::vector<fs::path> files_in(const fs::path& folder) {
     std::vector<fs::path> files;
@@ -27,12 +27,12 @@ std::vector<fs::path> files_in(const fs::path& folder) {
 
 Arguments runtime_options() { return {"-x", "c++", "-std=c++17", "-O1", "-pipe", "-fno-pie", "-pthread", "-c"}; }
 
-void compile_source(const Workshop& workshop, const fs::path& source, const fs::path& destination) {
-    const Toolchain& toolchain = workshop.toolchain();
+void compile_source(const BuildDir& build_dir, const fs::path& source, const fs::path& destination) {
+    const Toolchain& toolchain = build_dir.toolchain();
     const std::string object = source.stem().string() + ".o";
     Arguments arguments = runtime_options() + Arguments{source, "-o", object, "-I", support_folder()};
     if (!toolchain.cuda_headers.empty()) arguments = arguments + Arguments{"-I", toolchain.cuda_headers};
-    const ToolResult result = workshop.host_compiler(arguments);
+    const ToolResult result = build_dir.host_compiler(arguments);
     if (!result.succeeded) {
         throw Error(
             fmt::format("{} cannot compile cugrade's runtime with the headers of CUDA {}. If they are missing, "
@@ -40,19 +40,19 @@ void compile_source(const Workshop& workshop, const fs::path& source, const fs::
                         "toolkit's nvcc.\n{}",
                         toolchain.host_compiler.string(), toolchain.version, excerpt(result.log)));
     }
-    copy_to(workshop.path(object), destination / object);
+    copy_to(build_dir.path(object), destination / object);
 }
 
 void compile_all(const Toolchain& toolchain, const fs::path& destination) {
-    std::vector<fs::path> sources = files_in(support_folder() / "harness/guest");
+    std::vector<fs::path> sources = files_in(support_folder() / "harness/runtime/guest");
     std::erase_if(sources, [](const fs::path& file) { return file.extension() != ".cpp"; });
-    const Workshop workshop(toolchain, {}, Trust::Trusted);
+    const BuildDir build_dir(toolchain, {}, Trust::Trusted);
     std::vector<std::exception_ptr> failures(sources.size());
     std::atomic<size_t> next = 0;
     const auto work = [&] {
         for (size_t index = next++; index < sources.size(); index = next++) {
             try {
-                compile_source(workshop, sources[index], destination);
+                compile_source(build_dir, sources[index], destination);
             } catch (const LimitReached& limit) {
                 failures[index] = std::make_exception_ptr(Error(fmt::format("cugrade's runtime: {}", limit.what())));
             } catch (...) {
@@ -82,10 +82,10 @@ std::string shipped_digest(const std::string& folder) {
 GuestRuntime::GuestRuntime(const Toolchain& toolchain)
     : toolchain_(toolchain),
       key_(fingerprint(runtime_options() +
-                       Arguments{toolchain.identity, shipped_digest("guest"), shipped_digest("plan")})) {}
+                       Arguments{toolchain.identity, shipped_digest("runtime/guest"), shipped_digest("plan")})) {}
 
 void GuestRuntime::prepare() {
-    if (find_cached(kShelf, key_)) return;
+    if (find_cached(kCacheSection, key_)) return;
     builder_ = std::jthread([this] {
         try {
             build();
@@ -96,7 +96,7 @@ void GuestRuntime::prepare() {
 }
 
 fs::path GuestRuntime::build() const {
-    return cached(kShelf, key_, [&](const fs::path& draft) { compile_all(toolchain_, draft); });
+    return cached(kCacheSection, key_, [&](const fs::path& draft) { compile_all(toolchain_, draft); });
 }
 
 std::vector<fs::path> GuestRuntime::objects(Entry entry) const {

@@ -1,4 +1,4 @@
-// The sources in harness/guest, which stand in for libcudart. They are compiled once for each toolchain.
+// The sources in harness/runtime/guest, which stand in for libcudart. They are compiled once for each toolchain.
 #pragma once
 
 #include <string>

@@ -7,6 +7,6 @@
 namespace cugrade {
 
 // As compile_cuda, for a unit from caller_source. Every failure that it reports is nvcc's own.
-ToolResult compile_caller(const Workshop& workshop, const CudaUnit& unit, const std::string& object);
+ToolResult compile_caller(const BuildDir& build_dir, const CudaUnit& unit, const std::string& object);
 
 }  // namespace cugrade

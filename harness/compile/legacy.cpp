@@ -61,9 +61,9 @@ inline cudaError_t cudaGetDeviceProperties(cugrade_device_properties* all, int d
 )";
 }
 
-Arguments write_spare_headers(const Workshop& workshop) {
-    workshop.write("spare/nvToolsExt.h", "#include <nvtx3/nvToolsExt.h>\n");
-    workshop.write("spare/cuda_profiler_api.h", R"(#include <driver_types.h>
+Arguments write_spare_headers(const BuildDir& build_dir) {
+    build_dir.write("spare/nvToolsExt.h", "#include <nvtx3/nvToolsExt.h>\n");
+    build_dir.write("spare/cuda_profiler_api.h", R"(#include <driver_types.h>
 extern "C" cudaError_t cudaProfilerStart();
 extern "C" cudaError_t cudaProfilerStop();
 )");

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "harness/compile/workshop.hpp"
+#include "harness/compile/build_dir.hpp"
 #include "harness/plan/finding.hpp"
 
 namespace cugrade {
@@ -13,7 +13,7 @@ namespace cugrade {
 std::string_view legacy_header();
 
 // Writes stand-ins for small headers that some toolkits lack. The options make them the last to be searched.
-Arguments write_spare_headers(const Workshop& workshop);
+Arguments write_spare_headers(const BuildDir& build_dir);
 
 // Whether the legacy header might mend an error in this log of nvcc's.
 bool misses_legacy_names(std::string_view log);

@@ -40,26 +40,26 @@ std::string stubs_for(std::string_view log) {
     return source;
 }
 
-ToolResult link_with_stubs(const Workshop& workshop, const Arguments& inputs) {
+ToolResult link_with_stubs(const BuildDir& build_dir, const Arguments& inputs) {
     Arguments rest = link_options();
-    ToolResult result = workshop.host_compiler(inputs + rest);
+    ToolResult result = build_dir.host_compiler(inputs + rest);
     if (!result.succeeded && (contains(result.log, "to `omp_") || contains(result.log, "to `GOMP_"))) {
         rest.insert(rest.begin(), "-lgomp");
-        result = workshop.host_compiler(inputs + rest);
+        result = build_dir.host_compiler(inputs + rest);
     }
     const std::string stubs = result.succeeded ? "" : stubs_for(result.log);
     if (stubs.empty()) return result;
-    workshop.write("stubs.c", stubs);
-    return workshop.host_compiler(inputs + Arguments{"-fexceptions", "-x", "c", "stubs.c", "-x", "none"} + rest);
+    build_dir.write("stubs.c", stubs);
+    return build_dir.host_compiler(inputs + Arguments{"-fexceptions", "-x", "c", "stubs.c", "-x", "none"} + rest);
 }
 
 // Throws an Error unless a program that is known to be right links.
-void test_linker(const Workshop& workshop, Entry entry, const Arguments& runtime_objects) {
-    workshop.write("good.cpp",
-                   entry == Entry::Main ? "int main() {}\n" : "extern \"C\" void cugrade_call_solve(void**) {}\n");
+void test_linker(const BuildDir& build_dir, Entry entry, const Arguments& runtime_objects) {
+    build_dir.write("good.cpp",
+                    entry == Entry::Main ? "int main() {}\n" : "extern \"C\" void cugrade_call_solve(void**) {}\n");
     ToolResult result;
     try {
-        result = link_with_stubs(workshop, runtime_objects + Arguments{"good.cpp"});
+        result = link_with_stubs(build_dir, runtime_objects + Arguments{"good.cpp"});
     } catch (const LimitReached& limit) {
         throw Error(fmt::format("this machine cannot link even a trivial program. {}.", before(limit.what(), ". ")));
     }
@@ -68,7 +68,7 @@ void test_linker(const Workshop& workshop, Entry entry, const Arguments& runtime
         fmt::format("{} cannot link even a trivial static program. Install the static C and C++ libraries: "
                     "libc6-dev and g++ on Debian and Ubuntu, glibc-static and libstdc++-static on "
                     "Fedora.\n{}",
-                    workshop.toolchain().host_compiler.string(), excerpt(result.log)));
+                    build_dir.toolchain().host_compiler.string(), excerpt(result.log)));
 }
 
 }  // namespace
@@ -102,31 +102,31 @@ std::string as_compiler_errors(std::string_view linker_log) {
     return errors.empty() ? fmt::format("linker: error: {}\n", replace_all(trim(linker_log), "\n", "\n  ")) : errors;
 }
 
-void hide_c_names(const Workshop& workshop, const std::string& object) {
+void hide_c_names(const BuildDir& build_dir, const std::string& object) {
     // Names that start with _ or DW. are C++'s and the compiler's; the library may share those with the object.
     const ToolResult result =
-        workshop.run(workshop.toolchain().objcopy,
-                     {"--wildcard", "-L", "!_*", "-L", "!DW.*", "-L", "!cugrade_call_solve", "-L", "*", object});
+        build_dir.run(build_dir.toolchain().objcopy,
+                      {"--wildcard", "-L", "!_*", "-L", "!DW.*", "-L", "!cugrade_call_solve", "-L", "*", object});
     if (!result.succeeded) throw Error("objcopy failed. Reinstall binutils.\n" + excerpt(result.log));
 }
 
-ToolResult link_guest(const Workshop& workshop, const GuestRuntime& runtime, Entry entry, const Arguments& objects) {
+ToolResult link_guest(const BuildDir& build_dir, const GuestRuntime& runtime, Entry entry, const Arguments& objects) {
     Arguments runtime_objects;
     for (const fs::path& object : runtime.objects(entry)) {
         runtime_objects.push_back("runtime-" + object.filename().string());
-        copy_to(object, workshop.path(runtime_objects.back()));
+        copy_to(object, build_dir.path(runtime_objects.back()));
     }
     ToolResult result;
     try {
-        result = link_with_stubs(workshop, runtime_objects + objects);
+        result = link_with_stubs(build_dir, runtime_objects + objects);
         // A fault of the machine may have passed by the time that the linker is tested.
-        if (!result.succeeded) result = link_with_stubs(workshop, runtime_objects + objects);
+        if (!result.succeeded) result = link_with_stubs(build_dir, runtime_objects + objects);
     } catch (const LimitReached&) {
-        test_linker(workshop, entry, runtime_objects);
+        test_linker(build_dir, entry, runtime_objects);
         throw;
     }
     if (result.succeeded) return {true, "", ""};
-    test_linker(workshop, entry, runtime_objects);
+    test_linker(build_dir, entry, runtime_objects);
     return {false, "", as_compiler_errors(result.log)};
 }
 

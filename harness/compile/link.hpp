@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "harness/compile/build_dir.hpp"
 #include "harness/compile/guest_runtime.hpp"
-#include "harness/compile/workshop.hpp"
 
 namespace cugrade {
 
@@ -17,11 +17,11 @@ Arguments link_options();
 std::string as_compiler_errors(std::string_view linker_log);
 
 // Hides the object's C names, but for the caller: its `main`, and any global that is named like a C library function.
-void hide_c_names(const Workshop& workshop, const std::string& object);
+void hide_c_names(const BuildDir& build_dir, const std::string& object);
 
-// Leaves kGuestFile in the workshop; constructors run in the order of `objects`. A function of NVIDIA's that the
+// Leaves kGuestFile in the build_dir; constructors run in the order of `objects`. A function of NVIDIA's that the
 // runtime lacks is reported only when it is called. On failure the log reads like a compiler's; if a trivial program
 // does not link either, that is an Error.
-ToolResult link_guest(const Workshop& workshop, const GuestRuntime& runtime, Entry entry, const Arguments& objects);
+ToolResult link_guest(const BuildDir& build_dir, const GuestRuntime& runtime, Entry entry, const Arguments& objects);
 
 }  // namespace cugrade

@@ -70,12 +70,12 @@ bool is_about_the_code(std::string_view log) {
 
 // Throws an Error unless a program that is known to be right compiles.
 void test_toolchain(const Toolchain& toolchain, std::string_view failed_log) {
-    const Workshop workshop(toolchain, {}, Trust::Confined);
-    workshop.write("good.cu", known_good_source(failed_log));
+    const BuildDir build_dir(toolchain, {}, Trust::Confined);
+    build_dir.write("good.cu", known_good_source(failed_log));
     ToolResult result;
     try {
         result =
-            workshop.nvcc(cuda_options(toolchain, "compute_75", false) + Arguments{"-c", "good.cu"}, guest_options());
+            build_dir.nvcc(cuda_options(toolchain, "compute_75", false) + Arguments{"-c", "good.cu"}, guest_options());
     } catch (const LimitReached& limit) {
         throw Error(fmt::format("this machine cannot compile even a trivial program. {}.", before(limit.what(), ". ")));
     }
@@ -87,9 +87,9 @@ void test_toolchain(const Toolchain& toolchain, std::string_view failed_log) {
                     toolchain.version, toolchain.nvcc.string(), toolchain.host_compiler.string(), excerpt(result.log)));
 }
 
-ToolResult run_phase(const Workshop& workshop, const CudaUnit& unit, const char* phase, const std::string& output) {
+ToolResult run_phase(const BuildDir& build_dir, const CudaUnit& unit, const char* phase, const std::string& output) {
     const auto run = [&](const Arguments& more) {
-        return workshop.nvcc(unit.options + Arguments{phase, unit.file, "-o", output} + more, unit.host_options);
+        return build_dir.nvcc(unit.options + Arguments{phase, unit.file, "-o", output} + more, unit.host_options);
     };
     Arguments lambda_option = unit.extended_lambda ? Arguments{"--extended-lambda"} : Arguments{};
     try {
@@ -101,7 +101,7 @@ ToolResult run_phase(const Workshop& workshop, const CudaUnit& unit, const char*
         // A fault of the machine may have passed by the time that the toolchain is tested.
         return result.succeeded || is_about_the_code(result.log) ? result : run(lambda_option);
     } catch (const LimitReached&) {
-        test_toolchain(workshop.toolchain(), "");
+        test_toolchain(build_dir.toolchain(), "");
         throw;
     }
 }
@@ -127,16 +127,16 @@ bool has_device_lambda(std::string_view text) {
     return contains(packed, "]__device__") || contains(packed, "]__host__");
 }
 
-ToolResult compile_cuda(const Workshop& workshop, const CudaUnit& unit, const std::string& object) {
-    return run_phase(workshop, unit, "-c", object);
+ToolResult compile_cuda(const BuildDir& build_dir, const CudaUnit& unit, const std::string& object) {
+    return run_phase(build_dir, unit, "-c", object);
 }
 
-ToolResult translate_cuda(const Workshop& workshop, const CudaUnit& unit, const std::string& source) {
-    return run_phase(workshop, unit, "-cuda", source);
+ToolResult translate_cuda(const BuildDir& build_dir, const CudaUnit& unit, const std::string& source) {
+    return run_phase(build_dir, unit, "-cuda", source);
 }
 
-std::string ptx_of(const Workshop& workshop, const CudaUnit& unit) {
-    std::vector<std::string> lines = split(read_file(workshop.path(fs::path(unit.file).stem() += ".ptx")), '\n');
+std::string ptx_of(const BuildDir& build_dir, const CudaUnit& unit) {
+    std::vector<std::string> lines = split(read_file(build_dir.path(fs::path(unit.file).stem() += ".ptx")), '\n');
     for (std::string& line : lines) {
         if (!trim(line).starts_with(".file")) continue;
         line = fmt::format("{}\"{}\"", before(line, "\""), source_key(unquote(after(line, "\""))));

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "harness/compile/build_dir.hpp"
 #include "harness/compile/file_names.hpp"
-#include "harness/compile/workshop.hpp"
 
 namespace cugrade {
 
@@ -21,20 +21,20 @@ Arguments guest_options();
 bool has_device_lambda(std::string_view text);
 
 struct CudaUnit {
-    std::string file;  // In the workshop.
+    std::string file;  // In the build_dir.
     Arguments options;
     Arguments host_options;
     bool extended_lambda = false;  // Only a guess: it is turned on if nvcc asks for it.
 };
 
-// Leaves `object` in the workshop, and nvcc's intermediate files for ptx_of.
-ToolResult compile_cuda(const Workshop& workshop, const CudaUnit& unit, const std::string& object);
+// Leaves `object` in the build_dir, and nvcc's intermediate files for ptx_of.
+ToolResult compile_cuda(const BuildDir& build_dir, const CudaUnit& unit, const std::string& object);
 
 // The same, but it stops short of the host compiler, and leaves the C++ `source` for that.
-ToolResult translate_cuda(const Workshop& workshop, const CudaUnit& unit, const std::string& source);
+ToolResult translate_cuda(const BuildDir& build_dir, const CudaUnit& unit, const std::string& source);
 
 // The PTX of the unit just compiled, with source_key's spelling in each .file directive.
-std::string ptx_of(const Workshop& workshop, const CudaUnit& unit);
+std::string ptx_of(const BuildDir& build_dir, const CudaUnit& unit);
 
 // Call this on a failed compile. If its first error is not plainly the user's, a program that is known to be right is
 // compiled, and if that fails too this throws an Error with the remedy.

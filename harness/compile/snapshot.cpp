@@ -6,10 +6,10 @@
 
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
+#include "harness/compile/build_dir.hpp"
 #include "harness/compile/pasted_text.hpp"
 #include "harness/compile/same_code.hpp"
 #include "harness/compile/source.hpp"
-#include "harness/compile/workshop.hpp"
 
 namespace cugrade {
 namespace {

@@ -20,7 +20,7 @@ namespace cugrade {
 namespace {
 
 // An entry has the log, in the tools' own names for the files. If the build succeeded it has the PTX and the guest too.
-constexpr const char* kShelf = "submission";
+constexpr const char* kCacheSection = "submission";
 constexpr const char* kLog = "log";
 constexpr const char* kPtx = "module.ptx";
 
@@ -29,8 +29,8 @@ struct MissingHeader {
     std::string log;
 };
 
-void lay_out(const Workshop& workshop, const Snapshot& snapshot) {
-    for (const auto& [name, text] : snapshot.texts) workshop.write(name, text);
+void lay_out(const BuildDir& build_dir, const Snapshot& snapshot) {
+    for (const auto& [name, text] : snapshot.texts) build_dir.write(name, text);
 }
 
 // Keeps the copies' folder out of __FILE__, which assert prints.
@@ -78,26 +78,26 @@ Finding explain_failure(const std::string& log, const Snapshot& snapshot, const 
 }
 
 // Returns the log.
-std::string build_submission(const Workshop& workshop, const Snapshot& snapshot, const CudaUnit& unit,
+std::string build_submission(const BuildDir& build_dir, const Snapshot& snapshot, const CudaUnit& unit,
                              const GuestRuntime& runtime, const fs::path& entry) {
     const std::string object = std::string(kCallerName) + ".o";
-    ToolResult compiled = compile_caller(workshop, unit, object);
+    ToolResult compiled = compile_caller(build_dir, unit, object);
     if (!compiled.succeeded) {
         if (may_have_spilled(compiled.log) || starts_in_adapter(compiled.log, snapshot)) {
             CudaUnit alone = unit;
             alone.file = snapshot.main_file;
-            if (ToolResult own = compile_cuda(workshop, alone, "alone.o"); !own.succeeded) compiled = std::move(own);
+            if (ToolResult own = compile_cuda(build_dir, alone, "alone.o"); !own.succeeded) compiled = std::move(own);
         }
-        rule_out_toolchain(workshop.toolchain(), compiled.log);
+        rule_out_toolchain(build_dir.toolchain(), compiled.log);
         // It may be one of the toolkit's, which can be installed without changing the toolchain's identity.
         if (names_missing_header(compiled.log)) throw MissingHeader{compiled.log};
         return compiled.log;
     }
-    hide_c_names(workshop, object);
-    const ToolResult linked = link_guest(workshop, runtime, Entry::Solve, {object});
+    hide_c_names(build_dir, object);
+    const ToolResult linked = link_guest(build_dir, runtime, Entry::Solve, {object});
     if (linked.succeeded) {
-        write_file(entry / kPtx, ptx_of(workshop, unit));
-        copy_to(workshop.path(kGuestFile), entry / kGuestFile);
+        write_file(entry / kPtx, ptx_of(build_dir, unit));
+        copy_to(build_dir.path(kGuestFile), entry / kGuestFile);
     }
     return compiled.log + linked.log;
 }
@@ -123,12 +123,12 @@ Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, c
     fs::path entry;
     std::string log;
     try {
-        entry = cached(kShelf, compiled.key, [&](const fs::path& draft) {
+        entry = cached(kCacheSection, compiled.key, [&](const fs::path& draft) {
             runtime.prepare();
-            const Workshop workshop(toolchain, limits, Trust::Confined);
-            lay_out(workshop, snapshot);
-            workshop.write(unit.file, caller);
-            write_file(draft / kLog, build_submission(workshop, snapshot, unit, runtime, draft));
+            const BuildDir build_dir(toolchain, limits, Trust::Confined);
+            lay_out(build_dir, snapshot);
+            build_dir.write(unit.file, caller);
+            write_file(draft / kLog, build_submission(build_dir, snapshot, unit, runtime, draft));
         });
         log = read_file(entry / kLog);
     } catch (const MissingHeader& failure) {
@@ -141,7 +141,7 @@ Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, c
     if (entry.empty() || !fs::exists(entry / kGuestFile)) {
         Finding finding = explain_failure(log, snapshot, submission.parameters);
         if (!is_witness && finding.kind == Kind::CompileError && starts_in_adapter(log, snapshot))
-            explain_misfit(finding, snapshot, submission.supplied);
+            explain_wrong_signature(finding, snapshot, submission.supplied);
         for (const auto& [name, text] : snapshot.texts) {
             if (const auto shown = snapshot.names.shown_path(name)) explain_look_alikes(finding, text, *shown);
         }
@@ -229,20 +229,21 @@ fs::path Compiler::compile_serial(const fs::path& file, const std::vector<Parame
                                                        "-lm"};
     const std::string key = fingerprint(Arguments{toolchain_.identity, snapshot.digest, caller} + arguments);
     const fs::path entry = cached("serial", key, [&](const fs::path& draft) {
-        const Workshop workshop(toolchain_, limits_, Trust::Confined);
-        lay_out(workshop, snapshot);
-        workshop.write(unit, caller);
-        ToolResult result = workshop.host_compiler(arguments);
-        if (result.succeeded) return copy_to(workshop.path(kLibrary), draft / kLibrary);
+        const BuildDir build_dir(toolchain_, limits_, Trust::Confined);
+        lay_out(build_dir, snapshot);
+        build_dir.write(unit, caller);
+        ToolResult result = build_dir.host_compiler(arguments);
+        if (result.succeeded) return copy_to(build_dir.path(kLibrary), draft / kLibrary);
         if (may_have_spilled(result.log)) {
             ToolResult own =
-                workshop.host_compiler(cuda_types + Arguments{"-std=c++17", "-fsyntax-only", snapshot.main_file});
+                build_dir.host_compiler(cuda_types + Arguments{"-std=c++17", "-fsyntax-only", snapshot.main_file});
             if (!own.succeeded) result = std::move(own);
         }
         const std::string log = errors_in(result.log).empty() ? as_compiler_errors(result.log) : result.log;
-        const std::string misfit = explain_serial_call(errors_in(log).at(0).headline, parameters, sizes);
-        throw CourseError(file.string() + " does not compile:\n" +
-                          (misfit.empty() ? explain_failure(log, snapshot, parameters).message : misfit));
+        const std::string signature_error = explain_serial_call(errors_in(log).at(0).headline, parameters, sizes);
+        throw CourseError(
+            file.string() + " does not compile:\n" +
+            (signature_error.empty() ? explain_failure(log, snapshot, parameters).message : signature_error));
     });
     return entry / kLibrary;
 }

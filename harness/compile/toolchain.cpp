@@ -63,9 +63,9 @@ fs::path chosen_program(const std::string& choice, const char* name_in_folder) {
 }
 
 // A wrapper script may need the user's environment, but the answers are cached, so nvcc gets no flags from there.
-std::string ask(const fs::path& nvcc, const std::vector<std::string>& question) {
+std::string ask(const fs::path& nvcc, const std::vector<std::string>& arguments) {
     Command command{.arguments = {nvcc.string()}, .environment = environment_with("LC_ALL", "C")};
-    command.arguments.insert(command.arguments.end(), question.begin(), question.end());
+    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
     for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) remove_variable(*command.environment, name);
     check_inherited_limits();
     const Captured answer = capture(command, 60);

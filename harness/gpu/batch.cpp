@@ -15,7 +15,7 @@
 namespace cugrade::gpu {
 namespace {
 
-// By Patience, for one call of solve.
+// By TimeBudget, for one call of solve.
 constexpr std::array<double, 4> kBusySeconds = {0.5, 4, 4, 1e6};
 
 struct FaultKind {
@@ -53,8 +53,8 @@ BatchRunner::BatchRunner(const Driver& driver, Stream& stream, const GuardedMemo
     }
 }
 
-void BatchRunner::begin_call(Patience patience) {
-    allowed_ = std::chrono::duration<double>(kBusySeconds.at(static_cast<size_t>(patience)));
+void BatchRunner::begin_call(TimeBudget budget) {
+    allowed_ = std::chrono::duration<double>(kBusySeconds.at(static_cast<size_t>(budget)));
     used_ = {};
 }
 

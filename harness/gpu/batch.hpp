@@ -2,9 +2,9 @@
 #pragma once
 
 #include "harness/base/descriptor.hpp"
-#include "harness/device/device.hpp"
 #include "harness/gpu/guarded_memory.hpp"
 #include "harness/gpu/textures.hpp"
+#include "harness/runtime/device/device.hpp"
 
 namespace cugrade::gpu {
 
@@ -12,7 +12,7 @@ class BatchRunner {
 public:
     BatchRunner(const Driver& driver, Stream& stream, const GuardedMemory& memory, const Textures& textures);
 
-    void begin_call(Patience patience);
+    void begin_call(TimeBudget budget);
     Outcome run(std::span<const Work> batch, bool gated);
     std::vector<Finding> take_findings() { return std::exchange(findings_, {}); }
     bool is_spent() const { return spent_; }

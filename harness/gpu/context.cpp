@@ -5,7 +5,7 @@
 #include <chrono>
 #include <thread>
 
-#include "harness/device/device.hpp"
+#include "harness/runtime/device/device.hpp"
 
 namespace cugrade::gpu {
 namespace {

@@ -147,7 +147,7 @@ public:
         if (is_healthy()) driver_.cuTexObjectDestroy(handle);
     }
 
-    void begin_call(Patience patience) override { batches_.begin_call(patience); }
+    void begin_call(TimeBudget budget) override { batches_.begin_call(budget); }
     Outcome run(std::span<const Work> batch) override { return batches_.run(batch, gated_); }
     bool is_spent() const override { return batches_.is_spent(); }
     Observations take_observations() override {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "harness/device/device.hpp"
 #include "harness/plan/plan.hpp"
+#include "harness/runtime/device/device.hpp"
 
 namespace cugrade::gpu {
 

@@ -5,8 +5,8 @@
 #include "harness/base/mapping.hpp"
 #include "harness/base/switches.hpp"
 #include "harness/base/text.hpp"
-#include "harness/device/host_memory.hpp"
-#include "harness/guest/protocol.hpp"
+#include "harness/runtime/device/host_memory.hpp"
+#include "harness/runtime/guest/protocol.hpp"
 
 namespace cugrade::gpu {
 namespace {

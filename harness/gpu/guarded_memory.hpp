@@ -6,9 +6,9 @@
 #include <map>
 #include <optional>
 
-#include "harness/device/address_space.hpp"
 #include "harness/gpu/stream.hpp"
 #include "harness/plan/finding.hpp"
+#include "harness/runtime/device/address_space.hpp"
 
 namespace cugrade::gpu {
 

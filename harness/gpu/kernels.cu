@@ -73,11 +73,11 @@ extern "C" __global__ void sweep(uint4* data, uint64_t count) {
 }
 
 // Holds the stream until the host has queued a whole batch behind it.
-extern "C" __global__ void gate(const volatile uint32_t* opened, uint32_t ticket, uint64_t patience_ns,
+extern "C" __global__ void gate(const volatile uint32_t* opened, uint32_t ticket, uint64_t budget_ns,
                                 uint32_t* gave_up) {
     const uint64_t start_ns = now_ns();
     while (*opened != ticket) {
-        if (now_ns() - start_ns < patience_ns) continue;
+        if (now_ns() - start_ns < budget_ns) continue;
         *gave_up = 1;
         return;
     }

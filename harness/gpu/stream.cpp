@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "harness/base/files.hpp"
-#include "harness/device/device.hpp"
+#include "harness/runtime/device/device.hpp"
 
 namespace cugrade::gpu {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 constexpr unsigned kThreads = 256;
 constexpr unsigned kBlocksPerMultiprocessor = 16;
 constexpr unsigned kMappedToDevice = 2;
-constexpr uint64_t kGatePatienceNs = 500'000'000;
+constexpr uint64_t kGateTimeoutNs = 500'000'000;
 
 }  // namespace
 
@@ -63,7 +63,7 @@ void Stream::start_timer(bool gated) {
     signals_->gate_gave_up = 0;
     ++ticket_;
     if (gated)
-        launch("gate", 1, 1, signal_at(offsetof(Signals, opened)), ticket_, kGatePatienceNs,
+        launch("gate", 1, 1, signal_at(offsetof(Signals, opened)), ticket_, kGateTimeoutNs,
                signal_at(offsetof(Signals, gate_gave_up)));
     driver_.check(driver_.cuEventRecord(start_, stream_), "record an event");
 }

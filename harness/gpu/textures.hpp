@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "harness/device/device.hpp"
 #include "harness/gpu/stream.hpp"
+#include "harness/runtime/device/device.hpp"
 
 namespace cugrade::gpu {
 

@@ -12,10 +12,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, name, type, role, scalar_bits, shap
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, name, arguments, seed, large, sampled, sizes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResources, registers, local_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, guest, ptx, cubin, sources, main_source, resources)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimingGoal, threshold_ratio, hopeless_ratio, only_for_marks, max_us)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimingGoal, threshold_ratio, zero_ratio, only_for_marks, max_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, task, backend, simulation, student, arguments, cases, host_pointers,
                                    serial_library, reference, harness_kernels, time_last_case, timing_goal, tolerated,
-                                   unoptimised, impatient, impostor)
+                                   unoptimised, short_budget, trivial_output)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, kernel, grid, block, ran)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchLog, first, count, max_blocks, max_threads, max_block_size)

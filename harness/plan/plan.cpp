@@ -4,7 +4,7 @@
 
 namespace cugrade {
 
-bool is_spoiled(const Record& record, const std::vector<Kind>& tolerated) {
+bool has_failed(const Record& record, const std::vector<Kind>& tolerated) {
     const auto counts = [&](Kind kind) {
         return std::find(tolerated.begin(), tolerated.end(), kind) == tolerated.end();
     };

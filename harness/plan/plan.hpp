@@ -38,7 +38,7 @@ struct Plan {
     std::vector<std::string> arguments;  // An application's.
     // If not empty, no program runs in a small case. Each output is filled from the argument of this name, or with
     // zeros for "0", and then judged as usual.
-    std::string impostor;
+    std::string trivial_output;
 
     std::vector<Case> cases;
     bool host_pointers = false;
@@ -51,12 +51,12 @@ struct Plan {
 
     std::vector<Kind> tolerated;  // These do not keep a program from the large cases.
 
-    bool unoptimised = false;  // The code was built with -G, and needs a larger budget.
-    bool impatient = false;    // An earlier case never ended, so the others get less time.
+    bool unoptimised = false;   // The code was built with -G, and needs a larger budget.
+    bool short_budget = false;  // An earlier case never ended, so the others get less time.
 };
 
 // Whether the program is too wrong to be worth running at full size.
-bool is_spoiled(const Record& record, const std::vector<Kind>& tolerated);
+bool has_failed(const Record& record, const std::vector<Kind>& tolerated);
 // Whether it ran out of time or room where no honest program would.
 bool never_ended(const Case& task, const Record& record);
 

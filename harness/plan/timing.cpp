@@ -45,7 +45,7 @@ bool timed_enough(const Times& times, const TimingGoal& goal) {
     if (rounds < kFewestSlowRounds) return false;
     const double ratio = median(times.student_us) / median(times.reference_us);
     const double spent_us = std::accumulate(times.student_us.begin(), times.student_us.end(), 0.0);
-    if (ratio > 1.25 * goal.hopeless_ratio || rounds >= kMostRounds) return true;
+    if (ratio > 1.25 * goal.zero_ratio || rounds >= kMostRounds) return true;
     if (rounds < kFewestRounds) return false;
     // For normal noise, a median's standard error is 0.93 of the interquartile range over the root of the count.
     const double error = 0.93 * std::hypot(spread(times.student_us), spread(times.reference_us)) /
@@ -61,7 +61,7 @@ bool was_disturbed(const Times& times, double share_taken, const TimingGoal& goa
     const double student_us = median(times.student_us);
     const double ratio = student_us / median(times.reference_us);
     const bool is_slow = ratio > goal.threshold_ratio || (goal.max_us > 0 && student_us > goal.max_us);
-    const bool may_have_cost_points = is_slow && ratio * (1 - share_taken) < goal.hopeless_ratio;
+    const bool may_have_cost_points = is_slow && ratio * (1 - share_taken) < goal.zero_ratio;
     return spread(times.reference_us) > kDisturbedSpread ||
            share_taken > (may_have_cost_points ? kMostTakenFromSlowCode : kMostTakenByOthers);
 }

@@ -16,7 +16,7 @@ double spread(std::vector<double> samples);
 
 struct TimingGoal {
     double threshold_ratio = 0;   // Timing goes on while the verdict at this ratio is unclear,
-    double hopeless_ratio = 0;    // and stops early far past this one.
+    double zero_ratio = 0;        // and stops early far past this one.
     bool only_for_marks = false;  // Below the threshold all ratios earn the same, so there it may be rougher.
     double max_us = 0;            // A limit on the time itself, or 0.
 };

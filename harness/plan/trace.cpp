@@ -21,7 +21,7 @@ auto fields_of(TracedBuffer& it) {
 }
 auto fields_of(TracedRequest& it) {
     return std::tie(it.launch, it.block, it.warp, it.line, it.buffer, it.verb, it.bytes, it.barriers, it.lanes,
-                    it.strays, it.cost, it.ideal_cost, it.lanes_per_pass, it.is_fetch, it.offsets);
+                    it.invalid_lanes, it.cost, it.ideal_cost, it.lanes_per_pass, it.is_fetch, it.offsets);
 }
 auto fields_of(RunTrace& it) {
     return std::tie(it.lines, it.buffers, it.launches, it.writers, it.requests, it.requests_left_out, it.races);

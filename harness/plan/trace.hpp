@@ -9,7 +9,7 @@ namespace cugrade {
 
 // Past these a trace leaves things out, and notes that it has.
 constexpr size_t kMostTracedRequests = 16384;
-constexpr size_t kMostTracedStrays = 2048;  // More requests, for those that go wrong.
+constexpr size_t kMostTracedInvalidAccesses = 2048;  // More requests, for those that go wrong.
 constexpr size_t kMostTracedLaunches = 64;
 constexpr size_t kMostTracedBuffers = 64;
 constexpr size_t kMostTracedElements = size_t{1} << 21;  // Whose writers are kept, in all buffers together.
@@ -58,7 +58,7 @@ struct TracedRequest {
     uint32_t bytes = 0;     // For each lane.
     uint32_t barriers = 0;  // How many its block had passed.
     uint32_t lanes = 0;
-    uint32_t strays = 0;  // Those of the lanes whose access was not carried out.
+    uint32_t invalid_lanes = 0;  // Those of the lanes whose access was not carried out.
     // Sectors for global loads and stores, passes for shared ones, and otherwise different addresses.
     uint32_t cost = 0;
     uint32_t ideal_cost = 0;

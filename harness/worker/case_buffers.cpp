@@ -41,8 +41,8 @@ Contents CaseBuffers::read() const {
     return contents;
 }
 
-SolveCall CaseBuffers::call(Patience patience) const {
-    SolveCall call{.patience = patience};
+SolveCall CaseBuffers::call(TimeBudget budget) const {
+    SolveCall call{.budget = budget};
     for (size_t index = 0; index < buffers_.size(); ++index) {
         call.values.push_back(buffers_[index] ? buffers_[index]->allocation().address
                                               : task_.arguments[index].scalar_bits);

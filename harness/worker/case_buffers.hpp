@@ -1,8 +1,8 @@
 // The buffers behind a case's arguments.
 #pragma once
 
-#include "harness/device/contents.hpp"
-#include "harness/worker/session.hpp"
+#include "harness/runtime/calls/session.hpp"
+#include "harness/runtime/device/contents.hpp"
 
 namespace cugrade {
 
@@ -13,7 +13,7 @@ public:
     const Buffer& operator[](size_t argument) const { return *buffers_[argument]; }
     void write(const Contents& contents) const;
     Contents read() const;
-    SolveCall call(Patience patience) const;
+    SolveCall call(TimeBudget budget) const;
 
 private:
     const Case& task_;

@@ -45,15 +45,15 @@ uint64_t device_bytes_for(const Case& task, bool host_pointers) {
 
 }  // namespace
 
-CaseRunner::CaseRunner(const Plan& plan, const Questions& questions, Device& device, gpu::Gpu* gpu)
+CaseRunner::CaseRunner(const Plan& plan, const CaseDataCache& case_data, Device& device, gpu::Gpu* gpu)
     : plan_(plan),
-      questions_(questions),
+      case_data_(case_data),
       device_(device),
       gpu_(gpu),
       serial_(plan.serial_library),
       student_(device, plan.student),
       reference_(device, plan.reference),
-      impatient_(plan.impatient) {}
+      short_budget_(plan.short_budget) {}
 
 void CaseRunner::start_programs() {
     student_.start_ahead();
@@ -65,13 +65,13 @@ Record CaseRunner::run(const Case& task, bool timed) {
         if (const auto shortage = gpu_->find_shortage(device_bytes_for(task, plan_.host_pointers)))
             return {.shortage = *shortage};
     }
-    const Patience patience = impatient_                        ? Patience::Short
-                              : task.large || plan_.unoptimised ? Patience::Long
-                                                                : Patience::Normal;
+    const TimeBudget budget = short_budget_                     ? TimeBudget::Short
+                              : task.large || plan_.unoptimised ? TimeBudget::Long
+                                                                : TimeBudget::Normal;
     const auto attempt = [&] {
         return task.large && gpu_ != nullptr && !plan_.host_pointers
                    ? LargeCase(*gpu_, plan_, task, serial_, student_, reference_).run(timed)
-                   : run_and_compare_on_host(task, patience);
+                   : run_and_compare_on_host(task, budget);
     };
     Record record = attempt();
     // Something else may have killed the guest, such as the kernel when memory is short. A student's doing comes back.
@@ -84,31 +84,31 @@ Record CaseRunner::run(const Case& task, bool timed) {
                                          "does, as under WSL2, and that may be why the code failed on it."}}};
     }
     for (Finding& finding : record.findings) {
-        if (impatient_ && finding.kind == Kind::Timeout)
+        if (short_budget_ && finding.kind == Kind::Timeout)
             finding.message += " Another case had never ended, so this one was given less time.";
     }
-    impatient_ = impatient_ || never_ended(task, record);
+    short_budget_ = short_budget_ || never_ended(task, record);
     return record;
 }
 
-Record CaseRunner::run_and_compare_on_host(const Case& task, Patience patience) {
+Record CaseRunner::run_and_compare_on_host(const Case& task, TimeBudget budget) {
     if (plan_.simulation == Simulation::Sampled) {
         const CaseBuffers buffers(device_, task, plan_.host_pointers);
-        Record record = student_.call_solve(buffers.call(patience));
+        Record record = student_.call_solve(buffers.call(budget));
         student_.add_observations(record);
         return record;
     }
-    Question question = questions_.of(task);
-    const Contents& initial = question.initial;
-    Contents& expected = question.expected;
-    if (!plan_.impostor.empty()) {
+    CaseData data = case_data_.of(task);
+    const Contents& initial = data.initial;
+    Contents& expected = data.expected;
+    if (!plan_.trivial_output.empty()) {
         Record record{.returned = true};
-        judge(task, {initial, impostor_contents(task, initial, plan_.impostor), expected}, nullptr, record);
+        judge(task, {initial, trivial_output_contents(task, initial, plan_.trivial_output), expected}, nullptr, record);
         return record;
     }
     const CaseBuffers buffers(device_, task, plan_.host_pointers);
     buffers.write(initial);
-    Record record = student_.call_solve(buffers.call(patience));
+    Record record = student_.call_solve(buffers.call(budget));
     if (plan_.simulation == Simulation::Traced) {
         for (size_t index = 0; index < initial.size(); ++index)
             record.images.push_back({task.arguments[index].name, std::string(as_text(initial[index]))});
@@ -171,7 +171,7 @@ bool CaseRunner::judge(const Case& task, const Stages& contents, const CaseBuffe
 Contents CaseRunner::reference_contents(const Case& task, const Contents& initial) {
     const CaseBuffers buffers(device_, task, plan_.host_pointers);
     buffers.write(initial);
-    reference_.call_solve_or_throw(buffers.call(Patience::Long), task.name);
+    reference_.call_solve_or_throw(buffers.call(TimeBudget::Long), task.name);
     return buffers.read();
 }
 

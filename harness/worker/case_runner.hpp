@@ -3,8 +3,8 @@
 #include "harness/gpu/gpu.hpp"
 #include "harness/plan/plan.hpp"
 #include "harness/worker/case_buffers.hpp"
-#include "harness/worker/contestant.hpp"
-#include "harness/worker/questions.hpp"
+#include "harness/worker/case_data_cache.hpp"
+#include "harness/worker/program_runner.hpp"
 
 namespace cugrade {
 
@@ -12,7 +12,7 @@ namespace cugrade {
 class CaseRunner {
 public:
     // `gpu` is the device again, if it is one.
-    CaseRunner(const Plan& plan, const Questions& questions, Device& device, gpu::Gpu* gpu);
+    CaseRunner(const Plan& plan, const CaseDataCache& case_data, Device& device, gpu::Gpu* gpu);
 
     // Does ahead what does not need the device, for which others may be waiting.
     void start_programs();
@@ -25,19 +25,19 @@ private:
         const Contents& expected;
     };
 
-    Record run_and_compare_on_host(const Case& task, Patience patience);
+    Record run_and_compare_on_host(const Case& task, TimeBudget budget);
     // Adds the mismatches and fills in the images. True if all outputs are right.
     bool judge(const Case& task, const Stages& contents, const CaseBuffers* on_device, Record& record);
     Contents reference_contents(const Case& task, const Contents& initial);
 
     const Plan& plan_;
-    const Questions& questions_;
+    const CaseDataCache& case_data_;
     Device& device_;
     gpu::Gpu* gpu_;
     Serial serial_;
-    Contestant student_;
-    Contestant reference_;
-    bool impatient_;
+    ProgramRunner student_;
+    ProgramRunner reference_;
+    bool short_budget_;
 };
 
 }  // namespace cugrade

@@ -25,8 +25,8 @@ bool is_same(const Bytes& left, const Bytes& right) {
 
 }  // namespace
 
-LargeCase::LargeCase(gpu::Gpu& gpu, const Plan& plan, const Case& task, const Serial& serial, Contestant& student,
-                     Contestant& reference)
+LargeCase::LargeCase(gpu::Gpu& gpu, const Plan& plan, const Case& task, const Serial& serial, ProgramRunner& student,
+                     ProgramRunner& reference)
     : gpu_(gpu),
       plan_(plan),
       task_(task),
@@ -135,7 +135,7 @@ bool LargeCase::play_round(uint64_t seed) {
     make_host_inputs(seed);
     prepare(seed);
     const auto start = std::chrono::steady_clock::now();
-    record_ = student_.call_solve(buffers_.call(Patience::Long));
+    record_ = student_.call_solve(buffers_.call(TimeBudget::Long));
     student_us_ = student_time_us(std::chrono::steady_clock::now() - start);
     student_.add_observations(record_);
     if (!record_.returned) return false;
@@ -148,9 +148,9 @@ bool LargeCase::play_round(uint64_t seed) {
         }
     }
     prepare(seed);
-    reference_.call_solve_or_throw(buffers_.call(Patience::Long), task_.name);
+    reference_.call_solve_or_throw(buffers_.call(TimeBudget::Long), task_.name);
     compare_outputs();
-    return !is_spoiled(record_, plan_.tolerated);
+    return !has_failed(record_, plan_.tolerated);
 }
 
 void LargeCase::time_rounds() {

@@ -10,15 +10,15 @@
 #include "harness/gpu/gpu.hpp"
 #include "harness/plan/plan.hpp"
 #include "harness/worker/case_buffers.hpp"
-#include "harness/worker/contestant.hpp"
+#include "harness/worker/program_runner.hpp"
 #include "harness/worker/serial.hpp"
 
 namespace cugrade {
 
 class LargeCase {
 public:
-    LargeCase(gpu::Gpu& gpu, const Plan& plan, const Case& task, const Serial& serial, Contestant& student,
-              Contestant& reference);
+    LargeCase(gpu::Gpu& gpu, const Plan& plan, const Case& task, const Serial& serial, ProgramRunner& student,
+              ProgramRunner& reference);
 
     Record run(bool timed);
 
@@ -36,8 +36,8 @@ private:
     const Plan& plan_;
     const Case& task_;
     const Serial& serial_;
-    Contestant& student_;
-    Contestant& reference_;
+    ProgramRunner& student_;
+    ProgramRunner& reference_;
     CaseBuffers buffers_;
     std::vector<std::unique_ptr<Buffer>> put_aside_;
     Contents host_inputs_;  // This round's, of those that the host needs.

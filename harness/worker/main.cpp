@@ -5,9 +5,9 @@
 #include "harness/base/error.hpp"
 #include "harness/base/frames.hpp"
 #include "harness/base/interrupt.hpp"
-#include "harness/sim/simulator.hpp"
+#include "harness/runtime/calls/guest_process.hpp"
+#include "harness/sim/execute/simulator.hpp"
 #include "harness/worker/case_runner.hpp"
-#include "harness/worker/guest_process.hpp"
 
 namespace cugrade {
 namespace {
@@ -24,21 +24,21 @@ Plan receive_plan() {
 }
 
 void report_cases(const Plan& plan, CaseRunner& runner, const Device& device) {
-    bool spoiled = false;
-    for (auto task = plan.cases.begin(); task != plan.cases.end() && !(spoiled && task->large); ++task) {
+    bool failed = false;
+    for (auto task = plan.cases.begin(); task != plan.cases.end() && !(failed && task->large); ++task) {
         Record record = runner.run(*task, plan.time_last_case && task + 1 == plan.cases.end());
-        spoiled = spoiled || is_spoiled(record, plan.tolerated);
+        failed = failed || has_failed(record, plan.tolerated);
         const Report report{.record = std::move(record), .last = device.is_spent()};
-        const bool is_heard = write_frame(kWorkerSocket, encode(report));
+        const bool was_sent = write_frame(kWorkerSocket, encode(report));
         if (report.last) leave();
-        if (!is_heard) return;
+        if (!was_sent) return;
     }
 }
 
 void simulate(const Plan& plan) {
     const std::unique_ptr<Device> simulator = sim::make_simulator(plan.simulation);
-    const Questions questions(plan);
-    CaseRunner runner(plan, questions, *simulator, nullptr);
+    const CaseDataCache case_data(plan);
+    CaseRunner runner(plan, case_data, *simulator, nullptr);
     report_cases(plan, runner, *simulator);
 }
 
@@ -57,10 +57,10 @@ void simulate(const Plan& plan) {
         plan = decode_plan(*request);
     }
     // This starts processes, which is quicker before the GPU is open.
-    Questions questions(plan);
-    questions.work_out();
+    CaseDataCache case_data(plan);
+    case_data.work_out();
     if (!gpu) gpu = gpu::open_gpu();
-    CaseRunner runner(plan, questions, *gpu, gpu.get());
+    CaseRunner runner(plan, case_data, *gpu, gpu.get());
     runner.start_programs();
     gpu->start(plan.harness_kernels);
     report_cases(plan, runner, *gpu);

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/device/contents.hpp"
+#include "harness/runtime/device/contents.hpp"
 
 namespace cugrade {
 

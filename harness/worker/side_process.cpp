@@ -18,7 +18,7 @@
 #include "harness/base/mapping.hpp"
 #include "harness/base/text.hpp"
 #include "harness/plan/plan.hpp"
-#include "harness/worker/death.hpp"
+#include "harness/runtime/calls/death.hpp"
 
 namespace cugrade {
 namespace {
@@ -29,13 +29,13 @@ constexpr size_t kKeptBytes = 2000;
 constexpr unsigned kWaitingFactor = 30;
 
 // In the side process, the descriptor of the worker's socket leads to a file in its place. One of these goes there.
-struct LastWords {
+struct ExitRecord {
     bool returned;
     const std::byte* address;
     std::array<char, kKeptBytes> text;
 };
 
-void leave_words(const LastWords& words) {
+void leave_words(const ExitRecord& words) {
     if (::pwrite(kWorkerSocket, &words, sizeof words, 0) < 0) ::_exit(1);
 }
 
@@ -59,7 +59,7 @@ void note_address(int /*signal*/, siginfo_t* cause, void* /*context*/) {
     const itimerval limit = {.it_value = {.tv_sec = seconds}};
     ::setitimer(ITIMER_PROF, &limit, nullptr);
     ::alarm(kWaitingFactor * seconds);
-    LastWords last{.returned = true};
+    ExitRecord last{.returned = true};
     code().copy(last.text.data(), last.text.size() - 1);
     leave_words(last);
     ::_exit(0);
@@ -80,7 +80,7 @@ std::string last_line_of(const Descriptor& errors) {
     return split(trim(text), '\n').back();
 }
 
-std::string describe_fault(int status, const LastWords& words, const std::vector<const FencedCopy*>& copies,
+std::string describe_fault(int status, const ExitRecord& words, const std::vector<const FencedCopy*>& copies,
                            unsigned seconds) {
     if (WIFEXITED(status)) return fmt::format("ended the program, with status {}", WEXITSTATUS(status));
     const int signal = WTERMSIG(status);
@@ -125,7 +125,7 @@ SideOutcome run_aside(const std::function<std::string()>& code, const std::vecto
     while (::waitpid(child, &status, 0) < 0) {
         if (errno != EINTR) throw_system_error("cannot wait for serial.cpp");
     }
-    LastWords words{};
+    ExitRecord words{};
     if (::pread(words_file.get(), &words, sizeof words, 0) < 0) throw_system_error("cannot hear from serial.cpp");
     if (words.returned) return {.text = words.text.data()};
     if (WIFSIGNALED(status) && is_from_outside(WTERMSIG(status)))

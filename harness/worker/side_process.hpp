@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/device/contents.hpp"
+#include "harness/runtime/device/contents.hpp"
 
 namespace cugrade {
 

@@ -46,11 +46,11 @@ has_header() {
 #endif"
 }
 
-# is_needed NAME GOAL. Each goal needs what those before it do: handout, product, classroom, tests.
+# is_needed NAME GOAL. Each goal needs what those before it do: handout, product, instructor, tests.
 is_needed() {
     case $1 in
         g++) true ;;
-        libarchive | utf8proc) [[ $2 == classroom || $2 == tests ]] ;;
+        libarchive | utf8proc) [[ $2 == instructor || $2 == tests ]] ;;
         doctest) [[ $2 == tests ]] ;;
         *) [[ $2 != handout ]] ;;
     esac

@@ -200,11 +200,11 @@ TEST_CASE_FIXTURE(Desk, "the serial library gets its arguments through the calle
 
 TEST_CASE_FIXTURE(Desk, "threads work in a program that is linked like a guest") {
     const Toolchain toolchain = Compiler().toolchain();
-    const Workshop workshop(toolchain, {}, Trust::Confined);
-    workshop.write("t.cpp",
-                   "#include <thread>\nint main() { int n = 0; std::thread([&] { n = 7; }).join(); return n; }");
-    REQUIRE(workshop.host_compiler(Arguments{"t.cpp"} + link_options()).succeeded);
-    CHECK(capture({.arguments = {workshop.path(kGuestFile)}}).status.code == 7);
+    const BuildDir build_dir(toolchain, {}, Trust::Confined);
+    build_dir.write("t.cpp",
+                    "#include <thread>\nint main() { int n = 0; std::thread([&] { n = 7; }).join(); return n; }");
+    REQUIRE(build_dir.host_compiler(Arguments{"t.cpp"} + link_options()).succeeded);
+    CHECK(capture({.arguments = {build_dir.path(kGuestFile)}}).status.code == 7);
 }
 
 TEST_CASE_FIXTURE(Desk, "the harness's own kernels compile") {

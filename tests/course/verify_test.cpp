@@ -1,8 +1,8 @@
 // The course and the examples, in a copy whose kernel.cu files are the stubs: the checkout's are the student's.
 #include <doctest/doctest.h>
 
-#include "grader/judge/course.hpp"
-#include "grader/judge/label.hpp"
+#include "grader/course/course.hpp"
+#include "grader/course/label.hpp"
 #include "tests/support/checking.hpp"
 
 namespace cugrade {

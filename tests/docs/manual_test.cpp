@@ -4,7 +4,7 @@
 #include <cctype>
 #include <set>
 
-#include "grader/handout/links.hpp"
+#include "grader/instructor/handout/links.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -54,7 +54,7 @@ void check_links(const std::string& text, const fs::path& page) {
 
 TEST_CASE("every link and anchor resolves") {
     check_links(read_file(checkout() / "README.md"), checkout() / "README.md");
-    check_links(read_file(checkout() / "grader/handout/template/README.md"), checkout() / "README.md");
+    check_links(read_file(checkout() / "grader/instructor/handout/template/README.md"), checkout() / "README.md");
     for (const fs::path& file : files_in({"docs", "exercises", "examples", "tests", "bench"})) {
         if (file.extension() == ".md") check_links(read_file(file), file);
     }

@@ -10,12 +10,12 @@ class ModestLink : public ScriptedLink {
 public:
     using ScriptedLink::ScriptedLink;
 
-    Heard receive(GuestMessage& message) override {
-        const Heard heard = ScriptedLink::receive(message);
+    Received receive(GuestMessage& message) override {
+        const Received received = ScriptedLink::receive(message);
         uint64_t& bytes = message.request.words[1];
-        if (message.request.call == protocol::Call::Allocate && bytes <= limits_for(Patience::Endless).device_bytes)
+        if (message.request.call == protocol::Call::Allocate && bytes <= limits_for(TimeBudget::Endless).device_bytes)
             bytes %= 1 << 16;
-        return heard;
+        return received;
     }
 };
 

@@ -2,12 +2,12 @@
 #include <algorithm>
 
 #include "harness/base/error.hpp"
-#include "harness/sim/loaded_module.hpp"
+#include "harness/sim/execute/loaded_module.hpp"
 
 namespace cugrade::sim {
 namespace {
 
-constexpr int64_t kFuzzSteps = 10'000;       // Far below the shortest Patience, hence a Machine and not a Device.
+constexpr int64_t kFuzzSteps = 10'000;       // Far below the shortest TimeBudget, hence a Machine and not a Device.
 constexpr uint32_t kSharedBytes = 48 << 10;  // ptxas refuses a kernel with more.
 
 // Large variables that a device has room for are merely slow.

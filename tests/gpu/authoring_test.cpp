@@ -1,5 +1,5 @@
 // Generators, data files and checkers in cases that only a GPU runs.
-#include "tests/authoring/example.hpp"
+#include "tests/author/example.hpp"
 #include "tests/gpu/on_gpu.hpp"
 
 namespace cugrade {

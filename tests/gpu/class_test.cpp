@@ -1,5 +1,5 @@
-#include "tests/classroom/small_class.hpp"
 #include "tests/gpu/on_gpu.hpp"
+#include "tests/grading/small_class.hpp"
 
 namespace cugrade {
 

@@ -1,8 +1,8 @@
-#include "grader/handout/delivery.hpp"
+#include "grader/instructor/handout/delivery.hpp"
 
 #include <doctest/doctest.h>
 
-#include "grader/handout/links.hpp"
+#include "grader/instructor/handout/links.hpp"
 #include "harness/base/error.hpp"
 #include "harness/sandbox/scratch.hpp"
 

@@ -1,9 +1,9 @@
 // A handout, from the instructor's command to the student's `make check`.
 #include <doctest/doctest.h>
 
-#include "grader/handout/contents.hpp"
-#include "grader/judge/shipped_reference.hpp"
-#include "grader/judge/stubs.hpp"
+#include "grader/course/shipped_reference.hpp"
+#include "grader/course/stubs.hpp"
+#include "grader/instructor/handout/contents.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/client/worker_client.hpp"

@@ -1,4 +1,4 @@
-#include "grader/judge/gpu_name.hpp"
+#include "grader/course/gpu_name.hpp"
 
 #include <doctest/doctest.h>
 

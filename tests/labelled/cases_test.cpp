@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <set>
 
-#include "grader/judge/label.hpp"
+#include "grader/course/label.hpp"
 #include "tests/support/checking.hpp"
 
 namespace cugrade {

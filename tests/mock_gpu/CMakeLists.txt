@@ -1,5 +1,5 @@
-if(NOT TARGET cugrade_intake)
+if(NOT TARGET cugrade_submissions)
     return()
 endif()
 cugrade_test(mock_gpu USES cugrade_front_door cugrade_report)
-add_dependencies(test-mock_gpu cugrade-classroom cugrade_mock_driver)
+add_dependencies(test-mock_gpu cugrade-instructor cugrade_mock_driver)

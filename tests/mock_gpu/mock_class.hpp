@@ -1,7 +1,7 @@
 // A class that is graded on the mock driver's GPU, for GPUs and faults that no test machine has.
 #pragma once
 
-#include "tests/classroom/small_class.hpp"
+#include "tests/grading/small_class.hpp"
 
 namespace cugrade {
 

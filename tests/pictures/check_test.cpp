@@ -1,7 +1,7 @@
 // The terminal's picture, as a student meets it.
 #include <doctest/doctest.h>
 
-#include "grader/pictures/pictures.hpp"
+#include "grader/student/pictures/pictures.hpp"
 #include "tests/pictures/mistakes.hpp"
 
 namespace cugrade {

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <functional>
 
-#include "grader/pictures/patterns.hpp"
-#include "grader/pictures/terminal_map.hpp"
+#include "grader/student/pictures/patterns.hpp"
+#include "grader/student/pictures/terminal_map.hpp"
 
 namespace cugrade {
 

@@ -1,7 +1,7 @@
 // Traces of real kernels.
 #include <doctest/doctest.h>
 
-#include "grader/pictures/buffer_map.hpp"
+#include "grader/student/pictures/buffer_map.hpp"
 #include "harness/base/error.hpp"
 #include "tests/support/checking.hpp"
 
@@ -51,11 +51,11 @@ TEST_CASE("a long trace is cut, but keeps every writer and the accesses that go 
     const Replay replay = traced("vector-add", labelled_case("vector-add/no-bounds-check.cu"), "n=270001");
     const RunTrace& trace = replay.trace;
     constexpr uint64_t kRequests = uint64_t{1055} * 8 * 3;
-    constexpr uint64_t kStrayRequests = 9;
-    CHECK(trace.requests.size() == kMostTracedRequests + kStrayRequests);
+    constexpr uint64_t kInvalidRequests = 9;
+    CHECK(trace.requests.size() == kMostTracedRequests + kInvalidRequests);
     CHECK(trace.requests.size() + trace.requests_left_out >= kRequests);
     CHECK(trace.launches.at(0).whole_blocks == kMostTracedRequests / 24);
-    CHECK(trace.requests.back().strays == ~0U);
+    CHECK(trace.requests.back().invalid_lanes == ~0U);
 
     const BufferMap map = damaged_buffer(replay).value();
     CHECK(map.writer_of(270000)->block == 1054);

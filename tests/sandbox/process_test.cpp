@@ -25,9 +25,9 @@ std::string start_error(const Command& command) {
 
 // A pipe that every process under test holds open, so that its end shows that they have all gone.
 struct Witness : Pipe {
-    std::string next(int patience_ms = 30'000) const {
+    std::string next(int budget_ms = 30'000) const {
         pollfd event{source.get(), POLLIN, 0};
-        if (::poll(&event, 1, patience_ms) != 1) return "(still held)";
+        if (::poll(&event, 1, budget_ms) != 1) return "(still held)";
         std::array<char, 4096> text{};
         return ::read(source.get(), text.data(), text.size() - 1) > 0 ? text.data() : "(closed)";
     }

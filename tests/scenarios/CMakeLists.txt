@@ -1,4 +1,4 @@
-if(NOT TARGET cugrade_intake)
+if(NOT TARGET cugrade_submissions)
     return()
 endif()
 

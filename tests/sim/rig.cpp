@@ -40,7 +40,7 @@ Rig::Rig(const std::string& text, Simulation simulation) : device_(make_simulato
         tags_.push_back(comment != std::string::npos ? line.substr(comment + 3) : std::string(trim(line)));
     }
     module_ = device_->load({.sources = {{"kernel.cu", "kernel.cu"}}}, ptx::parse(code));
-    device_->begin_call(Patience::Short);
+    device_->begin_call(TimeBudget::Short);
 }
 
 Allocation& Rig::allocate(const std::string& name, uint64_t words, Residence residence) {

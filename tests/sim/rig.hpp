@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/sim/simulator.hpp"
+#include "harness/sim/execute/simulator.hpp"
 
 namespace cugrade::sim::test {
 

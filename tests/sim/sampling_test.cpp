@@ -57,13 +57,13 @@ TEST_CASE("a sampled call gives up, with no finding, once its copies and fills a
     const Rows first{sample.data.address, 24 * kMiB};
     const Rows second{sample.data.address + 24 * kMiB, 24 * kMiB};
     for (int call = 0; call < 2; ++call) {
-        sample.rig.device().begin_call(Patience::Short);
+        sample.rig.device().begin_call(TimeBudget::Short);
         CHECK(!sample.run(FillCommand{first, 0, 24 * kMiB}).gave_up);
         CHECK(!sample.run(CopyCommand{second, first, 24 * kMiB}).gave_up);
         CHECK(sample.run(CopyCommand{first, second, 24 * kMiB}).gave_up);
         CHECK(sample.rig.device().take_observations().findings.empty());
     }
-    sample.rig.device().begin_call(Patience::Short);
+    sample.rig.device().begin_call(TimeBudget::Short);
     CHECK(sample.run(FillCommand{{first.address, 65 * kMiB}, 0, 65 * kMiB}).gave_up);
 }
 

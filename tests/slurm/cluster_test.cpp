@@ -1,8 +1,8 @@
 // `cugrade grade --slurm`, on the cluster that with_cluster.sh starts. Its arrays hold at most three tasks.
 #include <csignal>
 
-#include "tests/classroom/messy_grading.hpp"
-#include "tests/classroom/small_class.hpp"
+#include "tests/grading/messy_grading.hpp"
+#include "tests/grading/small_class.hpp"
 
 namespace cugrade {
 namespace {

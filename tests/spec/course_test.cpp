@@ -1,7 +1,7 @@
 // The specs that ship with the course.
 #include <doctest/doctest.h>
 
-#include "grader/spec/spec.hpp"
+#include "grader/course/spec/spec.hpp"
 
 namespace cugrade {
 namespace {

@@ -1,4 +1,4 @@
-#include "grader/spec/expression.hpp"
+#include "grader/course/spec/expression.hpp"
 
 #include <doctest/doctest.h>
 

@@ -4,7 +4,7 @@
 #include <doctest/doctest.h>
 #include <unistd.h>
 
-#include "grader/spec/spec.hpp"
+#include "grader/course/spec/spec.hpp"
 #include "tests/support/editing.hpp"
 
 namespace cugrade {

@@ -15,7 +15,7 @@
 namespace cugrade {
 namespace {
 
-constexpr int kBrowserPatienceMs = 300'000;
+constexpr int kBrowserTimeoutMs = 300'000;
 
 Command browser_command(const fs::path& profile, int socket) {
     const std::optional<fs::path> program = find_browser();
@@ -161,7 +161,7 @@ int Browser::send(const std::string& method, const Json& parameters) {
 Json Browser::receive() {
     while (unread_.find('\0') == std::string::npos) {
         pollfd waiting{.fd = socket_.get(), .events = POLLIN};
-        if (poll(&waiting, 1, kBrowserPatienceMs) != 1) throw Error("Chromium does not answer");
+        if (poll(&waiting, 1, kBrowserTimeoutMs) != 1) throw Error("Chromium does not answer");
         char bytes[1 << 16];
         const ssize_t size = read(socket_.get(), bytes, sizeof bytes);
         if (size <= 0) throw Error("Chromium has ended");

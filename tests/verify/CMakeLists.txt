@@ -1,1 +1,1 @@
-cugrade_test(verify USES cugrade_front_door cugrade_authoring)
+cugrade_test(verify USES cugrade_front_door cugrade_author)

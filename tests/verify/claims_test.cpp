@@ -1,4 +1,4 @@
-#include "grader/authoring/claims.hpp"
+#include "grader/instructor/author/claims.hpp"
 
 #include <doctest/doctest.h>
 

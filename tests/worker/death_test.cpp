@@ -1,5 +1,5 @@
 // How the end of host code is put into words.
-#include "harness/worker/death.hpp"
+#include "harness/runtime/calls/death.hpp"
 
 #include <doctest/doctest.h>
 

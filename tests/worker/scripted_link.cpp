@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "harness/base/text.hpp"
-#include "harness/worker/runtime.hpp"
+#include "harness/runtime/calls/runtime.hpp"
 
 namespace cugrade::test {
 namespace {
@@ -86,17 +86,17 @@ GuestMessage ScriptedLink::compose(Call call, std::string_view rest) const {
     return message;
 }
 
-Link::Heard ScriptedLink::receive(GuestMessage& message) {
+Link::Received ScriptedLink::receive(GuestMessage& message) {
     while (next_line_ < lines_.size()) {
         const std::string_view line = trim(lines_[next_line_++]);
         const std::string name(line.substr(0, line.find(' ')));
-        if (name == "Silence") return Heard::Silence;
+        if (name == "Silence") return Received::Silence;
         if (const std::optional<Call> call = call_named(name)) {
             message = compose(*call, line.substr(name.size()));
-            return Heard::Request;
+            return Received::Request;
         }
     }
-    return Heard::End;
+    return Received::End;
 }
 
 bool ScriptedLink::send(protocol::Order order, std::string_view payload, int /*descriptor*/) {

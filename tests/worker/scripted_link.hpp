@@ -12,7 +12,7 @@
 
 #include <vector>
 
-#include "harness/worker/link.hpp"
+#include "harness/runtime/calls/link.hpp"
 
 namespace cugrade::test {
 
@@ -21,7 +21,7 @@ public:
     explicit ScriptedLink(std::string_view script);
 
     void begin_call(const Limits& /*limits*/) override {}
-    Heard receive(GuestMessage& message) override;
+    Received receive(GuestMessage& message) override;
     bool send(protocol::Order order, std::string_view payload, int descriptor) override;
     Ending end() override { return {}; }
     std::string take_printed() override { return {}; }

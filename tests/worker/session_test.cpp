@@ -199,7 +199,7 @@ TEST_CASE("a flood of calls is cut short") {
         for (; times > 0; --times) script += line + "\n";
         return script;
     };
-    constexpr Limits kLimits = limits_for(Patience::Short);
+    constexpr Limits kLimits = limits_for(TimeBudget::Short);
     CHECK(Conversation(repeated("Free 0x10000", 1000)).record.findings.size() == 32);
     CHECK(Conversation(repeated("Allocate 1 1", kLimits.allocations + 1)).record.findings.at(0).kind == Kind::Limit);
     const Conversation launches("FindKernel 0 : store\n" +

@@ -1,6 +1,6 @@
 #include "tests/worker/stage.hpp"
 
-#include "harness/sim/simulator.hpp"
+#include "harness/sim/execute/simulator.hpp"
 
 namespace cugrade::test {
 namespace {
@@ -63,7 +63,7 @@ Stage::Stage(std::unique_ptr<Link> link, Residence residence)
 }
 
 Record Stage::call_solve() {
-    return with_observations(session_.call_solve({{data_->allocation().address}, {data_.get()}, Patience::Short}));
+    return with_observations(session_.call_solve({{data_->allocation().address}, {data_.get()}, TimeBudget::Short}));
 }
 
 Record Stage::run_to_end() { return with_observations(session_.run_to_end()); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/worker/session.hpp"
+#include "harness/runtime/calls/session.hpp"
 
 namespace cugrade::test {
 

@@ -12,9 +12,9 @@ namespace {
 
 class BarrierChecker : public Checker {
 public:
-    explicit BarrierChecker(const Scene& scene) : scene_(scene) {}
+    explicit BarrierChecker(const LaunchContext& context) : context_(context) {}
 
-    void on_barrier(const Meeting& meeting) override {
+    void on_barrier(const BarrierEvent& meeting) override {
         if (!meeting.whole_block) return;
         const Waiter& first = meeting.waiters.front();
         // With a count of threads it is no __syncthreads: producers and consumers each have their own instruction.
@@ -60,10 +60,10 @@ public:
     }
 
 private:
-    std::string name(const Waiter& waiter) const { return scene_.launch.thread_name(waiter.who); }
+    std::string name(const Waiter& waiter) const { return context_.launch.thread_name(waiter.who); }
 
     Finding& add(Severity severity, Site key, Site site, std::string message) {
-        Finding finding = scene_.finding(Kind::BarrierDivergence, site, std::move(message));
+        Finding finding = context_.finding(Kind::BarrierDivergence, site, std::move(message));
         finding.severity = severity;
         if (severity == Severity::Warning) finding.title = "threads return before a barrier";
         return found_.try_emplace({severity, key}, std::move(finding)).first->second;
@@ -71,18 +71,20 @@ private:
 
     void report_apart(const Waiter& first, const Waiter& other, const std::string& why) {
         if (found_.contains({Severity::Error, first.who.site})) return;
-        const SourceLine& elsewhere = scene_.sites[other.who.site];
+        const SourceLine& elsewhere = context_.sites[other.who.site];
         add(Severity::Error, first.who.site, first.who.site,
             fmt::format("{} waits here, while {} waits at line {}. {}", name(first), name(other), elsewhere.line, why))
             .related = elsewhere;
     }
 
-    const Scene& scene_;
+    const LaunchContext& context_;
     std::map<std::pair<Severity, Site>, Finding> found_;
 };
 
 }  // namespace
 
-std::unique_ptr<Checker> make_barrier_checker(const Scene& scene) { return std::make_unique<BarrierChecker>(scene); }
+std::unique_ptr<Checker> make_barrier_checker(const LaunchContext& context) {
+    return std::make_unique<BarrierChecker>(context);
+}
 
 }  // namespace cugrade::sim

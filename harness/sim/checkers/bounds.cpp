@@ -11,19 +11,19 @@ namespace {
 
 class BoundsChecker : public Checker {
 public:
-    explicit BoundsChecker(const Scene& scene) : scene_(scene) {}
+    explicit BoundsChecker(const LaunchContext& context) : context_(context) {}
 
     // Of the buffers that one line misses, it speaks of the earliest: of `a` in c[i] = a[i] + b[i].
-    void on_stray(const Stray& stray) override {
-        const uint64_t precedence = stray.buffer.allocation != nullptr ? stray.buffer.allocation->serial : 0;
-        const auto [known, is_new] = lines_.try_emplace({stray.who.site, stray.fault});
+    void on_invalid_access(const InvalidAccess& access) override {
+        const uint64_t precedence = access.buffer.allocation != nullptr ? access.buffer.allocation->serial : 0;
+        const auto [known, is_new] = lines_.try_emplace({access.who.site, access.fault});
         Line& line = known->second;
-        if (!is_new && line.finding.launch != scene_.launch.index) return;
-        if (is_new || precedence < line.precedence) line = {describe(stray), precedence};
+        if (!is_new && line.finding.launch != context_.launch.index) return;
+        if (is_new || precedence < line.precedence) line = {describe(access), precedence};
         if (precedence != line.precedence) return;
-        LaneMask& seen = line.lanes_by_warp[stray.who.block * kWarpSize + stray.who.warp];
-        line.threads += std::popcount(stray.who.lanes & ~seen);
-        seen |= stray.who.lanes;
+        LaneMask& seen = line.lanes_by_warp[access.who.block * kWarpSize + access.who.warp];
+        line.threads += std::popcount(access.who.lanes & ~seen);
+        seen |= access.who.lanes;
     }
 
     void report(Observations& observations) override {
@@ -43,13 +43,13 @@ private:
         std::unordered_map<uint64_t, LaneMask> lanes_by_warp;
     };
 
-    static std::string outside(const Stray& stray) {
-        const Buffer& buffer = stray.buffer;
-        const uint32_t size = buffer.element_bytes(stray.instruction.element_bytes);
+    static std::string outside(const InvalidAccess& access) {
+        const Buffer& buffer = access.buffer;
+        const uint32_t size = buffer.element_bytes(access.instruction.element_bytes);
         // A vector may start inside and end outside.
-        const bool starts_inside = stray.offset >= 0 && static_cast<uint64_t>(stray.offset) < buffer.bytes;
+        const bool starts_inside = access.offset >= 0 && static_cast<uint64_t>(access.offset) < buffer.bytes;
         const std::string element =
-            buffer.element_name(starts_inside ? static_cast<int64_t>(buffer.bytes) : stray.offset, size);
+            buffer.element_name(starts_inside ? static_cast<int64_t>(buffer.bytes) : access.offset, size);
         if (buffer.space == Space::Local || buffer.space == Space::Parameter) {
             return fmt::format("{}, which have {} in all.", element, count_of(buffer.bytes, "byte"));
         }
@@ -62,40 +62,40 @@ private:
         return text;
     }
 
-    static std::string object_of(const Stray& stray) {
-        const uint32_t size = stray.instruction.element_bytes;
-        if (stray.fault == Fault::WildPointer && stray.buffer.allocation != nullptr)
+    static std::string object_of(const InvalidAccess& access) {
+        const uint32_t size = access.instruction.element_bytes;
+        if (access.fault == Fault::WildPointer && access.buffer.allocation != nullptr)
             return "through a cudaArray_t, which is no pointer. A kernel can reach an array only through a texture.";
-        switch (stray.fault) {
-            case Fault::Outside: return outside(stray);
-            case Fault::Freed: return stray.buffer.element_name(stray.offset, size) + ", which had been freed.";
+        switch (access.fault) {
+            case Fault::Outside: return outside(access);
+            case Fault::Freed: return access.buffer.element_name(access.offset, size) + ", which had been freed.";
             case Fault::HostPointer:
-                return (stray.buffer.name.empty() ? "memory" : stray.buffer.element_name(stray.offset, size)) +
+                return (access.buffer.name.empty() ? "memory" : access.buffer.element_name(access.offset, size)) +
                        " through a host pointer. A kernel can reach only device, managed or pinned memory.";
             case Fault::NullPointer: return "through a null pointer.";
             case Fault::ReadOnly:
-                return stray.buffer.element_name(stray.offset, size) + ", which a kernel may only read.";
+                return access.buffer.element_name(access.offset, size) + ", which a kernel may only read.";
             case Fault::Misaligned:
                 return fmt::format(
                     "{0} bytes at once from byte {1} of {2}, but such an access must start at a multiple of {0}.",
-                    stray.instruction.access_bytes(), stray.offset,
-                    stray.buffer.allocation != nullptr ? stray.buffer.allocation->description()
-                                                       : std::string(stray.buffer.name));
-            default: return fmt::format("address {:#x}, which lies in no buffer.", stray.address);
+                    access.instruction.access_bytes(), access.offset,
+                    access.buffer.allocation != nullptr ? access.buffer.allocation->description()
+                                                        : std::string(access.buffer.name));
+            default: return fmt::format("address {:#x}, which lies in no buffer.", access.address);
         }
     }
 
     // Empty for the usual overrun of a buffer by a spare thread, of which the exercise knows more.
-    static const char* hint_for(const Stray& stray) {
-        const Buffer& buffer = stray.buffer;
-        switch (stray.fault) {
+    static const char* hint_for(const InvalidAccess& access) {
+        const Buffer& buffer = access.buffer;
+        switch (access.fault) {
             case Fault::HostPointer:
             case Fault::NullPointer: return "look at the pointers in the launch. Where did each come from?";
             case Fault::Freed: return "a buffer has to outlive every launch that uses it.";
             case Fault::Outside: break;
             default: return "";
         }
-        if (stray.instruction.op == Op::Fetch)
+        if (access.instruction.op == Op::Fetch)
             return "the texture is larger than the memory behind it. Check the sizes in its cudaResourceDesc.";
         if (buffer.space == Space::Local) return "how many elements can that array be asked to hold, at most?";
         if (buffer.space == Space::Shared) {
@@ -105,27 +105,29 @@ private:
         return is_own ? "compare that buffer's size, in bytes, with the largest index that any thread works out." : "";
     }
 
-    Finding describe(const Stray& stray) const {
-        const bool misaligned = stray.fault == Fault::Misaligned;
-        const bool reads = stray.kind == AccessKind::Read;
-        Finding finding = scene_.finding(
-            misaligned ? Kind::MisalignedAccess : Kind::OutOfBounds, stray.who.site,
-            fmt::format("{} {} {}", scene_.launch.thread_name(stray.who), reads ? "read" : "wrote", object_of(stray)));
+    Finding describe(const InvalidAccess& access) const {
+        const bool misaligned = access.fault == Fault::Misaligned;
+        const bool reads = access.kind == AccessKind::Read;
+        Finding finding = context_.finding(misaligned ? Kind::MisalignedAccess : Kind::OutOfBounds, access.who.site,
+                                           fmt::format("{} {} {}", context_.launch.thread_name(access.who),
+                                                       reads ? "read" : "wrote", object_of(access)));
         finding.title =
-            stray.fault == Fault::HostPointer
+            access.fault == Fault::HostPointer
                 ? "a kernel was given a host pointer"
                 : fmt::format("{} {}", misaligned ? "misaligned" : "out-of-bounds", reads ? "read" : "write");
-        finding.hint = hint_for(stray);
-        finding.needs_confirming = !misaligned && reads && stray.buffer.space == Space::Shared;
+        finding.hint = hint_for(access);
+        finding.needs_confirming = !misaligned && reads && access.buffer.space == Space::Shared;
         return finding;
     }
 
-    const Scene& scene_;
+    const LaunchContext& context_;
     std::map<std::pair<Site, Fault>, Line> lines_;
 };
 
 }  // namespace
 
-std::unique_ptr<Checker> make_bounds_checker(const Scene& scene) { return std::make_unique<BoundsChecker>(scene); }
+std::unique_ptr<Checker> make_bounds_checker(const LaunchContext& context) {
+    return std::make_unique<BoundsChecker>(context);
+}
 
 }  // namespace cugrade::sim

@@ -4,10 +4,10 @@
 #include <memory>
 #include <span>
 
-#include "harness/device/device.hpp"
-#include "harness/sim/checkers/scene.hpp"
-#include "harness/sim/lanes.hpp"
-#include "harness/sim/region.hpp"
+#include "harness/runtime/device/device.hpp"
+#include "harness/sim/checkers/launch_context.hpp"
+#include "harness/sim/memory/lanes.hpp"
+#include "harness/sim/memory/region.hpp"
 
 namespace cugrade::sim {
 
@@ -15,7 +15,7 @@ enum class AccessKind : uint8_t { Read, Write, Atomic };
 
 // Lanes of one instruction that reach the same region.
 struct Access {
-    Actor who;
+    LaneGroup who;
     const Instruction& instruction;
     AccessKind kind;
     const Region& region;
@@ -27,8 +27,8 @@ struct Access {
 enum class Fault : uint8_t { Outside, Freed, HostPointer, NullPointer, WildPointer, ReadOnly, Misaligned };
 
 // One lane's access that was not carried out.
-struct Stray {
-    Actor who;
+struct InvalidAccess {
+    LaneGroup who;
     const Instruction& instruction;
     AccessKind kind;
     Fault fault;
@@ -40,7 +40,7 @@ struct Stray {
 // Lanes of one tex instruction that name the same texture. Each texel that they then read is an Access too, whose
 // instruction has Op::Fetch and the texel's size.
 struct Fetch {
-    Actor who;
+    LaneGroup who;
     const Instruction& instruction;
     uint64_t handle;
     const Texture* texture;  // Null if there is none.
@@ -53,12 +53,12 @@ enum class Consumer : uint8_t { Address, Branch, Printing, Output, Host };
 
 // Threads that wait at one barrier or warp instruction.
 struct Waiter {
-    Actor who;
+    LaneGroup who;
     const Instruction* instruction;
     LaneMask members = 0;  // The mask that a warp instruction was given.
 };
 
-struct Meeting {
+struct BarrierEvent {
     uint32_t slot;
     uint32_t barrier;
     bool whole_block;
@@ -85,14 +85,14 @@ public:
     virtual void on_release(const Region& /*region*/) {}
 
     virtual void on_access(const Access& /*access*/) {}
-    virtual void on_stray(const Stray& /*stray*/) {}
+    virtual void on_invalid_access(const InvalidAccess& /*access*/) {}
     virtual void on_fetch(const Fetch& /*fetch*/) {}
     // `what` names the output, for that consumer.
     virtual void on_undefined(OriginId /*origin*/, Consumer /*consumer*/, Site /*site*/, std::string_view /*what*/) {}
 
-    virtual void on_barrier(const Meeting& /*meeting*/) {}
-    virtual void on_warp_meeting(const Actor& /*who*/, bool /*orders_memory*/) {}
-    virtual void on_fence(const Actor& /*who*/, bool /*block_scope*/) {}
+    virtual void on_barrier(const BarrierEvent& /*meeting*/) {}
+    virtual void on_warp_meeting(const LaneGroup& /*who*/, bool /*orders_memory*/) {}
+    virtual void on_fence(const LaneGroup& /*who*/, bool /*block_scope*/) {}
     virtual void on_outside_mask(const Waiter& /*lanes_left_out*/) {}
     virtual void on_deadlock(std::span<const Waiter> /*waiters*/) {}
 
@@ -100,11 +100,11 @@ public:
     virtual void report(Observations& observations) = 0;
 };
 
-std::unique_ptr<Checker> make_bounds_checker(const Scene& scene);
-std::unique_ptr<Checker> make_barrier_checker(const Scene& scene);
-std::unique_ptr<Checker> make_race_checker(const Scene& scene);
-std::unique_ptr<Checker> make_undefined_checker(const Scene& scene);
-std::unique_ptr<Checker> make_texture_checker(const Scene& scene);
-std::unique_ptr<Checker> make_counters(const Scene& scene);
+std::unique_ptr<Checker> make_bounds_checker(const LaunchContext& context);
+std::unique_ptr<Checker> make_barrier_checker(const LaunchContext& context);
+std::unique_ptr<Checker> make_race_checker(const LaunchContext& context);
+std::unique_ptr<Checker> make_undefined_checker(const LaunchContext& context);
+std::unique_ptr<Checker> make_texture_checker(const LaunchContext& context);
+std::unique_ptr<Checker> make_counters(const LaunchContext& context);
 
 }  // namespace cugrade::sim

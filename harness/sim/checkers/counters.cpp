@@ -8,7 +8,7 @@ namespace {
 
 class LineCounters : public Checker {
 public:
-    explicit LineCounters(const Scene& scene) : scene_(scene) {}
+    explicit LineCounters(const LaunchContext& context) : context_(context) {}
 
     void on_access(const Access& access) override {
         if (access.instruction.op == Op::NoteRead || access.instruction.op == Op::Fetch) return;
@@ -59,7 +59,7 @@ public:
 
     void report(Observations& observations) override {
         for (Site site = 0; site < by_site_.size(); ++site) {
-            if (by_site_[site]) observations.counters.lines.push_back({scene_.sites[site], *by_site_[site]});
+            if (by_site_[site]) observations.counters.lines.push_back({context_.sites[site], *by_site_[site]});
         }
         observations.counters.bytes_loaded_from = std::exchange(bytes_loaded_from_, {});
         by_site_.clear();
@@ -98,7 +98,7 @@ private:
         (loaded != 0 ? counts.shared_load_conflicts : counts.shared_store_conflicts) += passes.taken - passes.ideal;
     }
 
-    const Scene& scene_;
+    const LaunchContext& context_;
     std::vector<std::optional<Counts>> by_site_;
     std::vector<std::optional<Counts>> before_launch_;
     std::vector<std::pair<Site, Counts>> last_launch_;
@@ -109,6 +109,6 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Checker> make_counters(const Scene& scene) { return std::make_unique<LineCounters>(scene); }
+std::unique_ptr<Checker> make_counters(const LaunchContext& context) { return std::make_unique<LineCounters>(context); }
 
 }  // namespace cugrade::sim

@@ -38,7 +38,7 @@ HappensBefore::Horizon HappensBefore::horizon(uint32_t slot, Space space) const 
             threads_per_block_};
 }
 
-void HappensBefore::barrier(const Meeting& meeting) {
+void HappensBefore::barrier(const BarrierEvent& meeting) {
     if (!meeting.whole_block) return partial_barrier(meeting);
     BlockClocks& block = blocks_[meeting.slot];
     block.barrier = ++now_;
@@ -57,7 +57,7 @@ void HappensBefore::barrier(const Meeting& meeting) {
     }
 }
 
-void HappensBefore::partial_barrier(const Meeting& meeting) {
+void HappensBefore::partial_barrier(const BarrierEvent& meeting) {
     BlockClocks& block = blocks_[meeting.slot];
     Channel*& channel = block.own_channels[meeting.barrier];
     ++now_;
@@ -82,7 +82,7 @@ void HappensBefore::LaneClocks::meet(LaneMask lanes, Time now) {
     for_each_lane(lanes, [&](int lane) { pairs[lane] = joined; });
 }
 
-void HappensBefore::warp_meeting(const Actor& who, bool orders_memory) {
+void HappensBefore::warp_meeting(const LaneGroup& who, bool orders_memory) {
     WarpClocks& warp = blocks_[who.slot].warps[who.warp];
     // A shuffle or a vote does not publish writes, but no lane leaves it before all have made their earlier reads.
     (orders_memory ? warp.synced : warp.met).meet(who.lanes, ++now_);
@@ -91,7 +91,7 @@ void HappensBefore::warp_meeting(const Actor& who, bool orders_memory) {
     for (Fenced& fence : warp.fences) fence.holders |= (fence.holders & who.lanes) != 0 ? who.lanes : 0;
 }
 
-HappensBefore::Snapshot HappensBefore::snapshot(const Actor& who) const {
+HappensBefore::Snapshot HappensBefore::snapshot(const LaneGroup& who) const {
     constexpr size_t kMostLinks = 1024;  // A thread that takes a million locks passes on only the latest.
     const BlockClocks& block = blocks_[who.slot];
     const WarpClocks& warp = block.warps[who.warp];
@@ -111,7 +111,7 @@ HappensBefore::Snapshot HappensBefore::snapshot(const Actor& who) const {
     return known;
 }
 
-void HappensBefore::fence(const Actor& who, bool block_scope) {
+void HappensBefore::fence(const LaneGroup& who, bool block_scope) {
     ++now_;
     std::vector<Fenced>& fences = blocks_[who.slot].warps[who.warp].fences;
     for (Fenced& old : fences) old.holders &= old.block_scope >= block_scope ? ~who.lanes : kAllLanes;
@@ -152,7 +152,7 @@ void HappensBefore::acquire(std::vector<Acquired>& acquired, Acquired news) cons
     acquired.insert(later.base(), news);
 }
 
-void HappensBefore::communicate(const Actor& who, int lane, uint64_t location, bool acquires, bool releases) {
+void HappensBefore::communicate(const LaneGroup& who, int lane, uint64_t location, bool acquires, bool releases) {
     BlockClocks& block = blocks_[who.slot];
     WarpClocks& warp = block.warps[who.warp];
     for (const auto* fences : {&warp.fences, &block.fences}) {
@@ -170,7 +170,7 @@ void HappensBefore::communicate(const Actor& who, int lane, uint64_t location, b
     }
 }
 
-bool HappensBefore::orders(Stamp earlier, bool earlier_only_read, const Actor& who, int lane) {
+bool HappensBefore::orders(Stamp earlier, bool earlier_only_read, const LaneGroup& who, int lane) {
     if (warp_key(earlier.thread) == warp_key(first_thread(who))) {
         const WarpClocks& warp = blocks_[who.slot].warps[who.warp];
         const int other = static_cast<int>(earlier.thread % kWarpSize);
@@ -181,7 +181,7 @@ bool HappensBefore::orders(Stamp earlier, bool earlier_only_read, const Actor& w
 }
 
 // Breadth first, since the channel that was acquired last nearly always has the answer.
-bool HappensBefore::channels_order(Stamp earlier, const Actor& who, int lane) {
+bool HappensBefore::channels_order(Stamp earlier, const LaneGroup& who, int lane) {
     const uint64_t query = ++queries_;
     std::vector<std::pair<Channel*, Time>> reached;
     const auto latest_by = [&](const std::vector<Channel::Entry>& entries, Time time, LaneMask lanes) {

@@ -42,17 +42,17 @@ public:
     // Returns true if the clock had to start again, which makes all stamps meaningless.
     bool start_launch(uint32_t warps_per_block);
     void start_block(uint64_t block, uint32_t slot);
-    void barrier(const Meeting& meeting);
-    void warp_meeting(const Actor& who, bool orders_memory);
-    void fence(const Actor& who, bool block_scope);
+    void barrier(const BarrierEvent& meeting);
+    void warp_meeting(const LaneGroup& who, bool orders_memory);
+    void fence(const LaneGroup& who, bool block_scope);
     // For a strong access. `location` is unique among the launch's addresses of all spaces.
-    void communicate(const Actor& who, int lane, uint64_t location, bool acquires, bool releases);
+    void communicate(const LaneGroup& who, int lane, uint64_t location, bool acquires, bool releases);
 
     Time now() const { return now_; }
-    uint32_t first_thread(const Actor& who) const { return blocks_[who.slot].first_thread + who.warp * kWarpSize; }
+    uint32_t first_thread(const LaneGroup& who) const { return blocks_[who.slot].first_thread + who.warp * kWarpSize; }
     Horizon horizon(uint32_t slot, Space space) const;
     // For what the horizon does not cover.
-    bool orders(Stamp earlier, bool earlier_only_read, const Actor& who, int lane);
+    bool orders(Stamp earlier, bool earlier_only_read, const LaneGroup& who, int lane);
 
 private:
     struct Channel;
@@ -113,11 +113,11 @@ private:
         std::map<uint64_t, Channel*> own_channels;  // For what only this block can see.
     };
 
-    Snapshot snapshot(const Actor& who) const;
+    Snapshot snapshot(const LaneGroup& who) const;
     void release(const std::shared_ptr<const Snapshot>& snapshot, Channel*& channel);
     void acquire(std::vector<Acquired>& acquired, Acquired news) const;
-    void partial_barrier(const Meeting& meeting);
-    bool channels_order(Stamp earlier, const Actor& who, int lane);
+    void partial_barrier(const BarrierEvent& meeting);
+    bool channels_order(Stamp earlier, const LaneGroup& who, int lane);
 
     Time now_ = 0;
     Time launch_start_ = 0;

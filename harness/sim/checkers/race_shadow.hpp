@@ -5,15 +5,15 @@
 
 namespace cugrade::sim {
 
-enum class Manner : uint8_t { Read, Write, StrongRead, StrongWrite, Atomic };
+enum class AccessType : uint8_t { Read, Write, StrongRead, StrongWrite, Atomic };
 
 struct Trace {
     Stamp stamp;
-    uint32_t site_and_manner = 0;
+    uint32_t site_and_type = 0;
 
-    static uint32_t pack(Site site, Manner manner) { return site << 3 | static_cast<uint32_t>(manner); }
-    Site site() const { return site_and_manner >> 3; }
-    Manner manner() const { return static_cast<Manner>(site_and_manner & 7); }
+    static uint32_t pack(Site site, AccessType type) { return site << 3 | static_cast<uint32_t>(type); }
+    Site site() const { return site_and_type >> 3; }
+    AccessType type() const { return static_cast<AccessType>(site_and_type & 7); }
 };
 
 // Reads do not conflict with each other, nor do atomics, so many may be current. Two are kept: the latest, and one

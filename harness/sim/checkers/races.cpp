@@ -13,31 +13,32 @@ namespace {
 
 using Horizon = HappensBefore::Horizon;
 
-Manner manner_of(const Access& access) {
-    if (access.kind == AccessKind::Atomic) return Manner::Atomic;
-    if (access.kind == AccessKind::Read) return access.instruction.is_strong ? Manner::StrongRead : Manner::Read;
-    return access.instruction.is_strong ? Manner::StrongWrite : Manner::Write;
+AccessType access_type_of(const Access& access) {
+    if (access.kind == AccessKind::Atomic) return AccessType::Atomic;
+    if (access.kind == AccessKind::Read)
+        return access.instruction.is_strong ? AccessType::StrongRead : AccessType::Read;
+    return access.instruction.is_strong ? AccessType::StrongWrite : AccessType::Write;
 }
 
-bool only_reads(Manner manner) { return manner == Manner::Read || manner == Manner::StrongRead; }
+bool only_reads(AccessType type) { return type == AccessType::Read || type == AccessType::StrongRead; }
 
-const char* verb_for(Manner manner) {
-    return manner == Manner::Atomic ? "atomically updated" : only_reads(manner) ? "read" : "wrote";
+const char* verb_for(AccessType type) {
+    return type == AccessType::Atomic ? "atomically updated" : only_reads(type) ? "read" : "wrote";
 }
 
 class RaceChecker : public Checker {
 public:
-    RaceChecker(const Scene& scene, std::function<void(const Race&)> listener)
-        : scene_(scene), listener_(std::move(listener)) {}
+    RaceChecker(const LaunchContext& context, std::function<void(const Race&)> listener)
+        : context_(context), listener_(std::move(listener)) {}
 
     void on_launch() override {
-        if (order_.start_launch(scene_.launch.warps_per_block())) shadows_.clear();
+        if (order_.start_launch(context_.launch.warps_per_block())) shadows_.clear();
     }
     void on_block(uint64_t block, uint32_t slot) override { order_.start_block(block, slot); }
     void on_release(const Region& region) override { shadows_.erase(&region); }
-    void on_barrier(const Meeting& meeting) override { order_.barrier(meeting); }
-    void on_warp_meeting(const Actor& who, bool orders_memory) override { order_.warp_meeting(who, orders_memory); }
-    void on_fence(const Actor& who, bool block_scope) override { order_.fence(who, block_scope); }
+    void on_barrier(const BarrierEvent& meeting) override { order_.barrier(meeting); }
+    void on_warp_meeting(const LaneGroup& who, bool orders_memory) override { order_.warp_meeting(who, orders_memory); }
+    void on_fence(const LaneGroup& who, bool block_scope) override { order_.fence(who, block_scope); }
 
     void on_access(const Access& access) override {
         const Instruction& instruction = access.instruction;
@@ -46,12 +47,14 @@ public:
         RaceShadow& shadow = shadows_.try_emplace(&access.region, access.region.bytes).first->second;
         const bool partly_used = instruction.used_bytes != low_bits(static_cast<int>(instruction.access_bytes()));
         if (instruction.access_bytes() < 4 || partly_used) shadow.refine(coarsest_shift(instruction.used_bytes));
-        const Manner manner = manner_of(access);
+        const AccessType type = access_type_of(access);
         for (uint32_t byte = 0; byte < instruction.access_bytes(); byte += 1U << shadow.shift()) {
             if ((instruction.used_bytes >> byte & 1) == 0) continue;
-            const Pass pass{access, shadow, order_.horizon(access.who.slot, access.region.space), byte, manner};
+            const Pass pass{access, shadow, order_.horizon(access.who.slot, access.region.space), byte, type};
             if (instruction.op == Op::Fetch) check_freshness(pass);
-            manner == Manner::Read ? note_reads(pass) : manner == Manner::Write ? note_writes(pass) : note_strong(pass);
+            type == AccessType::Read    ? note_reads(pass)
+            : type == AccessType::Write ? note_writes(pass)
+                                        : note_strong(pass);
         }
     }
 
@@ -67,7 +70,7 @@ private:
         RaceShadow& shadow;
         Horizon horizon;
         uint32_t byte;
-        Manner manner;
+        AccessType type;
     };
 
     static uint32_t coarsest_shift(uint32_t used_bytes) {
@@ -81,7 +84,7 @@ private:
         const uint32_t shift = pass.shadow.shift();
         const uint64_t* offsets = pass.access.offsets.data();
         const uint32_t byte = pass.byte;
-        const uint32_t detail = Trace::pack(pass.access.who.site, pass.manner);
+        const uint32_t detail = Trace::pack(pass.access.who.site, pass.type);
         const Time now = order_.now();
         for_each_lane(lanes, [&](int lane) {
             action(lane, (offsets[lane] + byte) >> shift, Trace{{now, first_thread + lane}, detail});
@@ -138,7 +141,7 @@ private:
 
     void note_strong(const Pass& pass) {
         const Access& access = pass.access;
-        const bool writes = pass.manner != Manner::StrongRead;
+        const bool writes = pass.type != AccessType::StrongRead;
         if (pass.byte == 0) {
             const auto base = reinterpret_cast<uint64_t>(access.region.data);
             for_each_lane(access.who.lanes, [&](int lane) {
@@ -165,7 +168,7 @@ private:
             if (traces == nullptr) continue;
             for_each_cell(pass, pass.access.who.lanes, [&](int lane, uint64_t cell, const Trace& /*trace*/) {
                 const Trace& earlier = traces[cell];
-                if (earlier.stamp.time >= pass.horizon.floor && !only_reads(earlier.manner()))
+                if (earlier.stamp.time >= pass.horizon.floor && !only_reads(earlier.type()))
                     examine(pass, earlier, lane);
             });
         }
@@ -182,10 +185,12 @@ private:
 
     [[gnu::noinline]] void examine(const Pass& pass, const Trace& earlier, int lane) {
         const Access& access = pass.access;
-        const Manner other = earlier.manner();
-        if (only_reads(other) && only_reads(pass.manner)) return;
-        const auto stores = [](Manner manner) { return manner == Manner::Write || manner == Manner::StrongWrite; };
-        const bool harmless = stores(other) && stores(pass.manner) && has_lane(access.unchanged, lane);
+        const AccessType other = earlier.type();
+        if (only_reads(other) && only_reads(pass.type)) return;
+        const auto stores = [](AccessType type) {
+            return type == AccessType::Write || type == AccessType::StrongWrite;
+        };
+        const bool harmless = stores(other) && stores(pass.type) && has_lane(access.unchanged, lane);
         const auto key =
             std::tuple(harmless, std::min(earlier.site(), access.who.site), std::max(earlier.site(), access.who.site));
         if (found_.contains(key)) return;
@@ -197,16 +202,16 @@ private:
 
     static Race race_of(const Pass& pass, const Trace& earlier, int lane) {
         const uint32_t thread = earlier.stamp.thread % pass.horizon.block_size;
-        Actor later = pass.access.who;
+        LaneGroup later = pass.access.who;
         later.lanes = lane_bit(lane);
         return {pass.access, pass.access.offsets[lane] + pass.byte, later,
-                Actor{.block = earlier.stamp.thread / pass.horizon.block_size,
-                      .warp = thread / kWarpSize,
-                      .lanes = lane_bit(static_cast<int>(thread % kWarpSize)),
-                      .site = earlier.site()},
-                earlier.manner() == Manner::Atomic ? AccessKind::Atomic
-                : only_reads(earlier.manner())     ? AccessKind::Read
-                                                   : AccessKind::Write};
+                LaneGroup{.block = earlier.stamp.thread / pass.horizon.block_size,
+                          .warp = thread / kWarpSize,
+                          .lanes = lane_bit(static_cast<int>(thread % kWarpSize)),
+                          .site = earlier.site()},
+                earlier.type() == AccessType::Atomic ? AccessKind::Atomic
+                : only_reads(earlier.type())         ? AccessKind::Read
+                                                     : AccessKind::Write};
     }
 
     Finding describe(const Pass& pass, const Trace& earlier, int lane, bool harmless) const {
@@ -214,19 +219,19 @@ private:
                                          "No barrier lies between the two.",
                                          "Blocks run in any order, and no barrier spans two of them."};
         const Access& access = pass.access;
-        const LaunchShape& launch = scene_.launch;
+        const LaunchShape& launch = context_.launch;
         const uint32_t block_size = pass.horizon.block_size;
-        const SourceLine& elsewhere = scene_.sites[earlier.site()];
+        const SourceLine& elsewhere = context_.sites[earlier.site()];
         const std::string element =
             Buffer::of(access.region)
                 .element_name(static_cast<int64_t>(access.offsets[lane] + pass.byte), access.instruction.element_bytes);
-        Finding finding = scene_.finding(
+        Finding finding = context_.finding(
             Kind::DataRace, access.who.site,
             fmt::format(
                 "{} {} {}, and {} {} it {}. {}",
-                launch.thread_name(access.who.block, access.who.warp * kWarpSize + lane), verb_for(pass.manner),
-                element, launch.thread_name(earlier.stamp.thread / block_size, earlier.stamp.thread % block_size),
-                verb_for(earlier.manner()),
+                launch.thread_name(access.who.block, access.who.warp * kWarpSize + lane), verb_for(pass.type), element,
+                launch.thread_name(earlier.stamp.thread / block_size, earlier.stamp.thread % block_size),
+                verb_for(earlier.type()),
                 earlier.site() == access.who.site ? "on this line too" : fmt::format("at line {}", elsewhere.line),
                 harmless ? "Both wrote the same value, so one of them worked for nothing."
                 : access.instruction.op == Op::Fetch
@@ -238,11 +243,11 @@ private:
         finding.related = elsewhere;
         // nvcc may load a named variable in threads whose source does not, but never what a pointer leads to.
         const bool is_variable = in_shared || access.region.allocation->owner == Owner::Module;
-        finding.needs_confirming = is_variable && (only_reads(pass.manner) || only_reads(earlier.manner()));
+        finding.needs_confirming = is_variable && (only_reads(pass.type) || only_reads(earlier.type()));
         return finding;
     }
 
-    const Scene& scene_;
+    const LaunchContext& context_;
     std::function<void(const Race&)> listener_;
     HappensBefore order_;
     std::unordered_map<const Region*, RaceShadow> shadows_;
@@ -251,10 +256,10 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Checker> make_race_checker(const Scene& scene, std::function<void(const Race&)> listener) {
-    return std::make_unique<RaceChecker>(scene, std::move(listener));
+std::unique_ptr<Checker> make_race_checker(const LaunchContext& context, std::function<void(const Race&)> listener) {
+    return std::make_unique<RaceChecker>(context, std::move(listener));
 }
 
-std::unique_ptr<Checker> make_race_checker(const Scene& scene) { return make_race_checker(scene, nullptr); }
+std::unique_ptr<Checker> make_race_checker(const LaunchContext& context) { return make_race_checker(context, nullptr); }
 
 }  // namespace cugrade::sim

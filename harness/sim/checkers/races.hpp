@@ -11,11 +11,11 @@ namespace cugrade::sim {
 struct Race {
     const Access& access;  // The later one.
     uint64_t offset;
-    Actor later;
-    Actor earlier;
+    LaneGroup later;
+    LaneGroup earlier;
     AccessKind earlier_kind;
 };
 
-std::unique_ptr<Checker> make_race_checker(const Scene& scene, std::function<void(const Race&)> listener);
+std::unique_ptr<Checker> make_race_checker(const LaunchContext& context, std::function<void(const Race&)> listener);
 
 }  // namespace cugrade::sim

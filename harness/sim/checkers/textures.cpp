@@ -11,7 +11,7 @@ namespace {
 
 class TextureChecker : public Checker {
 public:
-    explicit TextureChecker(const Scene& scene) : scene_(scene) {}
+    explicit TextureChecker(const LaunchContext& context) : context_(context) {}
 
     void on_fetch(const Fetch& fetch) override {
         if (fetch.texture == nullptr) return report_handle(fetch);
@@ -34,8 +34,8 @@ private:
 
     void add(const Fetch& fetch, Kind kind, Severity severity, const char* title, const std::string& deed,
              const char* hint) {
-        Finding& finding = findings_.emplace_back(
-            scene_.finding(kind, fetch.who.site, fmt::format("{} {}.", scene_.launch.thread_name(fetch.who), deed)));
+        Finding& finding = findings_.emplace_back(context_.finding(
+            kind, fetch.who.site, fmt::format("{} {}.", context_.launch.thread_name(fetch.who), deed)));
         finding.severity = severity;
         finding.title = title;
         finding.hint = hint;
@@ -87,7 +87,7 @@ private:
             "the type in < > has to match the channel description.");
     }
 
-    const Scene& scene_;
+    const LaunchContext& context_;
     std::set<std::pair<Site, Severity>> reported_;
     std::vector<Finding> findings_;
 };
@@ -101,6 +101,8 @@ bool Fetch::suits_layout() const {
     return texture->layout == Texture::Layout::Pitched || texture->layout == Texture::Layout::FlatArray;
 }
 
-std::unique_ptr<Checker> make_texture_checker(const Scene& scene) { return std::make_unique<TextureChecker>(scene); }
+std::unique_ptr<Checker> make_texture_checker(const LaunchContext& context) {
+    return std::make_unique<TextureChecker>(context);
+}
 
 }  // namespace cugrade::sim

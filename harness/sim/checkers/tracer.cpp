@@ -38,7 +38,7 @@ void note_cost(const Access& access, TracedRequest& request) {
 }  // namespace
 
 void Tracer::on_launch() {
-    const LaunchShape& launch = scene_.launch;
+    const LaunchShape& launch = context_.launch;
     if (++call_.launches <= kMostTracedLaunches)
         call_.trace.launches.push_back({launch.index, launch.grid, launch.block, volume(launch.grid)});
     call_.last_instruction = nullptr;
@@ -49,7 +49,7 @@ void Tracer::on_block(uint64_t /*block*/, uint32_t slot) {
     running_[slot] = {};
 }
 
-void Tracer::on_barrier(const Meeting& meeting) { running_[meeting.slot].barriers += meeting.whole_block ? 1 : 0; }
+void Tracer::on_barrier(const BarrierEvent& meeting) { running_[meeting.slot].barriers += meeting.whole_block ? 1 : 0; }
 
 void Tracer::on_access(const Access& access) {
     // A speculated load shows where its value is wanted, as the source has it.
@@ -67,23 +67,23 @@ void Tracer::on_access(const Access& access) {
     note_cost(access, *request);
 }
 
-void Tracer::on_stray(const Stray& stray) {
-    if (is_private(stray.buffer.space)) return;
-    const std::optional<uint32_t> buffer = buffer_number(stray.buffer, stray.instruction);
-    if (buffer && stray.fault == Fault::Outside && stray.kind != AccessKind::Read) {
+void Tracer::on_invalid_access(const InvalidAccess& access) {
+    if (is_private(access.buffer.space)) return;
+    const std::optional<uint32_t> buffer = buffer_number(access.buffer, access.instruction);
+    if (buffer && access.fault == Fault::Outside && access.kind != AccessKind::Read) {
         const TracedBuffer& traced = call_.trace.buffers[*buffer];
         const int64_t size = traced.element_bytes;
         std::set<int64_t>& outside = call_.written_outside[*buffer];
-        for (int64_t byte = 0; byte < stray.instruction.access_bytes(); byte += size) {
-            const int64_t offset = stray.offset + byte;
+        for (int64_t byte = 0; byte < access.instruction.access_bytes(); byte += size) {
+            const int64_t offset = access.offset + byte;
             if (static_cast<uint64_t>(offset) >= traced.bytes && outside.size() < kMostTracedOverruns)
                 outside.insert((offset < 0 ? offset - size + 1 : offset) / size);
         }
     }
-    TracedRequest* request = request_for(stray.who, stray.instruction, stray.kind, buffer, true);
+    TracedRequest* request = request_for(access.who, access.instruction, access.kind, buffer, true);
     if (request == nullptr) return;
-    request->strays |= stray.who.lanes;
-    request->offsets[first_lane(stray.who.lanes)] = stray.buffer.space == Space::Generic ? 0 : stray.offset;
+    request->invalid_lanes |= access.who.lanes;
+    request->offsets[first_lane(access.who.lanes)] = access.buffer.space == Space::Generic ? 0 : access.offset;
 }
 
 void Tracer::on_release(const Region& region) {
@@ -93,7 +93,7 @@ void Tracer::on_release(const Region& region) {
 void Tracer::on_race(const Race& race) {
     const std::optional<uint32_t> buffer = buffer_number(Buffer::of(race.access.region), race.access.instruction);
     if (!buffer || call_.launches > kMostTracedLaunches) return;
-    const auto side = [](const Actor& who, AccessKind kind) {
+    const auto side = [](const LaneGroup& who, AccessKind kind) {
         return RaceSide{who.block, who.first_thread(), who.site, traced_verb(kind)};
     };
     const bool is_harmless = race.access.kind == AccessKind::Write && race.earlier_kind == AccessKind::Write &&
@@ -111,7 +111,7 @@ void Tracer::report(Observations& observations) {
     Site last = 0;
     for (const TracedRequest& request : trace.requests) last = std::max(last, request.line);
     for (const TracedRace& race : trace.races) last = std::max({last, race.later.line, race.earlier.line});
-    for (Site site = 0; site <= last; ++site) trace.lines.push_back(scene_.sites[site]);
+    for (Site site = 0; site <= last; ++site) trace.lines.push_back(context_.sites[site]);
     observations.trace = encode(std::move(trace));
     call_ = {};
 }
@@ -132,21 +132,21 @@ std::optional<uint32_t> Tracer::buffer_number(const Buffer& buffer, const Instru
     return call_.buffers[std::move(key)] = buffers.size() - 1;
 }
 
-TracedRequest* Tracer::request_for(const Actor& who, const Instruction& instruction, AccessKind kind,
-                                   std::optional<uint32_t> buffer, bool strays) {
+TracedRequest* Tracer::request_for(const LaneGroup& who, const Instruction& instruction, AccessKind kind,
+                                   std::optional<uint32_t> buffer, bool is_invalid) {
     RunTrace& trace = call_.trace;
-    // Lanes that go astray are told one by one, before or after the rest of their warp.
+    // Lanes with an invalid access are reported one by one, before or after the rest of their warp.
     if (call_.last_instruction == &instruction) {
         TracedRequest& last = trace.requests.back();
         if (last.block == who.block && last.warp == who.warp && last.buffer == buffer &&
-            (last.lanes & who.lanes) == 0 && (strays || last.lanes == last.strays)) {
+            (last.lanes & who.lanes) == 0 && (is_invalid || last.lanes == last.invalid_lanes)) {
             last.lanes |= who.lanes;
             return &last;
         }
     }
     const bool is_traced_launch = call_.launches <= kMostTracedLaunches;
     if (!buffer || !is_traced_launch ||
-        trace.requests.size() >= kMostTracedRequests + (strays ? kMostTracedStrays : 0)) {
+        trace.requests.size() >= kMostTracedRequests + (is_invalid ? kMostTracedInvalidAccesses : 0)) {
         ++trace.requests_left_out;
         if (is_traced_launch)
             trace.launches.back().whole_blocks = std::min(trace.launches.back().whole_blocks, who.block);

@@ -11,13 +11,13 @@ namespace cugrade::sim {
 
 class Tracer : public Checker {
 public:
-    explicit Tracer(const Scene& scene) : scene_(scene) {}
+    explicit Tracer(const LaunchContext& context) : context_(context) {}
 
     void on_launch() override;
     void on_block(uint64_t block, uint32_t slot) override;
-    void on_barrier(const Meeting& meeting) override;
+    void on_barrier(const BarrierEvent& meeting) override;
     void on_access(const Access& access) override;
-    void on_stray(const Stray& stray) override;
+    void on_invalid_access(const InvalidAccess& access) override;
     void on_release(const Region& region) override;
     void on_race(const Race& race);
     void report(Observations& observations) override;
@@ -41,12 +41,12 @@ private:
 
     std::optional<uint32_t> buffer_number(const Buffer& buffer, const Instruction& instruction);
     // The request that these lanes belong to; null if it is left out.
-    TracedRequest* request_for(const Actor& who, const Instruction& instruction, AccessKind kind,
-                               std::optional<uint32_t> buffer, bool strays);
+    TracedRequest* request_for(const LaneGroup& who, const Instruction& instruction, AccessKind kind,
+                               std::optional<uint32_t> buffer, bool is_invalid);
     void note_writer(const Access& access, TracedBuffer& buffer);
     void note_contents(const Region& region, uint32_t buffer);
 
-    const Scene& scene_;
+    const LaunchContext& context_;
     Call call_;
     std::vector<RunningBlock> running_;  // By slot.
 };

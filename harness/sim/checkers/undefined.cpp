@@ -10,17 +10,17 @@ namespace {
 
 class UndefinedChecker : public Checker {
 public:
-    explicit UndefinedChecker(const Scene& scene) : scene_(scene) {}
+    explicit UndefinedChecker(const LaunchContext& context) : context_(context) {}
 
     void on_undefined(OriginId id, Consumer consumer, Site site, std::string_view what) override {
-        const Origin& origin = scene_.origins[id];
+        const Origin& origin = context_.origins[id];
         if (origin.source == Origin::Source::Padding && consumer == Consumer::Host) return;
         const Site blamed = origin.site != 0 ? origin.site : site;
         if (!reported_.insert({blamed, consumer == Consumer::Host}).second) return;
-        Finding finding = scene_.finding(Kind::UninitializedRead, blamed,
-                                         fmt::format("{}. That value {}.", origin.story, fate(consumer, site, what)));
+        Finding finding = context_.finding(Kind::UninitializedRead, blamed,
+                                           fmt::format("{}. That value {}.", origin.story, fate(consumer, site, what)));
         finding.launch = origin.launch;
-        if (site != blamed) finding.related = scene_.sites[site];
+        if (site != blamed) finding.related = context_.sites[site];
         // The optimiser may branch on a value that the source never looks at.
         finding.needs_confirming = consumer == Consumer::Branch || consumer == Consumer::Address;
         if (origin.source == Origin::Source::Shuffle) {
@@ -45,7 +45,7 @@ public:
 
 private:
     std::string fate(Consumer consumer, Site site, std::string_view what) const {
-        const std::string where = site == 0 ? "" : fmt::format(" at line {}", scene_.sites[site].line);
+        const std::string where = site == 0 ? "" : fmt::format(" at line {}", context_.sites[site].line);
         switch (consumer) {
             case Consumer::Address: return "went into an address" + where;
             case Consumer::Branch: return "decided a branch" + where;
@@ -55,7 +55,7 @@ private:
         }
     }
 
-    const Scene& scene_;
+    const LaunchContext& context_;
     std::set<std::pair<Site, bool>> reported_;
     std::vector<Finding> findings_;
     std::vector<Finding> escapes_;
@@ -63,8 +63,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Checker> make_undefined_checker(const Scene& scene) {
-    return std::make_unique<UndefinedChecker>(scene);
+std::unique_ptr<Checker> make_undefined_checker(const LaunchContext& context) {
+    return std::make_unique<UndefinedChecker>(context);
 }
 
 }  // namespace cugrade::sim

@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <map>
 
-#include "harness/device/device.hpp"
+#include "harness/runtime/device/device.hpp"
 #include "tests/check/mock_driver/mock.hpp"
 
 using namespace cugrade;

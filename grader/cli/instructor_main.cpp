@@ -1,0 +1,15 @@
+// `cugrade grade`, and the processes that it starts. docs/grade.md describes the command.
+#include "grader/instructor/grading/grade.hpp"
+#include "grader/instructor/grading/slurm_task.hpp"
+#include "grader/instructor/grading/step.hpp"
+#include "grader/instructor/platforms/autograder/autograder.hpp"
+
+int main(int count, char** words) {
+    using namespace cugrade;
+    CommandLine line;
+    add_grade(line);
+    add_autograder(line);
+    add_step(line);
+    add_slurm_task(line);
+    return line.perform(count, words);
+}

@@ -1,0 +1,93 @@
+#include "grader/course/course.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "grader/course/final_grading.hpp"
+#include "grader/course/stubs.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+namespace {
+
+std::optional<unsigned long> whole_number(std::string_view text) {
+    unsigned long number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+// Relative, so that reports show paths as the user would type them.
+fs::path nearest_course() {
+    const fs::path start = fs::current_path();
+    for (fs::path folder = start;; folder = folder.parent_path()) {
+        if (fs::is_directory(folder / "exercises")) return folder.lexically_relative(start);
+        if (folder == folder.parent_path()) {
+            throw Error(fmt::format(
+                "there is no course at or above {}: no folder there holds exercises/. Name one with --course.",
+                start.string()));
+        }
+    }
+}
+
+}  // namespace
+
+bool Exercise::is_stub(const std::string& source) const {
+    return is_current_stub(*this, source) || is_earlier_stub(*this, source);
+}
+
+Course::Course(const fs::path& folder) : root_(folder.empty() ? nearest_course() : folder) {
+    if (!fs::is_directory(root_ / "exercises"))
+        throw Error(fmt::format("{} is not a course: it holds no folder exercises/", root_.string()));
+    // In a handout, a student's work stays behind when its exercise is withdrawn.
+    const char* sign = fs::exists(root_ / kFinalGradingFile) ? "serial.cpp" : "kernel.cu";
+    for (const fs::directory_entry& entry : fs::directory_iterator(root_ / "exercises")) {
+        const std::string name = entry.path().filename();
+        if (!entry.is_directory() || name.starts_with('.')) continue;
+        if (!fs::exists(entry.path() / "spec.yaml") && !fs::exists(entry.path() / sign)) continue;
+        const size_t dash = name.find('-');
+        const std::optional<unsigned long> number =
+            dash == std::string::npos ? std::nullopt : whole_number(name.substr(0, dash));
+        exercises_.push_back({name, number ? name.substr(dash + 1) : name, number, entry.path().lexically_normal(),
+                              (root_ / "solutions" / name).lexically_normal()});
+    }
+    if (exercises_.empty()) throw Error(fmt::format("{} holds no exercise", (root_ / "exercises").string()));
+    std::sort(exercises_.begin(), exercises_.end(), [](const Exercise& left, const Exercise& right) {
+        return std::tie(left.number, left.name) < std::tie(right.number, right.name);
+    });
+}
+
+std::vector<const Exercise*> Course::choose(const std::vector<std::string>& ids) const {
+    std::vector<const Exercise*> chosen;
+    for (const std::string& id : ids) {
+        const Exercise* exercise = &find(id);
+        if (std::find(chosen.begin(), chosen.end(), exercise) == chosen.end()) chosen.push_back(exercise);
+    }
+    if (!ids.empty()) return chosen;
+    for (const Exercise& exercise : exercises_) chosen.push_back(&exercise);
+    return chosen;
+}
+
+const Exercise& Course::find(const std::string& wanted) const {
+    // A shell completes the name to exercises/02-vector-add/.
+    const std::string name = (fs::path(wanted) / "").parent_path().filename();
+    std::vector<const Exercise*> matches;
+    std::vector<std::string> ids;
+    for (const Exercise& exercise : exercises_) {
+        if (name == exercise.name) return exercise;
+        if (name == exercise.id || (exercise.number && whole_number(name) == exercise.number))
+            matches.push_back(&exercise);
+        ids.push_back(exercise.id);
+    }
+    if (matches.size() > 1)
+        throw Error(fmt::format("`{}` could be {} or {}; give the folder's whole name", name, matches[0]->name,
+                                matches[1]->name));
+    if (!matches.empty()) return *matches[0];
+    throw Error(fmt::format("there is no exercise `{}`. {}The course has: {}", printable(wanted),
+                            whole_number(name) ? "" : fmt::format("Did you mean `{}`? ", nearest(name, ids)),
+                            join(ids, ", ")));
+}
+
+}  // namespace cugrade

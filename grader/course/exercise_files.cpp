@@ -1,0 +1,50 @@
+#include "grader/course/exercise_files.hpp"
+
+#include <set>
+
+#include "grader/course/shipped_reference.hpp"
+#include "harness/base/hash.hpp"
+
+namespace cugrade {
+
+std::set<std::string> data_files_of(const Spec& spec) {
+    std::set<std::string> paths;
+    for (const ArgumentSpec& argument : spec.arguments) {
+        if (argument.file) paths.insert(argument.file->path);
+    }
+    for (const CaseSpec& recipe : spec.cases) {
+        for (const auto& [name, file] : recipe.files) paths.insert(file.path);
+    }
+    return paths;
+}
+
+Submission submission_of(const Exercise& exercise, const Spec& spec, const fs::path& file) {
+    return {.file = file,
+            .parameters = spec.parameters,
+            .arch = spec.arch,
+            .supplied = {exercise.folder, spec.headers, spec.adapter,
+                         fs::exists(exercise.example()) ? exercise.example() : exercise.stub(), exercise.reference(),
+                         spec.stub_compiles}};
+}
+
+Plan plan_for(const Exercise& exercise, const Spec& spec, const Compiler& compiler) {
+    Plan plan{.host_pointers = spec.host_pointers,
+              .serial_library = compiler.compile_serial(exercise.serial(), spec.parameters, spec.sizes)};
+    plan.tolerated = {spec.warnings.begin(), spec.warnings.end()};
+    plan.tolerated.push_back(Kind::Leak);
+    return plan;
+}
+
+std::string exercise_files_digest(const Exercise& exercise, const Spec& spec, const Compiler& compiler) {
+    std::vector<fs::path> sources = {exercise.serial(), exercise.reference(), exercise.tuned()};
+    for (const fs::path& header : spec.headers) sources.push_back(exercise.folder / header);
+    if (!spec.adapter.empty()) sources.push_back(exercise.folder / spec.adapter);
+    std::vector<std::string> parts;
+    parts.reserve(sources.size());
+    for (const fs::path& source : sources) parts.push_back(fs::exists(source) ? compiler.digest(source) : "");
+    for (const std::string& path : data_files_of(spec)) parts.push_back(sha256(read_file(path)));
+    parts.push_back(shipped_reference_stamp(exercise));
+    return fingerprint(parts);
+}
+
+}  // namespace cugrade

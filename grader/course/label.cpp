@@ -1,0 +1,59 @@
+#include "grader/course/label.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/compile/source.hpp"
+
+namespace cugrade {
+
+bool Label::is_slow() const {
+    const auto is_threshold = [](Kind kind) { return kind == Kind::Inefficient || kind == Kind::TooSlow; };
+    return !is_warning && !kinds.empty() && std::all_of(kinds.begin(), kinds.end(), is_threshold);
+}
+
+bool Label::fits(Kind kind, Severity severity, int line) const {
+    const std::set<Kind> from_a_kernel = {Kind::OutOfBounds, Kind::MisalignedAccess,  Kind::UninitializedRead,
+                                          Kind::DataRace,    Kind::BarrierDivergence, Kind::Inefficient};
+    if (!kinds.contains(kind) || (severity == Severity::Warning) != is_warning) return false;
+    return !from_a_kernel.contains(kind) || marked_lines.empty() || marked_lines.contains(line);
+}
+
+Label read_label(const fs::path& file) {
+    constexpr std::string_view kStart = "// expect:";
+    constexpr std::string_view kWarning = "warning ";
+    const std::vector<std::string> lines = split(read_source(file), '\n');
+    if (!lines.at(0).starts_with(kStart)) {
+        throw Error(fmt::format("{}:1: the first line has to say what this file gets, as in `{} out-of-bounds`.",
+                                file.string(), kStart));
+    }
+    Label label{std::string(trim(std::string_view(lines[0]).substr(kStart.size())))};
+    label.is_warning = label.text.starts_with(kWarning);
+    for (size_t index = 0; index < lines.size(); ++index) {
+        if (trim(lines[index]).ends_with("// <-")) label.marked_lines.insert(static_cast<int>(index + 1));
+    }
+    if (label.text == "correct") return label;
+    for (const std::string& word : split(label.text.substr(label.is_warning ? kWarning.size() : 0), '|')) {
+        const std::optional<Kind> kind = kind_named(trim(word));
+        if (!kind) {
+            throw Error(fmt::format("{}:1: `{}` is no kind of finding. Did you mean `{}`?", file.string(), trim(word),
+                                    nearest(trim(word), kind_names())));
+        }
+        label.kinds.insert(*kind);
+    }
+    return label;
+}
+
+std::set<fs::path> mistakes_in(const fs::path& solution_folder) {
+    std::error_code has_none;
+    std::set<fs::path> files(fs::directory_iterator(solution_folder / "mistakes", has_none), {});
+    std::erase_if(files, [](const fs::path& file) {
+        return file.extension() != ".cu" || file.filename().string().starts_with('.');
+    });
+    return files;
+}
+
+}  // namespace cugrade

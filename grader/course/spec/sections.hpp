@@ -1,0 +1,26 @@
+// The steps of load_spec. Each throws an Error that names the line at fault.
+#pragma once
+
+#include "grader/course/spec/field.hpp"
+#include "grader/course/spec/spec.hpp"
+
+namespace cugrade {
+
+// What the top of a spec declares, and its cases and limits refer to.
+struct Declarations {
+    std::vector<ArgumentSpec> arguments;
+    std::vector<ArgumentSpec> scalars;  // The scalar arguments, then the `sizes`.
+    Names variables;                    // Their names.
+};
+
+Declarations read_declarations(const Field& root);
+
+DataFile read_data(const Field& field, ElementType type);
+
+// One entry of a part's `cases`, or its `case`. Lists in it give every combination.
+std::vector<CaseSpec> read_cases(const Field& entry, Part part, const Declarations& declared);
+
+// Works out every case with its random sizes at their extremes, so that a spec fails on loading and not on some seed.
+void rehearse_cases(const Spec& spec);
+
+}  // namespace cugrade

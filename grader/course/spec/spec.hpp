@@ -1,0 +1,106 @@
+// An exercise's spec.yaml, checked and in memory. docs/spec.md describes the file.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "grader/course/spec/expression.hpp"
+#include "grader/course/spec/recipe.hpp"
+#include "harness/base/files.hpp"
+#include "harness/plan/case.hpp"
+#include "harness/plan/finding.hpp"
+
+namespace cugrade {
+
+// What a rule or an efficiency limit can speak of. The first four come from the launch log, on either back end; the
+// simulator counts the others.
+enum class Measure : uint8_t {
+    Launches,           // launches: kernels launched
+    Blocks,             // blocks: in the largest launch
+    Threads,            // threads: in the largest launch
+    BlockSize,          // block_size: threads in the largest block
+    ActiveLanes,        // active_lanes: of 32, on average over the instructions run
+    SectorOverhead,     // sector_overhead: global sectors touched, over the fewest that could hold the same bytes
+    BankConflictWays,   // bank_conflict_ways: shared-memory passes, over those needed without conflicts
+    GlobalAtomics,      // global_atomics: one for each thread's atomic on global memory
+    ContendedAtomics,   // contended_atomics: the most atomics on any one global address
+    GlobalLoadBytes,    // global_load_bytes: summed over threads; of one argument, with `of`
+    SharedLoadBytes,    // shared_load_bytes
+    ConstantLoadBytes,  // constant_load_bytes
+    TextureFetches,     // texture_fetches: one for each thread's
+    LocalBytes,         // local_bytes: loaded and stored
+};
+
+std::string_view name_of(Measure measure);  // "active_lanes"
+std::vector<std::string> measure_names();   // In the order above.
+inline bool needs_simulator(Measure measure) { return measure > Measure::BlockSize; }
+
+struct Limit {
+    Measure measure = Measure::Launches;
+    std::string of;  // An argument's name, or empty.
+    std::optional<Expression> at_least;
+    std::optional<Expression> at_most;
+    std::string says;  // The rule in the author's words; may be empty.
+    std::string hint;
+    bool every_case = false;  // Otherwise it holds for the counted case alone.
+};
+
+struct TimingSpec {
+    double points = 0;
+    double max_ratio = 0;                  // Up to this many times the reference's time earns all the points.
+    double zero_ratio = 0;                 // From here on, none.
+    std::map<std::string, double> max_us;  // Also required, on a GPU whose name contains the key.
+    std::optional<Expression> bytes;       // The traffic that the task needs, for GB/s.
+    std::optional<Expression> flops;       // Its arithmetic, for GFLOP/s.
+};
+
+struct Spec {
+    fs::path file;
+    std::string title;
+    std::vector<Parameter> parameters;
+    bool host_pointers = false;
+    std::string arch = "compute_75";
+    std::vector<std::string> sizes;
+    std::vector<fs::path> headers;  // These two are relative to the spec's folder.
+    fs::path adapter;               // Empty if the student's file defines solve.
+    bool stub_compiles = true;
+
+    double correctness_points = 0;
+    double boundaries_points = 0;
+    double efficiency_points = 0;
+    std::vector<Limit> efficiency;
+    std::optional<TimingSpec> timing;
+    std::vector<Limit> rules;
+
+    std::map<Kind, double> deductions;  // Points, for each kind that can leave the output right; defaults filled in.
+    std::set<Kind> warnings;            // Kinds lowered to a warning.
+    std::map<Kind, std::string> finding_hints;
+    std::vector<std::string> hints;  // From a nudge to nearly the answer.
+
+    // What make_cases works from.
+    std::vector<ArgumentSpec> arguments;
+    std::vector<CaseSpec> cases;
+
+    double max_score() const {
+        return correctness_points + boundaries_points + efficiency_points + (timing ? timing->points : 0);
+    }
+};
+
+// Throws an Error that starts with FILE:LINE: and names the key, and the nearest valid one.
+Spec load_spec(const fs::path& file);
+
+struct SpecCase {
+    Case run;
+    Part part = Part::Correctness;
+    Variables variables;   // For the limits' expressions.
+    bool counted = false;  // Exactly one case is: the efficiency case, or else the last small correctness case.
+};
+
+// In the order of the parts and of the file. The same seed gives the same cases.
+std::vector<SpecCase> make_cases(const Spec& spec, uint64_t seed);
+
+}  // namespace cugrade

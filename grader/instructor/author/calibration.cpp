@@ -1,0 +1,52 @@
+#include "grader/instructor/author/calibration.hpp"
+
+#include <fmt/core.h>
+
+#include "grader/course/label.hpp"
+#include "grader/course/spec/field.hpp"
+#include "harness/compile/source.hpp"
+
+namespace cugrade {
+namespace {
+
+std::string edited(std::string source, const Field& variant) {
+    for (const Field& edit : variant.at("replace").items()) {
+        if (edit.items().size() != 2) edit.fail("each replacement is a pair: [old text, new text].");
+        const std::string old_text = edit.items()[0].text();
+        const size_t place = source.find(old_text);
+        if (place == std::string::npos || source.find(old_text, place + 1) != std::string::npos) {
+            edit.fail(fmt::format("`{}` has to occur exactly once in the solution's kernel.cu.", old_text));
+        }
+        source.replace(place, old_text.size(), edit.items()[1].text());
+    }
+    return source;
+}
+
+void add_variants(const Exercise& exercise, const fs::path& scratch, std::vector<Specimen>& specimens) {
+    const fs::path list = exercise.solution_folder / "variants.yaml";
+    if (!fs::exists(list)) return;
+    const Field root = read_yaml(list);
+    if (root.with_keys({"format", "variants"}).at("format").number() != 1)
+        root.at("format").fail("this cugrade reads only format 1.");
+    for (const Field& variant : root.at("variants").items()) {
+        const fs::path folder = scratch / fmt::format("{}-{}", exercise.name, specimens.size());
+        const std::string name = variant.with_keys({"name", "replace"}).at("name").text();
+        fs::copy(exercise.solution_folder, folder, fs::copy_options::recursive);  // For the headers beside it.
+        write_file(folder / "kernel.cu", edited(read_source(exercise.reference()), variant));
+        specimens.push_back({name, folder / "kernel.cu"});
+    }
+}
+
+}  // namespace
+
+std::vector<Specimen> calibration_specimens(const Exercise& exercise, const fs::path& scratch) {
+    std::vector<Specimen> specimens = {{"the reference", exercise.reference()}};
+    add_variants(exercise, scratch, specimens);
+    if (fs::exists(exercise.tuned())) specimens.push_back({"tuned.cu", exercise.tuned()});
+    for (const fs::path& file : mistakes_in(exercise.solution_folder)) {
+        if (read_label(file).is_slow()) specimens.push_back({"mistakes" / file.filename(), file, false});
+    }
+    return specimens;
+}
+
+}  // namespace cugrade

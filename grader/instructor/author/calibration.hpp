@@ -1,0 +1,18 @@
+// The files with which an author shows that a timing threshold is fair: sensible variants of the reference, which
+// must meet it, and slow mistakes, which must not.
+#pragma once
+
+#include "grader/course/course.hpp"
+
+namespace cugrade {
+
+struct Specimen {
+    std::string name;
+    fs::path file;
+    bool is_sensible = true;
+};
+
+// From the solution's variants.yaml, tuned.cu and mistakes/. The variants are written into `scratch`.
+std::vector<Specimen> calibration_specimens(const Exercise& exercise, const fs::path& scratch);
+
+}  // namespace cugrade

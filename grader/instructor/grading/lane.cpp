@@ -1,0 +1,64 @@
+#include "grader/instructor/grading/lane.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+
+#include "grader/instructor/grading/step.hpp"
+#include "harness/base/frames.hpp"
+#include "harness/base/socket_pair.hpp"
+
+namespace cugrade {
+namespace {
+
+// Every part of a step has its own limit, so this is only for one that hangs.
+constexpr int kStepMs = 2 * 3600 * 1000;
+constexpr int kLeavingMs = 20 * 1000;
+
+bool becomes_readable(int descriptor, int milliseconds) {
+    pollfd awaited{descriptor, POLLIN, 0};
+    return TEMP_FAILURE_RETRY(::poll(&awaited, 1, milliseconds)) > 0;
+}
+
+}  // namespace
+
+// Left to itself, it closes its GPU at a moment when no other lane is timing.
+Lane::~Lane() {
+    socket_.reset();
+    if (process_) becomes_readable(process_->ended_descriptor(), kLeavingMs);
+}
+
+void Lane::start_if_needed() {
+    if (process_ && !process_->try_wait()) return;
+    const Descriptor theirs = make_socket_pair(socket_);
+    process_ = std::make_unique<Process>(Command{.arguments = {support_folder() / "cugrade-instructor", "step"},
+                                                 .environment = environment_with(kVisibleDevices, card_.visible_as),
+                                                 .descriptors = {{kStepSocket, theirs.get()}}});
+}
+
+void Lane::open_gpu_ahead() {
+    start_if_needed();
+    write_frame(socket_.get(), "");
+}
+
+std::string Lane::ask(const Order& order) {
+    start_if_needed();
+    write_frame(socket_.get(), encode(order));
+    if (!becomes_readable(socket_.get(), kStepMs)) throw Error("judging it did not end");
+    if (const std::optional<std::string> reply = read_frame(socket_.get())) return *reply;
+    const ExitStatus status = process_->wait();
+    throw Error(status.signal != 0 ? fmt::format("the process that judged it was ended by signal {}", status.signal)
+                                   : fmt::format("the process that judged it left with status {}", status.code));
+}
+
+void Lane::take_step(const Answer& answer) {
+    std::string obstacle;
+    try {
+        obstacle = ask({exam_.terms(), {answer}, step_, card_.info});
+    } catch (const Error& error) {
+        process_.reset();
+        Hearings(exam_).keep_failure(answer, step_, error.what());
+    }
+    if (!obstacle.empty()) throw Error(obstacle);
+}
+
+}  // namespace cugrade

@@ -1,0 +1,38 @@
+// A lane takes steps one after another, in a process of its own. So it can have its own GPU and working folder, and
+// nothing that a submission brings about can end the run.
+#pragma once
+
+#include <memory>
+
+#include "grader/instructor/grading/machine.hpp"
+#include "harness/sandbox/process.hpp"
+
+namespace cugrade {
+
+class Lane {
+public:
+    // `card` is the GPU to use, or to assemble for, or says why none is.
+    Lane(const Exam& exam, Step step, Card card) : exam_(exam), step_(step), card_(std::move(card)) {}
+    Lane(const Lane&) = delete;
+    Lane& operator=(const Lane&) = delete;
+    ~Lane();
+
+    // Has a new CUDA context opened for the next step. Returns at once.
+    void open_gpu_ahead();
+    // Returns once the step has left evidence or an error. Throws only if no other step could do better: the folder
+    // cannot be written, or the course has changed.
+    void take_step(const Answer& answer);
+
+private:
+    void start_if_needed();
+    // What the step replied, or an Error that says why it did not.
+    std::string ask(const Order& order);
+
+    const Exam& exam_;
+    Step step_;
+    Card card_;
+    Descriptor socket_;
+    std::unique_ptr<Process> process_;
+};
+
+}  // namespace cugrade

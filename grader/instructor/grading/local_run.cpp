@@ -1,0 +1,153 @@
+#include "grader/instructor/grading/local_run.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+
+#include "grader/console/progress.hpp"
+#include "grader/instructor/grading/lane.hpp"
+
+namespace cugrade {
+namespace {
+
+struct Lanes {
+    size_t on_cpu = 1;
+    size_t on_each_gpu = 1;
+};
+
+size_t lanes_that_fit(const Cards& cards) {
+    constexpr uint64_t kBytesForEach = uint64_t{5} << 30;  // A timed case, and all that a student may allocate.
+    constexpr uint64_t kMostOfUse = 8;
+    return cards.cards.empty() ? 0
+                               : std::clamp<uint64_t>(cards.cards[0].info.memory_bytes / kBytesForEach, 1, kMostOfUse);
+}
+
+// One attempt at each answer.
+class Round {
+public:
+    Round(const Exam& exam, const Cards& cards, const std::vector<Answer>& answers, const std::string& activity)
+        : exam_(exam), cards_(cards), for_cpu_(answers.begin(), answers.end()), progress_(activity, answers.size()) {}
+
+    // Returns those that are still unsettled.
+    std::vector<Answer> run(const Lanes& lanes) {
+        cpu_lanes_left_ = std::min(lanes.on_cpu, for_cpu_.size());
+        may_come_to_gpu_ = for_cpu_.size();
+        // Programs that wait for a GPU fill the cache. But the cores finish in waves, and the GPU must last one out.
+        most_waiting_ = lanes.on_cpu + lanes.on_each_gpu * cards_.cards.size();
+        {
+            std::vector<std::jthread> threads;
+            for (size_t left = cpu_lanes_left_; left > 0; --left)
+                threads.emplace_back([this] { guarded([this] { serve_cpu(); }); });
+            for (size_t lane = 0; lane < lanes.on_each_gpu; ++lane) {
+                for (const Card& card : cards_.cards)
+                    threads.emplace_back([this, &card] { guarded([&] { serve_gpu(card); }); });
+            }
+        }
+        if (failure_) std::rethrow_exception(failure_);
+        return unsettled_;
+    }
+
+private:
+    void guarded(const std::function<void()>& serve) {
+        try {
+            serve();
+        } catch (...) {
+            const std::lock_guard lock(mutex_);
+            if (!failure_) failure_ = std::current_exception();
+        }
+        changed_.notify_all();
+    }
+
+    static Answer take_from(std::deque<Answer>& queue) {
+        Answer answer = std::move(queue.front());
+        queue.pop_front();
+        return answer;
+    }
+
+    void serve_cpu() {
+        Lane lane(exam_, Step::OnCpu, {.info = cards_.cards.empty() ? cards_.absence : cards_.cards[0].info});
+        std::unique_lock lock(mutex_);
+        while (!failure_ && !for_cpu_.empty()) {
+            const Answer answer = take_from(for_cpu_);
+            lock.unlock();
+            lane.take_step(answer);
+            const Step next = hearings_.next_step(answer, cards_.offer);
+            lock.lock();
+            if (next != Step::OnGpu) {
+                --may_come_to_gpu_;
+                finish(answer, next);
+                continue;
+            }
+            changed_.wait(lock, [this] { return failure_ || for_gpu_.size() < most_waiting_; });
+            for_gpu_.push_back(answer);
+            changed_.notify_all();
+        }
+        --cpu_lanes_left_;
+    }
+
+    void serve_gpu(const Card& card) {
+        Lane lane(exam_, Step::OnGpu, card);
+        std::unique_lock lock(mutex_);
+        for (;;) {
+            // Only while it has nothing else to do, and not for a file that another lane is ready for.
+            const bool opens_ahead = for_gpu_.empty() && opened_ahead_ < may_come_to_gpu_;
+            if (opens_ahead) {
+                ++opened_ahead_;
+                lane.open_gpu_ahead();
+            }
+            changed_.wait(lock, [&] {
+                return failure_ ||
+                       (for_gpu_.empty() ? cpu_lanes_left_ == 0 : opens_ahead || opened_ahead_ < for_gpu_.size());
+            });
+            if (failure_ || for_gpu_.empty()) return;
+            if (opens_ahead) --opened_ahead_;
+            --may_come_to_gpu_;
+            const Answer answer = take_from(for_gpu_);
+            changed_.notify_all();
+            lock.unlock();
+            lane.take_step(answer);
+            const Step next = hearings_.next_step(answer, cards_.offer);
+            lock.lock();
+            finish(answer, next);
+        }
+    }
+
+    void finish(const Answer& answer, Step next) {
+        if (next != Step::None) unsettled_.push_back(answer);
+        progress_.advance();
+    }
+
+    const Exam& exam_;
+    const Hearings hearings_{exam_};
+    const Cards& cards_;
+    size_t most_waiting_ = 0;
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<Answer> for_cpu_;
+    std::deque<Answer> for_gpu_;
+    size_t cpu_lanes_left_ = 0;
+    size_t may_come_to_gpu_ = 0;  // Answers that no GPU's lane has taken, and that are not finished.
+    size_t opened_ahead_ = 0;     // Lanes that wait with a context open.
+    std::vector<Answer> unsettled_;
+    std::exception_ptr failure_;
+    Progress progress_;
+};
+
+}  // namespace
+
+void judge_here(const Exam& exam, const std::vector<Answer>& answers, const Cards& cards, size_t jobs) {
+    const Hearings hearings(exam);
+    const Lanes calm = {std::max<size_t>(1, jobs / 2), 1};
+    std::vector<Answer> left =
+        Round(exam, cards, answers, "Grading").run({jobs, std::min(jobs, lanes_that_fit(cards))});
+    left = Round(exam, cards, left, "Trying again").run(calm);
+    // An error that came twice will come a third time, but a failure that has only just shown has yet to be confirmed.
+    std::erase_if(left, [&](const Answer& answer) {
+        const std::optional<Hearing> hearing = hearings.find(answer);
+        return hearing && !may_be_chance(*hearing);
+    });
+    Round(exam, cards, left, "Trying again").run(calm);
+}
+
+}  // namespace cugrade

@@ -1,0 +1,24 @@
+// An exercise as an assignment sets it: the spec that students have, with the policy's hidden cases.
+#pragma once
+
+#include <set>
+
+#include "grader/instructor/grading/basis.hpp"
+#include "grader/instructor/policy/policy.hpp"
+
+namespace cugrade {
+
+struct Paper {
+    Exercise exercise;
+    Spec spec;
+    uint64_t seed = 1;
+    std::vector<SpecCase> cases;
+    std::set<size_t> hidden;  // Places among the cases.
+    std::string spec_sha256;
+    Basis basis;  // With no source.
+};
+
+// Leaves the digests empty.
+Paper set_paper(const AssignedExercise& assigned, uint64_t seed);
+
+}  // namespace cugrade

@@ -1,0 +1,137 @@
+#include "grader/instructor/grading/results.hpp"
+
+#include <algorithm>
+
+#include "grader/instructor/grading/verdicts.hpp"
+#include "grader/report/json_report.hpp"
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+namespace {
+
+ReportJson total_json(const StudentMarks& marks) { return marks.total ? json_number(*marks.total) : ReportJson(); }
+
+ReportJson mark_json(const Mark& mark) { return mark.has_number() ? json_number(mark.points) : ReportJson(); }
+
+ReportJson manual_json(const StudentMarks& marks, const Policy& policy) {
+    ReportJson parts = ReportJson::array();
+    for (size_t index = policy.exercises.size(); index < policy.part_count(); ++index) {
+        parts.push_back({{"id", printable(policy.part(index).id)},
+                         {"mark", mark_json(marks.marks.at(index))},
+                         {"max_score", json_number(policy.part(index).max_points)}});
+    }
+    return parts;
+}
+
+// So that the paths in a result can be opened from the output folder.
+void place_in(const fs::path& file, ExerciseResult& result) {
+    result.file = file;
+    for (Finding& finding : result.findings) {
+        for (SourceLine* line : {&finding.where, &finding.related}) {
+            if (!line->file.empty()) line->file = file.parent_path() / line->file;
+        }
+    }
+}
+
+Judgement assessment_of(const Exam& exam, const Paper& paper, const Student& student, const Mark& mark,
+                        std::optional<Judgement> judgement) {
+    const std::string& id = paper.exercise.id;
+    if (judgement) {
+        place_in(student.files.at(id).file.lexically_proximate(exam.terms().out.root), judgement->result);
+        return std::move(*judgement);
+    }
+    if (mark.state != Mark::State::Flagged) return {bare_result(paper, Verdict::Todo)};
+    Judgement undecided{bare_result(paper, Verdict::Error)};
+    undecided.result.error = "it is not clear which file was handed in for this exercise";
+    return undecided;
+}
+
+ReportJson provenance_json(const Paper& paper, const Student& student, const Judgement& assessment) {
+    const auto found = student.files.find(paper.exercise.id);
+    const HandedIn handed_in = found != student.files.end() ? found->second : HandedIn{};
+    return {{"source", json_text(handed_in.origin)},
+            {"source_sha256", json_text(handed_in.sha256)},
+            {"spec_sha256", paper.spec_sha256},
+            {"hidden_cases", paper.hidden.size()},
+            {"toolkit", paper.basis.toolkit},
+            {"device", json_text(assessment.device)},
+            {"reproduce", json_text(assessment.reproduce)}};
+}
+
+}  // namespace
+
+void write_result(const Exam& exam, const StudentMarks& marks,
+                  const std::vector<std::optional<Judgement>>& judgements) {
+    const Student& student = marks.student;
+    std::vector<ExerciseResult> results;
+    std::vector<ReportJson> additions;
+    for (const Paper& paper : exam.papers()) {
+        const Mark& mark = marks.marks.at(results.size());
+        const Judgement assessment = assessment_of(exam, paper, student, mark, judgements.at(results.size()));
+        additions.push_back(provenance_json(paper, student, assessment));
+        additions.back()["mark"] = mark_json(mark);
+        results.push_back(assessment.result);
+    }
+    ReportJson report = report_json(results);
+    ReportJson exercises = std::move(report["exercises"]);
+    report.erase("exercises");
+    for (size_t index = 0; index < additions.size(); ++index) exercises[index].update(additions[index]);
+    report.update({{"student", printable(student.id)},
+                   {"name", json_text(student.name)},
+                   {"commit", json_text(student.commit)},
+                   {"total", total_json(marks)},
+                   {"manual", manual_json(marks, exam.policy())},
+                   {"cugrade", CUGRADE_VERSION}});
+    report["exercises"] = std::move(exercises);
+    write_file(exam.terms().out.results() / (student.id + ".json"), report.dump(2) + "\n");
+}
+
+void remove_former_students(const fs::path& folder, const std::vector<StudentMarks>& students) {
+    std::set<std::string> ids;
+    for (const StudentMarks& marks : students) ids.insert(marks.student.id);
+    std::error_code none_yet;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, none_yet)) {
+        const fs::path& file = entry.path();
+        if (file.extension() == ".json" && !ids.contains(file.stem()) && entry.is_regular_file() &&
+            contains(read_file(file), "\n  \"cugrade\": "))
+            fs::remove(file);
+    }
+}
+
+std::string json_summary(const ClassMarks& marks, const OutFolder& out, const Effort& effort) {
+    ReportJson students = ReportJson::array();
+    for (const StudentMarks& student : marks.students) {
+        students.push_back({{"student", printable(student.student.id)},
+                            {"total", total_json(student)},
+                            {"unmeasured", json_number(student.unmeasured)},
+                            {"excused", student.excused}});
+    }
+    ReportJson notices = ReportJson::array();
+    for (const Notice& notice : marks.notices) {
+        notices.push_back({{"kind", notice.kind},
+                           {"student", json_text(notice.student)},
+                           {"exercise", json_text(notice.exercise)},
+                           {"message", printable(notice.message)},
+                           {"holds", notice.holds}});
+    }
+    ReportJson changes = ReportJson::array();
+    for (size_t index = marks.changes.size() - marks.new_changes; index < marks.changes.size(); ++index) {
+        const Change& change = marks.changes[index];
+        changes.push_back({{"student", printable(change.student)},
+                           {"exercise", printable(change.exercise)},
+                           {"before", printable(change.before)},
+                           {"after", printable(change.after)},
+                           {"cause", printable(change.cause)}});
+    }
+    const ReportJson summary = {{"format", 1},
+                                {"folder", printable(out.root.string())},
+                                {"max_total", json_number(marks.policy.max_total())},
+                                {"distinct_files", effort.answers},
+                                {"files_run", effort.run},
+                                {"students", students},
+                                {"changes", changes},
+                                {"notices", notices}};
+    return summary.dump(2) + "\n";
+}
+
+}  // namespace cugrade

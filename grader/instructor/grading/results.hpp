@@ -1,0 +1,20 @@
+// What `grade` writes for programs to read.
+#pragma once
+
+#include "grader/instructor/grading/roll.hpp"
+
+namespace cugrade {
+
+// results/STUDENT.json, from what a StudentWriter is given.
+void write_result(const Exam& exam, const StudentMarks& marks, const std::vector<std::optional<Judgement>>& judgements);
+void remove_former_students(const fs::path& folder, const std::vector<StudentMarks>& students);
+
+struct Effort {
+    size_t answers = 0;  // Distinct files that need evidence.
+    size_t run = 0;      // Those of them that this run worked on.
+};
+
+// For `--format json`.
+std::string json_summary(const ClassMarks& marks, const OutFolder& out, const Effort& effort);
+
+}  // namespace cugrade

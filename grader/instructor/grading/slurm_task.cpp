@@ -1,0 +1,49 @@
+#include "grader/instructor/grading/slurm_task.hpp"
+
+#include <fmt/core.h>
+
+#include "grader/instructor/grading/local_run.hpp"
+#include "grader/report/command_text.hpp"
+
+namespace cugrade {
+namespace {
+
+struct TaskOptions {
+    std::string folder;
+    std::string index;
+    size_t cores = 1;
+};
+
+// Slurm may start it again from the top, or kill it at any point.
+int perform_task(const TaskOptions& options) {
+    const TaskFiles files{options.folder, options.index};
+    Order order = read_order(files.order());
+    const Exam exam(order.terms, order.exercises());
+    insist_on_confinement(exam);
+    const Cards cards = find_cards(exam);
+    const Hearings hearings(exam);
+    std::erase_if(order.answers,
+                  [&](const Answer& answer) { return hearings.next_step(answer, cards.offer) == Step::None; });
+    judge_here(exam, order.answers, cards, options.cores);
+    write_file(files.done(), "");
+    return kNothingFailed;
+}
+
+}  // namespace
+
+std::string job_script(const fs::path& folder) {
+    return fmt::format(
+        "#!/usr/bin/env bash\nexec {} \"$SLURM_ARRAY_TASK_ID\" --cores \"${{SLURM_CPUS_PER_TASK:-1}}\"\n",
+        typed_line({support_folder() / "cugrade-instructor", "slurm-task", folder}));
+}
+
+void add_slurm_task(CommandLine& line) {
+    Subcommand& command = line.add("slurm-task", "");
+    TaskOptions& options = command.performs(perform_task);
+    command.text("FOLDER", options.folder, "The array's folder", Presence::Required);
+    command.text("INDEX", options.index, "The task's index", Presence::Required);
+    command.number(
+        "--cores", [&options](uint64_t cores) { options.cores = std::max<uint64_t>(cores, 1); }, "Files at once");
+}
+
+}  // namespace cugrade

@@ -1,0 +1,91 @@
+#include "grader/instructor/grading/verdicts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "grader/instructor/grading/hearings.hpp"
+#include "grader/instructor/grading/redaction.hpp"
+#include "grader/judge/score.hpp"
+#include "harness/base/text.hpp"
+#include "harness/compile/source.hpp"
+
+namespace cugrade {
+namespace {
+
+constexpr const char* kShownFile = "kernel.cu";
+
+ExerciseResult named(const Paper& paper, ExerciseResult result) {
+    result.id = paper.exercise.id;
+    result.name = paper.exercise.name;
+    result.file = kShownFile;
+    result.seed = paper.seed;
+    result.max_score = paper.spec.max_score();
+    return result;
+}
+
+// Empty if the policy accepts times from this GPU and toolkit.
+std::string objection_of_pins(const Policy& policy, const std::string& gpu_name, const std::string& toolkit) {
+    if (!suits_pin(policy, gpu_name))
+        return fmt::format("the policy asks for times from the {}, and this ran on the {}", policy.gpu, gpu_name);
+    if (!policy.toolkit.empty() && !(toolkit + ".").starts_with(policy.toolkit + "."))
+        return fmt::format("the policy asks for times with nvcc {}, and this was built with {}", policy.toolkit,
+                           toolkit);
+    return "";
+}
+
+// A wrong output in the timed case is wrong on any GPU, but running out of time there is a matter of speed.
+void set_times_aside(Evidence& evidence, const std::string& why) {
+    const auto is_timed = [&](const CaseRun& run) {
+        return run.backend == Backend::Gpu && evidence.cases[run.case_index].part == Part::Timing;
+    };
+    const auto ran_out = [&](const CaseRun& run) {
+        return is_timed(run) && std::any_of(run.record.findings.begin(), run.record.findings.end(),
+                                            [](const Finding& finding) { return finding.kind == Kind::Timeout; });
+    };
+    if (std::erase_if(evidence.runs, ran_out) > 0) evidence.why_no_gpu = why;
+    for (CaseRun& run : evidence.runs) {
+        if (is_timed(run)) run.record.times.doubt = why;
+    }
+}
+
+Judgement with_students_copy(const Policy& policy, ExerciseResult result, ExerciseResult for_student) {
+    if (policy.seed) for_student.seed = 0;
+    // It may name the instructor's files, or a hidden case.
+    if (!for_student.error.empty()) for_student.error = "cugrade could not judge this file, through no fault of yours.";
+    return {std::move(result), std::move(for_student)};
+}
+
+}  // namespace
+
+ExerciseResult bare_result(const Paper& paper, Verdict verdict) { return named(paper, {.verdict = verdict}); }
+
+std::optional<Judgement> judge_on_sight(const Paper& paper, const Policy& policy, const fs::path& file) {
+    if (std::optional<Finding> finding = find_no_code(file)) {
+        finding->where.file = kShownFile;
+        return judge_hearing(paper, policy, {.evidence = {paper.cases, {*finding}}});
+    }
+    if (!paper.exercise.is_stub(read_source(file))) return std::nullopt;
+    return with_students_copy(policy, bare_result(paper, Verdict::Todo), bare_result(paper, Verdict::Todo));
+}
+
+Judgement judge_hearing(const Paper& paper, const Policy& policy, Hearing hearing) {
+    if (may_be_chance(hearing))
+        hearing.error =
+            "it ran out of time or was killed, but not twice in the same case, so the machine may be at fault";
+    if (!hearing.error.empty()) {
+        ExerciseResult result = bare_result(paper, Verdict::Error);
+        result.error = hearing.error;
+        return with_students_copy(policy, result, result);
+    }
+    Evidence& evidence = hearing.evidence;
+    if (!evidence.gpu_name.empty()) {
+        const std::string objection = objection_of_pins(policy, evidence.gpu_name, paper.basis.toolkit);
+        if (!objection.empty()) set_times_aside(evidence, objection);
+    }
+    const ExerciseResult result = named(paper, score(paper.spec, evidence));
+    return with_students_copy(
+        policy, result, policy.release_hidden ? result : without_hidden_cases(paper, std::move(evidence), result));
+}
+
+}  // namespace cugrade

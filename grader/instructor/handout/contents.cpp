@@ -1,0 +1,172 @@
+#include "grader/instructor/handout/contents.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "grader/course/final_grading.hpp"
+#include "grader/course/shipped_reference.hpp"
+#include "grader/course/stubs.hpp"
+#include "grader/instructor/handout/links.hpp"
+#include "grader/instructor/handout/rehearsal.hpp"
+#include "grader/judge/course_faults.hpp"
+#include "grader/judge/examiner.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+#include "harness/compile/snapshot.hpp"
+
+namespace cugrade {
+namespace {
+
+fs::path built_part(const char* name) {
+    fs::path folder = support_folder() / name;
+    if (!fs::is_directory(folder))
+        throw Error("this cugrade was built for students alone. Run `make build` in cugrade's own repository.");
+    return folder;
+}
+
+std::string exercise_table(const Policy& policy) {
+    std::string rows;
+    for (const AssignedExercise& assigned : policy.exercises) {
+        rows += fmt::format("| [{0}](exercises/{0}/README.md) | {1} | {2:g} |\n", assigned.exercise.name,
+                            replace_all(assigned.spec.title, "|", "\\|"), assigned.max_points);
+    }
+    return std::string(trim(rows));
+}
+
+// In the checkout, files such as .gitignore must not act on cugrade's own repository, so there they are dot-gitignore.
+void add_templates(Handout& handout, const Policy& policy) {
+    const std::string final_grading = describe_final_grading(policy);
+    for (auto [name, text] : read_folder(built_part("handout"))) {
+        if (name == "README.md") {
+            text = replace_all(text, "@EXERCISES@", exercise_table(policy));
+            text = replace_all(text, "@FINAL_GRADING@", final_grading);
+            text = replace_all(text, "@TITLE@", policy.title);
+        }
+        handout.files[replace_all(name.string(), "dot-", ".")] = text;
+    }
+    handout.files[kFinalGradingFile] = final_grading_file(final_grading);
+}
+
+// The pages and pictures that a lesson links to, wherever in the course they lie, but for the other exercises' own.
+void add_linked(Handout& handout, const Course& course, const fs::path& lesson) {
+    for (const fs::path& target : linked_files(handout.files.at(lesson), lesson)) {
+        const fs::path file = course.root() / target;
+        const fs::path real = path_within(fs::weakly_canonical(file), fs::canonical(course.root()));
+        const bool is_foreign =
+            *real.begin() == ".." || *real.begin() == "solutions" ||
+            (*real.begin() == "exercises" && !real.string().starts_with(lesson.parent_path().string() + "/"));
+        if (!is_foreign && is_reading_matter(target) && fs::is_regular_file(file))
+            handout.files.try_emplace(target, read_file(file));
+    }
+}
+
+void add_exercise(Handout& handout, const Course& course, const AssignedExercise& assigned, const Compiler& compiler) {
+    const Exercise& exercise = assigned.exercise;
+    const fs::path folder = fs::path("exercises") / exercise.name;
+    rehearse_materials(exercise, assigned.spec, ExamSettings().seed);
+    FileSet files = exercise_files(assigned);
+    if (!fs::exists(exercise.stub())) {
+        files[exercise.example().filename()] = files.at("kernel.cu");
+        handout.remarks.push_back(fmt::format(
+            "{} has no .stub.cu, so its kernel.cu is handed out as it is, as a worked example.", exercise.name));
+    }
+    if (needs_gpu(assigned)) {
+        if (fs::exists(exercise.reference())) {
+            files.merge(ship_reference(exercise, assigned.spec, compiler));
+        } else {
+            handout.remarks.push_back(exercise.name + " has no reference kernel, so students cannot time it.");
+        }
+    }
+    for (auto& [name, content] : files) handout.files[folder / name] = std::move(content);
+    if (files.contains("README.md")) add_linked(handout, course, folder / "README.md");
+
+    std::vector<std::string> left_out;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(exercise.folder)) {
+        const fs::path name = path_within(entry.path(), exercise.folder);
+        if (!entry.is_directory() && !handout.files.contains(folder / name)) left_out.push_back(name);
+    }
+    std::sort(left_out.begin(), left_out.end());
+    if (!left_out.empty()) {
+        handout.remarks.push_back(fmt::format("Left out of {}, since neither its spec, code nor lesson names them: {}",
+                                              exercise.name, join(left_out, ", ")));
+    }
+}
+
+}  // namespace
+
+fs::path path_within(const fs::path& file, const fs::path& folder) {
+    return fs::absolute(file).lexically_normal().lexically_relative(fs::absolute(folder).lexically_normal());
+}
+
+bool needs_gpu(const AssignedExercise& assigned) {
+    const std::vector<CaseSpec>& cases = assigned.spec.cases;
+    return std::any_of(cases.begin(), cases.end(), [](const CaseSpec& recipe) { return recipe.large; });
+}
+
+FileSet read_folder(const fs::path& folder) {
+    FileSet files;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+        if (entry.is_regular_file()) files[entry.path().lexically_relative(folder)] = read_file(entry.path());
+    }
+    return files;
+}
+
+FileSet kit_files() {
+    FileSet files;
+    for (auto& [name, content] : read_folder(built_part("kit"))) files[kKitFolder / name] = std::move(content);
+    return files;
+}
+
+FileSet exercise_files(const AssignedExercise& assigned) {
+    const Exercise& exercise = assigned.exercise;
+    FileSet files;
+    const auto add = [&](const fs::path& file) { files[path_within(file, exercise.folder)] = read_file(file); };
+    const fs::path stub = fs::exists(exercise.stub()) ? exercise.stub() : exercise.kernel();
+    const Supplied supplied = submission_of(exercise, assigned.spec, stub).supplied;
+    for (const fs::path& source : {stub, exercise.serial()}) {
+        for (const auto& [copy, text] : take_snapshot(source, source.filename(), {}, supplied).texts)
+            add(exercise.folder / fs::path(copy).lexically_relative(kCopyFolder));
+    }
+    files["kernel.cu"] = read_file(stub);
+    add(exercise.spec());
+    for (const fs::path& file : {exercise.lesson(), exercise.folder / kEarlierStubs}) {
+        if (fs::exists(file)) add(file);
+    }
+    if (!supplied.empty() && fs::exists(exercise.reference()))
+        files[kVerifiedFiles] = verified_files_record(exercise, assigned.spec);
+    for (const std::string& data : data_files_of(assigned.spec)) add(data);
+    return files;
+}
+
+std::string describe_final_grading(const Policy& policy) {
+    const auto any = [&](auto test) { return std::any_of(policy.exercises.begin(), policy.exercises.end(), test); };
+    std::vector<std::string> additions;
+    if (any([](const AssignedExercise& assigned) { return !assigned.hidden_cases.empty(); }))
+        additions.emplace_back("hidden cases");
+    additions.emplace_back("other random inputs and sizes");
+    const bool is_timed = any([](const AssignedExercise& assigned) { return assigned.spec.timing.has_value(); });
+    if (is_timed && policy.timing_counts)
+        additions.push_back("timing on " +
+                            (policy.gpu.empty() ? "the instructor's GPU" : "the course's " + policy.gpu));
+    std::string text = "Final grading runs these checks again, with " + join(additions, "; ");
+    text += is_timed && !policy.timing_counts ? ". Timing does not count." : ".";
+    if (any([](const AssignedExercise& assigned) { return assigned.max_points != assigned.spec.max_score(); }))
+        text += " It weights the exercises as README.md lists them.";
+    for (const MarkedPart& part : policy.manual)
+        text += fmt::format(" A person marks {}, out of {:g}.", part.id, part.max_points);
+    if (policy.deadline) text += "\nThe deadline is " + iso_time(*policy.deadline, policy.zone) + ".";
+    return text;
+}
+
+Handout make_handout(const Course& course, const Policy& policy, const Compiler& compiler) {
+    Handout handout{kit_files()};
+    add_templates(handout, policy);
+    for (const AssignedExercise& assigned : policy.exercises) add_exercise(handout, course, assigned, compiler);
+    for (auto& [name, content] : handout.files) {
+        if (name.extension() == ".md") content = without_dead_links(content, name, handout.files);
+    }
+    return handout;
+}
+
+}  // namespace cugrade

@@ -1,0 +1,40 @@
+// What students are given. Only what an exercise is seen to need goes in, so a stray file cannot leak an answer.
+#pragma once
+
+#include <map>
+
+#include "grader/instructor/policy/policy.hpp"
+#include "harness/compile/compiler.hpp"
+
+namespace cugrade {
+
+using FileSet = std::map<fs::path, std::string>;  // Contents, by relative path.
+
+constexpr const char* kKitFolder = ".cugrade-kit";
+
+struct Handout {
+    FileSet files;
+    std::vector<std::string> remarks;  // For the instructor.
+};
+
+Handout make_handout(const Course& course, const Policy& policy, const Compiler& compiler);
+
+// The files of one exercise that checking needs, with kernel.cu as the stub, by their paths in its folder.
+FileSet exercise_files(const AssignedExercise& assigned);
+
+// The programs, sources and scripts that make build/cugrade, by their paths in a handout.
+FileSet kit_files();
+
+// Whether it has large cases, which only a GPU runs, against the reference kernel.
+bool needs_gpu(const AssignedExercise& assigned);
+
+// The path from the folder to the file, by their spelling alone.
+fs::path path_within(const fs::path& file, const fs::path& folder);
+
+// Every file in and below the folder.
+FileSet read_folder(const fs::path& folder);
+
+// What the instructor's grading adds to `check`, in words that give no secret away.
+std::string describe_final_grading(const Policy& policy);
+
+}  // namespace cugrade

@@ -1,0 +1,26 @@
+// What the instructor should look at, for the terminal and the class's page alike.
+#pragma once
+
+#include "grader/instructor/marks/marks.hpp"
+
+namespace cugrade {
+
+// Adds those of the intake that no override has settled, and those for errors, unmeasured points and unmarked parts.
+void add_notices(ClassMarks& marks, std::vector<Notice> of_intake);
+
+// Flags students with the same file, white space aside, unless it is the stub or they are one group.
+void flag_identical_files(ClassMarks& marks);
+
+struct NoticeGroup {
+    std::string kind;
+    std::string heading;
+    bool holds_up_marks = false;  // Until it is dealt with, some total is absent or incomplete.
+    std::vector<const Notice*> notices;
+};
+
+// First all that hold a total back, and then the others by kind.
+std::vector<NoticeGroup> group_notices(const std::vector<Notice>& notices);
+
+std::string subject_of(const Notice& notice);  // "s001, vector-add"
+
+}  // namespace cugrade

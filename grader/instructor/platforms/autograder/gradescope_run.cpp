@@ -1,0 +1,151 @@
+#include "grader/instructor/platforms/autograder/gradescope_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "grader/console/terminal.hpp"
+#include "grader/instructor/grading/local_run.hpp"
+#include "grader/instructor/grading/roll.hpp"
+#include "grader/instructor/grading/verdicts.hpp"
+#include "grader/instructor/platforms/autograder/gradescope_lateness.hpp"
+#include "grader/instructor/platforms/autograder/gradescope_results.hpp"
+#include "grader/instructor/platforms/autograder/packing.hpp"
+#include "grader/instructor/platforms/weighted.hpp"
+#include "grader/instructor/submissions/choice.hpp"
+#include "grader/instructor/submissions/staging.hpp"
+#include "grader/report/exercise_text.hpp"
+#include "harness/base/text.hpp"
+#include "harness/sandbox/layers.hpp"
+
+namespace cugrade {
+namespace {
+
+Exam packed_exam(const fs::path& folder, const fs::path& work) {
+    const Course course(folder);
+    std::vector<std::string> graded;
+    for (const Exercise& exercise : course.exercises()) {
+        if (fs::exists(exercise.spec())) graded.push_back(exercise.name);
+    }
+    return {{.course = folder,
+             .policy = fs::exists(folder / kPrivatePolicy) ? folder / kPrivatePolicy : fs::path(),
+             .out = {work},
+             .backend = BackendChoice::Simulator,
+             .why_no_gpu = "Gradescope has no GPU"},
+            graded};
+}
+
+Student take_in_submission(const Exam& exam, const fs::path& folder) {
+    IntakeSettings settings{.submissions = folder, .staging = exam.terms().out.staging()};
+    for (const Paper& paper : exam.papers()) settings.exercises.push_back(&paper.exercise);
+    for (const Exercise& exercise : exam.course().exercises()) {
+        if (!fs::exists(exercise.spec())) settings.other_exercises.push_back(&exercise);
+    }
+    const Refusals none;
+    Bundle bundle(none, false);
+    bundle.add_from_disk(folder, {});
+    Choice choice = choose_files(bundle, settings, Claims(settings));
+    for (const Notice& notice : choice.notices) print(stdout, printable(notice.message) + "\n");
+    // The student reads the doubt at once and can submit again, so the other files are not graded to compare.
+    for (OpenChoice& open : choice.open) {
+        open.others.clear();
+        const auto answer = choice.answers.find(open.assumption.exercise);
+        if (answer != choice.answers.end() &&
+            (answer->second.is_stub || open.assumption.holds_on == HoldsOn::AnyChange))
+            choice.answers.erase(answer);
+    }
+    Student student{.id = "student"};
+    Staging(settings.staging, folder).stage(student, choice);
+    return student;
+}
+
+// A line for each; empty if there are none.
+std::string doubts_about(const Exercise& exercise, const Student& student) {
+    std::string text;
+    for (const Assumption& assumption : student.assumptions) {
+        if (assumption.exercise == exercise.id) text += printable(assumption.doubt) + "\n";
+    }
+    return text;
+}
+
+GradescopeTest test_without_file(const Paper& paper, const Student& student) {
+    const Exercise& exercise = paper.exercise;
+    const std::string doubts = doubts_about(exercise, student);
+    const std::string advice =
+        fmt::format("Submit it as text, named {}.cu or {}/kernel.cu.", exercise.id, exercise.name);
+    if (doubts.empty()) return {bare_result(paper, Verdict::Todo), "No file was found for this exercise. " + advice};
+    return {bare_result(paper, Verdict::Error), "It is not clear which file is your answer. " + doubts + advice};
+}
+
+// A report quotes the lines that findings name, which are relative to the file's folder.
+std::string text_beside(const fs::path& file, ExerciseResult result) {
+    const fs::path folder = fs::canonical(file.parent_path());
+    for (Finding& finding : result.findings) {
+        for (SourceLine* line : {&finding.where, &finding.related}) {
+            if (!is_within((folder / line->file).lexically_normal(), folder)) *line = {};
+        }
+    }
+    const fs::path before = fs::current_path();
+    fs::current_path(folder);
+    std::string text = exercise_text(std::move(result));
+    fs::current_path(before);
+    return text;
+}
+
+GradescopeTest judged_test(const Exam& exam, const AssignedExercise& assigned, const Student& student,
+                           const Roll& roll) {
+    const HandedIn& handed_in = student.files.at(assigned.exercise.id);
+    const Judgement judgement = roll.assess(student, assigned.exercise, handed_in);
+    const auto text_of = [&](const ExerciseResult& result) {
+        return fmt::format("Graded {}\n{}\n{}", printable(handed_in.origin), doubts_about(assigned.exercise, student),
+                           text_beside(handed_in.file, weighted(result, assigned, exam.policy())));
+    };
+    print(stdout, fmt::format("\n== {}\n{}", assigned.exercise.name, text_of(judgement.result)));
+    return {judgement.result_for_student, text_of(judgement.result_for_student)};
+}
+
+}  // namespace
+
+void grade_on_gradescope(const fs::path& root) {
+    const fs::path folder = root / "source" / kPrivateFolder;
+    const fs::path metadata = root / "submission_metadata.json";
+    const fs::path work = folder / "work";
+    fs::remove_all(work);
+    Exam exam = packed_exam(folder, work);
+    exam.amend(as_on_gradescope(exam.policy()));
+    exam.ensure_seed(folder / kPrivateSeed);
+    const Descriptor lock = claim(exam.terms().out);
+    insist_on_confinement(exam, {metadata});
+
+    const Policy& policy = exam.policy();
+    const Lateness lateness = gradescope_lateness(metadata, policy);
+    const Student student = take_in_submission(exam, root / "submission");
+    const Roll roll(exam, {student});
+    const std::vector<Answer> answers = roll.answers();
+    const Cards no_cards = find_cards(exam);
+
+    std::vector<GradescopeTest> tests;
+    for (const Paper& paper : exam.papers()) {
+        tests.push_back(
+            student.files.contains(paper.exercise.id)
+                ? GradescopeTest{bare_result(paper, Verdict::Error),
+                                 "The autograder was stopped before it had graded this, for lack of time or "
+                                 "memory. If `make check` shows no endless loop, tell your instructor."}
+                : test_without_file(paper, student));
+    }
+    const auto publish = [&] {
+        write_file(root / "results/results.json", gradescope_results(policy, tests, lateness));
+    };
+    publish();
+    for (size_t index = 0; index < tests.size(); ++index) {
+        const AssignedExercise& assigned = policy.exercises[index];
+        if (!student.files.contains(assigned.exercise.id)) continue;
+        for (const Answer& answer : answers) {
+            if (answer.exercise == assigned.exercise.name) judge_here(exam, {answer}, no_cards, 1);
+        }
+        tests[index] = judged_test(exam, assigned, student, roll);
+        publish();
+    }
+}
+
+}  // namespace cugrade

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Gradescope runs this once, as root, to build the image. It installs g++ and nvcc, sets cugrade up, and tries it.
+set -euo pipefail
+source=$(cd "$(dirname "$0")" && pwd -P)
+chmod 700 "$source/private"
+export CUGRADE_CACHE=${CUGRADE_CACHE:-$source/private/cache}
+
+# From here on, the working directory is the kit.
+# shellcheck source=scripts/lib/common.sh
+source "$source/kit/scripts/lib/common.sh"
+source scripts/lib/apt.sh
+source scripts/lib/conda.sh
+source scripts/lib/micromamba.sh
+source scripts/lib/needs.sh
+
+if ! has_nvcc && ! find_conda >/dev/null; then
+    apt_install curl ca-certificates
+    micromamba_commands /usr/local/bin | bash -e
+fi
+# A deadline may name its zone.
+[[ -d /usr/share/zoneinfo/Europe ]] || apt_install tzdata
+bash scripts/setup classroom
+
+# The packed programs save minutes. Where they do not run, the kit's sources are built.
+export CMAKE_BUILD_PARALLEL_LEVEL=2
+bash scripts/unpack
+if [[ ! -e CMakeLists.txt ]]; then
+    install cugrade-instructor build/lib/cugrade/
+    build/cugrade autograder --help &>/dev/null || { rm linux-*.tar.gz && bash scripts/unpack; }
+fi
+if [[ -e CMakeLists.txt ]]; then
+    cmake --build build --target cugrade-instructor
+fi
+
+# This fills the cache with what every submission needs, and a broken image fails now rather than for students.
+trial=$(mktemp -d)
+trap 'rm -rf "$trial"' EXIT
+for spec in "$source"/private/exercises/*/spec.yaml; do
+    exercise=${spec%/*}
+    { cat "$exercise/kernel.cu" && echo $'\n// No longer the stub.'; } >"$trial/kernel.cu"
+    build/cugrade check "$exercise" --course "$source/private" --file "$trial/kernel.cu" --backend sim >/dev/null ||
+        (($? == 1)) || give_up "cugrade cannot judge ${exercise##*/} in this image."
+done
+say "cugrade is ready."

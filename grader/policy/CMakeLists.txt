@@ -1,1 +1,0 @@
-cugrade_library(policy . USES cugrade_judge)

@@ -1,0 +1,163 @@
+#include "grader/student/debug_build.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+
+#include "embedded/debug_case_header.hpp"
+#include "embedded/debug_element_header.hpp"
+#include "embedded/debug_main.hpp"
+#include "embedded/debug_serial_header.hpp"
+#include "grader/course/exercise_files.hpp"
+#include "harness/base/hash.hpp"
+#include "harness/base/text.hpp"
+#include "harness/compile/caller.hpp"
+#include "harness/compile/link.hpp"
+#include "harness/compile/nvcc.hpp"
+#include "harness/compile/snapshot.hpp"
+#include "harness/compile/toolchain.hpp"
+#include "harness/runtime/device/contents.hpp"
+
+namespace cugrade {
+namespace {
+
+constexpr std::string_view kDebugCaller = "cugrade_debug.cu";
+
+std::string string_literal(std::string_view text) {
+    std::string literal = "\"";
+    for (const unsigned char byte : text) {
+        const bool is_plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '?';
+        literal += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\{:03o}", byte);
+    }
+    return literal + '"';
+}
+
+template <class Number>
+std::string number_list(const std::vector<Number>& numbers) {
+    std::string list;
+    for (const Number number : numbers) list += fmt::format("{}{}", list.empty() ? "" : ", ", number);
+    return "{" + list + "}";
+}
+
+// A data file's elements as they lie in memory.
+std::string raw_copy_name(const Argument& argument) {
+    if (argument.file.empty()) return "";
+    return fmt::format("data-{}.bin", fingerprint({argument.file, built_in_name(argument.type)}).substr(0, 12));
+}
+
+// Initialisers of Case, in the order of its members.
+std::string case_table(const std::vector<Case>& cases) {
+    std::string table;
+    for (const Case& task : cases) {
+        table += fmt::format("{{{}, {{\n", string_literal(task.name));
+        for (const Argument& one : task.arguments) {
+            table += fmt::format(
+                "    {{{{{}, ElementType({}), Role({}), {}, {}}}, {}U, {}, {{{:a}, {:a}, {:a}, {}, {}}}, {}, "
+                "{{{:a}, {:a}}}, {}}},\n",
+                string_literal(one.name), static_cast<int>(one.type), static_cast<int>(one.role), one.generated,
+                one.checked, one.scalar_bits, number_list(one.shape), one.values.min, one.values.max,
+                one.values.density, one.values.whole, one.values.nonzero, one.poisoned, one.tolerance.absolute,
+                one.tolerance.relative, string_literal(raw_copy_name(one)));
+        }
+        table += fmt::format("}}, {}U, {}, {}, {}}},\n", task.seed, task.large, task.sampled, number_list(task.sizes));
+    }
+    return table;
+}
+
+void write_data(const DebugOrder& order, const Compiler& compiler, const fs::path& folder) {
+    write_file(folder / "serial.so", read_file(plan_for(order.exercise, order.spec, compiler).serial_library));
+    std::set<std::string> written;
+    for (const Case& task : order.cases) {
+        for (const Argument& argument : task.arguments) {
+            if (argument.file.empty() || !written.insert(raw_copy_name(argument)).second) continue;
+            const Bytes bytes = initial_bytes(argument, 0);
+            write_file(folder / raw_copy_name(argument), {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+        }
+    }
+}
+
+void insist(const ToolResult& result, std::string_view step) {
+    if (!result.succeeded) throw Error(fmt::format("cannot {}:\n{}", step, trim(result.log)));
+}
+
+void compile_debug_main(const DebugOrder& order, const BuildDir& build_dir, const fs::path& folder) {
+    const std::string main = fmt::format("#define CUGRADE_HOST_POINTERS {}\n{}", order.spec.host_pointers, kDebugMain);
+    const std::map<std::string, std::string> sources = {
+        {"main.cpp", main},
+        {"cases.inc", case_table(order.cases)},
+        {"harness/plan/case.hpp", std::string(kDebugCaseHeader)},
+        {"harness/plan/element.hpp", std::string(kDebugElementHeader)},
+        {"harness/plan/serial_calls.hpp", std::string(kDebugSerialHeader)}};
+    for (const auto& [name, text] : sources) {
+        build_dir.write(name, text);
+        write_file(folder / "source" / name, text);
+    }
+    Arguments arguments = {"-std=c++17", "-O1", "-ffp-contract=off", "-I.", "-c", "main.cpp"};
+    if (const fs::path& headers = build_dir.toolchain().cuda_headers; !headers.empty())
+        arguments.push_back("-isystem" + headers.string());
+    insist(build_dir.host_compiler(arguments), "compile the program's main");
+}
+
+// The tools are to show the user's own files, and not these copies.
+CudaUnit lay_out_for_debugging(const DebugOrder& order, const BuildDir& build_dir) {
+    const Submission submission = submission_of(order.exercise, order.spec, order.file);
+    const Snapshot snapshot = take_snapshot(order.file, "kernel.cu", {}, submission.supplied);
+    CudaUnit unit{.file = std::string(kDebugCaller)};
+    for (const auto& [name, text] : snapshot.texts) {
+        const fs::path original = fs::weakly_canonical(fs::absolute(snapshot.names.shown_text(name)));
+        build_dir.write(name, fmt::format("#line 1 {}\n{}", string_literal(original.string()), text));
+        unit.extended_lambda = unit.extended_lambda || has_device_lambda(text);
+    }
+    std::vector<std::string> sources = {snapshot.main_file};
+    if (!snapshot.adapter.empty()) sources.push_back(snapshot.adapter);
+    build_dir.write(unit.file, caller_source(sources, submission.parameters));
+    return unit;
+}
+
+// The same PTX as in a check, and machine code too if the GPU is known.
+Arguments debug_options(const DebugOrder& order, const Toolchain& toolchain, bool unoptimised) {
+    Arguments options = cuda_options(toolchain, order.spec.arch, unoptimised);
+    std::erase_if(options, [](const std::string& option) {
+        return option == "--keep" || option == "-Xptxas=-v" || option.starts_with("-gencode");
+    });
+    const std::string number = architecture_number(toolchain, order.spec.arch);
+    options.push_back(fmt::format("-gencode=arch=compute_{0},code=compute_{0}", number));
+    const int oldest = std::stoi(number);
+    const int gpu = order.compute_capability;
+    const bool is_known = std::count(toolchain.architectures.begin(), toolchain.architectures.end(), gpu) != 0;
+    if (gpu == oldest || (is_known && gpu > oldest && number == std::to_string(oldest)))
+        options.push_back(
+            fmt::format("-gencode=arch=compute_{},code=sm_{}", number, gpu == oldest ? number : std::to_string(gpu)));
+    return options + Arguments{"-g", unoptimised ? "-O0" : "-O2"};
+}
+
+}  // namespace
+
+DebugPrograms build_for_debugging(const DebugOrder& order, const Compiler& compiler, const fs::path& folder) {
+    const BuildDir build_dir(compiler.toolchain(), {}, Trust::Confined);
+    const CudaUnit laid_out = lay_out_for_debugging(order, build_dir);
+    const std::shared_future<void> main = std::async(std::launch::async, [&] {
+        compile_debug_main(order, build_dir, folder);
+        write_data(order, compiler, folder);
+    });
+    const auto build = [&, main](const std::string& name, bool unoptimised) {
+        CudaUnit unit = laid_out;
+        unit.options = debug_options(order, compiler.toolchain(), unoptimised);
+        insist(compile_cuda(build_dir, unit, name + ".o"), "compile " + order.file.string());
+        hide_c_names(build_dir, name + ".o");
+        main.get();
+        // The program may run where the C++ library is older than this compiler's.
+        insist(build_dir.nvcc({name + ".o", "main.o", "-o", name, "-cudart=static", "--no-device-link", "-ldl",
+                               "-Xcompiler=-static-libstdc++,-static-libgcc"},
+                              {}),
+               "link with NVIDIA's runtime, libcudart_static.a");
+        write_file(folder / name, read_file(build_dir.path(name)));
+        fs::permissions(folder / name, fs::perms::owner_exec, fs::perm_options::add);
+        return folder / name;
+    };
+    std::future<fs::path> optimised = std::async(std::launch::async, build, "optimised", false);
+    return {build("debug", true), optimised.get(), fs::weakly_canonical(fs::absolute(order.file)).parent_path()};
+}
+
+}  // namespace cugrade

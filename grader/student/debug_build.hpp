@@ -1,0 +1,27 @@
+// Builds a student's file into ordinary programs, on NVIDIA's runtime, that can run any of the exercise's cases.
+#pragma once
+
+#include "grader/course/course.hpp"
+#include "grader/course/spec/spec.hpp"
+#include "harness/compile/compiler.hpp"
+
+namespace cugrade {
+
+struct DebugOrder {
+    const Exercise& exercise;
+    const Spec& spec;
+    fs::path file;
+    std::vector<Case> cases;     // The programs run the first, unless told otherwise.
+    int compute_capability = 0;  // Of the GPU at hand. Any other has its driver compile the PTX.
+};
+
+struct DebugPrograms {
+    fs::path unoptimised;  // -G
+    fs::path optimised;    // -lineinfo
+    fs::path sources;      // The absolute folder of the student's file.
+};
+
+// The file must be known to compile. `folder` also gets what the programs load, and the source of their `main`.
+DebugPrograms build_for_debugging(const DebugOrder& order, const Compiler& compiler, const fs::path& folder);
+
+}  // namespace cugrade

@@ -1,0 +1,76 @@
+#include "grader/student/standing.hpp"
+
+#include <algorithm>
+
+#include "grader/console/progress.hpp"
+#include "grader/judge/verdict_cache.hpp"
+#include "harness/base/error.hpp"
+#include "harness/compile/source.hpp"
+
+namespace cugrade {
+namespace {
+
+bool is_under_way(std::optional<Verdict> verdict) { return verdict != Verdict::Pass && verdict != Verdict::Todo; }
+
+}  // namespace
+
+std::optional<ExerciseResult> latest_result(const Exercise& exercise) {
+    try {
+        if (exercise.is_stub(read_source(exercise.kernel()))) return ExerciseResult{.verdict = Verdict::Todo};
+        return find_verdict(answer_key(exercise));
+    } catch (const std::exception& error) {
+        return ExerciseResult{.verdict = Verdict::Error, .error = error.what()};
+    }
+}
+
+std::optional<Verdict> latest_verdict(const Exercise& exercise) {
+    const std::optional<ExerciseResult> result = latest_result(exercise);
+    return result ? std::optional(result->verdict) : std::nullopt;
+}
+
+std::vector<std::optional<Verdict>> latest_verdicts(const Course& course) {
+    std::vector<std::optional<Verdict>> verdicts;
+    for (const Exercise& exercise : course.exercises()) verdicts.push_back(latest_verdict(exercise));
+    return verdicts;
+}
+
+std::optional<size_t> first_unfinished(const std::vector<std::optional<Verdict>>& verdicts) {
+    auto place = std::find_if(verdicts.begin(), verdicts.end(), is_under_way);
+    if (place == verdicts.end()) place = std::find(verdicts.begin(), verdicts.end(), Verdict::Todo);
+    return place == verdicts.end() ? std::nullopt : std::optional<size_t>(place - verdicts.begin());
+}
+
+std::optional<size_t> current_place(const Course& course, const std::vector<std::optional<Verdict>>& verdicts) {
+    const auto saved_at = [&](size_t place) {
+        std::error_code missing;  // It then counts as the oldest.
+        return fs::last_write_time(course.exercises()[place].kernel(), missing);
+    };
+    std::optional<size_t> current = first_unfinished(verdicts);
+    for (size_t place = 0; current && place < verdicts.size(); ++place) {
+        if (is_under_way(verdicts[place]) && saved_at(place) > saved_at(*current)) current = place;
+    }
+    return current;
+}
+
+const Exercise* current_exercise(const Course& course) {
+    for (const Exercise& exercise : course.exercises()) {
+        if (fs::equivalent(exercise.folder, ".")) return &exercise;
+    }
+    std::vector<std::optional<Verdict>> verdicts = latest_verdicts(course);
+    while (const std::optional<size_t> place = current_place(course, verdicts)) {
+        const Exercise& exercise = course.exercises()[*place];
+        if (verdicts[*place]) return &exercise;
+        verdicts[*place] = examine_now(exercise, exercise.kernel(), {}).verdict;
+    }
+    return nullptr;
+}
+
+ExerciseResult examine_now(const Exercise& exercise, const fs::path& file, const ExamSettings& settings) {
+    Progress progress("Checking", 1);
+    progress.working_on(exercise.name);
+    ExerciseResult result = Examiner(settings).examine(exercise, file);
+    if (!result.error.empty()) throw Error(result.error);
+    return result;
+}
+
+}  // namespace cugrade

@@ -1,0 +1,118 @@
+#include "grader/student/student_state.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <nlohmann/json.hpp>
+
+#include "grader/console/terminal.hpp"
+#include "harness/base/descriptor.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+namespace {
+
+constexpr unsigned kProgressFormat = 1;
+constexpr const char* kProgressFile = "progress.json";
+
+bool is_well_formed(const nlohmann::json& progress) {
+    const auto exercises = progress.find("exercises");
+    if (exercises == progress.end() || !exercises->is_object()) return false;
+    return std::all_of(exercises->begin(), exercises->end(), [](const nlohmann::json& notes) {
+        return notes.contains("hints_shown") && notes.at("hints_shown").is_number_unsigned() &&
+               notes.contains("passed") && notes.at("passed").is_boolean();
+    });
+}
+
+nlohmann::json load_progress(const fs::path& file) {
+    if (!fs::exists(file)) return {{"format", kProgressFormat}, {"exercises", nlohmann::json::object()}};
+    nlohmann::json progress = nlohmann::json::parse(read_file(file), nullptr, false);
+    const bool is_numbered = progress.contains("format") && progress.at("format").is_number_unsigned();
+    const uint64_t format = is_numbered ? progress.at("format").get<uint64_t>() : 0;
+    if (format > kProgressFormat) {
+        throw Error(
+            fmt::format("{} is from a newer cugrade (format {}; this one reads {}), and was left as it is. "
+                        "Update cugrade, or move that file away.",
+                        file.string(), format, kProgressFormat));
+    }
+    if (format != kProgressFormat || !is_well_formed(progress)) {
+        throw Error(file.string() +
+                    " is damaged, and was left as it is. Move it away to start afresh: it holds none of your code, "
+                    "only which hints and solutions you have unlocked.");
+    }
+    return progress;
+}
+
+ExerciseNotes notes_in(const nlohmann::json& progress, const Exercise& exercise) {
+    const nlohmann::json& exercises = progress.at("exercises");
+    const auto notes = exercises.find(printable(exercise.name));
+    if (notes == exercises.end()) return {};
+    return {notes->at("hints_shown").get<size_t>(), notes->at("passed").get<bool>()};
+}
+
+void write_to_disk(const Descriptor& output, std::string_view content, const fs::path& file) {
+    while (!content.empty()) {
+        const ssize_t size = TEMP_FAILURE_RETRY(::write(output.get(), content.data(), content.size()));
+        if (size < 0) throw_system_error("cannot write " + file.string());
+        content.remove_prefix(size);
+    }
+    if (::fsync(output.get()) != 0 && errno != EINVAL) throw_system_error("cannot write " + file.string());
+}
+
+}  // namespace
+
+fs::path Notebook::shelf(const fs::path& name) const {
+    std::error_code failure;
+    fs::create_directories(folder_ / name, failure);
+    if (failure) throw Error(fmt::format("cannot make {}: {}", (folder_ / name).string(), failure.message()));
+    if (!fs::exists(folder_ / ".gitignore")) write_file(folder_ / ".gitignore", "*\n");
+    return folder_ / name;
+}
+
+ExerciseNotes Notebook::read(const Exercise& exercise) const {
+    return notes_in(load_progress(folder_ / kProgressFile), exercise);
+}
+
+ExerciseNotes Notebook::change(const Exercise& exercise, const std::function<void(ExerciseNotes&)>& edit) const {
+    const fs::path lock_file = shelf("") / "lock";
+    const Descriptor lock(::open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    if (!lock) throw_system_error("cannot write " + lock_file.string());
+    // Where the file system has no locks, the file is still replaced whole.
+    TEMP_FAILURE_RETRY(::flock(lock.get(), LOCK_EX));
+    nlohmann::json progress = load_progress(folder_ / kProgressFile);
+    ExerciseNotes notes = notes_in(progress, exercise);
+    edit(notes);
+    nlohmann::json& entry = progress["exercises"][printable(exercise.name)];
+    entry["hints_shown"] = notes.hints_shown;
+    entry["passed"] = notes.has_passed;
+    write_file(folder_ / kProgressFile, progress.dump(2) + "\n");
+    return notes;
+}
+
+void Notebook::note_pass(const Exercise& exercise) const {
+    try {
+        if (!read(exercise).has_passed) change(exercise, [](ExerciseNotes& notes) { notes.has_passed = true; });
+    } catch (const std::exception& error) {
+        complain(error.what());
+    }
+}
+
+fs::path Notebook::back_up(const Exercise& exercise, std::string_view content) const {
+    const fs::path folder = shelf(fs::path("backups") / exercise.name);
+    // The highest number is the newest, also after some were deleted.
+    int64_t number = 0;
+    for (const fs::directory_entry& older : fs::directory_iterator(folder))
+        number = std::max<int64_t>(number, leading_number(after(older.path().filename().string(), "kernel-")));
+    for (;;) {
+        fs::path file = folder / fmt::format("kernel-{}.cu", ++number);
+        const Descriptor output(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+        if (!output && errno == EEXIST) continue;
+        if (!output) throw_system_error("cannot write " + file.string());
+        write_to_disk(output, content, file);
+        return file;
+    }
+}
+
+}  // namespace cugrade

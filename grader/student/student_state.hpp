@@ -1,0 +1,36 @@
+// What cugrade keeps for the student in the course's .cugrade/. Any number of commands may use it at once.
+#pragma once
+
+#include <functional>
+
+#include "grader/course/course.hpp"
+
+namespace cugrade {
+
+struct ExerciseNotes {
+    size_t hints_shown = 0;
+    bool has_passed = false;
+};
+
+class Notebook {
+public:
+    explicit Notebook(const Course& course) : folder_((course.root() / ".cugrade").lexically_normal()) {}
+
+    // Both throw if the file is damaged or from a newer cugrade, and leave it as it is.
+    ExerciseNotes read(const Exercise& exercise) const;
+    ExerciseNotes change(const Exercise& exercise, const std::function<void(ExerciseNotes&)>& edit) const;
+
+    // For a command that has other work to do: it only complains if this cannot be stored.
+    void note_pass(const Exercise& exercise) const;
+
+    // Writes a file that did not exist before, and returns it once it is on the disk.
+    fs::path back_up(const Exercise& exercise, std::string_view content) const;
+
+    // A folder inside, made if need be. Git ignores it.
+    fs::path shelf(const fs::path& name) const;
+
+private:
+    fs::path folder_;
+};
+
+}  // namespace cugrade

@@ -1,0 +1,40 @@
+#include "harness/runtime/calls/buffer.hpp"
+
+#include <algorithm>
+
+namespace cugrade {
+
+std::unique_ptr<Buffer> Buffer::make(Device& device, Allocation wanted) {
+    Allocation* placed = device.place(std::move(wanted));
+    if (placed == nullptr) return nullptr;
+    auto buffer = std::make_unique<Buffer>(device, *placed);
+    if (placed->residence != Residence::Pageable && !buffer->attached_) return nullptr;
+    return buffer;
+}
+
+Buffer::Buffer(Device& device, Allocation& placed) : device_(device), allocation_(placed) {
+    if (placed.on_host()) pages_ = host_memory_.emplace(placed).take_file();
+    attached_ = placed.residence != Residence::Pageable && device.attach(placed);
+}
+
+Buffer::~Buffer() {
+    if (attached_) device_.detach(allocation_);
+    device_.addresses().release(allocation_);
+}
+
+void Buffer::write(std::span<const std::byte> bytes) const {
+    if (!allocation_.on_host()) return device_.write(allocation_, bytes);
+    std::copy(bytes.begin(), bytes.end(), HostMemory::bytes_of(allocation_).begin());
+}
+
+std::vector<std::byte> Buffer::read() const {
+    if (allocation_.on_host()) {
+        const std::span<std::byte> bytes = HostMemory::bytes_of(allocation_);
+        return {bytes.begin(), bytes.end()};
+    }
+    std::vector<std::byte> bytes(allocation_.bytes);
+    device_.read(allocation_, bytes);
+    return bytes;
+}
+
+}  // namespace cugrade

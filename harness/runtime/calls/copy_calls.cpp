@@ -1,0 +1,224 @@
+// cudaMemcpy and cudaMemset: what the real runtime accepts is accepted, and the rest is explained.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/text.hpp"
+#include "harness/runtime/calls/runtime.hpp"
+
+namespace cugrade {
+namespace {
+
+using protocol::Direction;
+
+constexpr size_t kMaxKeptUploadBytes = 4 << 20;
+constexpr uint64_t kNullBelow = 4096;
+
+// One end of a copy.
+struct End {
+    Rows rows;
+    const Allocation* allocation;  // Null for the guest's private memory.
+    bool registered;
+    bool may_be_array;
+
+    bool is_device_only() const { return allocation != nullptr && !allocation->on_host(); }
+    bool is_host_only() const { return allocation == nullptr || allocation->residence == Residence::Pageable; }
+    bool is_on_kernel_heap() const { return allocation != nullptr && allocation->owner == Owner::Kernel; }
+    bool is_pageable() const { return is_host_only() && !registered; }
+};
+
+End end_at(const Runtime& runtime, uint64_t address, uint64_t pitch, bool may_be_array = false) {
+    return {{address, pitch}, runtime.device.addresses().near(address), is_registered(runtime, address), may_be_array};
+}
+
+// What is wrong with touching `height` rows of `width` bytes there; empty if nothing.
+std::string problem_with(const End& end, uint64_t width, uint64_t height) {
+    uint64_t span = 0;
+    if (__builtin_mul_overflow(end.rows.pitch, height - 1, &span) || __builtin_add_overflow(span, width, &span))
+        span = UINT64_MAX;
+    const Allocation* allocation = end.allocation;
+    if (end.rows.address < kNullBelow) return "is a null pointer";
+    if (allocation == nullptr) {
+        if (AddressSpace::in_range(end.rows.address)) return "is in no buffer";
+        return span > protocol::kRangeEnd ? fmt::format("cannot hold {}", byte_size(span)) : "";
+    }
+    if (allocation->freed) return "has been freed";
+    if (allocation->array && !end.may_be_array)
+        return "is a CUDA array, which only cudaMemcpy2DToArray and its kin can reach";
+    if (allocation->holds(end.rows.address, span)) return "";
+    const auto offset = static_cast<int64_t>(end.rows.address - allocation->address);
+    return fmt::format("is {}, of {}, but the call reaches {}{}", allocation->description(),
+                       count_of(allocation->bytes, "byte"),
+                       span > protocol::kRangeEnd ? byte_size(span) : count_of(span, "byte"),
+                       offset == 0 ? "" : " from byte " + with_commas(offset));
+}
+
+std::string kind_name(Direction direction) {
+    constexpr std::array kNames = {"HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice", "Default"};
+    return std::string("cudaMemcpy") + kNames.at(static_cast<size_t>(direction));
+}
+
+// The runtime tells pointers apart by itself. It minds only a host pointer where the kind promised a device one.
+Status check_direction(Runtime& runtime, Direction direction, const End& to, const End& from) {
+    if (direction == Direction::Inferred) return Status::Success;
+    const bool to_device = direction == Direction::HostToDevice || direction == Direction::DeviceToDevice;
+    const bool from_device = direction == Direction::DeviceToHost || direction == Direction::DeviceToDevice;
+    const bool wrong_destination = to_device && to.is_pageable();
+    if (wrong_destination || (from_device && from.is_pageable())) {
+        const bool swapped = to_device != from_device && to.is_pageable() != from.is_pageable();
+        const std::string message = fmt::format(
+            "A copy of kind {} has a host pointer as its {}, so nothing was copied.{}", kind_name(direction),
+            wrong_destination ? "destination" : "source", swapped ? " The destination comes first." : "");
+        return runtime.refuse(Status::InvalidValue, Kind::InvalidApiCall, message).status;
+    }
+    const bool sloppy_destination = !to_device && to.is_device_only();
+    if (sloppy_destination || (!from_device && from.is_device_only())) {
+        runtime.refuse(
+            Status::Success, Kind::InvalidApiCall,
+            fmt::format(
+                "A copy of kind {} has a device pointer as its {}. The runtime works that out, but the kind misleads.",
+                kind_name(direction), sloppy_destination ? "destination" : "source"),
+            Severity::Warning);
+    }
+    return Status::Success;
+}
+
+// Passes a copy through the worker's memory, a message's worth at a time.
+class Relay {
+public:
+    Relay(Runtime& runtime, const End& to, const End& from) : runtime_(runtime), to_(to), from_(from) {}
+
+    Status run(uint64_t width, uint64_t height) {
+        const uint64_t piece_width = std::min<uint64_t>(width, protocol::kMaxPayload);
+        const uint64_t piece_height = protocol::kMaxPayload / piece_width;
+        for (uint64_t row = 0; row < height; row += piece_height) {
+            for (uint64_t column = 0; column < width; column += piece_width) {
+                if (!pass(row, column, std::min(piece_width, width - column), std::min(piece_height, height - row)))
+                    return runtime_.sticky_status;
+            }
+        }
+        return runtime_.sticky_status;
+    }
+
+private:
+    bool pass(uint64_t row, uint64_t column, uint64_t width, uint64_t height) {
+        staging_.resize(width * height);
+        const Rows from{from_.rows.address + row * from_.rows.pitch + column, from_.rows.pitch};
+        const Rows to{to_.rows.address + row * to_.rows.pitch + column, to_.rows.pitch};
+        const auto for_each_run = [&](const Rows& rows, auto action) {
+            if (rows.pitch == width) return action(rows.address, std::span(staging_));
+            bool alive = true;
+            for (uint64_t line = 0; line < height && alive; ++line)
+                alive = action(rows.address + line * rows.pitch, std::span(staging_).subspan(line * width, width));
+            return alive;
+        };
+        if (!from_.is_host_only()) {
+            runtime_.enqueue(CopyCommand{.from = from, .width = width, .height = height, .download = staging_.data()});
+        }
+        if (from_.is_host_only() &&
+            !for_each_run(from, [&](uint64_t address, auto bytes) { return runtime_.read_guest(address, bytes); }))
+            return false;
+        if (!to_.is_host_only()) {
+            std::string& uploaded = runtime_.traffic.uploaded;
+            if (uploaded.size() < kMaxKeptUploadBytes)
+                uploaded.append(reinterpret_cast<const char*>(staging_.data()), staging_.size());
+            runtime_.enqueue(CopyCommand{.to = to, .width = width, .height = height, .upload = staging_.data()});
+        }
+        if (runtime_.flush() != Status::Success) return false;
+        return !to_.is_host_only() ||
+               for_each_run(to, [&](uint64_t address, auto bytes) { return runtime_.write_guest(address, bytes); });
+    }
+
+    Runtime& runtime_;
+    End to_;
+    End from_;
+    std::vector<std::byte> staging_;
+};
+
+Status fill_private_memory(Runtime& runtime, const FillCommand& command) {
+    const std::vector bytes(std::min<uint64_t>(command.width, protocol::kMaxPayload), std::byte{command.byte});
+    bool alive = runtime.flush() == Status::Success;
+    for (uint64_t row = 0; row < command.height && alive; ++row) {
+        for (uint64_t column = 0; column < command.width && alive; column += bytes.size()) {
+            alive = runtime.write_guest(command.to.address + row * command.to.pitch + column,
+                                        std::span(bytes).first(std::min(bytes.size(), command.width - column)));
+        }
+    }
+    return runtime.sticky_status;
+}
+
+}  // namespace
+
+Reply copy(Runtime& runtime) {
+    const auto& [to_address, to_pitch, from_address, from_pitch, width, height, kind, asynchronous] =
+        runtime.message.request.words;
+    return copy_rows(runtime,
+                     {{{to_address, to_pitch}, {from_address, from_pitch}, width, height}, kind, asynchronous != 0});
+}
+
+Reply copy_rows(Runtime& runtime, const CopyRequest& request) {
+    const auto [to_address, to_pitch] = request.rows.to;
+    const auto [from_address, from_pitch] = request.rows.from;
+    const uint64_t width = request.rows.width;
+    const uint64_t height = request.rows.height;
+    const uint64_t kind = request.kind;
+    if (kind > static_cast<uint64_t>(Direction::Inferred)) {
+        return runtime.refuse(Status::InvalidMemcpyDirection, Kind::InvalidApiCall,
+                              "A copy's last argument is not a cudaMemcpyKind.");
+    }
+    if (width == 0 || height == 0) return {};
+    // A single row may do without a pitch.
+    const auto row_pitch = [rows = height, bytes = width](uint64_t pitch) {
+        return rows == 1 && pitch == 0 ? bytes : pitch;
+    };
+    if (width > row_pitch(to_pitch) || width > row_pitch(from_pitch)) {
+        return runtime.refuse(height == 1 ? Status::InvalidValue : Status::InvalidPitchValue, Kind::InvalidApiCall,
+                              fmt::format("A copy's rows are {} wide, but one pitch is only {}. Both are in bytes.",
+                                          byte_size(width), byte_size(std::min(to_pitch, from_pitch))));
+    }
+    const End to = end_at(runtime, to_address, row_pitch(to_pitch), request.to_array);
+    const End from = end_at(runtime, from_address, row_pitch(from_pitch), request.from_array);
+    for (const auto& [end, role] : {std::pair(to, "destination"), std::pair(from, "source")}) {
+        const std::string problem = end.is_on_kernel_heap() ? "is from a kernel's malloc, which copies cannot use"
+                                                            : problem_with(end, width, height);
+        if (!problem.empty()) {
+            return runtime.refuse(Status::InvalidValue, Kind::InvalidApiCall,
+                                  fmt::format("A copy's {} {}.", role, problem));
+        }
+    }
+    if (const Status status = check_direction(runtime, static_cast<Direction>(kind), to, from);
+        status != Status::Success)
+        return {status};
+    if (from.is_device_only() && !to.is_device_only()) runtime.traffic.host_reach_bytes += width * height;
+    if (from.is_device_only() && !to.is_device_only() && !from.allocation->is_input)
+        runtime.traffic.results_fetched_bytes += width * height;
+
+    if (to.is_host_only() || from.is_host_only()) {
+        if (from.is_host_only() && to.is_host_only()) runtime.flush();
+        return {Relay(runtime, to, from).run(width, height)};
+    }
+    runtime.enqueue(CopyCommand{to.rows, from.rows, width, height});
+    return {request.is_asynchronous || (to.is_device_only() && from.is_device_only()) ? runtime.sticky_status
+                                                                                      : runtime.flush()};
+}
+
+Reply fill(Runtime& runtime) {
+    const auto& words = runtime.message.request.words;
+    // A kernel that is still queued may free it.
+    if (end_at(runtime, words[0], 0).is_on_kernel_heap() && runtime.flush() != Status::Success)
+        return {runtime.sticky_status};
+    const End to = end_at(runtime, words[0], words[4] == 1 ? words[3] : words[1]);
+    const FillCommand command{to.rows, static_cast<uint8_t>(words[2]), words[3], words[4]};
+    if (command.width == 0 || command.height == 0) return {};
+    std::string problem = problem_with(to, command.width, command.height);
+    if (problem.empty() && to.is_pageable()) problem = "is a host pointer";
+    if (problem.empty() && command.width > to.rows.pitch) problem = "has a pitch that is less than its width";
+    if (!problem.empty())
+        return runtime.refuse(Status::InvalidValue, Kind::InvalidApiCall,
+                              fmt::format("cudaMemset's target {}.", problem));
+    if (to.is_host_only()) return {fill_private_memory(runtime, command)};
+    runtime.enqueue(command);
+    return {to.is_device_only() ? runtime.sticky_status : runtime.flush()};
+}
+
+}  // namespace cugrade

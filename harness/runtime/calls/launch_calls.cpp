@@ -1,0 +1,185 @@
+// Finding kernels, and checking and logging their launches.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "harness/base/text.hpp"
+#include "harness/runtime/calls/runtime.hpp"
+
+namespace cugrade {
+namespace {
+
+constexpr size_t kLoggedLaunches = 16;
+constexpr size_t kMaxKernels = 1 << 16;
+
+struct Refusal {
+    Status status;
+    std::string why;
+};
+
+Kernel* kernel_in_request(Runtime& runtime) {
+    const uint64_t id = runtime.message.request.words[0];
+    if (id < runtime.kernels.size()) return &runtime.kernels[id];
+    runtime.abandon(Kind::Forbidden, kTampered);
+    return nullptr;
+}
+
+std::optional<Refusal> check_launch(const protocol::DeviceFacts& device, const Kernel& kernel, const Launch& launch,
+                                    uint64_t shared_bytes) {
+    constexpr Status kBad = Status::InvalidConfiguration;
+    const auto limit = [&](int number) { return static_cast<uint32_t>(device.attributes[number]); };
+    const auto has_zero = [](const Dim3& size) { return std::find(size.begin(), size.end(), 0) != size.end(); };
+    if (has_zero(launch.grid)) return Refusal{kBad, "has no blocks"};
+    if (has_zero(launch.block)) return Refusal{kBad, "has no threads in a block"};
+    const uint32_t most = limit(attribute::kMaxThreadsPerBlock);
+    const bool huge =
+        std::any_of(launch.block.begin(), launch.block.end(), [](uint32_t extent) { return extent > 1 << 20; });
+    if (huge || volume(launch.block) > most) {
+        return Refusal{kBad, fmt::format("has {} in a block, and the limit is {}",
+                                         huge ? "far too many threads" : count_of(volume(launch.block), "thread"),
+                                         with_commas(most))};
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        for (const auto& [size, first_limit, what] : {std::tuple(launch.block, attribute::kMaxBlockX, "threads"),
+                                                      std::tuple(launch.grid, attribute::kMaxGridX, "blocks")}) {
+            if (size[axis] <= limit(first_limit + axis)) continue;
+            return Refusal{kBad, fmt::format("has {} {} along {}, and the limit is {}", with_commas(size[axis]), what,
+                                             "xyz"[axis], with_commas(limit(first_limit + axis)))};
+        }
+    }
+    if (shared_bytes > kernel.facts.max_dynamic_shared_bytes) {
+        return Refusal{Status::InvalidValue,
+                       fmt::format("asks for {} of dynamic shared memory, and this kernel's limit is {}",
+                                   count_of(shared_bytes, "byte"), with_commas(kernel.facts.max_dynamic_shared_bytes))};
+    }
+    if (volume(launch.block) <= kernel.facts.max_threads) return std::nullopt;
+    return Refusal{
+        kernel.has_launch_bounds ? Status::InvalidValue : Status::LaunchOutOfResources,
+        fmt::format("has {} in a block, but this kernel's {} allow only {}", count_of(volume(launch.block), "thread"),
+                    kernel.has_launch_bounds ? "__launch_bounds__" : "registers", kernel.facts.max_threads)};
+}
+
+// A kernel may use registered memory on a GPU, so that is no mistake; but here the memory is the guest's alone.
+bool passes_private_memory(const Runtime& runtime, const Kernel& kernel) {
+    const char* parameter = runtime.message.payload.data();
+    for (const uint32_t bytes : kernel.parameter_bytes) {
+        for (uint64_t offset = 0, word = 0; offset + sizeof word <= bytes; offset += sizeof word) {
+            std::memcpy(&word, parameter + offset, sizeof word);
+            if (!AddressSpace::in_range(word) && is_registered(runtime, word)) return true;
+        }
+        parameter += bytes;
+    }
+    return false;
+}
+
+void log_launch(LaunchLog& log, const Launch& launch) {
+    if (log.first.size() < kLoggedLaunches) log.first.push_back(launch);
+    if (!launch.ran) return;
+    ++log.count;
+    log.max_blocks = std::max(log.max_blocks, volume(launch.grid));
+    log.max_block_size = std::max(log.max_block_size, volume(launch.block));
+    log.max_threads =
+        std::max(log.max_threads, std::min<uint64_t>(volume(launch.grid), uint64_t{1} << 52) * volume(launch.block));
+}
+
+}  // namespace
+
+Reply find_kernel(Runtime& runtime) {
+    const uint64_t number = runtime.message.request.words[0];
+    if (number >= runtime.modules.size() || runtime.kernels.size() >= kMaxKernels)
+        return runtime.abandon(Kind::Forbidden, kTampered);
+    const Runtime::Module& module = runtime.modules[number];
+    const std::string& symbol = runtime.message.payload;
+    // The last definition is the one that the simulator keeps.
+    const auto function =
+        std::find_if(module.code.functions.rbegin(), module.code.functions.rend(),
+                     [&](const ptx::Function& candidate) { return candidate.is_defined && candidate.name == symbol; });
+    Kernel kernel{.module = module.id, .name = printable(source_name(symbol))};
+    if (function == module.code.functions.rend() || !function->is_kernel ||
+        !runtime.device.find_kernel(symbol, kernel)) {
+        return runtime.refuse(Status::InvalidDeviceFunction, Kind::InvalidLaunch,
+                              fmt::format("The kernel {} was not compiled for the device.", kernel.name));
+    }
+    std::string sizes;
+    for (const ptx::Variable& parameter : function->parameters)
+        sizes += bytes_of(kernel.parameter_bytes.emplace_back(parameter.bytes));
+    const auto shared_limit = static_cast<uint32_t>(runtime.device.facts().attributes[attribute::kSharedBytesPerBlock]);
+    kernel.has_launch_bounds = function->max_threads != 0;
+    kernel.facts.id = runtime.kernels.size();
+    kernel.facts.parameter_count = kernel.parameter_bytes.size();
+    kernel.facts.max_dynamic_shared_bytes = shared_limit - std::min(shared_limit, kernel.facts.static_shared_bytes);
+    return {.payload = bytes_of(runtime.kernels.emplace_back(std::move(kernel)).facts) + sizes};
+}
+
+Reply allow_shared(Runtime& runtime) {
+    Kernel* kernel = kernel_in_request(runtime);
+    if (kernel == nullptr) return {};
+    const uint64_t bytes = runtime.message.request.words[1];
+    const auto limit = static_cast<uint64_t>(runtime.device.facts().attributes[attribute::kSharedBytesOptIn]);
+    if (bytes > limit || bytes + kernel->facts.static_shared_bytes > limit) {
+        return runtime.refuse(
+            Status::InvalidValue, Kind::InvalidApiCall,
+            fmt::format("cudaFuncSetAttribute asks for more shared memory than the {} that a block can have.",
+                        byte_size(limit)));
+    }
+    const Status status = runtime.flush();  // Queued launches were checked against the old limit.
+    runtime.device.allow_shared(*kernel, bytes);
+    kernel->facts.max_dynamic_shared_bytes = bytes;
+    return {status};
+}
+
+Reply tell_occupancy(Runtime& runtime) {
+    const Kernel* kernel = kernel_in_request(runtime);
+    if (kernel == nullptr) return {};
+    const uint64_t block_size = runtime.message.request.words[1];
+    const uint64_t shared_bytes = runtime.message.request.words[2];
+    if (block_size == 0 || block_size > INT32_MAX) {
+        return runtime.refuse(Status::InvalidValue, Kind::InvalidApiCall,
+                              "The occupancy of a block with no threads was asked for.");
+    }
+    // __launch_bounds__ do not count here.
+    const auto most = static_cast<uint64_t>(runtime.device.facts().attributes[attribute::kMaxThreadsPerBlock]);
+    if (block_size > most || shared_bytes > kernel->facts.max_dynamic_shared_bytes) return {};
+    return {.first = runtime.device.occupancy(*kernel, block_size, shared_bytes)};
+}
+
+Reply launch(Runtime& runtime) {
+    const Kernel* kernel = kernel_in_request(runtime);
+    if (kernel == nullptr) return {};
+    if (runtime.message.payload.size() !=
+        std::accumulate(kernel->parameter_bytes.begin(), kernel->parameter_bytes.end(), uint64_t{0})) {
+        return runtime.abandon(Kind::Forbidden, kTampered);
+    }
+    const auto& words = runtime.message.request.words;
+    const auto size_at = [&](int first) {
+        return Dim3{static_cast<uint32_t>(words[first]), static_cast<uint32_t>(words[first + 1]),
+                    static_cast<uint32_t>(words[first + 2])};
+    };
+    Launch logged{kernel->name, size_at(1), size_at(4)};
+    const std::optional<Refusal> refusal = check_launch(runtime.device.facts(), *kernel, logged, words[7]);
+    logged.ran = !refusal;
+    LaunchLog& log = runtime.record.launches;
+    const int index = static_cast<int>(log.first.size());
+    log_launch(log, logged);
+    if (refusal) {
+        return runtime.refuse(refusal->status, Kind::InvalidLaunch,
+                              fmt::format("{} {}, so it did not run.", logged.text(), refusal->why));
+    }
+    if (log.count > runtime.limits.launches) {
+        return runtime.abandon(Kind::Timeout, fmt::format("solve was still going after {} launches.",
+                                                          with_commas(static_cast<int64_t>(runtime.limits.launches))));
+    }
+    if (!runtime.registered.empty() && passes_private_memory(runtime, *kernel)) {
+        return runtime.abandon(
+            Kind::Unsupported,
+            "cugrade does not support kernels that use memory from cudaHostRegister; cudaHostAlloc works.");
+    }
+    const Status before = runtime.sticky_status;  // A launch does not wait, so it cannot know of its own fault.
+    runtime.enqueue(LaunchCommand{kernel, logged.grid, logged.block, static_cast<uint32_t>(words[7]),
+                                  runtime.message.payload, index, runtime.caller()});
+    return {before};
+}
+
+}  // namespace cugrade

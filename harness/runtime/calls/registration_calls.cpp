@@ -1,0 +1,73 @@
+// cudaHostRegister. An argument of solve is shared with the worker already, so it becomes pinned memory for a while.
+// The guest's private memory stays private: copies and fills treat it as pinned, but kernels cannot reach it.
+#include <fmt/core.h>
+
+#include "harness/runtime/calls/runtime.hpp"
+
+namespace cugrade {
+namespace {
+
+void unregister(Runtime& runtime, uint64_t address) {
+    runtime.registered.erase(address);
+    Allocation* argument = runtime.device.addresses().near(address);
+    if (argument == nullptr || is_registered(runtime, argument->address, argument->bytes)) return;
+    runtime.device.detach(*argument);
+    argument->residence = Residence::Pageable;
+}
+
+}  // namespace
+
+bool is_registered(const Runtime& runtime, uint64_t address, uint64_t bytes) {
+    const auto next = runtime.registered.upper_bound(address);
+    if (next != runtime.registered.end() && next->first - address < bytes) return true;
+    return next != runtime.registered.begin() && address - std::prev(next)->first < std::prev(next)->second;
+}
+
+Reply register_memory(Runtime& runtime) {
+    const uint64_t address = runtime.message.request.words[0];
+    const uint64_t bytes = runtime.message.request.words[1];
+    const auto refuse = [&](Status status, std::string_view what) {
+        return runtime.refuse(status, Kind::InvalidApiCall, fmt::format("cudaHostRegister was given {}.", what));
+    };
+    if (address == 0 || bytes == 0) return refuse(Status::InvalidValue, "no memory");
+    if (is_registered(runtime, address, bytes))
+        return refuse(Status::AlreadyRegistered, "memory that is registered already");
+    if (runtime.registered.size() >= runtime.limits.allocations)
+        return refuse(Status::MemoryAllocation, "too many ranges");
+    Allocation* argument = runtime.device.addresses().near(address);
+    if (argument != nullptr || AddressSpace::in_range(address)) {
+        if (argument == nullptr || argument->owner != Owner::Harness || !argument->on_host() || argument->freed) {
+            return refuse(Status::InvalidValue, "something other than ordinary host memory");
+        }
+        if (!argument->holds(address, bytes)) return refuse(Status::InvalidValue, "bytes beyond " + argument->name);
+        if (std::exchange(argument->residence, Residence::Pinned) == Residence::Pageable &&
+            !runtime.device.attach(*argument)) {
+            argument->residence = Residence::Pageable;
+            return runtime.abandon(Kind::Unsupported, "This device cannot register host memory.");
+        }
+        runtime.traffic.shares_memory = true;
+    }
+    runtime.registered[address] = bytes;
+    return {};
+}
+
+Reply unregister_memory(Runtime& runtime) {
+    const uint64_t address = runtime.message.request.words[0];
+    if (!runtime.registered.contains(address)) {
+        const Allocation* allocation = runtime.device.addresses().near(address);
+        const bool is_pageable = allocation == nullptr || allocation->residence == Residence::Pageable;
+        return runtime.refuse(address != 0 && is_pageable && !is_registered(runtime, address) ? Status::NotRegistered
+                                                                                              : Status::InvalidValue,
+                              Kind::InvalidApiCall,
+                              "cudaHostUnregister takes a pointer that cudaHostRegister was given.");
+    }
+    const Status status = runtime.flush();
+    unregister(runtime, address);
+    return {status};
+}
+
+void unregister_all(Runtime& runtime) {
+    while (!runtime.registered.empty()) unregister(runtime, runtime.registered.begin()->first);
+}
+
+}  // namespace cugrade

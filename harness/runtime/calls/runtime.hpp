@@ -1,0 +1,134 @@
+// The CUDA runtime's state for one guest, and the functions that answer its calls.
+//
+// Work is queued, and runs only when the real runtime would make the host wait for it. That lets the GPU time it in
+// batches, and it means that host code which forgets to synchronise sees stale data, as it may on a GPU.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "harness/runtime/calls/buffer.hpp"
+#include "harness/runtime/calls/link.hpp"
+#include "harness/runtime/guest/texture_protocol.hpp"
+
+namespace cugrade {
+
+struct Reply {
+    Status status = Status::Success;
+    uint64_t first = 0;
+    uint64_t second = 0;
+    std::string payload;
+};
+
+// Where the data in an output may have come from.
+struct Traffic {
+    uint64_t host_reach_bytes = 0;       // Copied to the host, or in memory that both sides can touch.
+    uint64_t results_fetched_bytes = 0;  // Copied to the host from anything but an input.
+    bool shares_memory = false;          // There is pinned or managed memory, through which results pass unseen.
+    std::string uploaded;                // The first of what was copied to the device.
+};
+
+struct Runtime {
+    struct Module {
+        ModuleId id;
+        ptx::Module code;
+    };
+
+    struct LiveTexture {
+        protocol::TextureFacts facts;
+        std::vector<uint64_t> host_frames;
+        bool was_reported = false;  // As a leak.
+    };
+
+    Runtime(Device& on_device, Link& to_guest) : device(on_device), link(to_guest) {}
+
+    // A mistake in the call that is being answered. Returns the reply for it.
+    Reply refuse(Status status, Kind kind, std::string message, Severity severity = Severity::Error);
+    // The same, but the guest gets no reply and is ended.
+    Reply abandon(Kind kind, std::string message);
+    std::vector<uint64_t> caller() const;
+
+    void enqueue(Work work);
+    Status flush();
+
+    void map_in_guest(const Allocation& allocation, int pages);
+    void unmap_in_guest(const Allocation& allocation);
+    // False if the guest died of it.
+    bool read_guest(uint64_t address, std::span<std::byte> bytes);
+    bool write_guest(uint64_t address, std::span<const std::byte> bytes);
+
+    Device& device;
+    Link& link;
+    Limits limits = limits_for(TimeBudget::Normal);
+    std::vector<Module> modules;
+    std::deque<Kernel> kernels;
+    std::map<uint64_t, std::unique_ptr<Buffer>> buffers;  // The student's, by address.
+    uint64_t buffer_bytes = 0;
+    std::map<uint64_t, uint64_t> registered;   // Bytes, by address, from cudaHostRegister.
+    std::map<uint64_t, LiveTexture> textures;  // By handle.
+    bool holds_device_arguments = false;
+
+    GuestMessage message;
+    std::optional<protocol::Request> last_words;
+    std::vector<Work> queue;
+    Status sticky_status = Status::Success;
+    bool abandoned = false;
+    std::string unprinted;  // From kernels.
+    double device_time_us = 0;
+    Record record;
+    Traffic traffic;
+};
+
+// allocation_calls.cpp
+Reply make_buffer(Runtime& runtime, Allocation wanted);
+Reply free_buffer(Runtime& runtime, uint64_t address);
+Reply allocate(Runtime& runtime);
+Reply free_memory(Runtime& runtime);
+Reply classify(Runtime& runtime);
+Reply tell_budget(Runtime& runtime);
+Reply reset_device(Runtime& runtime);
+Reply find_symbol(Runtime& runtime);
+
+// registration_calls.cpp
+Reply register_memory(Runtime& runtime);
+Reply unregister_memory(Runtime& runtime);
+void unregister_all(Runtime& runtime);
+bool is_registered(const Runtime& runtime, uint64_t address, uint64_t bytes = 1);  // Any of them.
+
+// array_calls.cpp
+Reply allocate_array(Runtime& runtime);
+Reply free_array(Runtime& runtime);
+Reply describe_array(Runtime& runtime);
+Reply copy_array(Runtime& runtime);
+
+// texture_calls.cpp
+Reply create_texture(Runtime& runtime);
+Reply destroy_texture(Runtime& runtime);
+Reply describe_texture(Runtime& runtime);
+void destroy_all_textures(Runtime& runtime);
+void report_leaked_textures(Runtime& runtime, Severity severity);
+
+// copy_calls.cpp
+struct CopyRequest {
+    CopyCommand rows;
+    uint64_t kind = 0;
+    bool is_asynchronous = false;
+    bool to_array = false;  // Only the calls that are made for arrays may reach one.
+    bool from_array = false;
+};
+Reply copy_rows(Runtime& runtime, const CopyRequest& request);
+Reply copy(Runtime& runtime);
+Reply fill(Runtime& runtime);
+
+// launch_calls.cpp
+Reply find_kernel(Runtime& runtime);
+Reply allow_shared(Runtime& runtime);
+Reply tell_occupancy(Runtime& runtime);
+Reply launch(Runtime& runtime);
+
+template <class T>
+std::string bytes_of(const T& value) {
+    return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+}  // namespace cugrade

@@ -1,0 +1,241 @@
+#include "harness/runtime/calls/session.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/files.hpp"
+#include "harness/base/interrupt.hpp"
+#include "harness/base/text.hpp"
+#include "harness/runtime/calls/death.hpp"
+
+namespace cugrade {
+namespace {
+
+using protocol::Call;
+using protocol::Verb;
+
+constexpr size_t kMaxQuotedBytes = 300;
+
+std::string quoted_payload(const Runtime& runtime) {
+    return printable(std::string_view(runtime.message.payload).substr(0, kMaxQuotedBytes));
+}
+
+struct Handler {
+    Call call;
+    Reply (*answer)(Runtime&);
+    bool fails_after_fault;  // Once a kernel has faulted, a real device answers these with that error.
+};
+
+constexpr Handler kHandlers[] = {
+    {Call::Allocate, allocate, true},
+    {Call::Free, free_memory, true},
+    {Call::Copy, copy, true},
+    {Call::Fill, fill, true},
+    {Call::Launch, launch, true},
+    {Call::Budget, tell_budget, true},
+    {Call::FindSymbol, find_symbol, true},
+    {Call::AllowShared, allow_shared, true},
+    {Call::Occupancy, tell_occupancy, true},
+    {Call::FindKernel, find_kernel, true},
+    {Call::Register, register_memory, true},
+    {Call::Unregister, unregister_memory, true},
+    {Call::AllocateArray, allocate_array, true},
+    {Call::FreeArray, free_array, true},
+    {Call::DescribeArray, describe_array, true},
+    {Call::CopyArray, copy_array, true},
+    {Call::CreateTexture, create_texture, true},
+    {Call::DestroyTexture, destroy_texture, true},
+    {Call::DescribeTexture, describe_texture, true},
+    {Call::Classify, classify, false},
+    {Call::Reset, reset_device, false},
+    {Call::Synchronize, [](Runtime& runtime) { return Reply{runtime.flush()}; }, true},
+    {Call::Clock,
+     [](Runtime& runtime) {
+         runtime.flush();
+         return Reply{.first = static_cast<uint64_t>(runtime.device_time_us * 1e3)};
+     },
+     true},
+    {Call::Describe, [](Runtime& runtime) { return Reply{.payload = bytes_of(runtime.device.facts())}; }, false},
+    {Call::Refused,
+     [](Runtime& runtime) {
+         return runtime.refuse(static_cast<Status>(runtime.message.request.words[0]), Kind::InvalidApiCall,
+                               quoted_payload(runtime));
+     },
+     true},
+    {Call::Unsupported,
+     [](Runtime& runtime) {
+         return runtime.abandon(Kind::Unsupported,
+                                fmt::format("cugrade does not support {}.", quoted_payload(runtime)));
+     },
+     false},
+};
+
+}  // namespace
+
+Session::Session(Device& device, std::unique_ptr<Link> link) : link_(std::move(link)), runtime_(device, *link_) {}
+
+Session::~Session() {
+    destroy_all_textures(runtime_);
+    runtime_.buffers.clear();
+    for (const Runtime::Module& module : runtime_.modules) runtime_.device.unload(module.id);
+}
+
+void Session::load(const Program& program, ptx::Module code) {
+    const ModuleId id = runtime_.device.load(program, code);
+    runtime_.modules.push_back({id, std::move(code)});
+}
+
+bool Session::is_usable() const {
+    // What one case leaks must not make a later one run out.
+    const bool has_room = runtime_.buffer_bytes < runtime_.limits.device_bytes / 8 &&
+                          runtime_.buffers.size() + runtime_.textures.size() < runtime_.limits.allocations / 8;
+    return !ended_ && runtime_.sticky_status == Status::Success && has_room;
+}
+
+void Session::begin(TimeBudget budget) {
+    runtime_.limits = limits_for(budget);
+    runtime_.traffic = {.shares_memory = runtime_.traffic.shares_memory};
+    for (const auto& [address, buffer] : runtime_.buffers) {
+        if (buffer->allocation().on_host()) runtime_.traffic.host_reach_bytes += buffer->allocation().bytes;
+    }
+    runtime_.device_time_us = 0;
+    relayed_bytes_ = 0;
+    runtime_.device.begin_call(budget);
+    link_->begin_call(runtime_.limits);
+}
+
+Record Session::call_solve(const SolveCall& call) {
+    begin(call.budget);
+    runtime_.holds_device_arguments = false;
+    const bool ready = std::exchange(started_, true) || serve();
+    if (ready) {
+        for (const Buffer* buffer : call.buffers) {
+            if (buffer->allocation().on_host()) runtime_.map_in_guest(buffer->allocation(), buffer->pages());
+            runtime_.holds_device_arguments = !buffer->allocation().on_host();
+        }
+        link_->send({Verb::Solve},
+                    {reinterpret_cast<const char*>(call.values.data()), call.values.size() * sizeof(uint64_t)}, -1);
+    }
+    if (ready && serve()) {
+        runtime_.record.returned = runtime_.flush() == Status::Success;
+        for (const Buffer* buffer : call.buffers) {
+            if (buffer->allocation().on_host()) runtime_.unmap_in_guest(buffer->allocation());
+        }
+        if (runtime_.record.returned) report_leaks(Severity::Error);
+    } else {
+        end_guest();
+    }
+    unregister_all(runtime_);
+    runtime_.record.printed =
+        (link_->take_printed() + std::exchange(runtime_.unprinted, {})).substr(0, kKeptOutputBytes);
+    return std::exchange(runtime_.record, {});
+}
+
+Record Session::run_to_end() {
+    begin(TimeBudget::Endless);
+    while (serve()) runtime_.abandon(Kind::Forbidden, kTampered);
+    end_guest();
+    runtime_.record.exit_status = exit_status_.code;
+    if (runtime_.record.returned) report_leaks(Severity::Warning);
+    return std::exchange(runtime_.record, {});
+}
+
+bool Session::serve() {
+    while (!runtime_.abandoned && !runtime_.last_words && !was_interrupted()) {
+        const Link::Received received = link_->receive(runtime_.message);
+        if (received == Link::Received::End) break;
+        if (received == Link::Received::Silence) {
+            runtime_.flush();
+        } else if (runtime_.message.request.call == Call::Ready) {
+            return true;
+        } else if (runtime_.message.request.call == Call::Dying) {
+            runtime_.last_words = runtime_.message.request;
+        } else {
+            const Reply reply = answer();
+            if (runtime_.abandoned || runtime_.last_words) break;
+            print();
+            link_->send({Verb::Reply, 0, {static_cast<uint64_t>(reply.status), reply.first, reply.second}},
+                        reply.payload, -1);
+        }
+    }
+    return false;
+}
+
+Reply Session::answer() {
+    for (const Handler& handler : kHandlers) {
+        if (handler.call != runtime_.message.request.call) continue;
+        if (handler.fails_after_fault && runtime_.sticky_status != Status::Success) return {runtime_.sticky_status};
+        return handler.answer(runtime_);
+    }
+    return runtime_.abandon(Kind::Forbidden, kTampered);
+}
+
+void Session::print() {
+    std::string_view text = runtime_.unprinted;
+    // A kernel's printf loses what does not fit, so it must not bring a graded case to its limit on output.
+    if (!runtime_.limits.is_endless())
+        text = text.substr(0, kKeptOutputBytes - std::min(kKeptOutputBytes, relayed_bytes_));
+    relayed_bytes_ += text.size();
+    for (; !text.empty(); text.remove_prefix(std::min<size_t>(text.size(), protocol::kMaxPayload))) {
+        link_->send({Verb::Print}, text.substr(0, protocol::kMaxPayload), -1);
+    }
+    runtime_.unprinted.clear();
+}
+
+void Session::end_guest() {
+    ended_ = true;
+    const Ending ending = link_->end();
+    exit_status_ = ending.status;
+    if (runtime_.abandoned || was_interrupted()) return;
+    // What it had queued may be what it died of, or what it never waited for.
+    if (!ending.finding) runtime_.flush();
+    const bool left_by_choice = !ending.finding && !runtime_.last_words && ending.status.signal == 0;
+    if (left_by_choice && runtime_.limits.is_endless()) {
+        runtime_.record.returned = runtime_.sticky_status == Status::Success;
+        return;
+    }
+    runtime_.record.findings.push_back(
+        ending.finding ? *ending.finding
+                       : explain_death(ending.status, runtime_.last_words, runtime_.device.addresses()));
+}
+
+void Session::report_leaks(Severity severity) {
+    std::vector<const Allocation*> leaked;
+    for (const auto& [address, buffer] : runtime_.buffers) {
+        if (buffer->allocation().serial > leaks_reported_to_) leaked.push_back(&buffer->allocation());
+    }
+    std::sort(leaked.begin(), leaked.end(),
+              [](const auto* left, const auto* right) { return left->serial < right->serial; });
+    if (!leaked.empty()) leaks_reported_to_ = leaked.back()->serial;
+    for (const bool pinned : {false, true}) {
+        const auto matches = [&](const Allocation* allocation) {
+            return (allocation->residence == Residence::Pinned) == pinned;
+        };
+        const auto first = std::find_if(leaked.begin(), leaked.end(), matches);
+        if (first == leaked.end()) continue;
+        const uint64_t others = std::count_if(first + 1, leaked.end(), matches);
+        runtime_.record.findings.push_back(
+            {.kind = Kind::Leak,
+             .severity = pinned ? Severity::Warning : severity,
+             .message = fmt::format("The {} allocated here ({}) was never freed{}.",
+                                    pinned            ? "pinned memory"
+                                    : (*first)->array ? "CUDA array"
+                                                      : "device memory",
+                                    byte_size((*first)->bytes),
+                                    others == 0 ? ""
+                                                : ", nor " + std::string(others == 1 ? "was " : "were ") +
+                                                      count_of(others, "more buffer")),
+             .host_frames = (*first)->host_frames});
+    }
+    report_leaked_textures(runtime_, severity);
+}
+
+std::unique_ptr<Session> start_session(Device& device, const std::vector<Program>& programs,
+                                       std::unique_ptr<Link> link) {
+    auto session = std::make_unique<Session>(device, std::move(link));
+    for (const Program& program : programs) session->load(program, ptx::parse(read_file(program.ptx)));
+    return session;
+}
+
+}  // namespace cugrade

@@ -1,0 +1,55 @@
+// One guest, from its start to its end, with its modules on the device.
+#pragma once
+
+#include "harness/runtime/calls/runtime.hpp"
+
+namespace cugrade {
+
+struct SolveCall {
+    std::vector<uint64_t> values;
+    std::vector<const Buffer*> buffers;
+    TimeBudget budget = TimeBudget::Normal;
+};
+
+class Session {
+public:
+    Session(Device& device, std::unique_ptr<Link> link);
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session();
+
+    void load(const Program& program, ptx::Module code);
+
+    // The record lacks what the device observed: the caller may have more to show it first.
+    Record call_solve(const SolveCall& call);
+    // Serves a program with its own main until it ends.
+    Record run_to_end();
+
+    // Whether another call would start as cleanly as it would in an ordinary program.
+    bool is_usable() const;
+    double device_time_us() const { return runtime_.device_time_us; }
+    const Traffic& traffic() const { return runtime_.traffic; }
+    const std::string& unprinted() const { return runtime_.unprinted; }
+
+private:
+    void begin(TimeBudget budget);
+    bool serve();  // Until the guest is ready for a case (true), or has ended.
+    Reply answer();
+    void print();
+    void end_guest();
+    void report_leaks(Severity severity);
+
+    std::unique_ptr<Link> link_;
+    Runtime runtime_;
+    bool started_ = false;
+    bool ended_ = false;
+    ExitStatus exit_status_;
+    uint64_t leaks_reported_to_ = 0;
+    uint64_t relayed_bytes_ = 0;
+};
+
+// Loads the modules of a guest that has just been started.
+std::unique_ptr<Session> start_session(Device& device, const std::vector<Program>& programs,
+                                       std::unique_ptr<Link> link);
+
+}  // namespace cugrade

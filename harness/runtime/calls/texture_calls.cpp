@@ -1,0 +1,234 @@
+// Texture objects. The real runtime checks little about the memory behind one, so much that is wrong is a warning here,
+// and an error only if a kernel fetches from it.
+#include "harness/runtime/calls/texture_calls.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+namespace {
+
+using protocol::Backing;
+using protocol::TextureFacts;
+using Layout = Texture::Layout;
+
+constexpr uint32_t kReadFractions = 1;  // cudaReadModeNormalizedFloat
+constexpr const char* kStartFromZero = "Start from all zeros, with = {}, and then set the fields that you need.";
+
+class TextureCheck {
+public:
+    TextureCheck(Runtime& runtime, const TextureFacts& facts) : runtime_(runtime), facts_(facts) {}
+
+    Reply create() {
+        if (!check_backing() || !check_sampling()) return refusal_;
+        if (runtime_.textures.size() >= runtime_.limits.allocations) {
+            return runtime_.refuse(Status::MemoryAllocation, Kind::Limit,
+                                   fmt::format("A texture could not be created: the limit is {} at a time.",
+                                               with_commas(static_cast<int64_t>(runtime_.limits.allocations))));
+        }
+        if (const std::string doubt = texture_.is_over_array() ? "" : doubt_about_memory(); !doubt.empty())
+            runtime_.refuse(Status::Success, Kind::InvalidApiCall, "A texture " + doubt + ".", Severity::Warning);
+        const std::optional<uint64_t> handle = runtime_.device.create_texture(texture_);
+        if (!handle) return runtime_.abandon(Kind::Unsupported, "This device cannot make such a texture.");
+        runtime_.textures[*handle] = {facts_, runtime_.caller()};
+        return {.first = *handle};
+    }
+
+private:
+    bool refuse(Status status, std::string message) {
+        refusal_ = runtime_.refuse(status, Kind::InvalidApiCall, std::move(message));
+        return false;
+    }
+
+    bool lack(const char* feature) {
+        refusal_ = runtime_.abandon(Kind::Unsupported, fmt::format("cugrade does not support {}.", feature));
+        return false;
+    }
+
+    uint64_t limit(int number) const { return static_cast<uint64_t>(runtime_.device.facts().attributes[number]); }
+
+    bool check_backing() {
+        texture_.address = facts_.address;
+        switch (facts_.backing) {
+            case Backing::Array: return check_over_array();
+            case Backing::Linear: return check_start() && check_linear();
+            case Backing::Pitched: return check_start() && check_pitched();
+            case Backing::Mipmaps: return lack("mipmapped textures");
+        }
+        return refuse(Status::InvalidValue,
+                      fmt::format("A texture's cudaResourceDesc has an unknown resType. {}", kStartFromZero));
+    }
+
+    bool check_over_array() {
+        const Allocation* allocation =
+            check_array(runtime_, facts_.address, "A texture whose resType is cudaResourceTypeArray", refusal_);
+        if (allocation == nullptr || !allocation->array) return false;
+        const ArrayShape& shape = *allocation->array;
+        texture_.layout = shape.is_volume() ? Layout::Volume : Layout::FlatArray;
+        texture_.format = shape.format;
+        texture_.size = {shape.size(0), shape.size(1), shape.size(2)};
+        texture_.pitch = shape.row_bytes();
+        dimensions_ = shape.is_volume() ? 3 : shape.extent[1] != 0 ? 2 : 1;
+        return true;
+    }
+
+    bool check_start() {
+        const std::optional<TexelFormat> format = check_format(runtime_, facts_.channels, refusal_);
+        if (!format) return false;
+        texture_.format = *format;
+        const Allocation* allocation = runtime_.device.addresses().near(facts_.address);
+        if (facts_.address == 0) return refuse(Status::InvalidValue, "A texture's devPtr is a null pointer.");
+        if (allocation != nullptr && allocation->array) {
+            return refuse(Status::InvalidValue,
+                          "A texture's devPtr is a CUDA array. That goes in res.array, with cudaResourceTypeArray.");
+        }
+        const uint64_t alignment = limit(attribute::kTextureAlignment);
+        if (facts_.address % alignment == 0) return true;
+        return refuse(Status::InvalidValue,
+                      allocation == nullptr
+                          ? "A texture's devPtr is a host pointer, or was never set. It takes device memory."
+                          : fmt::format("A texture starts at byte {} of {}, but must start at a multiple of {}.",
+                                        with_commas(static_cast<int64_t>(facts_.address - allocation->address)),
+                                        allocation->description(), alignment));
+    }
+
+    bool check_linear() {
+        const uint64_t texels = facts_.bytes / texture_.format.bytes();
+        const uint64_t most = protocol::most_linear_texels(texture_.format.bytes());
+        texture_.size[0] = texels;
+        return texels <= most ||
+               refuse(Status::InvalidValue,
+                      fmt::format("A texture over linear memory has {}, and the limit is {}.",
+                                  count_of(texels, "texel"), with_commas(static_cast<int64_t>(most))));
+    }
+
+    bool check_pitched() {
+        const uint64_t alignment = limit(attribute::kTexturePitchAlignment);
+        if (facts_.bytes % alignment != 0) {
+            return refuse(
+                Status::InvalidValue,
+                fmt::format("A texture's rows are {} apart, but its pitch must be a multiple of {}. Copy them "
+                            "to memory from cudaMallocPitch, or to a CUDA array.",
+                            count_of(facts_.bytes, "byte"), alignment));
+        }
+        const uint64_t sizes[] = {facts_.width, facts_.height, facts_.bytes};
+        if (!is_within_limits(runtime_, sizes, attribute::kMaxPitchedTexture)) {
+            return refuse(Status::InvalidValue,
+                          fmt::format("A texture's width, height and pitch are {}, and the limit is {}.",
+                                      sizes_text(sizes), limits_text(runtime_, 3, attribute::kMaxPitchedTexture)));
+        }
+        texture_.layout = Layout::Pitched;
+        texture_.size = {static_cast<uint32_t>(facts_.width), static_cast<uint32_t>(facts_.height), 1};
+        texture_.pitch = facts_.bytes;
+        dimensions_ = 2;
+        return true;
+    }
+
+    bool check_sampling() {
+        const protocol::Sampling& how = facts_.sampling;
+        const TexelFormat& format = texture_.format;
+        const auto is_unknown = [](uint32_t mode) { return mode > static_cast<uint32_t>(AddressMode::Border); };
+        if (std::any_of(how.address_modes, how.address_modes + dimensions_, is_unknown) || how.filter_mode > 1 ||
+            how.mipmap_filter_mode > 1 || how.is_seamless_cubemap != 0) {
+            return refuse(
+                Status::InvalidValue,
+                fmt::format("A cudaTextureDesc has a field with a value that it cannot have. {}", kStartFromZero));
+        }
+        const bool is_narrow = format.number != TexelFormat::Number::Real && format.channel_bytes < 4;
+        texture_.gives_fractions = is_narrow && how.read_mode != 0;
+        texture_.is_filtered = how.filter_mode != 0;
+        texture_.is_normalised = how.is_normalised != 0;
+        if (texture_.is_filtered && !texture_.gives_reals()) {
+            return refuse(Status::InvalidFilterSetting,
+                          "A texture of integers has cudaFilterModeLinear, but only floats can be blended. Use floats, "
+                          "or 8-bit or 16-bit integers with cudaReadModeNormalizedFloat.");
+        }
+        if (how.read_mode == kReadFractions && !is_narrow) {
+            return refuse(Status::InvalidNormSetting,
+                          "A texture has cudaReadModeNormalizedFloat, which is for 8-bit and 16-bit integers. Floats "
+                          "and 32-bit integers need cudaReadModeElementType.");
+        }
+        if (how.is_srgb != 0 && texture_.gives_fractions) return lack("sRGB textures");
+        std::transform(how.address_modes, how.address_modes + 3, texture_.address_modes.begin(), [&](uint32_t mode) {
+            return is_unknown(mode) ? AddressMode::Clamp : static_cast<AddressMode>(mode);
+        });
+        std::copy_n(how.border, texture_.border.size(), texture_.border.begin());
+        return true;
+    }
+
+    std::string doubt_about_memory() const {
+        const Allocation* allocation = runtime_.device.addresses().near(texture_.address);
+        if (allocation == nullptr || allocation->residence == Residence::Pageable) return "is not over device memory";
+        if (allocation->freed) return "is over memory that has been freed";
+        if (texture_.size[0] == 0 || texture_.size[1] == 0) return "has a size of 0";
+        const uint64_t row_bytes = uint64_t{texture_.size[0]} * texture_.format.bytes();
+        if (texture_.size[1] > 1 && row_bytes > texture_.pitch) {
+            return fmt::format("has rows of {}, but a pitch of only {}. Its width counts texels, and its pitch bytes",
+                               count_of(row_bytes, "byte"), texture_.pitch);
+        }
+        const uint64_t span = texture_.pitch * (texture_.size[1] - 1) + row_bytes;
+        if (allocation->holds(texture_.address, span)) return "";
+        return fmt::format("of {} goes beyond {}, which has {}", count_of(span, "byte"), allocation->description(),
+                           count_of(allocation->bytes, "byte"));
+    }
+
+    Runtime& runtime_;
+    const TextureFacts& facts_;
+    Texture texture_;
+    int dimensions_ = 1;
+    Reply refusal_;
+};
+
+std::string unknown_texture(std::string_view taker) {
+    return fmt::format("{} was given a texture object that was never created, or has been destroyed.", taker);
+}
+
+}  // namespace
+
+Reply create_texture(Runtime& runtime) {
+    TextureFacts facts{};
+    return take_payload(runtime, facts) ? TextureCheck(runtime, facts).create() : Reply{};
+}
+
+Reply destroy_texture(Runtime& runtime) {
+    const uint64_t handle = runtime.message.request.words[0];
+    if (handle == 0) return {};
+    if (!runtime.textures.contains(handle)) {
+        return runtime.refuse(Status::Success, Kind::InvalidApiCall, unknown_texture("cudaDestroyTextureObject"),
+                              Severity::Warning);
+    }
+    // The real call does not wait, and so knows of no fault; but launches that are under way keep their texture.
+    runtime.flush();
+    runtime.device.destroy_texture(handle);
+    runtime.textures.erase(handle);
+    return {};
+}
+
+Reply describe_texture(Runtime& runtime) {
+    const auto found = runtime.textures.find(runtime.message.request.words[0]);
+    if (found != runtime.textures.end()) return {.payload = bytes_of(found->second.facts)};
+    return runtime.refuse(Status::InvalidValue, Kind::InvalidApiCall, unknown_texture("A CUDA call"));
+}
+
+void destroy_all_textures(Runtime& runtime) {
+    for (const auto& [handle, texture] : std::exchange(runtime.textures, {})) runtime.device.destroy_texture(handle);
+}
+
+void report_leaked_textures(Runtime& runtime, Severity severity) {
+    std::vector<const Runtime::LiveTexture*> leaked;
+    for (auto& [handle, texture] : runtime.textures) {
+        if (!std::exchange(texture.was_reported, true)) leaked.push_back(&texture);
+    }
+    if (leaked.empty()) return;
+    runtime.record.findings.push_back(
+        {.kind = Kind::Leak,
+         .severity = severity,
+         .message = fmt::format("The texture object created here was never given to cudaDestroyTextureObject{}.",
+                                leaked.size() == 1 ? "" : fmt::format(", nor {} more", leaked.size() - 1)),
+         .host_frames = leaked[0]->host_frames});
+}
+
+}  // namespace cugrade

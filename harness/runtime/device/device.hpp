@@ -1,0 +1,156 @@
+// The seam between the worker and the two back ends. The worker has validated everything that crosses it.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "harness/base/descriptor.hpp"
+#include "harness/plan/case.hpp"
+#include "harness/plan/program.hpp"
+#include "harness/plan/record.hpp"
+#include "harness/ptx/module.hpp"
+#include "harness/runtime/device/address_space.hpp"
+#include "harness/runtime/guest/protocol.hpp"
+
+namespace cugrade {
+
+using protocol::Status;
+using ModuleId = uint32_t;
+
+// Places in DeviceFacts::attributes, numbered as in the runtime and the driver.
+namespace attribute {
+constexpr int kMaxThreadsPerBlock = 1;
+constexpr int kMaxBlockX = 2;
+constexpr int kMaxGridX = 5;
+constexpr int kSharedBytesPerBlock = 8;
+constexpr int kTextureAlignment = 14;
+constexpr int kMultiprocessors = 16;
+constexpr int kComputeMode = 20;
+constexpr int kMaxArray1D = 21;
+constexpr int kMaxArray2D = 22;
+constexpr int kMaxArray3D = 24;
+constexpr int kL2Bytes = 38;
+constexpr int kThreadsPerMultiprocessor = 39;
+constexpr int kMaxDeepArray3D = 47;
+constexpr int kTexturePitchAlignment = 51;
+constexpr int kMaxPitchedTexture = 70;
+constexpr int kMajor = 75;
+constexpr int kMinor = 76;
+constexpr int kSharedBytesPerMultiprocessor = 81;
+constexpr int kRegistersPerMultiprocessor = 82;
+constexpr int kSharedBytesOptIn = 97;
+constexpr int kBlocksPerMultiprocessor = 106;
+}  // namespace attribute
+
+struct Kernel {
+    ModuleId module = 0;
+    uint64_t handle = 0;  // The device's own.
+    std::string name;     // As the student wrote it.
+    std::vector<uint32_t> parameter_bytes;
+    bool has_launch_bounds = false;
+    protocol::KernelFacts facts{};
+};
+
+struct Variable {
+    const Allocation* allocation = nullptr;  // Null if the device cannot give it to the host.
+    Descriptor pages;                        // Of a managed one, the first time.
+};
+
+struct LaunchCommand {
+    const Kernel* kernel = nullptr;
+    Dim3 grid{};
+    Dim3 block{};
+    uint32_t shared_bytes = 0;
+    std::string arguments;  // End to end, without padding.
+    int index = 0;          // In the launch log.
+    std::vector<uint64_t> host_frames;
+};
+
+struct Rows {
+    uint64_t address = 0;
+    uint64_t pitch = 0;
+};
+
+// One side may be the worker's own memory, with its rows end to end; the other sides lie in allocations.
+struct CopyCommand {
+    Rows to;
+    Rows from;
+    uint64_t width = 0;
+    uint64_t height = 1;
+    const std::byte* upload = nullptr;
+    std::byte* download = nullptr;
+};
+
+struct FillCommand {
+    Rows to;
+    uint8_t byte = 0;
+    uint64_t width = 0;
+    uint64_t height = 1;
+};
+
+using Work = std::variant<LaunchCommand, CopyCommand, FillCommand>;
+
+struct Outcome {
+    Status status = Status::Success;  // Anything else sticks, as on a real device.
+    bool gave_up = false;             // Out of time, or unable to go on; a finding says which.
+    double time_us = 0;
+    std::string printed;
+};
+
+struct Observations {
+    std::vector<Finding> findings;
+    // Undefined values that left for the host. They are at fault only if the result is wrong.
+    std::vector<Finding> escapes;
+    Counters counters;
+    std::string trace;
+};
+
+// How long one call of solve may keep the device busy.
+enum class TimeBudget : uint8_t { Short, Normal, Long, Endless };
+
+class Device {
+public:
+    Device() = default;
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
+    virtual ~Device() = default;
+
+    virtual AddressSpace& addresses() = 0;
+    virtual const protocol::DeviceFacts& facts() const = 0;
+
+    virtual ModuleId load(const Program& program, const ptx::Module& code) = 0;
+    virtual void unload(ModuleId module) = 0;
+    // Fills in the handle and the facts.
+    virtual bool find_kernel(const std::string& symbol, Kernel& kernel) = 0;
+    virtual Variable find_variable(ModuleId module, const ptx::Variable& variable) = 0;
+    virtual void allow_shared(const Kernel& /*kernel*/, uint32_t /*bytes*/) {}
+    virtual uint32_t occupancy(const Kernel& kernel, uint32_t block_size, uint32_t shared_bytes) = 0;
+
+    // Gives an allocation its address; null if there is no room.
+    virtual Allocation* place(Allocation wanted) { return addresses().place(std::move(wanted)); }
+    // Device memory starts poisoned, and host memory is already mapped. False if the device is full.
+    virtual bool attach(const Allocation& allocation) = 0;
+    virtual void detach(const Allocation& allocation) = 0;
+
+    // The handle that kernels take, if the device can make it. No queued work uses a texture that is destroyed.
+    virtual std::optional<uint64_t> create_texture(const Texture& texture) = 0;
+    virtual void destroy_texture(uint64_t handle) = 0;
+
+    virtual void begin_call(TimeBudget budget) = 0;
+    // Runs the work to its end, in order.
+    virtual Outcome run(std::span<const Work> batch) = 0;
+    virtual Observations take_observations() = 0;
+    // After a fault on a GPU, only a new process can go on.
+    virtual bool is_spent() const { return false; }
+
+    // The harness's own access to device memory, which is neither checked nor timed.
+    virtual void write(const Allocation& allocation, std::span<const std::byte> bytes) = 0;
+    virtual void read(const Allocation& allocation, std::span<std::byte> bytes) = 0;
+    // Reports undefined values in an output, and tells for each element whether it was never written, if it can.
+    virtual std::optional<std::vector<bool>> inspect_output(const Allocation& /*output*/) { return std::nullopt; }
+};
+
+}  // namespace cugrade

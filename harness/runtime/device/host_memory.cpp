@@ -1,0 +1,44 @@
+#include "harness/runtime/device/host_memory.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include <cstring>
+
+#include "harness/base/error.hpp"
+#include "harness/base/mapping.hpp"
+#include "harness/plan/element.hpp"
+
+namespace cugrade {
+
+HostMemory::HostMemory(const Allocation& allocation)
+    : file_(memfd_create("cugrade", MFD_CLOEXEC | MFD_ALLOW_SEALING)), pages_(pages_of(allocation)) {
+    // Sealed, since a guest that shrank the file would crash the worker.
+    if (!file_ || ftruncate(file_.get(), static_cast<off_t>(pages_.size())) != 0 ||
+        fcntl(file_.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0 ||
+        mmap(pages_.data(), pages_.size(), PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0) != pages_.data()) {
+        throw_system_error("cannot share memory with the student's program");
+    }
+}
+
+HostMemory::~HostMemory() { munmap(pages_.data(), pages_.size()); }
+
+std::span<std::byte> HostMemory::pages_of(const Allocation& allocation) {
+    const auto page_bytes = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+    const uint64_t first = allocation.address / page_bytes * page_bytes;
+    return {reinterpret_cast<std::byte*>(first), round_up(allocation.address + allocation.bytes, page_bytes) - first};
+}
+
+std::span<std::byte> HostMemory::bytes_of(const Allocation& allocation) {
+    return {reinterpret_cast<std::byte*>(allocation.address), allocation.bytes};
+}
+
+void fill_with_poison(std::span<std::byte> bytes) {
+    size_t offset = 0;
+    for (; offset + sizeof kPoison <= bytes.size(); offset += sizeof kPoison) {
+        std::memcpy(&bytes[offset], &kPoison, sizeof kPoison);
+    }
+    for (; offset < bytes.size(); ++offset) bytes[offset] = std::byte{poison_byte(offset)};
+}
+
+}  // namespace cugrade

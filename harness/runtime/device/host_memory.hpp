@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "harness/base/descriptor.hpp"
+#include "harness/runtime/device/address_space.hpp"
+
+namespace cugrade {
+
+// The pages behind a pinned, managed or pageable allocation, mapped at its address. The guest maps the same file.
+class HostMemory {
+public:
+    explicit HostMemory(const Allocation& allocation);
+    HostMemory(const HostMemory&) = delete;
+    HostMemory& operator=(const HostMemory&) = delete;
+    ~HostMemory();
+
+    // It can be taken once, so that a program with many buffers does not hold as many descriptors.
+    Descriptor take_file() { return std::move(file_); }
+
+    static std::span<std::byte> pages_of(const Allocation& allocation);
+    static std::span<std::byte> bytes_of(const Allocation& allocation);
+
+private:
+    Descriptor file_;
+    std::span<std::byte> pages_;
+};
+
+void fill_with_poison(std::span<std::byte> bytes);
+
+}  // namespace cugrade

@@ -1,0 +1,149 @@
+#include "harness/runtime/guest/connection.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+namespace cugrade::guest {
+namespace {
+
+using protocol::Order;
+using protocol::Request;
+using protocol::Verb;
+
+constexpr int kWorkerGone = 125;
+
+pthread_mutex_t socket_lock = PTHREAD_MUTEX_INITIALIZER;
+// The student's memory is copied through here, so that a bad pointer faults between messages, never inside one.
+char payload[protocol::kMaxPayload];
+
+thread_local uint64_t launch_site = 0;
+
+void send_all(const void* data, size_t size) {
+    for (const char* next = static_cast<const char*>(data); size > 0;) {
+        const ssize_t sent = send(protocol::kSocket, next, size, MSG_NOSIGNAL);
+        if (sent < 0 && errno == EINTR) continue;
+        if (sent <= 0) _exit(kWorkerGone);
+        next += sent;
+        size -= sent;
+    }
+}
+
+// Returns the descriptor that came with the bytes, or -1.
+int receive_all(void* data, size_t size) {
+    int descriptor = -1;
+    for (char* next = static_cast<char*>(data); size > 0;) {
+        iovec piece = {next, size};
+        alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+        msghdr message = {};
+        message.msg_iov = &piece;
+        message.msg_iovlen = 1;
+        message.msg_control = control;
+        message.msg_controllen = sizeof control;
+        const ssize_t received = recvmsg(protocol::kSocket, &message, 0);
+        if (received < 0 && errno == EINTR) continue;
+        if (received <= 0) _exit(kWorkerGone);
+        if (const cmsghdr* header = CMSG_FIRSTHDR(&message)) memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
+        next += received;
+        size -= received;
+    }
+    return descriptor;
+}
+
+void note_stack(Request& request) {
+    struct Walk {
+        uint64_t* frames;
+        int count;
+    } walk = {request.frames, -2};  // The first two frames are in this file.
+    _Unwind_Backtrace(
+        [](_Unwind_Context* context, void* state) {
+            auto& [frames, count] = *static_cast<Walk*>(state);
+            int interrupted = 0;
+            const uint64_t address = _Unwind_GetIPInfo(context, &interrupted);
+            // A return address lies just after its call, perhaps on the next line.
+            if (count >= 0 && address != 0) frames[count] = interrupted != 0 ? address : address - 1;
+            return ++count < protocol::kFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
+        },
+        &walk);
+}
+
+[[gnu::noinline]] void send_request(Call call, std::initializer_list<uint64_t> words, size_t payload_bytes) {
+    Request request = {call, static_cast<uint32_t>(payload_bytes), {}, {}};
+    uint64_t* next = request.words;
+    for (const uint64_t value : words) *next++ = value;
+    if (call != Call::Data && call != Call::Ready) note_stack(request);
+    if (call == Call::Launch && launch_site != 0) {
+        memmove(request.frames + 1, request.frames, sizeof request.frames - sizeof *request.frames);
+        request.frames[0] = launch_site - 1;
+        launch_site = 0;
+    }
+    send_all(&request, sizeof request);
+    send_all(payload, payload_bytes);
+}
+
+void obey(const Order& order, int descriptor) {
+    void* const address = pointer(order.words[0]);
+    const size_t bytes = order.words[1];
+    if (order.verb == Verb::Read) {
+        memcpy(payload, address, bytes);
+        send_request(Call::Data, {}, bytes);
+    } else if (order.verb == Verb::Write) {
+        memcpy(address, payload, order.payload_bytes);
+    } else if (order.verb == Verb::Map) {
+        (void)mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor, 0);
+        close(descriptor);
+    } else if (order.verb == Verb::Unmap) {
+        (void)mmap(address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    } else if (order.verb == Verb::Print) {
+        (void)fwrite(payload, 1, order.payload_bytes, stdout);
+    }
+}
+
+[[gnu::constructor(101)]] void reserve_shared_range() {
+    (void)mmap(pointer(protocol::kDeviceBase), protocol::kRangeEnd - protocol::kDeviceBase, PROT_NONE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+}  // namespace
+
+Answer ask(Call call, std::initializer_list<uint64_t> words, Bytes sent, Bytes received) {
+    pthread_mutex_lock(&socket_lock);
+    if (sent.size > 0) memcpy(payload, sent.data, sent.size);
+    send_request(call, words, sent.size);
+    Order order = {};
+    do {
+        const int descriptor = receive_all(&order, sizeof order);
+        receive_all(payload, order.payload_bytes);
+        obey(order, descriptor);
+    } while (order.verb != Verb::Reply && order.verb != Verb::Solve);
+    const size_t kept = order.payload_bytes < received.size ? order.payload_bytes : received.size;
+    if (kept > 0) memcpy(received.data, payload, kept);
+    pthread_mutex_unlock(&socket_lock);
+    auto status = static_cast<cudaError_t>(order.words[0]);
+    // CUDA 13 no longer tells a bad launch from other bad values.
+    if (CUDART_VERSION >= 13000 && status == cudaErrorInvalidConfiguration) status = cudaErrorInvalidValue;
+    return {remember(status), order.words[1], order.words[2]};
+}
+
+void note_launch_site(const void* return_address) { launch_site = word(return_address); }
+
+void send_last_words(Call call, std::initializer_list<uint64_t> words) { send_request(call, words, 0); }
+
+cudaError_t refuse(cudaError_t status, const char* why) { return ask(Call::Refused, {status}, text(why)).status; }
+
+Bytes text(const char* string) { return {const_cast<char*>(string), strnlen(string, protocol::kMaxPayload)}; }
+
+}  // namespace cugrade::guest
+
+extern "C" void cugrade_unsupported(const char* name) {
+    using namespace cugrade::guest;
+    (void)fflush(stdout);
+    ask(Call::Unsupported, {}, text(name));
+    _exit(1);
+}

@@ -1,0 +1,63 @@
+// The guest's end of the socket. Everything in this folder is linked into the student's program, in place of
+// libcudart, and may run before main and after exit: it needs no constructor or destructor of its own.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <initializer_list>
+
+#include "harness/runtime/guest/protocol.hpp"
+
+namespace cugrade::guest {
+
+using protocol::Call;
+
+struct Bytes {
+    void* data = nullptr;
+    size_t size = 0;
+};
+
+struct Answer {
+    cudaError_t status;
+    uint64_t first;
+    uint64_t second;
+};
+
+// Safe from any thread. Up to `received.size` bytes of the reply's payload are kept. A failure is remembered.
+Answer ask(Call call, std::initializer_list<uint64_t> words = {}, Bytes sent = {}, Bytes received = {});
+
+// If the program dies of this signal by its own doing, the worker is told where.
+void report_death_by(int signal_number);
+
+// The next launch was written at this return address. The stack would show the kernel's own line first, since the
+// launch goes through a host function of the kernel's name.
+void note_launch_site(const void* return_address);
+
+// Sends a request without the lock and without waiting, as a signal handler must.
+void send_last_words(Call call, std::initializer_list<uint64_t> words);
+
+// Remembers a failure for cudaGetLastError, and returns it.
+cudaError_t remember(cudaError_t status);
+
+// The same, for a call that is the student's mistake and should be reported.
+cudaError_t refuse(cudaError_t status, const char* why);
+
+// Once a kernel's fault has come to light, every call that needs the device fails with it.
+cudaError_t check_fault();
+void set_fault(cudaError_t status);
+
+// Stores a result, unless the student gave no place for it.
+template <class T, class Value>
+cudaError_t give(T* place, Value value) {
+    if (place == nullptr) return refuse(cudaErrorInvalidValue, "A CUDA call was given a null pointer for its result.");
+    *place = static_cast<T>(value);
+    return cudaSuccess;
+}
+
+inline uint64_t word(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
+inline void* pointer(uint64_t address) { return reinterpret_cast<void*>(address); }
+Bytes text(const char* string);
+
+}  // namespace cugrade::guest
+
+extern "C" [[noreturn]] void cugrade_unsupported(const char* name);

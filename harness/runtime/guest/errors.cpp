@@ -1,0 +1,91 @@
+// The last error, and the names and texts that programs print for errors.
+#include "harness/runtime/guest/connection.hpp"
+
+namespace {
+
+struct Description {
+    cudaError_t status;
+    const char* name;
+    const char* text;
+    bool sticks = false;
+};
+
+constexpr Description kDescriptions[] = {
+    {cudaSuccess, "cudaSuccess", "no error"},
+    {cudaErrorInvalidValue, "cudaErrorInvalidValue", "invalid argument"},
+    {cudaErrorMemoryAllocation, "cudaErrorMemoryAllocation", "out of memory"},
+    {cudaErrorInitializationError, "cudaErrorInitializationError", "initialization error"},
+    {cudaErrorInvalidConfiguration, "cudaErrorInvalidConfiguration", "invalid configuration argument"},
+    {cudaErrorInvalidPitchValue, "cudaErrorInvalidPitchValue", "invalid pitch argument"},
+    {cudaErrorInvalidSymbol, "cudaErrorInvalidSymbol", "invalid device symbol"},
+    {cudaErrorInvalidChannelDescriptor, "cudaErrorInvalidChannelDescriptor", "invalid channel descriptor"},
+    {cudaErrorInvalidMemcpyDirection, "cudaErrorInvalidMemcpyDirection", "invalid copy direction for memcpy"},
+    {cudaErrorInvalidFilterSetting, "cudaErrorInvalidFilterSetting",
+     "linear filtering not supported for non-float type"},
+    {cudaErrorInvalidNormSetting, "cudaErrorInvalidNormSetting",
+     "read as normalized float not supported for data type"},
+    {cudaErrorInsufficientDriver, "cudaErrorInsufficientDriver",
+     "CUDA driver version is insufficient for CUDA runtime version"},
+    {cudaErrorDevicesUnavailable, "cudaErrorDevicesUnavailable", "CUDA-capable device(s) is/are busy or unavailable",
+     true},
+    {cudaErrorMissingConfiguration, "cudaErrorMissingConfiguration", "__global__ function call is not configured"},
+    {cudaErrorInvalidDeviceFunction, "cudaErrorInvalidDeviceFunction", "invalid device function"},
+    {cudaErrorNoDevice, "cudaErrorNoDevice", "no CUDA-capable device is detected"},
+    {cudaErrorInvalidDevice, "cudaErrorInvalidDevice", "invalid device ordinal"},
+    {cudaErrorUnsupportedLimit, "cudaErrorUnsupportedLimit", "limit is not supported on this architecture"},
+    {cudaErrorInvalidResourceHandle, "cudaErrorInvalidResourceHandle", "invalid resource handle"},
+    {cudaErrorNotReady, "cudaErrorNotReady", "device not ready"},
+    {cudaErrorIllegalAddress, "cudaErrorIllegalAddress", "an illegal memory access was encountered", true},
+    {cudaErrorLaunchOutOfResources, "cudaErrorLaunchOutOfResources", "too many resources requested for launch"},
+    {cudaErrorLaunchTimeout, "cudaErrorLaunchTimeout", "the launch timed out and was terminated", true},
+    {cudaErrorContextIsDestroyed, "cudaErrorContextIsDestroyed", "context is destroyed"},
+    {cudaErrorAssert, "cudaErrorAssert", "device-side assert triggered", true},
+    {cudaErrorHostMemoryAlreadyRegistered, "cudaErrorHostMemoryAlreadyRegistered",
+     "part or all of the requested memory range is already mapped"},
+    {cudaErrorHostMemoryNotRegistered, "cudaErrorHostMemoryNotRegistered",
+     "pointer does not correspond to a registered memory region"},
+    {cudaErrorHardwareStackError, "cudaErrorHardwareStackError", "hardware stack error", true},
+    {cudaErrorIllegalInstruction, "cudaErrorIllegalInstruction", "an illegal instruction was encountered", true},
+    {cudaErrorMisalignedAddress, "cudaErrorMisalignedAddress", "misaligned address", true},
+    {cudaErrorInvalidAddressSpace, "cudaErrorInvalidAddressSpace",
+     "operation not supported on global/shared address space", true},
+    {cudaErrorInvalidPc, "cudaErrorInvalidPc", "invalid program counter", true},
+    {cudaErrorLaunchFailure, "cudaErrorLaunchFailure", "unspecified launch failure", true},
+    {cudaErrorNotSupported, "cudaErrorNotSupported", "operation not supported"},
+    {cudaErrorUnknown, "cudaErrorUnknown", "unknown error"},
+};
+
+thread_local cudaError_t last_error = cudaSuccess;
+int fault = cudaSuccess;
+
+Description describe(cudaError_t status) {
+    for (const Description& description : kDescriptions) {
+        if (description.status == status) return description;
+    }
+    return {status, "unrecognized error code", "unrecognized error code"};
+}
+
+}  // namespace
+
+cudaError_t cugrade::guest::remember(cudaError_t status) {
+    if (status == cudaSuccess) return status;
+    if (describe(status).sticks) set_fault(status);
+    return last_error = status;
+}
+
+void cugrade::guest::set_fault(cudaError_t status) { __atomic_store_n(&fault, status, __ATOMIC_RELAXED); }
+
+cudaError_t cugrade::guest::check_fault() {
+    return remember(static_cast<cudaError_t>(__atomic_load_n(&fault, __ATOMIC_RELAXED)));
+}
+
+cudaError_t cudaPeekAtLastError() { return last_error; }
+
+cudaError_t cudaGetLastError() {
+    const cudaError_t status = last_error;
+    last_error = cudaSuccess;
+    return status;
+}
+
+const char* cudaGetErrorName(cudaError_t status) { return describe(status).name; }
+const char* cudaGetErrorString(cudaError_t status) { return describe(status).text; }

@@ -1,0 +1,186 @@
+#include "harness/runtime/guest/handles.hpp"
+
+namespace cugrade::guest {
+namespace {
+
+enum class State : uint8_t { Unused, Stream, Event, RecordedEvent };
+
+struct Handle {
+    State state;
+    unsigned flags;
+    int priority;
+    uint64_t time_ns;
+};
+
+// Slots are reused as late as possible, so that a destroyed handle stays recognisable.
+constexpr size_t kMaxHandles = 1 << 16;
+Handle handles[kMaxHandles];
+size_t handles_made = 0;
+
+template <class Opaque>
+cudaError_t create(Opaque** place, Handle handle) {
+    if (const cudaError_t status = check_fault()) return status;
+    for (size_t tries = 0; tries < kMaxHandles; ++tries) {
+        Handle& slot = handles[__atomic_fetch_add(&handles_made, 1, __ATOMIC_RELAXED) % kMaxHandles];
+        if (slot.state != State::Unused) continue;
+        slot = handle;
+        return give(place, reinterpret_cast<Opaque*>(&slot));
+    }
+    return remember(cudaErrorMemoryAllocation);
+}
+
+Handle* find(const void* opaque, bool is_stream) {
+    const uint64_t offset = word(opaque) - word(handles);
+    if (offset >= sizeof handles || offset % sizeof(Handle) != 0) return nullptr;
+    Handle& handle = handles[offset / sizeof(Handle)];
+    return handle.state != State::Unused && (handle.state == State::Stream) == is_stream ? &handle : nullptr;
+}
+
+cudaError_t bad_stream() {
+    return refuse(cudaErrorInvalidResourceHandle,
+                  "A CUDA call was given a stream that was never created, or has been destroyed.");
+}
+
+cudaError_t check_event(cudaEvent_t event) {
+    if (find(event, false) != nullptr) return check_fault();
+    return refuse(cudaErrorInvalidResourceHandle,
+                  "A CUDA call was given an event that was never created, or has been destroyed.");
+}
+
+}  // namespace
+
+cudaError_t check_stream(cudaStream_t stream) {
+    const bool built_in = stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+    return built_in || find(stream, true) != nullptr ? check_fault() : bad_stream();
+}
+
+}  // namespace cugrade::guest
+
+using namespace cugrade::guest;
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
+    if (flags > cudaStreamNonBlocking) return refuse(cudaErrorInvalidValue, "A stream was created with unknown flags.");
+    const int allowed = priority < kGreatestPriority ? kGreatestPriority : priority;
+    return create(stream, {State::Stream, flags, allowed > 0 ? 0 : allowed, 0});
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+    return cudaStreamCreateWithPriority(stream, flags, 0);
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    Handle* handle = find(stream, true);
+    if (handle == nullptr) return bad_stream();
+    handle->state = State::Unused;
+    return check_fault();
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+    if (const cudaError_t status = check_stream(stream)) return status;
+    const Handle* handle = find(stream, true);
+    return give(flags, handle != nullptr ? handle->flags : 0);
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+    if (const cudaError_t status = check_stream(stream)) return status;
+    const Handle* handle = find(stream, true);
+    return give(priority, handle != nullptr ? handle->priority : 0);
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+    if (const cudaError_t status = check_stream(stream)) return status;
+    return give(id, word(stream != nullptr ? stream : cudaStreamLegacy));
+}
+
+// Libraries ask this before they synchronise.
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* capture) {
+    if (const cudaError_t status = check_stream(stream)) return status;
+    return give(capture, cudaStreamCaptureStatusNone);
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    if (const cudaError_t status = check_stream(stream)) return status;
+    return cudaDeviceSynchronize();
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+    if (flags > cudaEventWaitExternal)
+        return refuse(cudaErrorInvalidValue, "cudaStreamWaitEvent was given unknown flags.");
+    if (const cudaError_t status = check_event(event)) return status;
+    return check_stream(stream);
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
+    if (callback == nullptr || flags != 0) {
+        return refuse(cudaErrorInvalidValue, "cudaStreamAddCallback needs a function, and flags of 0.");
+    }
+    if (const cudaError_t status = check_stream(stream)) return status;
+    callback(stream, cudaDeviceSynchronize(), data);
+    return cudaSuccess;
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+    if (const cudaError_t status = cudaStreamSynchronize(stream)) return status;
+    function(data);
+    return cudaSuccess;
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+    if (flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) {
+        return refuse(cudaErrorInvalidValue, "An event was created with unknown flags.");
+    }
+    if ((flags & (cudaEventInterprocess | cudaEventDisableTiming)) == cudaEventInterprocess) {
+        return refuse(cudaErrorInvalidValue, "cudaEventInterprocess needs cudaEventDisableTiming.");
+    }
+    return create(event, {State::Event, flags, 0, 0});
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, 0); }
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+    if (const cudaError_t status = check_event(event)) return status;
+    find(event, false)->state = State::Unused;
+    return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+    if (const cudaError_t status = check_event(event)) return status;
+    if (const cudaError_t status = check_stream(stream)) return status;
+    Handle* handle = find(event, false);
+    handle->state = State::RecordedEvent;
+    if ((handle->flags & cudaEventDisableTiming) == 0) handle->time_ns = ask(Call::Clock).first;
+    return cudaSuccess;
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+    if (flags > cudaEventRecordExternal)
+        return refuse(cudaErrorInvalidValue, "An event was recorded with unknown flags.");
+    return cudaEventRecord(event, stream);
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+    if (const cudaError_t status = check_event(event)) return status;
+    return cudaDeviceSynchronize();
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+    if (const cudaError_t status = check_event(start)) return status;
+    if (const cudaError_t status = check_event(end)) return status;
+    const Handle* first = find(start, false);
+    const Handle* last = find(end, false);
+    if (first->state != State::RecordedEvent || last->state != State::RecordedEvent) {
+        return refuse(cudaErrorInvalidResourceHandle,
+                      "cudaEventElapsedTime was given an event that was never recorded.");
+    }
+    if (((first->flags | last->flags) & cudaEventDisableTiming) != 0) {
+        return refuse(cudaErrorInvalidResourceHandle,
+                      "cudaEventElapsedTime was given an event that was created with cudaEventDisableTiming.");
+    }
+    return give(milliseconds, static_cast<double>(static_cast<int64_t>(last->time_ns - first->time_ns)) / 1e6);
+}

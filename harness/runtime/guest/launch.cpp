@@ -1,0 +1,151 @@
+// Kernel launches, and the questions that can be asked about a kernel.
+#include <cstring>
+
+#include "harness/runtime/guest/handles.hpp"
+#include "harness/runtime/guest/registry.hpp"
+
+using namespace cugrade::guest;
+
+namespace {
+
+struct Configuration {
+    uint3 grid;
+    uint3 block;
+    size_t shared_bytes;
+    void* stream;
+    const void* site;
+};
+
+// A launch's arguments are worked out between its push and its pop, and may launch kernels themselves.
+constexpr unsigned kMaxNesting = 64;
+thread_local Configuration configurations[kMaxNesting];
+thread_local unsigned nesting = 0;
+
+constexpr size_t kMaxArgumentBytes = 32768;
+
+}  // namespace
+
+cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                             cudaStream_t stream) {
+    cudaError_t status = check_stream(stream);
+    const Entity* kernel = status == cudaSuccess ? find_kernel(function, status) : nullptr;
+    if (kernel == nullptr) return status;
+    if (arguments == nullptr && kernel->facts.parameter_count != 0) {
+        return refuse(cudaErrorInvalidValue,
+                      "cudaLaunchKernel was given no arguments for a kernel that has parameters.");
+    }
+    char packed[kMaxArgumentBytes];
+    size_t size = 0;
+    for (uint32_t index = 0; index < kernel->facts.parameter_count; ++index) {
+        memcpy(packed + size, arguments[index], kernel->parameter_bytes[index]);
+        size += kernel->parameter_bytes[index];
+    }
+    return ask(Call::Launch, {kernel->facts.id, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes},
+               {packed, size})
+        .status;
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* launch, const void* function, void** arguments) {
+    // The other attributes only tune a launch.
+    for (unsigned index = 0; index < launch->numAttrs; ++index) {
+        const cudaLaunchAttribute& attribute = launch->attrs[index];
+        if (attribute.id == cudaLaunchAttributeClusterDimension) cugrade_unsupported("launches in clusters");
+        if (attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0) {
+            cugrade_unsupported("cooperative launches");
+        }
+    }
+    return cudaLaunchKernel(function, launch->gridDim, launch->blockDim, arguments, launch->dynamicSmemBytes,
+                            launch->stream);
+}
+
+// What <<< >>> becomes.
+extern "C" {
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, void* stream) {
+    configurations[nesting++ % kMaxNesting] = {grid, block, shared_bytes, stream, __builtin_return_address(0)};
+    return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, void** stream) {
+    if (nesting == 0) return refuse(cudaErrorMissingConfiguration, "A kernel was called without <<< >>>.");
+    const Configuration& top = configurations[--nesting % kMaxNesting];
+    *grid = top.grid;
+    *block = top.block;
+    *shared_bytes = top.shared_bytes;
+    *stream = top.stream;
+    note_launch_site(top.site);
+    return cudaSuccess;
+}
+
+cudaError_t __cudaGetKernel(const void** kernel, const void* function) { return give(kernel, function); }
+
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                               cudaStream_t stream) {
+    return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+}  // extern "C"
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
+    cudaError_t status = cudaSuccess;
+    const Entity* kernel = find_kernel(function, status);
+    if (kernel == nullptr) return status;
+    cudaFuncAttributes found = {};
+    found.sharedSizeBytes = kernel->facts.static_shared_bytes;
+    found.constSizeBytes = kernel->facts.constant_bytes;
+    found.localSizeBytes = kernel->facts.local_bytes;
+    found.maxThreadsPerBlock = static_cast<int>(kernel->facts.max_threads);
+    found.numRegs = static_cast<int>(kernel->facts.registers);
+    found.ptxVersion = found.binaryVersion = static_cast<int>(kernel->facts.architecture);
+    found.maxDynamicSharedSizeBytes = static_cast<int>(kernel->facts.max_dynamic_shared_bytes);
+    found.preferredShmemCarveout = kernel->carveout;
+    return give(attributes, found);
+}
+
+cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
+    cudaError_t status = cudaSuccess;
+    Entity* kernel = find_kernel(function, status);
+    if (kernel == nullptr) return status;
+    if (attribute < cudaFuncAttributeMaxDynamicSharedMemorySize) {
+        return refuse(cudaErrorInvalidValue, "cudaFuncSetAttribute was given an unknown attribute.");
+    }
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
+        if (value < cudaSharedmemCarveoutDefault || value > cudaSharedmemCarveoutMaxShared) {
+            return refuse(cudaErrorInvalidValue, "A shared memory carveout is a percentage, or -1.");
+        }
+        kernel->carveout = value;
+        return cudaSuccess;
+    }
+    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
+        cugrade_unsupported("cudaFuncSetAttribute for clusters");
+    status = ask(Call::AllowShared, {kernel->facts.id, static_cast<uint64_t>(value)}).status;
+    if (status == cudaSuccess) kernel->facts.max_dynamic_shared_bytes = value;
+    return status;
+}
+
+cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache preference) {
+    cudaError_t status = cudaSuccess;
+    if (find_kernel(function, status) != nullptr) return check_cache_preference(preference);
+    const bool has_older_code = CUDART_VERSION < 13000 && status == cudaErrorInvalidResourceHandle;
+    return has_older_code ? remember(cudaErrorInvalidDeviceFunction) : status;
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig /*bank_size*/) {
+    return cudaFuncSetCacheConfig(function, cudaFuncCachePreferNone);
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int block_size,
+                                                          size_t shared_bytes) {
+    cudaError_t status = cudaSuccess;
+    const Entity* kernel = find_kernel(function, status);
+    if (kernel == nullptr) return status;
+    const Answer answer = ask(Call::Occupancy, {kernel->facts.id, static_cast<uint64_t>(block_size), shared_bytes});
+    return answer.status != cudaSuccess ? answer.status : give(blocks, answer.first);
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int block_size,
+                                                                   size_t shared_bytes, unsigned flags) {
+    if (flags > cudaOccupancyDisableCachingOverride)
+        return refuse(cudaErrorInvalidValue, "Occupancy was asked for with unknown flags.");
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, block_size, shared_bytes);
+}

@@ -1,0 +1,136 @@
+// What the guest and the worker say to each other.
+//
+// The guest sends a Request and then obeys Orders until one is a Reply (or, after Ready, a Solve). So the worker makes
+// every decision, and reaches the guest's private memory only by asking. A payload follows the message that counts it.
+// The guest is a student's program: the worker believes nothing in a Request.
+#pragma once
+
+#include <csignal>
+#include <cstdint>
+
+namespace cugrade::protocol {
+
+constexpr int kSocket = 3;
+constexpr uint32_t kMaxPayload = 1 << 20;
+
+// Both processes reserve this range, so that a pointer means the same in each and on the GPU. On a kernel
+// with too few address bits for it, the worker puts host memory lower: see harness/runtime/device/address_space.cpp.
+constexpr uint64_t kDeviceBase = 0x2000'0000'0000;
+constexpr uint64_t kHostBase = 0x3000'0000'0000;
+constexpr uint64_t kRangeEnd = 0x4000'0000'0000;
+
+// What users, schedulers and the kernel end a process with. A graded guest that sends itself one says so first.
+constexpr int kOutsideSignals[] = {SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+
+enum class Call : uint32_t {
+    Ready,        // Waiting for a case; solve has returned, if it was called.
+    Data,         // Answers a Read.
+    Dying,        // signal, address, system call, errno
+    Unsupported,  // The payload names the function.
+    Refused,      // status; the payload says what the guest's runtime found wrong with a call.
+    Describe,     // Replies with DeviceFacts.
+    Allocate,     // Memory, bytes; replies with the address.
+    Free,         // address, whether by cudaFreeHost
+    Copy,         // to, its pitch, from, its pitch, width, height, Direction, whether asynchronous
+    Fill,         // to, pitch, byte, width, height
+    Classify,     // address; replies with a Memory, or 0, and whether only the guest can reach it.
+    FindSymbol,   // module, and the name as payload; replies with address and size.
+    FindKernel,   // module, and the name as payload; replies with KernelFacts, then a uint32_t size for each parameter.
+    AllowShared,  // kernel, bytes
+    Occupancy,    // kernel, block size, dynamic shared bytes; replies with blocks for each multiprocessor.
+    Launch,       // kernel, grid x y z, block x y z, dynamic shared bytes; the payload is the arguments, end to end.
+    Synchronize,
+    Clock,       // Waits for the device, and replies with its time in nanoseconds.
+    Reset,       // Replies with the Status that later calls will get.
+    Budget,      // Replies with free and total bytes.
+    Register,    // address, bytes
+    Unregister,  // address
+    // texture_protocol.hpp has the payloads of these.
+    AllocateArray,    // ArrayFacts as payload; replies with the array.
+    FreeArray,        // array
+    DescribeArray,    // array; replies with ArrayFacts.
+    CopyArray,        // ArrayCopy as payload
+    CreateTexture,    // TextureFacts as payload; replies with the texture.
+    DestroyTexture,   // texture
+    DescribeTexture,  // texture; replies with TextureFacts.
+};
+
+enum class Memory : uint32_t { Device = 1, Pinned, Managed };
+
+// As cudaMemcpyKind.
+enum class Direction : uint32_t { HostToHost, HostToDevice, DeviceToHost, DeviceToDevice, Inferred };
+
+// As cudaError_t.
+enum class Status : uint32_t {
+    Success = 0,
+    InvalidValue = 1,
+    MemoryAllocation = 2,
+    InvalidConfiguration = 9,
+    InvalidPitchValue = 12,
+    InvalidSymbol = 13,
+    InvalidChannelDescriptor = 20,
+    InvalidMemcpyDirection = 21,
+    InvalidFilterSetting = 26,
+    InvalidNormSetting = 27,
+    DevicesUnavailable = 46,
+    InvalidDeviceFunction = 98,
+    InvalidResourceHandle = 400,
+    IllegalAddress = 700,
+    LaunchOutOfResources = 701,
+    LaunchTimeout = 702,
+    Assert = 710,
+    AlreadyRegistered = 712,
+    NotRegistered = 713,
+    MisalignedAddress = 716,
+    LaunchFailure = 719,
+    NotSupported = 801,
+};
+
+constexpr int kWords = 8;
+constexpr int kFrames = 12;
+
+struct Request {
+    Call call;
+    uint32_t payload_bytes;
+    uint64_t words[kWords];
+    uint64_t frames[kFrames];  // The caller's stack, ended by 0, by which a finding gets its line.
+};
+
+enum class Verb : uint32_t {
+    Reply,  // Status, then up to two results.
+    Solve,  // The payload has eight bytes for each argument.
+    Read,   // address, bytes
+    Write,  // address
+    Map,    // address, bytes; a descriptor comes with it.
+    Unmap,  // address, bytes
+    Print,  // What kernels printed, so that it joins the program's own output in order.
+};
+
+struct Order {
+    Verb verb;
+    uint32_t payload_bytes;
+    uint64_t words[3];
+};
+
+constexpr int kAttributes = 160;
+
+struct DeviceFacts {
+    char name[256];
+    uint64_t memory_bytes;
+    int32_t driver_version;
+    int32_t attributes[kAttributes];  // By cudaDeviceAttr.
+};
+
+struct KernelFacts {
+    uint32_t id;
+    uint32_t parameter_count;
+    uint32_t max_threads;
+    uint32_t registers;
+    uint32_t static_shared_bytes;
+    uint32_t max_dynamic_shared_bytes;
+    uint32_t local_bytes;
+    uint32_t constant_bytes;
+    uint32_t architecture;  // 75
+};
+
+}  // namespace cugrade::protocol

@@ -1,0 +1,91 @@
+#include "harness/runtime/guest/registry.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+namespace cugrade::guest {
+namespace {
+
+constexpr size_t kMaxParameters = 4096;
+
+Entity* entities = nullptr;
+uint32_t module_count = 0;
+
+void add(void** module, const void* host_address, const char* name, bool is_kernel) {
+    entities = new Entity{host_address, name, static_cast<uint32_t>(word(*module)), is_kernel,
+                          nullptr,      {},   cudaSharedmemCarveoutDefault,         entities};
+}
+
+Entity* find(const void* host_address, bool is_kernel) {
+    Entity* entity = entities;
+    while (entity != nullptr && (entity->host_address != host_address || entity->is_kernel != is_kernel)) {
+        entity = entity->next;
+    }
+    return entity;
+}
+
+}  // namespace
+
+Entity* find_kernel(const void* function, cudaError_t& status) {
+    status = check_fault();
+    if (status != cudaSuccess) return nullptr;
+    Entity* kernel = find(function, true);
+    if (kernel == nullptr) {
+        status = refuse(function == nullptr ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidResourceHandle,
+                        "A CUDA call was given a function that is not a __global__ kernel.");
+        return nullptr;
+    }
+    if (__atomic_load_n(&kernel->parameter_bytes, __ATOMIC_ACQUIRE) != nullptr) return kernel;
+    struct {
+        protocol::KernelFacts facts;
+        uint32_t parameter_bytes[kMaxParameters];
+    } reply = {};
+    status = ask(Call::FindKernel, {kernel->module}, text(kernel->name), {&reply, sizeof reply}).status;
+    if (status != cudaSuccess) return nullptr;
+    auto* sizes = new uint32_t[reply.facts.parameter_count];
+    memcpy(sizes, reply.parameter_bytes, reply.facts.parameter_count * sizeof(uint32_t));
+    kernel->facts = reply.facts;
+    __atomic_store_n(&kernel->parameter_bytes, sizes, __ATOMIC_RELEASE);
+    return kernel;
+}
+
+Answer find_symbol(const void* symbol) {
+    if (const Entity* variable = find(symbol, false)) {
+        return ask(Call::FindSymbol, {variable->module}, text(variable->name));
+    }
+    return {refuse(cudaErrorInvalidSymbol,
+                   "A symbol call was given something other than a __device__ or __constant__ variable. Pass the "
+                   "variable itself: no &, no offset and no quotes."),
+            0, 0};
+}
+
+}  // namespace cugrade::guest
+
+using namespace cugrade::guest;
+
+// Modules register in the order they were linked, which is the order that the worker loads them in.
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* /*fatbin*/) { return new void*(pointer(module_count++)); }
+void __cudaRegisterFatBinaryEnd(void** /*module*/) {}
+void __cudaUnregisterFatBinary(void** /*module*/) {}
+char __cudaInitModule(void** /*module*/) { return 1; }
+
+void __cudaRegisterFunction(void** module, const char* stub, char* /*device_function*/, const char* name, int /*limit*/,
+                            uint3* /*thread*/, uint3* /*block*/, dim3* /*block_size*/, dim3* /*grid*/, int* /*warp*/) {
+    add(module, stub, name, true);
+}
+
+void __cudaRegisterVar(void** module, char* variable, char* /*device_address*/, const char* name, int /*external*/,
+                       size_t /*size*/, int /*constant*/, int /*global*/) {
+    add(module, variable, name, false);
+}
+
+// Host code reaches a __managed__ variable through the pointer that is set here.
+void __cudaRegisterManagedVar(void** module, void** place, char* /*device_address*/, const char* name, int /*external*/,
+                              size_t /*size*/, int /*constant*/, int /*global*/) {
+    *place = pointer(ask(Call::FindSymbol, {word(*module)}, text(name)).first);
+    add(module, *place, name, false);
+}
+
+}  // extern "C"

@@ -1,0 +1,61 @@
+#include "harness/sim/checkers/launch_context.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/sim/memory/lanes.hpp"
+
+namespace cugrade::sim {
+namespace {
+
+std::string position_name(uint64_t number, const Dim3& size) {
+    const auto [x, y, z] = coordinates(number, size);
+    if (size[2] > 1) return fmt::format("({}, {}, {})", x, y, z);
+    return size[1] > 1 ? fmt::format("({}, {})", x, y) : std::to_string(x);
+}
+
+}  // namespace
+
+uint32_t LaneGroup::first_thread() const { return warp * kWarpSize + first_lane(lanes); }
+
+Dim3 coordinates(uint64_t number, const Dim3& size) {
+    return {static_cast<uint32_t>(number % size[0]), static_cast<uint32_t>(number / size[0] % size[1]),
+            static_cast<uint32_t>(number / size[0] / size[1])};
+}
+
+std::string LaunchShape::thread_name(uint64_t block_number, uint32_t thread) const {
+    return fmt::format("thread {} of block {}", position_name(thread, block), position_name(block_number, grid));
+}
+
+uint32_t Buffer::element_bytes(uint32_t accessed_bytes) const {
+    return allocation != nullptr && allocation->element_bytes != 0 ? allocation->element_bytes : accessed_bytes;
+}
+
+std::string Buffer::element_name(int64_t offset, uint32_t accessed_bytes) const {
+    const int64_t size = element_bytes(accessed_bytes);
+    const int64_t index = (offset < 0 ? offset - size + 1 : offset) / size;
+    if (space == Space::Local) return fmt::format("byte {} of its local arrays", offset);
+    if (space == Space::Parameter) return fmt::format("byte {} of the kernel's arguments", offset);
+    if (allocation != nullptr && allocation->array && index >= 0) {
+        const ArrayShape& shape = *allocation->array;
+        return fmt::format("texel {} of a CUDA array",
+                           position_name(index, {shape.size(0), shape.size(1), shape.size(2)}));
+    }
+    if (allocation != nullptr && allocation->name.empty())
+        return fmt::format("element {} of {}", index, allocation->description());
+    if (index == 0 && bytes == static_cast<uint64_t>(size) &&
+        (allocation == nullptr || allocation->owner == Owner::Module)) {
+        return std::string(name);
+    }
+    return fmt::format("{}[{}]", name, index);
+}
+
+Finding LaunchContext::finding(Kind kind, Site site, std::string message) const {
+    return {.kind = kind, .message = capitalised(std::move(message)), .where = sites[site], .launch = launch.index};
+}
+
+std::string capitalised(std::string sentence) {
+    if (!sentence.empty() && sentence[0] >= 'a' && sentence[0] <= 'z') sentence[0] -= 'a' - 'A';
+    return sentence;
+}
+
+}  // namespace cugrade::sim

@@ -1,0 +1,81 @@
+// What is running, and how to speak of its threads and buffers.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "harness/plan/record.hpp"
+#include "harness/sim/decode/code.hpp"
+#include "harness/sim/memory/region.hpp"
+
+namespace cugrade::sim {
+
+// Some lanes of one warp, at one line.
+struct LaneGroup {
+    uint64_t block = 0;
+    uint32_t slot = 0;  // Among the blocks that are running now.
+    uint32_t warp = 0;
+    LaneMask lanes = 0;
+    Site site = 0;
+
+    uint32_t first_thread() const;
+};
+
+struct LaunchShape {
+    Dim3 grid{};
+    Dim3 block{};
+    int index = 0;  // In the launch log.
+
+    uint32_t warps_per_block() const { return (volume(block) + kWarpSize - 1) / kWarpSize; }
+    // "thread 33 of block 0", "thread (1, 2) of block (0, 3)"
+    std::string thread_name(uint64_t block_number, uint32_t thread) const;
+    std::string thread_name(const LaneGroup& who) const { return thread_name(who.block, who.first_thread()); }
+};
+
+Dim3 coordinates(uint64_t number, const Dim3& size);
+
+// Enough of a region or a freed allocation to name its elements.
+struct Buffer {
+    std::string_view name;
+    Space space = Space::Generic;
+    uint64_t bytes = 0;
+    const Allocation* allocation = nullptr;
+
+    static Buffer of(const Region& region) { return {region.name, region.space, region.bytes, region.allocation}; }
+    uint32_t element_bytes(uint32_t accessed_bytes) const;
+    std::string element_name(int64_t offset, uint32_t accessed_bytes) const;  // "a[33]"
+};
+
+struct Origin {
+    // Padding: the later part of a wide access that starts with a value, as in the copy of a struct or a float4.
+    enum class Source : uint8_t { Memory, Variable, Shuffle, Padding };
+    Source source = Source::Variable;
+    Site site = 0;
+    std::string story;  // "thread 3 of block 0 read tile[5]"
+    int launch = -1;
+};
+
+struct LaunchContext {
+    Sites sites;
+    LaunchShape launch;
+    std::vector<Origin> origins = {{}};
+
+    // Junk is often loaded and thrown away, so after a while one origin stands for all those of its line.
+    template <class Tell>
+    OriginId add_origin(Origin::Source source, Site site, Tell story) {
+        constexpr uint32_t kToldInFull = 2048;
+        auto& [told, latest] = origins_by_site[site << 2 | static_cast<uint32_t>(source)];
+        if (told >= kToldInFull) return latest;
+        ++told;
+        origins.push_back({source, site, story(), launch.index});
+        return latest = origins.size() - 1;
+    }
+    std::unordered_map<uint32_t, std::pair<uint32_t, OriginId>> origins_by_site;
+
+    Finding finding(Kind kind, Site site, std::string message) const;
+};
+
+std::string capitalised(std::string sentence);
+
+}  // namespace cugrade::sim

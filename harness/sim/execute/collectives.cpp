@@ -1,0 +1,176 @@
+// Shuffles, votes, matches, reductions and __syncwarp. Each waits for the live lanes that its mask names, which may
+// arrive by other instructions of the same kind.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/sim/execute/memory_access.hpp"
+
+namespace cugrade::sim {
+namespace {
+
+constexpr int kMaskSource = kMaxSources - 1;
+
+struct Result {
+    uint64_t value = 0;
+    Shadow shadow;
+    bool flag = false;  // The second result, a predicate.
+};
+
+// What each lane that takes part has brought.
+class Exchange {
+public:
+    void bring(const Context& context, const Instruction& instruction, LaneMask lanes) {
+        const Register source = instruction.sources[0];
+        const uint64_t width = low_bits(8 * instruction.element_bytes);
+        for_each_lane(lanes, [&](int lane) { values_[lane] = value_in(context.registers.read(source), lane) & width; });
+        for_each_lane(lanes & context.registers.undefined(source), [&](int lane) {
+            shadows_[lane] = used_shadow(context, instruction, source, lane);
+            shadows_[lane].undefined_bits &= width;
+            if (shadows_[lane].undefined_bits != 0) undefined_ |= lane_bit(lane);
+        });
+        present_ |= lanes;
+    }
+
+    void take(const Context& context, const Instruction& instruction, LaneMask lanes) const {
+        const Registers& registers = context.registers;
+        const Lanes& masks = registers.read(instruction.sources[kMaskSource]);
+        LaneMask told = 0;
+        for_each_lane(lanes, [&](int lane) {
+            const LaneMask mask = masks.low[lane];
+            if (!has_lane(mask, lane)) {
+                context.machine.tell(&Checker::on_outside_mask,
+                                     Waiter{context.actor(instruction, lane_bit(lane)), &instruction, mask});
+            } else if (!has_lane(told, lane)) {
+                // Lanes that have exited count as arriving.
+                const LaneMask met = mask & (present_ | ~context.warp.live);
+                context.machine.tell(&Checker::on_warp_meeting, context.actor(instruction, met),
+                                     instruction.collective == Collective::Sync);
+                told |= met;
+            }
+            if (instruction.result_count == 0) return;
+            const LaneMask members = (mask & present_) | lane_bit(lane);
+            const bool shuffles = instruction.collective <= Collective::ShuffleIndex;
+            const Result result =
+                shuffles ? shuffle(context, instruction, lane, members) : gather(instruction, lane, members);
+            registers.write(instruction.results[0], lane_bit(lane)).low[lane] = static_cast<uint32_t>(result.value);
+            if (result.shadow.undefined_bits != 0) registers.set_shadow(instruction.results[0], lane, result.shadow);
+            if (instruction.result_count > 1)
+                registers.write(instruction.results[1], lane_bit(lane)).low[lane] = result.flag ? 1 : 0;
+        });
+    }
+
+private:
+    Result shuffle(const Context& context, const Instruction& instruction, int lane, LaneMask members) const {
+        const int amount = static_cast<int>(context.registers.read(instruction.sources[1]).low[lane] % kWarpSize);
+        const uint32_t control = context.registers.read(instruction.sources[2]).low[lane];
+        const int segment = static_cast<int>((control >> 8) % kWarpSize);
+        const int bound = (lane & segment) | (static_cast<int>(control % kWarpSize) & ~segment);
+        const Collective mode = instruction.collective;
+        const int wanted = mode == Collective::ShuffleUp     ? lane - amount
+                           : mode == Collective::ShuffleDown ? lane + amount
+                           : mode == Collective::ShuffleXor  ? lane ^ amount
+                                                             : (lane & segment) | (amount & ~segment);
+        const bool in_range = mode == Collective::ShuffleUp ? wanted >= bound : wanted <= bound;
+        const int from = in_range ? wanted : lane;
+        if (has_lane(context.registers.undefined(instruction.sources[1]), lane)) {
+            return {kPoison,
+                    {low_bits(32), used_shadow(context, instruction, instruction.sources[1], lane).origin},
+                    in_range};
+        }
+        if (has_lane(members, from))
+            return {values_[from], has_lane(undefined_, from) ? shadows_[from] : Shadow{}, in_range};
+        const OriginId origin =
+            context.machine.launch_context.add_origin(Origin::Source::Shuffle, context.site_of(instruction), [&] {
+                return fmt::format("{} shuffled a value from lane {}, which did not take part",
+                                   context.thread_name(lane), from);
+            });
+        return {kPoison, {low_bits(32), origin}, in_range};
+    }
+
+    Result gather(const Instruction& instruction, int lane, LaneMask members) const {
+        LaneMask agreeing = 0;
+        LaneMask voting = 0;
+        uint64_t reduced = values_[lane];
+        for_each_lane(members, [&](int other) {
+            agreeing |= values_[other] == values_[lane] ? lane_bit(other) : 0;
+            voting |= (values_[other] & 1) != 0 ? lane_bit(other) : 0;
+            if (other != lane && instruction.collective == Collective::Reduce)
+                reduced = combine_integers(instruction, reduced, values_[other], 0);
+        });
+        const LaneMask unsure = members & undefined_;
+        const Shadow failed = unsure == 0 ? Shadow{} : Shadow{low_bits(32), shadows_[first_lane(unsure)].origin};
+        switch (instruction.collective) {
+            case Collective::All: return {voting == members, (members & ~voting & ~unsure) != 0 ? Shadow{} : failed};
+            case Collective::Any: return {voting != 0, (voting & ~unsure) != 0 ? Shadow{} : failed};
+            case Collective::Uniform: return {voting == 0 || voting == members, failed};
+            case Collective::Ballot: return {voting, {unsure, failed.origin}};
+            case Collective::MatchAny:
+                return {agreeing, has_lane(unsure, lane) ? failed : Shadow{unsure, failed.origin}};
+            case Collective::MatchAll: return {agreeing == members ? members : 0, failed, agreeing == members};
+            default: return {reduced, failed};
+        }
+    }
+
+    PerLane<uint64_t> values_;
+    PerLane<Shadow> shadows_;
+    LaneMask present_ = 0;
+    LaneMask undefined_ = 0;
+};
+
+}  // namespace
+
+bool try_collective(const Context& context, uint32_t pc, LaneMask lanes) {
+    const Instruction& instruction = context.grid.code.instructions[pc];
+    const Lanes& masks = context.registers.read(instruction.sources[kMaskSource]);
+    LaneMask wanted = 0;
+    for_each_lane(lanes, [&](int lane) { wanted |= masks.low[lane]; });
+    if ((wanted & context.warp.live & ~lanes) != 0) return false;
+    Exchange exchange;
+    exchange.bring(context, instruction, lanes);
+    exchange.take(context, instruction, lanes);
+    context.machine.steps += std::popcount(lanes) / 2;
+    return true;
+}
+
+bool release_collectives(Grid& grid, Block& block, Warp& warp) {
+    std::vector<Strand> waiting;
+    PerLane<LaneMask> masks;
+    PerLane<Collective> kinds;
+    LaneMask waiting_lanes = 0;
+    for (const Strand& strand : warp.strands) {
+        const Instruction& instruction = grid.code.instructions[strand.at.pc];
+        if (strand.state != Strand::State::Waiting || instruction.op != Op::WarpCollective) continue;
+        const Lanes& given = Context(grid, block, warp, strand.frame).registers.read(instruction.sources[kMaskSource]);
+        for_each_lane(strand.lanes, [&](int lane) {
+            masks[lane] = (given.low[lane] | lane_bit(lane)) & warp.live;
+            kinds[lane] = instruction.collective;
+        });
+        waiting.push_back(strand);
+        waiting_lanes |= strand.lanes;
+    }
+    LaneMask complete = 0;
+    for_each_lane(waiting_lanes, [&](int lane) {
+        bool all_there = (masks[lane] & ~waiting_lanes) == 0;
+        for_each_lane(all_there ? masks[lane] : 0, [&](int other) {
+            all_there = all_there && kinds[other] == kinds[lane] && (masks[other] & ~masks[lane]) == 0;
+        });
+        if (all_there) complete |= masks[lane];
+    });
+    if (complete == 0) return false;
+
+    Exchange exchange;
+    for (Strand& strand : waiting) {
+        strand.lanes &= complete;
+        exchange.bring(Context(grid, block, warp, strand.frame), grid.code.instructions[strand.at.pc], strand.lanes);
+    }
+    for (Strand& strand : warp.strands) strand.lanes &= ~complete;
+    std::erase_if(warp.strands, [](const Strand& strand) { return strand.lanes == 0; });
+    for (const Strand& strand : waiting) {
+        exchange.take(Context(grid, block, warp, strand.frame), grid.code.instructions[strand.at.pc], strand.lanes);
+        add_strand(warp, {target_at(strand.at.pc + 1), strand.lanes, strand.frame});
+    }
+    return true;
+}
+
+}  // namespace cugrade::sim

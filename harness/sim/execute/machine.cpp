@@ -1,0 +1,60 @@
+#include "harness/sim/execute/machine.hpp"
+
+#include "harness/runtime/device/host_memory.hpp"
+#include "harness/sim/checkers/tracer.hpp"
+#include "harness/sim/execute/sampling.hpp"
+
+namespace cugrade::sim {
+
+Machine::Machine(Simulation how) : simulation(how), addresses(protocol::kHostBase - protocol::kDeviceBase) {
+    for (const auto make : {make_bounds_checker, make_barrier_checker, make_undefined_checker, make_texture_checker})
+        checkers.push_back(make(launch_context));
+    const auto watch = [&](std::unique_ptr<Checker> checker) {
+        access_checkers.push_back(checkers.emplace_back(std::move(checker)).get());
+    };
+    if (simulation == Simulation::Sampled) {
+        watch(make_sample_checker(*this));
+        return;
+    }
+    if (simulation == Simulation::Traced) {
+        auto tracer = std::make_unique<Tracer>(launch_context);
+        watch(make_race_checker(launch_context,
+                                [listener = tracer.get()](const Race& race) { listener->on_race(race); }));
+        watch(std::move(tracer));
+    } else {
+        watch(make_race_checker(launch_context));
+    }
+    watch(make_counters(launch_context));
+}
+
+Allocation* Machine::allocate(Allocation wanted) {
+    Allocation* allocation = addresses.place(std::move(wanted));
+    if (allocation != nullptr) attach(*allocation);
+    return allocation;
+}
+
+void Machine::attach(const Allocation& allocation) {
+    would_repeat = false;
+    const Space space = allocation.residence == Residence::Constant ? Space::Constant : Space::Global;
+    auto region = allocation.on_host()
+                      ? std::make_unique<Region>(HostMemory::bytes_of(allocation).data(), allocation.bytes)
+                      : std::make_unique<Region>(space, allocation.bytes, "");
+    region->name = allocation.name;
+    region->allocation = &allocation;
+    regions[&allocation] = std::move(region);
+}
+
+void Machine::detach(const Allocation& allocation) {
+    would_repeat = false;
+    tell(&Checker::on_release, region_of(allocation));
+    regions.erase(&allocation);
+}
+
+void Machine::stop(Finding finding, std::optional<Status> status) {
+    if (!stopped) findings.push_back(std::move(finding));
+    stopped = true;
+    outcome.status = status.value_or(Status::LaunchTimeout);
+    outcome.gave_up = !status;
+}
+
+}  // namespace cugrade::sim

@@ -1,0 +1,177 @@
+// The simulated device's state, from the whole machine down to a strand, and the steps that act on it.
+//
+// A strand is the lanes of a warp that are at the same instruction of the same call. A branch may split one, and
+// strands that meet again merge, so each lane has in effect its own program counter.
+#pragma once
+
+#include <unordered_map>
+
+#include "harness/plan/plan.hpp"
+#include "harness/sim/checkers/checker.hpp"
+#include "harness/sim/execute/registers.hpp"
+
+namespace cugrade::sim {
+
+struct Machine {
+    // Small, as a GPU's handles are, but no likely accident. They are never used again.
+    static constexpr uint64_t kFirstTexture = 0x7e01;
+
+    explicit Machine(Simulation how);
+
+    Allocation* allocate(Allocation wanted);
+    void attach(const Allocation& allocation);
+    void detach(const Allocation& allocation);
+    Region& region_of(const Allocation& allocation) { return *regions.at(&allocation); }
+
+    template <class Method, class... Arguments>
+    void tell(Method event, const Arguments&... arguments) const {
+        for (const auto& checker : checkers) (checker.get()->*event)(arguments...);
+    }
+    // Ends the launch with a finding. Without a status, the device gives up altogether.
+    void stop(Finding finding, std::optional<Status> status);
+
+    Simulation simulation;
+    AddressSpace addresses;
+    std::unordered_map<const Allocation*, std::unique_ptr<Region>> regions;
+    uint64_t heap_bytes = 0;                    // Taken by malloc in kernels.
+    std::map<uint64_t, Site> new_heap_buffers;  // Those of them from this call of solve, by serial.
+    std::map<uint64_t, Texture> textures;       // By handle.
+    uint64_t next_texture = kFirstTexture;
+    LaunchContext launch_context;
+    std::vector<std::unique_ptr<Checker>> checkers;
+    std::vector<Checker*> access_checkers;  // Those of them that watch every access.
+    std::vector<Finding> findings;
+    Outcome outcome;
+    bool stopped = false;
+    bool would_repeat = false;  // Running the last launch again would do just the same: it changed nothing.
+    int64_t steps = 0;          // An instruction is one step, and an access one more for every two lanes.
+    int64_t step_limit = 0;
+    uint64_t copied_bytes = 0;    // By copies and fills, in this call of solve.
+    int64_t steps_per_block = 0;  // If set, the budget starts again with each block.
+};
+
+struct Frame {
+    uint32_t parent = 0;
+    uint32_t call_pc = 0;
+    const FunctionCode* function = nullptr;
+    uint32_t first_register = 0;
+    uint32_t stack_offset = 0;
+    uint32_t depth = 0;
+    Site site = 0;       // Of the innermost call in the student's files.
+    LaneMask lanes = 0;  // In it or in a call from it. A frame with none is free.
+    bool result_is_wanted = false;
+};
+
+struct Strand {
+    enum class State : uint8_t { Ready, Yielded, Waiting };
+    Target at;
+    LaneMask lanes = 0;
+    uint32_t frame = 0;
+    State state = State::Ready;
+};
+
+struct Warp {
+    static constexpr int32_t kTimeout = 1 << 16;
+
+    uint32_t index = 0;
+    LaneMask present = 0;
+    LaneMask live = 0;
+    std::array<PerLane<uint32_t>, 3> thread_index{};
+    RegisterFile registers;
+    std::vector<Frame> frames;
+    std::vector<Strand> strands;    // All but the one that is running.
+    std::unique_ptr<Region> stack;  // Each lane's frames, `stack_stride` apart.
+    uint32_t stack_stride = 0;
+    // Turns of a loop until it lets others run, whom it may be waiting for. Polling in vain uses them up quickly.
+    int32_t budget = kTimeout;
+    std::array<uint64_t, 8> recent_polls{};
+};
+
+struct Block {
+    uint64_t number = 0;
+    uint32_t slot = 0;
+    Dim3 index{};
+    std::vector<Warp> warps;
+    std::vector<std::unique_ptr<Region>> shared;   // By variable; null for those that the kernel does not use.
+    std::array<std::vector<Waiter>, 16> arrivals;  // By barrier: those who arrived and went on.
+};
+
+struct Grid {
+    Machine& machine;
+    const Code& code;
+    const FunctionCode& kernel;
+    const LaunchCommand& launch;
+    Region parameters;
+    std::vector<InstructionTally> tallies;
+    std::array<Region*, 8> recent_regions{};
+};
+
+// A strand's surroundings.
+struct Context {
+    Context(Grid& in_grid, Block& in_block, Warp& in_warp, uint32_t frame_number)
+        : machine(in_grid.machine),
+          grid(in_grid),
+          block(in_block),
+          warp(in_warp),
+          frame(frame_number),
+          call_site(in_warp.frames[frame_number].site),
+          registers(in_warp.registers, in_warp.frames[frame_number].first_register, in_grid.code) {}
+
+    Site site_of(const Instruction& instruction) const { return instruction.site != 0 ? instruction.site : call_site; }
+    // With -G an atomic is a function, which returns its result whether or not anything wants it.
+    bool wants_result(const Instruction& instruction) const {
+        return instruction.result_is_used &&
+               (!instruction.result_is_only_returned || warp.frames[frame].result_is_wanted);
+    }
+    LaneGroup actor(const Instruction& instruction, LaneMask lanes) const {
+        return {block.number, block.slot, warp.index, lanes, site_of(instruction)};
+    }
+    std::string thread_name(int lane) const {
+        return machine.launch_context.launch.thread_name(block.number, warp.index * kWarpSize + lane);
+    }
+
+    Machine& machine;
+    Grid& grid;
+    Block& block;
+    Warp& warp;
+    uint32_t frame;
+    Site call_site;
+    Registers registers;
+};
+
+// grid.cpp
+void run_launch(Machine& machine, const Code& code, const LaunchCommand& launch, uint32_t most_resident_blocks);
+
+// interpreter.cpp. Runs until every strand waits or has exited; true if one was still looping and has to go on later.
+bool run_warp(Grid& grid, Block& block, Warp& warp);
+void add_strand(Warp& warp, Strand strand);
+void exit_lanes(Warp& warp, LaneMask lanes);
+
+// special_registers.cpp
+void read_special(const Context& context, const Instruction& instruction, LaneMask lanes);
+
+// taint.cpp
+void compute_tainted(const Context& context, const Instruction& instruction, LaneMask lanes, LaneMask tainted);
+// The shadow of a value that is being used, which gives a never-written variable its origin.
+Shadow used_shadow(const Context& context, const Instruction& instruction, Register number, int lane,
+                   bool may_be_padding = false);
+void report_undefined(const Context& context, const Instruction& instruction, Register number, LaneMask lanes,
+                      Consumer consumer);
+
+// calls.cpp
+void enter_frame(const Context& context, LaneMask lanes);
+void call(const Context& context, uint32_t pc, LaneMask lanes);
+void return_from_call(const Context& context, LaneMask lanes);
+
+// builtins.cpp
+void call_builtin(const Context& context, const Instruction& instruction, LaneMask lanes);
+
+// collectives.cpp. The first does it at once if no lane has to be waited for; the second, for lanes that waited.
+bool try_collective(const Context& context, uint32_t pc, LaneMask lanes);
+bool release_collectives(Grid& grid, Block& block, Warp& warp);
+
+// barriers.cpp
+bool release_barriers(Grid& grid, Block& block);
+void report_deadlock(Grid& grid, Block& block);
+
+}  // namespace cugrade::sim

@@ -1,0 +1,54 @@
+// From an address to the memory behind it, and the instructions that use one.
+#pragma once
+
+#include "harness/sim/execute/machine.hpp"
+
+namespace cugrade::sim {
+
+// The stretch of addresses around one that a lane used.
+struct Window {
+    Region* region = nullptr;  // Null if nothing may be touched there; `fault` says why.
+    uint64_t base = 0;
+    uint64_t bytes = 0;
+    uint64_t first_offset = 0;  // In the region. For local memory, each lane's is `lane_stride` further.
+    uint64_t lane_stride = 0;
+    Fault fault = Fault::Outside;
+    const Allocation* allocation = nullptr;
+};
+
+Window window_at(const Context& context, Space space, uint64_t address);
+Window texture_window(const Context& context, const Texture& texture);
+Window frame_window(const Context& context);
+uint64_t local_address(const Context& context, int64_t frame_offset);
+void test_space(const Context& context, const Instruction& instruction, LaneMask lanes);
+
+void access_memory(const Context& context, const Instruction& instruction, uint32_t pc, LaneMask lanes);
+void fetch_texels(const Context& context, const Instruction& instruction, LaneMask lanes);
+void load_kernel_parameter(const Context& context, const Instruction& instruction, LaneMask lanes);
+
+// For an access that is not carried out. The results count as defined, so that one mistake makes one finding.
+void give_zeros(const Context& context, const Instruction& instruction, LaneMask lanes);
+void report_invalid_access(const Context& context, const Instruction& instruction, AccessKind kind,
+                           const Window& window, int lane, uint64_t address, Fault fault);
+
+// For lanes whose accesses are known to lie inside the region. The last two return the lanes that changed nothing.
+struct Transfer {
+    const Context& context;
+    const Instruction& instruction;
+    Region& region;
+    const PerLane<uint64_t>& offsets;
+    LaneMask lanes;
+
+    void load() const;
+    LaneMask store() const;
+    LaneMask update() const;
+
+    // Gives never-written memory its origin.
+    Shadow loaded_shadow(int lane, uint64_t offset) const;
+    void store_shadow(uint64_t offset, Shadow shadow) const;
+};
+
+// One step of an atomic or a reduction, on integers of the instruction's type.
+uint64_t combine_integers(const Instruction& instruction, uint64_t old, uint64_t operand, uint64_t second_operand);
+
+}  // namespace cugrade::sim

@@ -1,0 +1,225 @@
+#include "harness/sim/execute/simulator.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "harness/base/text.hpp"
+#include "harness/sim/execute/loaded_module.hpp"
+#include "harness/sim/execute/properties.hpp"
+
+namespace cugrade::sim {
+namespace {
+
+// By TimeBudget. A budget of steps, unlike a clock, gives the same verdict on every machine.
+constexpr std::array<int64_t, 4> kStepBudgets = {4'000'000, 200'000'000, 2'000'000'000, 4'000'000'000};
+
+constexpr uint64_t kBytesPerStep = 64;
+constexpr uint64_t kMostSampledBytes = 64 << 20;
+
+// Events need some time to pass. These are made up, and say nothing of a real GPU.
+constexpr double kCommandUs = 2;
+constexpr double kStepUs = 1e-4;
+
+class Simulator : public Device {
+public:
+    explicit Simulator(Simulation simulation) : machine_(simulation) {}
+
+    AddressSpace& addresses() override { return machine_.addresses; }
+    const protocol::DeviceFacts& facts() const override { return facts_; }
+
+    ModuleId load(const Program& program, const ptx::Module& code) override {
+        facts_.attributes[attribute::kMajor] = static_cast<int>(code.architecture / 10);
+        facts_.attributes[attribute::kMinor] = static_cast<int>(code.architecture % 10);
+        modules_.push_back(std::make_unique<LoadedModule>(machine_, program, code));
+        return modules_.size() - 1;
+    }
+
+    void unload(ModuleId module) override { modules_[module].reset(); }
+
+    bool find_kernel(const std::string& symbol, Kernel& kernel) override {
+        return modules_[kernel.module]->describe_kernel(symbol, kernel);
+    }
+
+    Variable find_variable(ModuleId module, const ptx::Variable& variable) override {
+        return modules_[module]->find_variable(variable.name);
+    }
+
+    uint32_t occupancy(const Kernel& kernel, uint32_t block_size, uint32_t shared_bytes) override {
+        return resident_blocks(kernel.facts, block_size, shared_bytes);
+    }
+
+    bool attach(const Allocation& allocation) override {
+        machine_.attach(allocation);
+        return true;
+    }
+
+    void detach(const Allocation& allocation) override { machine_.detach(allocation); }
+
+    std::optional<uint64_t> create_texture(const Texture& texture) override {
+        machine_.textures[machine_.next_texture] = texture;
+        return machine_.next_texture++;
+    }
+
+    void destroy_texture(uint64_t handle) override {
+        machine_.would_repeat = false;
+        machine_.textures.erase(handle);
+    }
+
+    void begin_call(TimeBudget budget) override {
+        const int64_t budget = kStepBudgets.at(static_cast<size_t>(budget));
+        machine_.step_limit = machine_.steps + budget;
+        // A user's own program may be as large as it likes, as long as its blocks keep ending.
+        machine_.steps_per_block = budget == TimeBudget::Endless ? budget : 0;
+        machine_.launch_context.origins_by_site.clear();
+        machine_.copied_bytes = 0;
+    }
+
+    Outcome run(std::span<const Work> batch) override {
+        const int64_t steps_before = machine_.steps;
+        machine_.stopped = false;
+        for (const Work& work : batch) {
+            if (machine_.outcome.status != Status::Success) break;
+            std::visit([&](const auto& command) { execute(command); }, work);
+        }
+        machine_.outcome.time_us = kCommandUs * static_cast<double>(batch.size()) +
+                                   kStepUs * static_cast<double>(machine_.steps - steps_before);
+        return std::exchange(machine_.outcome, {});
+    }
+
+    Observations take_observations() override {
+        report_heap_leak();
+        Observations observations{std::exchange(machine_.findings, {})};
+        for (const auto& checker : machine_.checkers) checker->report(observations);
+        return observations;
+    }
+
+    void write(const Allocation& allocation, std::span<const std::byte> bytes) override {
+        const Region& region = machine_.region_of(allocation);
+        std::copy(bytes.begin(), bytes.end(), region.data);
+        region.make_defined(0, bytes.size());
+    }
+
+    void read(const Allocation& allocation, std::span<std::byte> bytes) override {
+        std::copy_n(machine_.region_of(allocation).data, bytes.size(), bytes.begin());
+    }
+
+    std::optional<std::vector<bool>> inspect_output(const Allocation& output) override {
+        const Region& region = machine_.region_of(output);
+        if (region.defined_bits() == nullptr) return std::nullopt;
+        std::vector<bool> unwritten(output.bytes / output.element_bytes);
+        OriginId reported = 0;
+        for (uint64_t index = 0; index < unwritten.size(); ++index) {
+            const uint64_t offset = index * output.element_bytes;
+            const Shadow shadow = region.shadow(offset, output.element_bytes);
+            unwritten[index] = shadow.undefined_bits != 0 && shadow.origin == 0;
+            if (shadow.origin == 0 || (reported != 0 && site_of(shadow.origin) == site_of(reported))) continue;
+            reported = shadow.origin;
+            const std::string element =
+                Buffer::of(region).element_name(static_cast<int64_t>(offset), output.element_bytes);
+            machine_.tell(&Checker::on_undefined, reported, Consumer::Output, Site{0}, std::string_view(element));
+        }
+        return unwritten;
+    }
+
+private:
+    struct Place {
+        Region& region;
+        uint64_t offset;
+    };
+
+    void report_heap_leak() {
+        const std::map<uint64_t, Site> leaked = std::exchange(machine_.new_heap_buffers, {});
+        if (leaked.empty() || machine_.stopped) return;
+        Finding& finding = machine_.findings.emplace_back(machine_.launch_context.finding(
+            Kind::Leak, leaked.begin()->second,
+            "Kernels took " + count_of(leaked.size(), "buffer") + " from malloc and never freed them."));
+        finding.hint = "what a kernel takes from malloc, a kernel has to give to free.";
+        if (machine_.steps_per_block != 0)
+            finding.severity = Severity::Warning;  // A whole program may leave it to exit.
+    }
+
+    Site site_of(OriginId origin) const { return machine_.launch_context.origins[origin].site; }
+
+    Place place_of(Rows rows, uint64_t row) {
+        const Allocation& allocation = *machine_.addresses.near(rows.address);
+        return {machine_.region_of(allocation), rows.address - allocation.address + row * rows.pitch};
+    }
+
+    // Samples time a kernel by launching it hundreds of times. Once that changes nothing, the rest need not run.
+    bool repeats_last(const LaunchCommand& launch) const {
+        const auto essence = [](const LaunchCommand& command) {
+            return std::tie(command.kernel, command.grid, command.block, command.shared_bytes, command.arguments);
+        };
+        return machine_.steps_per_block != 0 && machine_.would_repeat && essence(launch) == essence(last_launch_);
+    }
+
+    void execute(const LaunchCommand& launch) {
+        if (repeats_last(launch)) {
+            machine_.steps += last_launch_steps_;
+            return machine_.tell(&Checker::on_launch_repeated);
+        }
+        const int64_t steps_before = machine_.steps;
+        machine_.would_repeat = true;
+        const uint32_t resident = std::max(occupancy(*launch.kernel, volume(launch.block), launch.shared_bytes), 1U);
+        run_launch(machine_, modules_[launch.kernel->module]->code(), launch, resident * kMultiprocessors);
+        last_launch_ = launch;
+        last_launch_steps_ = machine_.steps - steps_before;
+    }
+
+    // False if it must not be done: a sampled run's gigabytes only stay cheap while little of them is touched.
+    bool pay_for_copy(uint64_t bytes) {
+        machine_.steps += static_cast<int64_t>(bytes / kBytesPerStep);
+        machine_.copied_bytes += bytes;
+        if (machine_.simulation != Simulation::Sampled || machine_.copied_bytes <= kMostSampledBytes) return true;
+        const std::string message =
+            "Copies and fills of " + byte_size(machine_.copied_bytes) + " are too large to simulate.";
+        machine_.stop({.kind = Kind::Timeout, .message = message}, std::nullopt);
+        return false;
+    }
+
+    void execute(const FillCommand& fill) {
+        if (!pay_for_copy(fill.width * fill.height)) return;
+        machine_.would_repeat = false;
+        for (uint64_t row = 0; row < fill.height; ++row) {
+            const auto [region, offset] = place_of(fill.to, row);
+            std::memset(region.data + offset, fill.byte, fill.width);
+            region.make_defined(offset, fill.width);
+        }
+    }
+
+    void execute(const CopyCommand& copy) {
+        if (!pay_for_copy(copy.width * copy.height)) return;
+        if (copy.download == nullptr) machine_.would_repeat = false;
+        for (uint64_t row = 0; row < copy.height; ++row) {
+            if (copy.upload != nullptr) {
+                const auto [region, offset] = place_of(copy.to, row);
+                std::memcpy(region.data + offset, copy.upload + row * copy.width, copy.width);
+                region.make_defined(offset, copy.width);
+                continue;
+            }
+            const Place from = place_of(copy.from, row);
+            if (copy.download != nullptr) {
+                std::memcpy(copy.download + row * copy.width, from.region.data + from.offset, copy.width);
+            } else {
+                const Place to = place_of(copy.to, row);
+                to.region.copy_from(to.offset, from.region, from.offset, copy.width);
+                if (to.region.defined_bits() != nullptr) continue;
+            }
+            if (const OriginId origin = from.region.first_origin(from.offset, copy.width)) {
+                machine_.tell(&Checker::on_undefined, origin, Consumer::Host, Site{0}, std::string_view());
+            }
+        }
+    }
+
+    Machine machine_;
+    LaunchCommand last_launch_;
+    int64_t last_launch_steps_ = 0;
+    protocol::DeviceFacts facts_ = simulated_device();
+    std::vector<std::unique_ptr<LoadedModule>> modules_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_simulator(Simulation simulation) { return std::make_unique<Simulator>(simulation); }
+
+}  // namespace cugrade::sim

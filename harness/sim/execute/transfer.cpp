@@ -1,0 +1,144 @@
+// Moves values, and their definedness, between registers and memory.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "harness/sim/execute/memory_access.hpp"
+
+namespace cugrade::sim {
+namespace {
+
+template <class T>
+T read_as(const std::byte* place) {
+    T value;
+    std::memcpy(&value, place, sizeof value);
+    return value;
+}
+
+template <class Action>
+auto with_unsigned(uint32_t bytes, Action action) {
+    if (bytes == 4) return action(uint32_t{});
+    if (bytes == 8) return action(uint64_t{});
+    return bytes == 1 ? action(uint8_t{}) : action(uint16_t{});
+}
+
+uint64_t extended(uint64_t value, const Instruction& instruction) {
+    const int spare = 64 - 8 * instruction.element_bytes;
+    return instruction.is_signed ? static_cast<uint64_t>(static_cast<int64_t>(value << spare) >> spare) : value;
+}
+
+// Returns whether all that it read was defined.
+template <class T>
+bool load_element(const Transfer& transfer, int element) {
+    const Instruction& instruction = transfer.instruction;
+    const std::byte* const data = transfer.region.data + element * sizeof(T);
+    const uint64_t* const offsets = transfer.offsets.data();
+    Lanes& result = transfer.context.registers.write(instruction.results[element], transfer.lanes);
+    if (sizeof(T) == 4 && !instruction.wide_result && transfer.lanes == kAllLanes &&
+        transfer.region.defined_bits() != nullptr) {
+        // Nearly every load is of this kind.
+        const std::byte* const defined = transfer.region.defined_bits() + element * sizeof(T);
+        uint32_t all = ~0U;
+#pragma GCC unroll 8
+        for (int lane = 0; lane < kWarpSize; ++lane) {
+            const uint64_t offset = offsets[lane];
+            all &= read_as<uint32_t>(defined + offset);
+            result.low[lane] = read_as<uint32_t>(data + offset);
+        }
+        return all == ~0U;
+    }
+    for_each_lane(transfer.lanes,
+                  [&](int lane) { set_value(result, lane, extended(read_as<T>(data + offsets[lane]), instruction)); });
+    if (transfer.region.defined_bits() == nullptr) return true;
+    const std::byte* const defined = transfer.region.defined_bits() + element * sizeof(T);
+    T all = std::numeric_limits<T>::max();
+    for_each_lane(transfer.lanes, [&](int lane) { all &= read_as<T>(defined + offsets[lane]); });
+    return all == std::numeric_limits<T>::max();
+}
+
+template <class T>
+LaneMask store_element(const Transfer& transfer, int element) {
+    const Lanes& values = transfer.context.registers.read(transfer.instruction.sources[element]);
+    std::byte* const data = transfer.region.data + element * sizeof(T);
+    std::byte* const defined = transfer.region.defined_bits();
+    const uint64_t* const offsets = transfer.offsets.data();
+    LaneMask unchanged = 0;
+    for_each_lane(transfer.lanes, [&](int lane) {
+        const auto value = static_cast<T>(sizeof(T) == 8 ? value_in(values, lane) : values.low[lane]);
+        unchanged |= read_as<T>(data + offsets[lane]) == value ? lane_bit(lane) : 0;
+        std::memcpy(data + offsets[lane], &value, sizeof value);
+        if (defined != nullptr) std::memset(defined + element * sizeof(T) + offsets[lane], 0xff, sizeof value);
+    });
+    return unchanged;
+}
+
+}  // namespace
+
+Shadow Transfer::loaded_shadow(int lane, uint64_t offset) const {
+    Shadow shadow = region.shadow(offset, instruction.element_bytes);
+    if (shadow.undefined_bits == 0 || shadow.origin != 0 || instruction.in_frame) return shadow;
+    const bool starts_defined = region.shadow(offsets[lane], 1).undefined_bits == 0;
+    const Origin::Source source = starts_defined ? Origin::Source::Padding : Origin::Source::Memory;
+    shadow.origin = context.machine.launch_context.add_origin(source, context.site_of(instruction), [&] {
+        const std::string element =
+            region.space == Space::Local
+                ? "an element of a local array"
+                : Buffer::of(region).element_name(static_cast<int64_t>(offset), instruction.element_bytes);
+        return fmt::format("{} read {}, which nothing had written", context.thread_name(lane), element);
+    });
+    return shadow;
+}
+
+void Transfer::store_shadow(uint64_t offset, Shadow shadow) const {
+    shadow.undefined_bits &= low_bits(8 * instruction.element_bytes);
+    region.set_shadow(offset, instruction.element_bytes, shadow);
+    if (shadow.undefined_bits == 0 || region.defined_bits() != nullptr) return;
+    context.machine.tell(&Checker::on_undefined, shadow.origin, Consumer::Host, context.site_of(instruction),
+                         std::string_view());
+}
+
+void Transfer::load() const {
+    const uint32_t size = instruction.element_bytes;
+    for (int element = 0; element < instruction.element_count; ++element) {
+        if (with_unsigned(size, [&](auto zero) { return load_element<decltype(zero)>(*this, element); })) continue;
+        for_each_lane(lanes, [&](int lane) {
+            Shadow shadow = loaded_shadow(lane, offsets[lane] + uint64_t{size} * element);
+            shadow.undefined_bits = extended(shadow.undefined_bits, instruction);
+            context.registers.set_shadow(instruction.results[element], lane, shadow);
+        });
+    }
+}
+
+LaneMask Transfer::store() const {
+    const uint32_t size = instruction.element_bytes;
+    LaneMask unchanged = lanes;
+    for (int element = 0; element < instruction.element_count; ++element) {
+        unchanged &= with_unsigned(size, [&](auto zero) { return store_element<decltype(zero)>(*this, element); });
+        const Register source = instruction.sources[element];
+        for_each_lane(context.registers.undefined(source) & lanes, [&](int lane) {
+            const bool starts_defined =
+                (context.registers.shadow(instruction.sources[0], lane).undefined_bits & 0xff) == 0;
+            store_shadow(offsets[lane] + uint64_t{size} * element,
+                         instruction.in_frame ? context.registers.shadow(source, lane)
+                                              : used_shadow(context, instruction, source, lane, starts_defined));
+        });
+    }
+    return unchanged;
+}
+
+void load_kernel_parameter(const Context& context, const Instruction& instruction, LaneMask lanes) {
+    const std::byte* place = context.grid.parameters.data + instruction.offset;
+    for (int element = 0; element < instruction.element_count; ++element, place += instruction.element_bytes) {
+        const uint64_t value =
+            extended(read_as<uint64_t>(place) & low_bits(8 * instruction.element_bytes), instruction);
+        Lanes& result = context.registers.write(instruction.results[element], lanes);
+        PerLane<uint32_t> repeated;
+        repeated.fill(static_cast<uint32_t>(value));
+        blend(result.low, repeated, lanes);
+        if (!instruction.wide_result) continue;
+        repeated.fill(static_cast<uint32_t>(value >> 32));
+        blend(result.high, repeated, lanes);
+    }
+}
+
+}  // namespace cugrade::sim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "harness/runtime/calls/session.hpp"
+
+namespace cugrade {
+
+// A program whose solve is called case after case. As in an ordinary program, its state carries over from one call
+// to the next; if it dies, it is started again.
+class ProgramRunner {
+public:
+    ProgramRunner(Device& device, std::vector<Program> programs) : device_(device), programs_(std::move(programs)) {}
+
+    // Starts the program, which takes a while and does not touch the device.
+    void start_ahead();
+    Record call_solve(const SolveCall& call);
+    // For the reference, whose failure is not the student's.
+    void call_solve_or_throw(const SolveCall& call, const std::string& case_name);
+    // Adds what the device has observed since.
+    void add_observations(Record& record) const;
+
+    const Session& session() const { return *session_; }
+
+private:
+    Device& device_;
+    std::vector<Program> programs_;
+    std::unique_ptr<Link> waiting_guest_;
+    std::unique_ptr<Session> session_;
+};
+
+}  // namespace cugrade

@@ -1,0 +1,1 @@
+cugrade_test(author USES cugrade_front_door cugrade_judge)

@@ -1,1 +1,0 @@
-cugrade_test(authoring USES cugrade_front_door cugrade_judge)

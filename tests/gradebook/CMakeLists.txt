@@ -1,9 +1,0 @@
-if(NOT TARGET cugrade_gradebook)
-    return()
-endif()
-
-add_library(cugrade_sample_class STATIC sample_class.cpp)
-target_link_libraries(cugrade_sample_class PUBLIC cugrade_gradebook cugrade_front_door)
-find_package(LibArchive REQUIRED)
-cugrade_test(gradebook USES cugrade_sample_class LibArchive::LibArchive)
-add_subdirectory(page)

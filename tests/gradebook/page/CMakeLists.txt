@@ -1,2 +1,0 @@
-# A suite of its own, since it is skipped where there is no browser.
-cugrade_test(gradebook-page USES cugrade_sample_class)

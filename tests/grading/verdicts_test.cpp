@@ -1,0 +1,99 @@
+// From evidence to the instructor's result and the student's.
+#include "grader/instructor/grading/verdicts.hpp"
+#include "grader/report/finding_text.hpp"
+
+#include "grader/instructor/grading/redaction.hpp"
+#include "grader/report/report.hpp"
+#include "tests/judge/dossier.hpp"
+#include "tests/support/front_door.hpp"
+
+namespace cugrade {
+namespace {
+
+// The boundary cases n=1 and n=33 are the hidden ones.
+Judgement judged(const Dossier& dossier, const Policy& policy = {}) {
+    const Paper paper{.spec = dossier.spec,
+                      .seed = policy.seed.value_or(1),
+                      .cases = dossier.evidence.cases,
+                      .hidden = {2, 3},
+                      .basis = {.toolkit = "12.9.86"}};
+    return judge_hearing(paper, policy, {dossier.evidence});
+}
+
+}  // namespace
+
+TEST_CASE("a hidden case shows a student its finding's kind and line, and no more until it is released") {
+    Dossier dossier;
+    dossier.find(33, {.kind = Kind::OutOfBounds,
+                      .message = "secret",
+                      .where = {"kernel.cu", 7},
+                      .related = {"secret", 1},
+                      .title = "secret",
+                      .hint = "secret"});
+    dossier.record(33).printed = "secret";
+    const Judgement judgement = judged(dossier, {.seed = 987654321});
+    const ExerciseResult& shown = judgement.result_for_student;
+    REQUIRE(kinds_in(shown) == "out-of-bounds");
+    CHECK(shown.findings[0].where.line == 7);
+    CHECK(shown.score == judgement.result.score);
+    for (const char* secret : {"secret", "n=33", "987654321"}) {
+        CHECK_MESSAGE(contains(json_report({judgement.result}), secret), secret);
+        CHECK_MESSAGE(!contains(json_report({shown}) + text_report({shown}, {}), secret), secret);
+    }
+    const ExerciseResult released = judged(dossier, {.seed = 987654321, .release_hidden = true}).result_for_student;
+    CHECK(released.findings.at(0).case_name == "n=33");
+    CHECK(released.seed == 0);
+}
+
+TEST_CASE("a mistake that an open case shows too is told in full, with that case") {
+    Dossier dossier;
+    for (const int size : {1, 1000}) dossier.find(size, finding_at(Kind::OutOfBounds, 7));
+    const Judgement judgement = judged(dossier);
+    CHECK(judgement.result.findings.at(0).case_name == "n=1");
+    REQUIRE(kinds_in(judgement.result_for_student) == "out-of-bounds");
+    CHECK(judgement.result_for_student.findings[0].case_name == "n=1000");
+}
+
+TEST_CASE("on the GPU a case after a hidden one could tell of it, but its time is shown") {
+    Dossier dossier;
+    dossier.add_gpu(250);
+    CHECK(contains(judged(dossier).result_for_student.findings.at(0).message, "2.50 times"));
+    dossier.answer_wrongly(kTimedSize, Backend::Gpu);
+    dossier.record(kTimedSize, Backend::Gpu).printed = "it was 33";
+    const ExerciseResult shown = judged(dossier).result_for_student;
+    CHECK(shown.findings.at(0).case_name == kHiddenCase);
+    CHECK(shown.printed.empty());
+}
+
+TEST_CASE("times from another GPU or toolkit than the pinned one are unmeasured, with the reason") {
+    Dossier dossier;
+    dossier.add_gpu(900, "Tesla T4");
+    for (const char* toolkit : {"", "12", "12.9", "12.9.86"})
+        CHECK(judged(dossier, {.gpu = "T4", .toolkit = toolkit}).result.verdict == Verdict::Slow);
+    SUBCASE("when it was timed") {}
+    SUBCASE("when it ran out of time") { dossier.cut_short(kTimedSize, Kind::Timeout, Backend::Gpu); }
+    for (const Policy& policy :
+         {Policy{.gpu = "H100"}, Policy{.gpu = "T"}, Policy{.toolkit = "13"}, Policy{.toolkit = "12.9.8"}}) {
+        const ExerciseResult result = judged(dossier, policy).result;
+        CHECK(result.verdict == Verdict::Pass);
+        CHECK(result.score == 8);
+        CHECK(result.unmeasured == 2);
+        CHECK(contains(result.why_unmeasured, policy.gpu + policy.toolkit + ","));
+    }
+}
+
+TEST_CASE("a wrong output counts on any GPU") {
+    Dossier dossier;
+    dossier.add_gpu(100, "Tesla T4");
+    dossier.answer_wrongly(kTimedSize, Backend::Gpu);
+    CHECK(judged(dossier, {.gpu = "H100"}).result.verdict == Verdict::Fail);
+}
+
+TEST_CASE("a failure that may still be chance is an error, not a mark") {
+    Dossier dossier;
+    dossier.cut_short(256, Kind::Crash);
+    dossier.record(256).findings[0].may_be_chance = true;
+    CHECK(judged(dossier).result.verdict == Verdict::Error);
+}
+
+}  // namespace cugrade

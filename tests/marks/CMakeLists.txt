@@ -1,0 +1,9 @@
+if(NOT TARGET cugrade_marks)
+    return()
+endif()
+
+add_library(cugrade_sample_class STATIC sample_class.cpp)
+target_link_libraries(cugrade_sample_class PUBLIC cugrade_marks cugrade_front_door)
+find_package(LibArchive REQUIRED)
+cugrade_test(marks USES cugrade_sample_class LibArchive::LibArchive)
+add_subdirectory(page)

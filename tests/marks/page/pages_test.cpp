@@ -1,0 +1,113 @@
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include "tests/marks/sample_class.hpp"
+#include "tests/support/browser.hpp"
+
+namespace cugrade {
+namespace {
+
+constexpr const char* kMarkup = "</td></title><img src=x onerror=alert(1)><script>alert(2)</script> \"&amp;'";
+
+Json shown_column(Browser& browser, int column) {
+    return browser.run(
+        fmt::format("[...document.querySelectorAll('#students tbody tr')].filter(row => row.offsetParent)"
+                    ".map(row => row.cells[{}].textContent.trim()).join(' ')",
+                    column));
+}
+
+Json texts_of(Browser& browser, const std::string& selector) {
+    return browser.run("[...document.querySelectorAll('" + selector + "')].map(one => one.textContent).join('|')");
+}
+
+void press_on(Browser& browser, const std::string& selector) { browser.click(browser.centre_of(selector)); }
+
+TEST_CASE("the class's page sorts, filters and sums up") {
+    SampleClass sample;
+    sample.hand_in_both("s1", passed(1.2), failed(2));
+    sample.hand_in_both("s2", failed(6), unjudged());
+    sample.hand_in_both("s10", failed(3, Kind::DataRace), failed(6.5));
+    sample.hand_in_both("s3", failed(7), passed());
+    sample.hand_in_both("s4", passed(0.8), passed());
+    sample.grade();
+    Browser& browser = shared_browser();
+    browser.open(sample.out("index.html"));
+    CHECK(texts_of(browser, "#figures b") == "5|14.62|14.5|1");
+    CHECK(texts_of(browser, "#distribution b") == "||||1||1||1|1");
+    CHECK(texts_of(browser, ".exercise:first-child .mistake > *") == "out-of-bounds|2|data-race|1");
+    CHECK(texts_of(browser, ".exercise:first-child .legend") == "2 pass · 3 fail|2 timed · median 1.00× · best 0.80×");
+    CHECK(contains(texts_of(browser, "#attention li").get<std::string>(), "s2, copy the worker died"));
+
+    press_on(browser, "#students th:nth-child(5) button");
+    CHECK(shown_column(browser, 4) == "9.5 12 17 20 flagged");
+    browser.press("Enter");
+    CHECK(shown_column(browser, 4) == "20 17 12 9.5 flagged");
+    press_on(browser, "#students th button");
+    CHECK(shown_column(browser, 0) == "s1 s2 s3 s4 s10");
+
+    press_on(browser, ".mistake");
+    CHECK(shown_column(browser, 0) == "s2 s3");
+    press_on(browser, "#incomplete");
+    CHECK(shown_column(browser, 0) == "s2");
+    press_on(browser, "#incomplete");
+    press_on(browser, "#chosen");
+    press_on(browser, "#search");
+    browser.call("Input.insertText", {{"text", "S1"}});
+    CHECK(shown_column(browser, 0) == "s1 s10");
+    CHECK(browser.problems().empty());
+}
+
+TEST_CASE("a large class is drawn a part at a time, and sorted whole") {
+    SampleClass sample;
+    for (int number = 0; number < 250; ++number)
+        sample.hand_in(fmt::format("s{:03}", number), "add", failed(number * 0.02));
+    sample.grade();
+    Browser& browser = shared_browser();
+    browser.open(sample.out("index.html"));
+    CHECK(texts_of(browser, "#count") == "Showing 100 of 250.");
+    for (int press = 0; press < 2; ++press) press_on(browser, "#students th:nth-child(3) button");
+    CHECK(shown_column(browser, 0).get<std::string>().starts_with("s249 s248"));
+    press_on(browser, "#all");
+    CHECK(shown_column(browser, 0).get<std::string>().ends_with("s001 s000"));
+    CHECK(browser.problems().empty());
+}
+
+TEST_CASE("what users wrote stays text on both pages, and a student's link leads to their page") {
+    SampleClass sample;
+    const std::string id = "a #1?<b>&é";
+    ExerciseResult result = failed(4);
+    Finding& finding = result.findings[0];
+    finding.message = finding.title = finding.hint = result.printed = result.compiler_warnings = kMarkup;
+    sample.set_policy("title: " + Json(kMarkup).dump());
+    sample.hand_in(id, "add", failed(5));
+    sample.student(id).name = sample.student(id).group = kMarkup;
+    sample.grade();
+    sample.hand_in(id, "add", result, std::string("int x;\n") + kMarkup + "\xff\nint y;\n");
+    sample.intake_notices = {{kMarkup, id, "", kMarkup}};
+    sample.set_overrides(id + ",add,points,1,<img src=x>\n" + id + ",,points,1,<img src=x>\n");
+    sample.grade();
+
+    Browser& browser = shared_browser();
+    const auto check_is_inert = [&] {
+        CHECK(browser.run("document.querySelectorAll('img, b b, [onerror]').length") == 0);
+        CHECK(texts_of(browser, "h1") == kMarkup);
+        CHECK(browser.problems().empty());
+    };
+    browser.open(sample.out("index.html"));
+    check_is_inert();
+    CHECK(shown_column(browser, 0) == id);
+    CHECK(texts_of(browser, "#regrade tbody tr:first-child td:first-child") == id);
+    press_on(browser, ".mistake");
+    CHECK(shown_column(browser, 0) == id);
+
+    browser.open(
+        browser.run("decodeURIComponent(document.querySelector('#students td a').pathname)").get<std::string>());
+    check_is_inert();
+    CHECK(texts_of(browser, "#total") == "6 / 20");
+    CHECK(texts_of(browser, ".message") == kMarkup);
+    press_on(browser, ".finding a");
+    CHECK(texts_of(browser, ".source :target") == kMarkup + std::string("\\xff"));
+}
+
+}  // namespace
+}  // namespace cugrade

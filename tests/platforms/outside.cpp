@@ -1,0 +1,53 @@
+#include "tests/platforms/outside.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+
+Reply run_script(const std::string& script, const Setting& setting, const std::vector<std::string>& arguments) {
+    std::vector<std::string> words = {"/usr/bin/env", "bash", "-e", "-c", script, "bash"};
+    words.insert(words.end(), arguments.begin(), arguments.end());
+    return run_program(words, setting);
+}
+
+std::string must_run(const std::string& script, const Setting& setting, const std::vector<std::string>& arguments) {
+    const Reply reply = run_script(script, setting, arguments);
+    if (reply.status != 0) throw Error(script + " failed:\n" + reply.output + reply.errors);
+    return reply.output;
+}
+
+void need_outside_tools() {
+    constexpr int kSkipped = 77;
+    static const Reply found = run_script("hash git python3 unzip xmllint", {});
+    if (found.status == 0) return;
+    std::fputs(("Skipped: " + found.errors).c_str(), stderr);
+    std::exit(kSkipped);
+}
+
+std::string xpath(const fs::path& file, const std::string& expression) {
+    need_outside_tools();
+    return std::string(trim(must_run(R"sh(xmllint --nonet --xpath "string($2)" "$1")sh", {}, {file, expression})));
+}
+
+std::vector<std::string> obeyed_commands(const std::string& log) {
+    constexpr std::string_view kStop = "::stop-commands::";
+    std::vector<std::string> commands;
+    std::string resume;
+    for (const std::string& line : split(join(split(log, '\r'), "\n"), '\n')) {
+        const std::string_view text = trim(line);
+        if (!resume.empty()) {
+            if (text.starts_with(resume)) resume.clear();
+        } else if (text.starts_with(kStop)) {
+            resume = "::" + std::string(text.substr(kStop.size())) + "::";
+        } else if (text.starts_with("::") || contains(text, "##[")) {
+            commands.emplace_back(text);
+        }
+    }
+    return commands;
+}
+
+}  // namespace cugrade

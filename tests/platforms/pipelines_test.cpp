@@ -1,0 +1,85 @@
+// The handout's two CI files. Their steps are read from a clone of what was pushed, and run there.
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include "grader/course/spec/field.hpp"
+#include "tests/platforms/lab.hpp"
+
+namespace cugrade {
+namespace {
+
+// Returns the last step's reply. Actions of GitHub's own, which check out and cache, are passed over.
+Reply run_github_job(const Field& job, const Setting& setting) {
+    Reply reply;
+    for (const Field& step : job.at("steps").items()) {
+        INFO(reply);
+        REQUIRE(reply.status == 0);
+        if (const Field* script = step.find("run")) reply = run_script(script->text(), setting);
+    }
+    return reply;
+}
+
+Reply run_gitlab_job(const Field& pipeline, const std::string& name, Setting setting) {
+    const Field& job = pipeline.at(name);
+    for (const Field& variable : job.at("variables").children) setting.environment[variable.key] = variable.text();
+    std::string script = "set -o pipefail\n";
+    for (const Field& line : pipeline.at(job.at("extends").text()).at("script").items()) script += line.text() + "\n";
+    return run_script(script, setting);
+}
+
+TEST_CASE("GitHub Actions annotates the failing line, and obeys nothing that the student prints") {
+    const TemporaryCourse runner;
+    const fs::path workspace = runner.path() / "work/lab";
+    lab().check_out(workspace);
+    const Field workflow = read_yaml(workspace / ".github/workflows/check.yml");
+    CHECK(workflow.at("jobs").at("gpu").at("if").text() == "vars.CUGRADE_GPU_RUNNER != ''");
+
+    for (const Field& job : workflow.at("jobs").children) {
+        Setting setting = lab().offline(workspace);
+        const fs::path summary = runner.write("summary", "");
+        setting.environment["GITHUB_STEP_SUMMARY"] = summary;
+        const Reply reply = run_github_job(job, setting);
+        INFO(job.key, ": ", reply);
+        CHECK(reply.status == 1);
+        CHECK(reply.errors.empty());
+        CHECK(contains(reply.output, "::notice::forged"));
+        const std::vector<std::string> commands = obeyed_commands(reply.output);
+        REQUIRE(commands.size() >= 2);
+        CHECK(commands[0].starts_with(
+            fmt::format("::error file=exercises/02-vector-add/kernel.cu,line={},", kFaultyLine)));
+        CHECK(commands[1] == "::notice title=Still to do::07-grid-stride");
+        for (const std::string& command : commands) CHECK_FALSE(contains(command, "forged"));
+        CHECK(contains(read_file(summary), "| 01-first-kernel | ✅ pass | 10/10 |"));
+        CHECK(contains(read_file(summary), "&lt;/pre&gt;"));
+    }
+    CHECK(must_run("git status --porcelain", lab().offline(workspace)).empty());
+}
+
+TEST_CASE("GitLab CI leaves a JUnit report that parses, and tells a failure from an error") {
+    const TemporaryCourse runner;
+    const fs::path project = runner.path() / "builds/course/lab";
+    lab().check_out(project);
+    const Field pipeline = read_yaml(project / ".gitlab-ci.yml");
+    const Field& shared = pipeline.at(".check");
+    const fs::path report = project / shared.at("artifacts").at("reports").at("junit").text();
+    CHECK(pipeline.at("gpu").at("rules").items().at(0).at("if").text() == "$CUGRADE_GPU_RUNNER");
+
+    for (const char* job : {"simulator", "gpu"}) {
+        fs::remove(report);
+        const Reply reply = run_gitlab_job(pipeline, job, lab().offline(project));
+        INFO(job, ": ", reply);
+        CHECK(reply.status == 1);
+        CHECK(contains(reply.output, "out-of-bounds"));
+        CHECK(xpath(report, "//testcase[failure]/@file") == "exercises/02-vector-add/kernel.cu");
+        CHECK(contains(xpath(report, "//failure"), "# forged ]]></failure>"));
+        CHECK(xpath(report, "concat(count(//testcase), count(//failure), count(//skipped))") == "311");
+    }
+
+    write_file(project / "exercises/01-first-kernel/spec.yaml", "format: [");
+    const Reply reply = run_gitlab_job(pipeline, "simulator", lab().offline(project));
+    CHECK(reply.status == shared.at("allow_failure").at("exit_codes").number());
+    CHECK(xpath(report, "//testcase[error]/@classname") == "01-first-kernel");
+}
+
+}  // namespace
+}  // namespace cugrade

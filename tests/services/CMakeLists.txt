@@ -1,5 +1,0 @@
-if(TARGET cugrade_autograder)
-    cugrade_test(services USES cugrade_front_door cugrade_autograder)
-    target_sources(test-services PRIVATE lab.cpp outside.cpp)
-    add_dependencies(test-services cugrade-classroom cugrade-kit)
-endif()
