@@ -55,7 +55,7 @@ test_students_do_not_need_libarchive() {
     without_header archive.h libarchive-dev
     run 0 "${setup[@]}" product
     same "$(commands)" ""
-    run 0 "${setup[@]}" classroom
+    run 0 "${setup[@]}" instructor
     has "$(commands)" libarchive-dev
 }
 

@@ -19,7 +19,7 @@ if ! has_nvcc && ! find_conda >/dev/null; then
 fi
 # A deadline may name its zone.
 [[ -d /usr/share/zoneinfo/Europe ]] || apt_install tzdata
-bash scripts/setup classroom
+bash scripts/setup instructor
 
 # The packed programs save minutes. Where they do not run, the kit's sources are built.
 export CMAKE_BUILD_PARALLEL_LEVEL=2
