@@ -67,7 +67,7 @@ void add_author_commands(CommandLine& line) {
     VerifyOptions& options = proving.performs(verify);
     add_selection(proving, options);
     add_text_or_json(proving, options.as_json);
-    add_exam_options(proving, options.settings.exam);
+    add_judge_options(proving, options.settings.judge);
     proving.flag("--update-stubs", options.settings.update_stubs, "Take each kernel.cu as the stub to hand out");
 }
 

@@ -40,7 +40,7 @@ Line describe(const Specimen& specimen, const ExerciseResult& result) {
 int calibrate(const Selection& selection) {
     const Course course(selection.course);
     const std::vector<const Exercise*> exercises = course.choose(selection.ids);
-    const Examiner examiner({.backend = BackendChoice::Gpu, .fresh = true});
+    const Judge judge({.backend = BackendChoice::Gpu, .fresh = true});
     const ScratchFolder scratch;
     int status = kNothingFailed;
     std::string device;
@@ -52,8 +52,8 @@ int calibrate(const Selection& selection) {
         }
         const std::vector<Specimen> specimens = calibration_specimens(*exercise, scratch.path());
         std::vector<ExerciseResult> results(specimens.size());
-        examine_in_parallel(specimens.size(),
-                            [&](size_t index) { results[index] = examiner.examine(*exercise, specimens[index].file); });
+        check_in_parallel(specimens.size(),
+                          [&](size_t index) { results[index] = judge.check(*exercise, specimens[index].file); });
         print(stdout, fmt::format("{}, limit {:g}×\n", printable(exercise->name), spec.timing->max_ratio));
         for (size_t index = 0; index < specimens.size(); ++index) {
             const Line line = describe(specimens[index], results[index]);

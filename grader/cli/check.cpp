@@ -19,7 +19,7 @@ enum class Format : uint8_t { Text, Json, Html, Junit, Github };
 
 struct CheckOptions : Selection {
     std::string file;
-    ExamSettings exam;
+    JudgeSettings settings;
     Format format = Format::Text;
     bool strict = false;
 };
@@ -33,14 +33,14 @@ std::vector<const Exercise*> chosen_exercises(const Course& course, const CheckO
     return chosen;
 }
 
-std::vector<ExerciseResult> examine_all(const std::vector<const Exercise*>& exercises, const CheckOptions& options) {
-    const Examiner examiner(options.exam);
+std::vector<ExerciseResult> check_all(const std::vector<const Exercise*>& exercises, const CheckOptions& options) {
+    const Judge judge(options.settings);
     std::vector<ExerciseResult> results(exercises.size());
     Progress progress("Checking", exercises.size());
-    examine_in_parallel(exercises.size(), [&](size_t index) {
+    check_in_parallel(exercises.size(), [&](size_t index) {
         const Exercise& exercise = *exercises[index];
         progress.working_on(exercise.name);
-        results[index] = examiner.examine(exercise, options.file.empty() ? exercise.kernel() : fs::path(options.file));
+        results[index] = judge.check(exercise, options.file.empty() ? exercise.kernel() : fs::path(options.file));
         progress.advance();
     });
     return results;
@@ -67,7 +67,7 @@ int check(const CheckOptions& options) {
     const auto github = options.format == Format::Github ? std::make_optional<GithubStep>() : std::nullopt;
     const Course course(options.course);
     const std::vector<const Exercise*> exercises = chosen_exercises(course, options);
-    std::vector<ExerciseResult> results = examine_all(exercises, options);
+    std::vector<ExerciseResult> results = check_all(exercises, options);
     std::set<std::string> errors;
     for (const ExerciseResult& result : results) {
         if (!result.error.empty() && errors.insert(result.error).second) complain(result.error);
@@ -78,13 +78,13 @@ int check(const CheckOptions& options) {
     if (options.format == Format::Json) {
         print(stdout, json_report(results));
     } else if (options.format == Format::Html) {
-        print(stdout, html_report(results, exercises, options.exam));
+        print(stdout, html_report(results, exercises, options.settings));
     } else if (options.format == Format::Junit) {
         print(stdout, junit_report(results, options.strict));
     } else if (github) {
         github->conclude(results, options.strict);
     } else if (results.size() > 1 || errors.empty()) {
-        add_picture(results, exercises, options.exam, style_for(stdout));
+        add_picture(results, exercises, options.settings, style_for(stdout));
         print(stdout, text_report(results, style_for(stdout)) + final_grading_note(course));
     }
     return exit_status(results, options.strict);
@@ -104,7 +104,7 @@ void add_check(CommandLine& line) {
                     {"junit", Format::Junit},
                     {"github", Format::Github}},
                    "The report's format");
-    add_exam_options(command, options.exam);
+    add_judge_options(command, options.settings);
     command.flag("--strict", options.strict, "Count an untouched stub as failing");
 }
 

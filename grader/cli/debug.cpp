@@ -16,18 +16,18 @@ struct DebugOptions {
     std::string course;
     std::string file;
     std::string case_name;
-    ExamSettings exam;
+    JudgeSettings settings;
 };
 
 int build_debug_programs(const DebugOptions& options) {
     const Course course(options.course);
     const Exercise& exercise = course.find(options.id);
     const Spec spec = load_spec(exercise.spec());
-    const std::vector<SpecCase> cases = make_cases(spec, options.exam.seed);
+    const std::vector<SpecCase> cases = make_cases(spec, options.settings.seed);
     choose_debug_case(cases, {}, options.case_name);  // A misspelt name need not wait for the check.
 
     DebugOrder order{exercise, spec, options.file.empty() ? exercise.kernel() : fs::path(options.file)};
-    const ExerciseResult result = examine_now(exercise, order.file, options.exam);
+    const ExerciseResult result = check_now(exercise, order.file, options.settings);
     if (result.verdict == Verdict::Fail && result.backends.empty()) {
         print(stdout, text_report({result}, style_for(stdout)) + "\nIt has to compile before it can be debugged.\n");
         return kSomethingFailed;
@@ -63,7 +63,7 @@ void add_debug(CommandLine& line) {
     add_one_exercise(command, options.id, options.course, Presence::Required);
     command.text("--file", options.file, "Build this in place of the exercise's kernel.cu");
     command.text("--case", options.case_name, "Such as n=33 (default: the one that fails)");
-    add_exam_options(command, options.exam);
+    add_judge_options(command, options.settings);
 }
 
 }  // namespace cugrade

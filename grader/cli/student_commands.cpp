@@ -20,7 +20,7 @@ namespace {
 
 struct StudyOptions : Selection {
     std::string id;
-    ExamSettings exam;
+    JudgeSettings settings;
     bool as_json = false;
 };
 
@@ -37,9 +37,9 @@ void try_to_set_up_clangd(const Course& course) {
 int watch_saves(const StudyOptions& options) {
     const Course course(options.course);
     const std::vector<const Exercise*> chosen = course.choose(options.ids);
-    const Examiner throws_if_no_save_could_help(options.exam);
+    const Judge throws_if_no_save_could_help(options.settings);
     try_to_set_up_clangd(course);
-    watch_course(course, chosen, options.exam);
+    watch_course(course, chosen, options.settings);
     return kNothingFailed;
 }
 
@@ -95,7 +95,7 @@ int show_solution(const StudyOptions& options) {
             fmt::format("this copy of the course has no solution to {}: there is no {}", exercise.name, reference));
     const Notebook notebook(course);
     if (latest_verdict(exercise) != Verdict::Pass && !notebook.read(exercise).has_passed &&
-        examine_now(exercise, exercise.kernel(), options.exam).verdict != Verdict::Pass) {
+        check_now(exercise, exercise.kernel(), options.settings).verdict != Verdict::Pass) {
         complain(fmt::format("the solution is shown once {} passes. For a hint, run {}", exercise.name,
                              typed_command({"hint", exercise.name}, course.root())));
         return kSomethingFailed;
@@ -134,7 +134,7 @@ void add_student_commands(CommandLine& line) {
     Subcommand& watch = line.add("watch", "Check again whenever you save");
     StudyOptions& watch_options = watch.performs(watch_saves);
     add_selection(watch, watch_options);
-    add_exam_options(watch, watch_options.exam);
+    add_judge_options(watch, watch_options.settings);
 
     Subcommand& list = line.add("list", "Show the state of each exercise");
     add_study_format(list, list.performs(list_exercises));
@@ -148,7 +148,7 @@ void add_student_commands(CommandLine& line) {
     Subcommand& solution = line.add("solution", "Show the model answer to an exercise that you have passed");
     StudyOptions& solution_options = solution.performs(show_solution);
     add_study_id(solution, solution_options, Presence::Required);
-    add_exam_options(solution, solution_options.exam);
+    add_judge_options(solution, solution_options.settings);
 
     Subcommand& doctor = line.add("doctor", "Examine this machine's set-up, and say how to mend it");
     add_study_format(doctor, doctor.performs(call_doctor));

@@ -23,13 +23,14 @@ void add_one_exercise(Subcommand& command, std::string& id, std::string& course,
     add_course_option(command, course);
 }
 
-void add_exam_options(Subcommand& command, ExamSettings& exam) {
-    command.choice("--backend", exam.backend,
+void add_judge_options(Subcommand& command, JudgeSettings& settings) {
+    command.choice("--backend", settings.backend,
                    {{"auto", BackendChoice::Auto}, {"gpu", BackendChoice::Gpu}, {"sim", BackendChoice::Simulator}},
                    "Where to run (default: the simulator, then the GPU if there is one)");
     command.number(
-        "--seed", [&exam](uint64_t seed) { exam.seed = seed; }, "Chooses the inputs and the random sizes (default: 1)");
-    command.flag("--fresh", exam.fresh, "Run and time again, even if nothing has changed");
+        "--seed", [&settings](uint64_t seed) { settings.seed = seed; },
+        "Chooses the inputs and the random sizes (default: 1)");
+    command.flag("--fresh", settings.fresh, "Run and time again, even if nothing has changed");
 }
 
 void add_text_or_json(Subcommand& command, bool& as_json) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/console/command_line.hpp"
-#include "grader/judge/examiner.hpp"
+#include "grader/judge/judge.hpp"
 
 namespace cugrade {
 
@@ -14,7 +14,7 @@ struct Selection {
 void add_course_option(Subcommand& command, std::string& course);
 void add_selection(Subcommand& command, Selection& selection);
 void add_one_exercise(Subcommand& command, std::string& id, std::string& course, Presence presence);
-void add_exam_options(Subcommand& command, ExamSettings& exam);
+void add_judge_options(Subcommand& command, JudgeSettings& settings);
 void add_text_or_json(Subcommand& command, bool& as_json);
 
 // For the commands that only read a course: the one named, or else the nearest, or else the installed one.

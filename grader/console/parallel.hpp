@@ -23,9 +23,9 @@ void in_parallel(size_t count, size_t most_at_once, Act act) {
 }
 
 template <class Examine>
-void examine_in_parallel(size_t count, Examine examine) {
+void check_in_parallel(size_t count, Examine check) {
     constexpr size_t kMostAtOnce = 4;  // More would crowd a small GPU's memory.
-    in_parallel(count, kMostAtOnce, examine);
+    in_parallel(count, kMostAtOnce, check);
 }
 
 }  // namespace cugrade

@@ -4,6 +4,7 @@
 #include "grader/course/course.hpp"
 #include "grader/course/spec/spec.hpp"
 #include "harness/compile/compiler.hpp"
+#include "harness/plan/plan.hpp"
 
 namespace cugrade {
 

@@ -7,8 +7,12 @@ cugrade_embed(cugrade_author template_solution author/template/solution.cu)
 cugrade_embed(cugrade_author template_mistake author/template/no-guard.cu)
 cugrade_embed(cugrade_author spec_schema ${PROJECT_SOURCE_DIR}/schema/spec.schema.json)
 
-cugrade_library(policy policy USES cugrade_judge)
-cugrade_library(handout handout USES cugrade_policy)
+find_package(date REQUIRED)
+find_path(CMARK_INCLUDE_DIR cmark-gfm.h REQUIRED)
+find_library(CMARK_LIBRARY cmark-gfm REQUIRED)
+cugrade_library(policy policy USES cugrade_judge date::date-tz)
+cugrade_library(handout handout USES cugrade_policy ${CMARK_LIBRARY})
+target_include_directories(cugrade_handout SYSTEM PRIVATE ${CMARK_INCLUDE_DIR})
 cugrade_library(platforms platforms USES cugrade_console cugrade_policy)
 
 # Only `cugrade grade` needs these libraries, so a student builds without them.
@@ -24,9 +28,15 @@ cugrade_library(submissions submissions USES cugrade_policy LibArchive::LibArchi
 target_include_directories(cugrade_submissions SYSTEM PRIVATE ${UTF8PROC_INCLUDE_DIR})
 
 cugrade_library(marks marks USES cugrade_submissions cugrade_console)
-cugrade_embed(cugrade_marks class_page_styles marks/class_page.css)
-cugrade_embed(cugrade_marks class_page_script marks/class_page.js)
-cugrade_embed(cugrade_marks feedback_page_styles marks/feedback_page.css)
+find_path(INJA_INCLUDE_DIR inja/inja.hpp HINTS ${PROJECT_SOURCE_DIR}/.deps/inja/include REQUIRED)
+target_include_directories(cugrade_marks SYSTEM PRIVATE ${INJA_INCLUDE_DIR})
+# templates/class_page.css becomes kClassPageCss, in embedded/class_page_css.hpp.
+file(GLOB templates CONFIGURE_DEPENDS marks/templates/*)
+foreach(template ${templates})
+    cmake_path(GET template FILENAME name)
+    string(REPLACE "." "_" name ${name})
+    cugrade_embed(cugrade_marks ${name} ${template})
+endforeach()
 
 cugrade_library(grading grading USES cugrade_marks)
 target_compile_definitions(cugrade_grading PRIVATE CUGRADE_VERSION="${PROJECT_VERSION}")

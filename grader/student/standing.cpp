@@ -60,15 +60,15 @@ const Exercise* current_exercise(const Course& course) {
     while (const std::optional<size_t> place = current_place(course, verdicts)) {
         const Exercise& exercise = course.exercises()[*place];
         if (verdicts[*place]) return &exercise;
-        verdicts[*place] = examine_now(exercise, exercise.kernel(), {}).verdict;
+        verdicts[*place] = check_now(exercise, exercise.kernel(), {}).verdict;
     }
     return nullptr;
 }
 
-ExerciseResult examine_now(const Exercise& exercise, const fs::path& file, const ExamSettings& settings) {
+ExerciseResult check_now(const Exercise& exercise, const fs::path& file, const JudgeSettings& settings) {
     Progress progress("Checking", 1);
     progress.working_on(exercise.name);
-    ExerciseResult result = Examiner(settings).examine(exercise, file);
+    ExerciseResult result = Judge(settings).check(exercise, file);
     if (!result.error.empty()) throw Error(result.error);
     return result;
 }

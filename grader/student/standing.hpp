@@ -1,7 +1,7 @@
 // Where the student stands in the course.
 #pragma once
 
-#include "grader/judge/examiner.hpp"
+#include "grader/judge/judge.hpp"
 
 namespace cugrade {
 
@@ -19,6 +19,6 @@ std::optional<size_t> current_place(const Course& course, const std::vector<std:
 const Exercise* current_exercise(const Course& course);
 
 // With a progress line. Throws what kept it from being judged.
-ExerciseResult examine_now(const Exercise& exercise, const fs::path& file, const ExamSettings& settings);
+ExerciseResult check_now(const Exercise& exercise, const fs::path& file, const JudgeSettings& settings);
 
 }  // namespace cugrade

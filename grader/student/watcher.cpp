@@ -41,7 +41,7 @@ Descriptor stop_requests() {
     return requests;
 }
 
-std::vector<std::string> check_words(const Course& course, const ExamSettings& settings) {
+std::vector<std::string> check_words(const Course& course, const JudgeSettings& settings) {
     constexpr std::array kBackends = {"auto", "gpu", "sim"};
     std::vector<std::string> words = {this_program(),
                                       "check",
@@ -55,7 +55,7 @@ std::vector<std::string> check_words(const Course& course, const ExamSettings& s
 
 class Watcher {
 public:
-    Watcher(const Course& course, const std::vector<const Exercise*>& chosen, const ExamSettings& settings)
+    Watcher(const Course& course, const std::vector<const Exercise*>& chosen, const JudgeSettings& settings)
         : course_(course), check_words_(check_words(course, settings)) {
         for (const Exercise* exercise : chosen) watched_.try_emplace(exercise, *exercise);
         start_check({chosen.begin(), chosen.end()});
@@ -189,7 +189,7 @@ private:
 
 }  // namespace
 
-void watch_course(const Course& course, const std::vector<const Exercise*>& chosen, const ExamSettings& settings) {
+void watch_course(const Course& course, const std::vector<const Exercise*>& chosen, const JudgeSettings& settings) {
     Watcher(course, chosen, settings).run();
 }
 

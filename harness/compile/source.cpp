@@ -33,10 +33,16 @@ bool is_blank(const std::string& text) { return text.find_first_not_of(" \t\n\v\
 }  // namespace
 
 std::optional<std::string> decode_source(std::string_view bytes) {
-    std::optional<std::string> text = decode_text(bytes);
-    if (!text || recode(bytes, "UTF-8", "UTF-8")) return text;
-    std::vector<std::string> lines = split(*text, '\n');
-    for (std::string& line : lines) line = without_false_backslashes(line);
+    const std::string encoding = decode(bytes).encoding;
+    if (encoding.starts_with("UTF-") || !decode_text(bytes)) return decode_text(bytes);
+    // Word by word, since pasting mixes UTF-8 into such a file, and the name of a header has to stay as it is.
+    if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+    std::vector<std::string> lines = split(replace_all(replace_all(bytes, "\r\n", "\n"), "\r", "\n"), '\n');
+    for (std::string& line : lines) {
+        std::vector<std::string> words = split(line, ' ');
+        for (std::string& word : words) word = decode(word, encoding.c_str()).text;
+        line = without_false_backslashes(join(words, " "));
+    }
     return join(lines, "\n");
 }
 

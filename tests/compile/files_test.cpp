@@ -32,6 +32,7 @@ TEST_CASE("text in a code page reads as it was written") {
     for (const auto& [encoding, text] : samples)
         CHECK(decode_source(recode(text, "UTF-8", encoding).value_or("")).value_or("") == text);
     CHECK(decode_source("\xef\xbb\xbf// caf\xe9\n").value_or("") == "// café\n");
+    CHECK(decode_source("// caf\xe9\n\u00a0int größe;\n").value_or("") == "// café\n\u00a0int größe;\n");
 }
 
 TEST_CASE("a character whose last byte is a backslash joins no lines and opens no string, even if it is not detected") {

@@ -5,7 +5,7 @@
 namespace cugrade {
 
 TEST_CASE_FIXTURE(OnGpu, "every solution is right, and is timed if its spec has a timing part") {
-    const std::vector<Attempt> solutions = all_solutions();
+    const std::vector<FileToCheck> solutions = all_solutions();
     REQUIRE(!solutions.empty());
     for (const Checked& checked : check_files(solutions, "gpu")) {
         INFO(checked);

@@ -1,8 +1,8 @@
 // Stored evidence, and what is done next about it. Nothing here compiles or runs a submission.
 #include <nlohmann/json.hpp>
 
-#include "grader/instructor/grading/hearings.hpp"
-#include "grader/instructor/grading/ledger.hpp"
+#include "grader/instructor/grading/attempts.hpp"
+#include "grader/instructor/grading/published_keys.hpp"
 #include "grader/report/report.hpp"
 #include "tests/judge/dossier.hpp"
 
@@ -10,10 +10,10 @@ namespace cugrade {
 namespace {
 
 Step step_for(const Dossier& dossier, GpuOffer offer, const Policy& policy = {}) {
-    return next_step({.spec = dossier.spec}, policy, Hearing{dossier.evidence}, BackendChoice::Auto, offer);
+    return next_step({.spec = dossier.spec}, policy, Attempt{dossier.evidence}, BackendChoice::Auto, offer);
 }
 
-Hearing timing_out_at(int size) {
+Attempt timing_out_at(int size) {
     Dossier dossier;
     dossier.cut_short(size, Kind::Timeout);
     dossier.record(size).findings[0].may_be_chance = true;
@@ -47,8 +47,8 @@ TEST_CASE("stored evidence gives the result that it gave before") {
     }
     SUBCASE("not compiled") { dossier.evidence = {dossier.evidence.cases, {finding_at(Kind::CompileError, 2)}, "w"}; }
     const LockedFolder folder;
-    keep_hearing(folder.path() / "kept.json", {dossier.evidence});
-    const Hearing found = find_hearing(folder.path() / "kept.json", dossier.evidence.cases).value_or(Hearing{});
+    save_attempt(folder.path() / "kept.json", {dossier.evidence});
+    const Attempt found = load_attempt(folder.path() / "kept.json", dossier.evidence.cases).value_or(Attempt{});
     CHECK(json_report({score(dossier.spec, found.evidence)}) == json_report({dossier.result()}));
 }
 
@@ -67,19 +67,19 @@ TEST_CASE("evidence that is damaged, renamed or of other cases is not read") {
     std::vector<SpecCase> cases = dossier.evidence.cases;
     const LockedFolder folder;
     const fs::path file = folder.path() / "kept.json";
-    keep_hearing(file, {dossier.evidence});
-    REQUIRE(find_hearing(file, cases));
+    save_attempt(file, {dossier.evidence});
+    REQUIRE(load_attempt(file, cases));
     const std::string text = read_file(file);
     CHECK(nlohmann::json::parse(text).at("format") == 2);
 
     write_file(folder.path() / "other.json", text);
-    CHECK(!find_hearing(folder.path() / "other.json", cases));
+    CHECK(!load_attempt(folder.path() / "other.json", cases));
     cases.pop_back();
-    CHECK(!find_hearing(file, cases));
+    CHECK(!load_attempt(file, cases));
     for (const std::string& spoilt : {std::string(), text.substr(0, 150), edited(text, "\"line\":7", "\"line\":8"),
                                       edited(text, "\"format\":2", "\"format\":1")}) {
         write_file(file, spoilt);
-        CHECK_MESSAGE(!find_hearing(file, dossier.evidence.cases), spoilt);
+        CHECK_MESSAGE(!load_attempt(file, dossier.evidence.cases), spoilt);
     }
 }
 
@@ -112,17 +112,17 @@ TEST_CASE("a GPU is used only where it could add something") {
 }
 
 TEST_CASE("a failure that may be chance counts once it has come twice in one case") {
-    const Hearing first = timing_out_at(33);
+    const Attempt first = timing_out_at(33);
     CHECK(may_be_chance(first));
     CHECK(!may_be_chance(following(first, timing_out_at(33))));
-    const Hearing second = following(first, timing_out_at(256));
+    const Attempt second = following(first, timing_out_at(256));
     CHECK(may_be_chance(second));
     CHECK(!may_be_chance(following(second, timing_out_at(33))));
     CHECK(may_be_chance({.evidence = {.compile_findings = {finding_at(Kind::Limit)}}}));
 
-    const Paper paper{.spec = Dossier().spec};
-    for (const Hearing& unsettled : {first, Hearing{.error = "no room"}})
-        CHECK(next_step(paper, {}, unsettled, BackendChoice::Auto, GpuOffer::None) == Step::OnCpu);
+    const PreparedExercise prepared{.spec = Dossier().spec};
+    for (const Attempt& unsettled : {first, Attempt{.error = "no room"}})
+        CHECK(next_step(prepared, {}, unsettled, BackendChoice::Auto, GpuOffer::None) == Step::OnCpu);
 }
 
 TEST_CASE("a spec's digest changes with what runs, and not with how that is scored") {
@@ -143,14 +143,14 @@ TEST_CASE("a spec's digest changes with what runs, and not with how that is scor
 
 TEST_CASE("a regrade's cause names what has changed") {
     const LockedFolder folder;
-    const Footing footing{.basis = {.source = "a", .toolkit = "12.9"}, .stamp = "1"};
-    write_ledger(folder.path() / "add.tsv", {{"s001", footing}});
-    const Footing before = read_ledger(folder.path() / "add.tsv").at("s001");
-    Footing now = footing;
+    const PublishedKey published{.key = {.source = "a", .toolkit = "12.9"}, .stamp = "1"};
+    write_published_keys(folder.path() / "add.tsv", {{"s001", published}});
+    const PublishedKey before = read_published_keys(folder.path() / "add.tsv").at("s001");
+    PublishedKey now = published;
     CHECK(cause_of_change(before, now, "it was timed again").empty());
     now.stamp = "2";
     CHECK(cause_of_change(before, now, "it was timed again") == "it was timed again");
-    now.basis = {.source = "b", .toolkit = "13.0"};
+    now.key = {.source = "b", .toolkit = "13.0"};
     CHECK(cause_of_change(before, now, "it was timed again") == "the file changed; the toolkit changed");
 }
 

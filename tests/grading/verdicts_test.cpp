@@ -12,12 +12,12 @@ namespace {
 
 // The boundary cases n=1 and n=33 are the hidden ones.
 Judgement judged(const Dossier& dossier, const Policy& policy = {}) {
-    const Paper paper{.spec = dossier.spec,
-                      .seed = policy.seed.value_or(1),
-                      .cases = dossier.evidence.cases,
-                      .hidden = {2, 3},
-                      .basis = {.toolkit = "12.9.86"}};
-    return judge_hearing(paper, policy, {dossier.evidence});
+    const PreparedExercise prepared{.spec = dossier.spec,
+                                    .seed = policy.seed.value_or(1),
+                                    .cases = dossier.evidence.cases,
+                                    .hidden = {2, 3},
+                                    .key = {.toolkit = "12.9.86"}};
+    return judge_attempt(prepared, policy, {dossier.evidence});
 }
 
 }  // namespace

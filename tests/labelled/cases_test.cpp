@@ -17,13 +17,13 @@ bool is_labelled(const Json& finding, const Label& label) {
                               finding.at("line").is_number() ? finding.at("line").get<int>() : 0);
 }
 
-std::vector<Attempt> chosen_cases() {
+std::vector<FileToCheck> chosen_cases() {
     const char* word = std::getenv("CUGRADE_TEST_CASES");
     std::set<fs::path> files;
     for (const fs::path& file : fs::recursive_directory_iterator(labelled_case(""))) {
         if (file.extension() == ".cu" && (word == nullptr || contains(file.string(), word))) files.insert(file);
     }
-    std::vector<Attempt> attempts;
+    std::vector<FileToCheck> attempts;
     attempts.reserve(files.size());
     for (const fs::path& file : files) attempts.push_back({file.parent_path().filename(), file});
     return attempts;
@@ -32,7 +32,7 @@ std::vector<Attempt> chosen_cases() {
 }  // namespace
 
 TEST_CASE("every labelled file gets the verdict of its label") {
-    const std::vector<Attempt> attempts = chosen_cases();
+    const std::vector<FileToCheck> attempts = chosen_cases();
     REQUIRE(!attempts.empty());
     const std::vector<Checked> results = check_files(attempts);
     for (size_t index = 0; index < attempts.size(); ++index) {

@@ -9,7 +9,7 @@ struct Surgery : Desk {
     int status = 0;
 
     // With the mock driver, which finds no GPU unless told of one.
-    void examine(decltype(Setting::environment) environment = {}) {
+    void check(decltype(Setting::environment) environment = {}) {
         environment.emplace("LD_LIBRARY_PATH", binary_folder() / "mock-driver");
         const Reply reply = run_cugrade({"doctor", "--format", "json"}, {path(), environment});
         report = reply.json();
@@ -27,7 +27,7 @@ struct Surgery : Desk {
 }  // namespace
 
 TEST_CASE_FIXTURE(Surgery, "without a GPU the machine is ready, and the limits are the simulator's") {
-    examine();
+    check();
     INFO(report.dump(1));
     CHECK(status == 0);
     for (const char* name : {"cache", "toolkit", "host-compiler", "simulator", "driver", "editor"})
@@ -40,12 +40,12 @@ TEST_CASE_FIXTURE(Surgery, "without a GPU the machine is ready, and the limits a
 }
 
 TEST_CASE_FIXTURE(Surgery, "a GPU is described, and an old one or an old driver gets its remedy") {
-    examine({{"MOCK_CAPABILITY", "86"}, {"MOCK_DRIVER_VERSION", "99010"}});
+    check({{"MOCK_CAPABILITY", "86"}, {"MOCK_DRIVER_VERSION", "99010"}});
     CHECK(field("driver", "detail") == "supports CUDA 99.1");
     CHECK(field("gpu", "detail") == "Mock GPU, compute capability 8.6, 16 GiB");
     CHECK(report.at("limits").at("device") == "Mock GPU");
 
-    examine({{"MOCK_CAPABILITY", "61"}, {"MOCK_DRIVER_VERSION", "11080"}});
+    check({{"MOCK_CAPABILITY", "61"}, {"MOCK_DRIVER_VERSION", "11080"}});
     CHECK(status == 0);
     CHECK(contains(field("driver", "remedy"), "Update the driver"));
     CHECK(contains(field("gpu", "remedy"), "7.5 or later"));
@@ -57,7 +57,7 @@ TEST_CASE_FIXTURE(Surgery, "what keeps any check from working is named with its 
                                                    {"host-compiler", "NVCC_CCBIN", "Set it to a g++"},
                                                    {"cache", "CUGRADE_CACHE", "Set CUGRADE_CACHE"}};
     for (const auto& [name, variable, remedy] : troubles) {
-        examine({{variable, path() / kKernel / "none"}});
+        check({{variable, path() / kKernel / "none"}});
         CHECK(status == 2);
         CHECK(report.at("ready") == false);
         CHECK(field(name, "status") == "broken");
@@ -65,7 +65,7 @@ TEST_CASE_FIXTURE(Surgery, "what keeps any check from working is named with its 
         CHECK(field("simulator", "status") == "skipped");
         CHECK(field("driver", "status") == "ok");
     }
-    examine({{"CUGRADE_WITHOUT", "seccomp,landlock,user,bubblewrap"}});
+    check({{"CUGRADE_WITHOUT", "seccomp,landlock,user,bubblewrap"}});
     CHECK(status == 0);
     CHECK(field("confinement", "status") == "limited");
 }
@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(Surgery, "cugrade renews its own .clangd, and never touches th
 
     for (const std::string& own : {written + "    - -DMINE\n", std::string("CompileFlags: {Add: [-DMINE]}")}) {
         write(".clangd", own);
-        examine();
+        check();
         CHECK(read(".clangd") == own);
         CHECK(contains(field("editor", "remedy"), ".cugrade/clangd/clangd.yaml"));
     }

@@ -40,21 +40,21 @@ Checked check_file(const std::string& id, const fs::path& file, const std::strin
     return {reply, reply.json().at("exercises").at(0)};
 }
 
-std::vector<Checked> check_files(const std::vector<Attempt>& attempts, const std::string& backend) {
+std::vector<Checked> check_files(const std::vector<FileToCheck>& attempts, const std::string& backend) {
     std::vector<Checked> results(attempts.size());
-    examine_in_parallel(attempts.size(), [&](size_t index) {
+    check_in_parallel(attempts.size(), [&](size_t index) {
         results[index] = check_file(attempts[index].id, attempts[index].file, backend);
     });
     return results;
 }
 
-std::vector<Attempt> all_solutions() {
-    std::vector<Attempt> attempts;
+std::vector<FileToCheck> all_solutions() {
+    std::vector<FileToCheck> attempts;
     for (const fs::path& folder : fs::directory_iterator(source_folder() / "exercises")) {
         if (fs::exists(folder / "spec.yaml")) attempts.push_back({folder.filename(), solution_of(folder.filename())});
     }
     std::sort(attempts.begin(), attempts.end(),
-              [](const Attempt& left, const Attempt& right) { return left.id < right.id; });
+              [](const FileToCheck& left, const FileToCheck& right) { return left.id < right.id; });
     return attempts;
 }
 

@@ -27,16 +27,16 @@ std::ostream& operator<<(std::ostream& stream, const Checked& checked);
 Checked check_file(const std::string& id, const fs::path& file, const std::string& backend = "sim",
                    const Setting& setting = {});
 
-struct Attempt {
+struct FileToCheck {
     std::string id;
     fs::path file;
 };
 
 // One for each attempt, in their order, run side by side.
-std::vector<Checked> check_files(const std::vector<Attempt>& attempts, const std::string& backend = "sim");
+std::vector<Checked> check_files(const std::vector<FileToCheck>& attempts, const std::string& backend = "sim");
 
 // The reference kernel of each of the checkout's exercises.
-std::vector<Attempt> all_solutions();
+std::vector<FileToCheck> all_solutions();
 
 fs::path solution_of(const std::string& name);    // "02-vector-add"
 fs::path labelled_case(const std::string& name);  // "vector-add/no-bounds-check.cu"

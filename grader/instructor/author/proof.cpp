@@ -50,26 +50,25 @@ Claim spec_claim(const Exercise& exercise, const Spec& spec) {
 
 class Prover {
 public:
-    explicit Prover(const ProofSettings& settings) : settings_(settings), examiner_(settings.exam) {}
+    explicit Prover(const ProofSettings& settings) : settings_(settings), judge_(settings.judge) {}
 
     std::vector<Question> questions_about(const Exercise& exercise, const Spec& spec) const {
         std::vector<Question> questions;
         const auto ask = [&](const std::string& subject, std::function<Claim()> settle) {
             questions.push_back({.subject = subject, .settle = std::move(settle)});
         };
-        ask("reference",
-            [&] { return solution_claim("reference", examiner_.examine(exercise, exercise.reference())); });
+        ask("reference", [&] { return solution_claim("reference", judge_.check(exercise, exercise.reference())); });
         if (fs::exists(exercise.tuned()))
-            ask("tuned.cu", [&] { return solution_claim("tuned.cu", examiner_.examine(exercise, exercise.tuned())); });
+            ask("tuned.cu", [&] { return solution_claim("tuned.cu", judge_.check(exercise, exercise.tuned())); });
         ask("stub", [&, must_compile = spec.stub_compiles] { return try_stub(exercise, must_compile); });
         ask("cases",
-            [&, spec] { return trivial_outputs_claim(exercise, spec, settings_.exam.seed, examiner_.compiler()); });
+            [&, spec] { return trivial_outputs_claim(exercise, spec, settings_.judge.seed, judge_.compiler()); });
         for (const fs::path& file : mistakes_in(exercise.solution_folder)) {
             const std::string subject = "mistakes" / file.filename();
             ask(subject, [&, file, subject] {
                 const Label label = read_label(file);
                 // Labels speak of races and the like, which only the simulator finds.
-                return mistake_claim(subject, label, examiner_.examine(exercise, file, {.with_simulator = true}));
+                return mistake_claim(subject, label, judge_.check(exercise, file, {.with_simulator = true}));
             });
         }
         return questions;
@@ -86,7 +85,7 @@ private:
                                 exercise.kernel().string(), exercise.id)};
         }
         const ExerciseResult result =
-            examiner_.examine(exercise, exercise.kernel(), {.even_if_stub = true, .with_simulator = true});
+            judge_.check(exercise, exercise.kernel(), {.even_if_stub = true, .with_simulator = true});
         if (!is_recorded && result.verdict == Verdict::Pass)
             return {"stub", Standing::Holds, "ships solved, as a worked example", result};
         const bool is_unchanged = is_recorded && read_source(exercise.stub()) == source;
@@ -105,7 +104,7 @@ private:
     }
 
     const ProofSettings settings_;
-    const Examiner examiner_;
+    const Judge judge_;
 };
 
 }  // namespace
@@ -136,7 +135,7 @@ std::vector<Proof> prove(const Course& course, const std::vector<const Exercise*
 
     std::vector<Claim> answers(questions.size());
     Progress progress("Verifying", questions.size());
-    examine_in_parallel(questions.size(), [&](size_t index) {
+    check_in_parallel(questions.size(), [&](size_t index) {
         const Question& question = questions[index];
         progress.working_on(proofs[question.proof].exercise->name);
         try {

@@ -1,7 +1,7 @@
 // What `cugrade verify` shows about a course, one claim at a time.
 #pragma once
 
-#include "grader/judge/examiner.hpp"
+#include "grader/judge/judge.hpp"
 
 namespace cugrade {
 
@@ -26,7 +26,7 @@ struct Proof {
 };
 
 struct ProofSettings {
-    ExamSettings exam;
+    JudgeSettings judge;
     bool update_stubs = false;
 };
 

@@ -101,12 +101,12 @@ void fields(Visit& visit, CaseRun& run) {
 }
 
 template <class Visit>
-void fields(Visit& visit, Hearing& hearing) {
-    Evidence& evidence = hearing.evidence;
-    visit("error", hearing.error);
-    visit("seen_before", hearing.seen_before);
-    visit("cause", hearing.cause);
-    visit("stamp", hearing.stamp);
+void fields(Visit& visit, Attempt& attempt) {
+    Evidence& evidence = attempt.evidence;
+    visit("error", attempt.error);
+    visit("seen_before", attempt.seen_before);
+    visit("cause", attempt.cause);
+    visit("stamp", attempt.stamp);
     visit("compile_findings", evidence.compile_findings);
     visit("compiler_warnings", evidence.compiler_warnings);
     visit("runs", evidence.runs);
@@ -221,34 +221,34 @@ std::string first_line(const fs::path& file, const std::string& rest) {
 
 }  // namespace
 
-void keep_hearing(const fs::path& file, Hearing hearing) {
-    for (CaseRun& run : hearing.evidence.runs) {
+void save_attempt(const fs::path& file, Attempt attempt) {
+    for (CaseRun& run : attempt.evidence.runs) {
         Counters& counters = run.record.counters;
-        if (!counters.lines.empty() && !hearing.evidence.cases.at(run.case_index).counted)
+        if (!counters.lines.empty() && !attempt.evidence.cases.at(run.case_index).counted)
             counters = {.lines = {{.counts = counters.total()}}};
     }
-    Node node = EvidenceWriter::write(hearing);
-    node["cases"] = cases_text(hearing.evidence.cases);
+    Node node = EvidenceWriter::write(attempt);
+    node["cases"] = cases_text(attempt.evidence.cases);
     const std::string rest = node.dump().substr(1) + "\n";  // The first line opens the object.
     write_file(file, first_line(file, rest) + "\n" + rest);
 }
 
-std::optional<Hearing> find_hearing(const fs::path& file, const std::vector<SpecCase>& cases) {
+std::optional<Attempt> load_attempt(const fs::path& file, const std::vector<SpecCase>& cases) {
     if (!fs::exists(file)) return std::nullopt;
     const std::string text = read_file(file);
     if (before(text, "\n") != first_line(file, std::string(after(text, "\n")))) return std::nullopt;
-    Hearing hearing{.evidence = {cases}};
+    Attempt attempt{.evidence = {cases}};
     try {
         const Node node = Node::parse(text);
         if (node.at("cases") != cases_text(cases)) return std::nullopt;
-        EvidenceReader::read(node, hearing);
+        EvidenceReader::read(node, attempt);
     } catch (const std::exception&) {
         return std::nullopt;
     }
-    for (const CaseRun& run : hearing.evidence.runs) {
+    for (const CaseRun& run : attempt.evidence.runs) {
         if (run.case_index >= cases.size()) return std::nullopt;
     }
-    return hearing;
+    return attempt;
 }
 
 }  // namespace cugrade

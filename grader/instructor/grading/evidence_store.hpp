@@ -9,7 +9,7 @@
 namespace cugrade {
 
 // The latest attempt at judging an answer.
-struct Hearing {
+struct Attempt {
     Evidence evidence;
     std::string error;                  // Why there is no evidence, if so.
     std::set<std::string> seen_before;  // The failures that may be chance, of earlier attempts.
@@ -18,9 +18,9 @@ struct Hearing {
 };
 
 // Of a run that is not the counted one, only the counters' total is kept.
-void keep_hearing(const fs::path& file, Hearing hearing);
+void save_attempt(const fs::path& file, Attempt attempt);
 
 // Nothing if the file is absent, damaged or renamed, or was not made from these cases.
-std::optional<Hearing> find_hearing(const fs::path& file, const std::vector<SpecCase>& cases);
+std::optional<Attempt> load_attempt(const fs::path& file, const std::vector<SpecCase>& cases);
 
 }  // namespace cugrade

@@ -18,10 +18,10 @@
 namespace cugrade {
 namespace {
 
-Intake take_in_class(const Exam& exam, const fs::path& submissions, std::vector<Override>& overrides) {
-    const Policy& policy = exam.policy();
+Intake take_in_class(const GradingRun& grading, const fs::path& submissions, std::vector<Override>& overrides) {
+    const Policy& policy = grading.policy();
     IntakeSettings settings{.submissions = submissions,
-                            .staging = exam.terms().out.staging(),
+                            .staging = grading.settings().out.staging(),
                             .roster = policy.roster,
                             .gradebook = policy.gradebook,
                             .late_period_seconds = policy.late.percent > 0 ? policy.late.period_seconds : 0,
@@ -30,10 +30,10 @@ Intake take_in_class(const Exam& exam, const fs::path& submissions, std::vector<
     // A commit within the grace period is on time.
     if (policy.deadline) settings.deadline = *policy.deadline + policy.late.grace_seconds;
     for (const auto& [who, until] : policy.extensions) settings.extended_until[who] = until + policy.late.grace_seconds;
-    for (const Paper& paper : exam.papers()) settings.exercises.push_back(&paper.exercise);
+    for (const PreparedExercise& prepared : grading.exercises()) settings.exercises.push_back(&prepared.exercise);
     // Which file is whose answer must not depend on how much of the assignment a run grades.
-    for (const std::string& id : policy.left_out) settings.exercises.push_back(&exam.course().find(id));
-    for (const Exercise& exercise : exam.course().exercises()) {
+    for (const std::string& id : policy.left_out) settings.exercises.push_back(&grading.course().find(id));
+    for (const Exercise& exercise : grading.course().exercises()) {
         const auto is_it = [&](const Exercise* graded) { return graded->name == exercise.name; };
         if (std::none_of(settings.exercises.begin(), settings.exercises.end(), is_it))
             settings.other_exercises.push_back(&exercise);
@@ -43,34 +43,34 @@ Intake take_in_class(const Exam& exam, const fs::path& submissions, std::vector<
     std::erase_if(intake.notices, [&](const Notice& notice) {
         return std::find(policy.left_out.begin(), policy.left_out.end(), notice.exercise) != policy.left_out.end();
     });
-    add_former_students(load_history(exam.terms().out.root), overrides, intake);
+    add_former_students(load_history(grading.settings().out.root), overrides, intake);
     use_replacements(overrides, intake, settings.staging);
     return intake;
 }
 
-std::vector<Answer> unsettled(const Hearings& hearings, std::vector<Answer> answers, GpuOffer offer) {
-    std::erase_if(answers, [&](const Answer& answer) { return hearings.next_step(answer, offer) == Step::None; });
+std::vector<Answer> unsettled(const AttemptStore& attempts, std::vector<Answer> answers, GpuOffer offer) {
+    std::erase_if(answers, [&](const Answer& answer) { return attempts.next_step(answer, offer) == Step::None; });
     return answers;
 }
 
 // Returns how many needed work.
-size_t judge_all(const Exam& exam, std::vector<Answer> answers, const GradeOptions& options,
-                 std::future<Cards> local_cards, size_t cores) {
-    const Hearings hearings(exam);
+size_t judge_all(const GradingRun& grading, std::vector<Answer> answers, const GradeOptions& options,
+                 std::future<LocalGpus> local_gpus, size_t cores) {
+    const AttemptStore attempts(grading);
     if (options.fresh) {
-        for (const Answer& answer : answers) fs::remove(hearings.file_of(answer));
+        for (const Answer& answer : answers) fs::remove(attempts.file_of(answer));
     }
-    const bool may_have_gpu = exam.terms().why_no_gpu.empty();
-    answers = unsettled(hearings, answers, may_have_gpu ? GpuOffer::Suitable : GpuOffer::None);
+    const bool may_have_gpu = grading.settings().why_no_gpu.empty();
+    answers = unsettled(attempts, answers, may_have_gpu ? GpuOffer::Suitable : GpuOffer::None);
     if (answers.empty()) return 0;
     if (options.use_slurm) {
         const Slurm slurm(options.slurm, options.backend, options.jobs);
-        if (may_have_gpu && !slurm.asks_for_gpu()) answers = unsettled(hearings, answers, GpuOffer::None);
-        judge_on_cluster(exam, answers, slurm);
+        if (may_have_gpu && !slurm.asks_for_gpu()) answers = unsettled(attempts, answers, GpuOffer::None);
+        judge_on_cluster(grading, answers, slurm);
     } else {
-        const Cards cards = local_cards.get();
-        if (may_have_gpu && cards.offer != GpuOffer::Suitable) answers = unsettled(hearings, answers, cards.offer);
-        judge_here(exam, answers, cards, cores);
+        const LocalGpus cards = local_gpus.get();
+        if (may_have_gpu && cards.offer != GpuOffer::Suitable) answers = unsettled(attempts, answers, cards.offer);
+        judge_here(grading, answers, cards, cores);
     }
     return answers.size();
 }
@@ -78,38 +78,38 @@ size_t judge_all(const Exam& exam, std::vector<Answer> answers, const GradeOptio
 bool is_flagged(const StudentMarks& student) { return !student.excused && !student.total; }
 
 int grade(const GradeOptions& options) {
-    Exam exam(terms_of(options), options.exercises);
-    exam.amend(with_options(exam.policy(), options));
-    if (!options.reproduce.empty()) return reproduce(exam, options.reproduce, options.as_json);
+    GradingRun grading(settings_of(options), options.exercises);
+    grading.amend(with_options(grading.policy(), options));
+    if (!options.reproduce.empty()) return reproduce(grading, options.reproduce, options.as_json);
 
-    const OutFolder& out = exam.terms().out;
-    std::vector<Override> overrides = load_overrides(exam.policy(), exam.course(), options.out);
+    const OutFolder& out = grading.settings().out;
+    std::vector<Override> overrides = load_overrides(grading.policy(), grading.course(), options.out);
     const Descriptor lock = claim(out);
-    check_publishing(exam.policy(), options.out);
-    exam.ensure_seed(out.seed());
-    std::future<Cards> cards;
+    check_publishing(grading.policy(), options.out);
+    grading.ensure_seed(out.seed());
+    std::future<LocalGpus> cards;
     // Under Slurm nothing runs here, and each task tests its own node.
     if (!options.use_slurm) {
-        cards = std::async(std::launch::async, [&exam] { return find_cards(exam); });
-        insist_on_confinement(exam);
+        cards = std::async(std::launch::async, [&grading] { return find_gpus(grading); });
+        require_confinement(grading);
     }
 
-    Intake intake = take_in_class(exam, options.submissions, overrides);
-    const Roll roll(exam, intake.students);
+    Intake intake = take_in_class(grading, options.submissions, overrides);
+    const SubmissionIndex submissions(grading, intake.students);
     const size_t cores = options.jobs != 0 ? options.jobs : usable_cores();
-    Effort effort{roll.answers().size()};
-    effort.run = judge_all(exam, roll.answers(), options, std::move(cards), cores);
+    Effort effort{submissions.answers().size()};
+    effort.run = judge_all(grading, submissions.answers(), options, std::move(cards), cores);
 
     std::optional<Progress> progress(std::in_place, "Writing the marks", 1);
     const Judgements judgement_of = [&](const Student& student, const Exercise& exercise, const HandedIn& file) {
-        return roll.assess(student, exercise, file);
+        return submissions.assess(student, exercise, file);
     };
-    ClassMarks marks = mark_class(exam.policy(), overrides, std::move(intake), judgement_of, options.out);
+    ClassMarks marks = mark_class(grading.policy(), overrides, std::move(intake), judgement_of, options.out);
     const std::string summary = publish(marks, options.out, [&](const StudentMarks& student, const auto& judgements) {
-        write_result(exam, student, judgements);
+        write_result(grading, student, judgements);
     });
     remove_former_students(out.results(), marks.students);
-    roll.record_as_published();
+    submissions.record_as_published();
     progress.reset();
     print(stdout, options.as_json ? json_summary(marks, out, effort) : summary);
     return std::any_of(marks.students.begin(), marks.students.end(), is_flagged) ? kCouldNotJudge : kNothingFailed;

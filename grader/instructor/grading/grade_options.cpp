@@ -87,7 +87,7 @@ void declare_options(Subcommand& command, GradeOptions& options) {
     declare_slurm_options(command, options);
 }
 
-Terms terms_of(const GradeOptions& options) {
+GradingSettings settings_of(const GradeOptions& options) {
     if (options.reproduce.empty()) {
         check_places(options);
     } else if (!options.submissions.empty() || !options.out.empty() || options.use_slurm) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "grader/console/command_line.hpp"
-#include "grader/instructor/grading/exam.hpp"
+#include "grader/instructor/grading/grading_run.hpp"
 #include "grader/instructor/grading/slurm.hpp"
 
 namespace cugrade {
@@ -39,7 +39,7 @@ struct GradeOptions {
 void declare_options(Subcommand& command, GradeOptions& options);
 
 // Throws if the options do not go together.
-Terms terms_of(const GradeOptions& options);
+GradingSettings settings_of(const GradeOptions& options);
 Policy with_options(Policy policy, const GradeOptions& options);
 
 }  // namespace cugrade

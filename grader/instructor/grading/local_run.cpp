@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "grader/console/progress.hpp"
-#include "grader/instructor/grading/lane.hpp"
+#include "grader/instructor/grading/job_process.hpp"
 
 namespace cugrade {
 namespace {
@@ -15,7 +15,7 @@ struct Lanes {
     size_t on_each_gpu = 1;
 };
 
-size_t lanes_that_fit(const Cards& cards) {
+size_t lanes_that_fit(const LocalGpus& cards) {
     constexpr uint64_t kBytesForEach = uint64_t{5} << 30;  // A timed case, and all that a student may allocate.
     constexpr uint64_t kMostOfUse = 8;
     return cards.cards.empty() ? 0
@@ -25,8 +25,12 @@ size_t lanes_that_fit(const Cards& cards) {
 // One attempt at each answer.
 class Round {
 public:
-    Round(const Exam& exam, const Cards& cards, const std::vector<Answer>& answers, const std::string& activity)
-        : exam_(exam), cards_(cards), for_cpu_(answers.begin(), answers.end()), progress_(activity, answers.size()) {}
+    Round(const GradingRun& grading, const LocalGpus& cards, const std::vector<Answer>& answers,
+          const std::string& activity)
+        : grading_(grading),
+          cards_(cards),
+          for_cpu_(answers.begin(), answers.end()),
+          progress_(activity, answers.size()) {}
 
     // Returns those that are still unsettled.
     std::vector<Answer> run(const Lanes& lanes) {
@@ -39,7 +43,7 @@ public:
             for (size_t left = cpu_lanes_left_; left > 0; --left)
                 threads.emplace_back([this] { guarded([this] { serve_cpu(); }); });
             for (size_t lane = 0; lane < lanes.on_each_gpu; ++lane) {
-                for (const Card& card : cards_.cards)
+                for (const LocalGpu& card : cards_.cards)
                     threads.emplace_back([this, &card] { guarded([&] { serve_gpu(card); }); });
             }
         }
@@ -65,13 +69,13 @@ private:
     }
 
     void serve_cpu() {
-        Lane lane(exam_, Step::OnCpu, {.info = cards_.cards.empty() ? cards_.absence : cards_.cards[0].info});
+        JobProcess lane(grading_, Step::OnCpu, {.info = cards_.cards.empty() ? cards_.absence : cards_.cards[0].info});
         std::unique_lock lock(mutex_);
         while (!failure_ && !for_cpu_.empty()) {
             const Answer answer = take_from(for_cpu_);
             lock.unlock();
             lane.take_step(answer);
-            const Step next = hearings_.next_step(answer, cards_.offer);
+            const Step next = attempts_.next_step(answer, cards_.offer);
             lock.lock();
             if (next != Step::OnGpu) {
                 --may_come_to_gpu_;
@@ -85,8 +89,8 @@ private:
         --cpu_lanes_left_;
     }
 
-    void serve_gpu(const Card& card) {
-        Lane lane(exam_, Step::OnGpu, card);
+    void serve_gpu(const LocalGpu& card) {
+        JobProcess lane(grading_, Step::OnGpu, card);
         std::unique_lock lock(mutex_);
         for (;;) {
             // Only while it has nothing else to do, and not for a file that another lane is ready for.
@@ -106,7 +110,7 @@ private:
             changed_.notify_all();
             lock.unlock();
             lane.take_step(answer);
-            const Step next = hearings_.next_step(answer, cards_.offer);
+            const Step next = attempts_.next_step(answer, cards_.offer);
             lock.lock();
             finish(answer, next);
         }
@@ -117,9 +121,9 @@ private:
         progress_.advance();
     }
 
-    const Exam& exam_;
-    const Hearings hearings_{exam_};
-    const Cards& cards_;
+    const GradingRun& grading_;
+    const AttemptStore attempts_{grading_};
+    const LocalGpus& cards_;
     size_t most_waiting_ = 0;
 
     std::mutex mutex_;
@@ -136,18 +140,18 @@ private:
 
 }  // namespace
 
-void judge_here(const Exam& exam, const std::vector<Answer>& answers, const Cards& cards, size_t jobs) {
-    const Hearings hearings(exam);
+void judge_here(const GradingRun& grading, const std::vector<Answer>& answers, const LocalGpus& cards, size_t jobs) {
+    const AttemptStore attempts(grading);
     const Lanes calm = {std::max<size_t>(1, jobs / 2), 1};
     std::vector<Answer> left =
-        Round(exam, cards, answers, "Grading").run({jobs, std::min(jobs, lanes_that_fit(cards))});
-    left = Round(exam, cards, left, "Trying again").run(calm);
+        Round(grading, cards, answers, "Grading").run({jobs, std::min(jobs, lanes_that_fit(cards))});
+    left = Round(grading, cards, left, "Trying again").run(calm);
     // An error that came twice will come a third time, but a failure that has only just shown has yet to be confirmed.
     std::erase_if(left, [&](const Answer& answer) {
-        const std::optional<Hearing> hearing = hearings.find(answer);
-        return hearing && !may_be_chance(*hearing);
+        const std::optional<Attempt> attempt = attempts.find(answer);
+        return attempt && !may_be_chance(*attempt);
     });
-    Round(exam, cards, left, "Trying again").run(calm);
+    Round(grading, cards, left, "Trying again").run(calm);
 }
 
 }  // namespace cugrade

@@ -7,6 +7,6 @@
 namespace cugrade {
 
 // Each is left with evidence or an error. What went wrong, or may have been chance, is tried again with less beside it.
-void judge_here(const Exam& exam, const std::vector<Answer>& answers, const Cards& cards, size_t jobs);
+void judge_here(const GradingRun& grading, const std::vector<Answer>& answers, const LocalGpus& cards, size_t jobs);
 
 }  // namespace cugrade

@@ -13,18 +13,18 @@
 namespace cugrade {
 namespace {
 
-std::vector<std::string> names_of_cards() {
-    constexpr int kMostCards = 16;
+std::vector<std::string> names_of_gpus() {
+    constexpr int kMostGpus = 16;
     if (const char* chosen = std::getenv(kVisibleDevices)) return split(chosen, ',');
     std::vector<std::string> numbers;
-    numbers.reserve(kMostCards);
-    for (int number = 0; number < kMostCards; ++number) numbers.push_back(std::to_string(number));
+    numbers.reserve(kMostGpus);
+    for (int number = 0; number < kMostGpus; ++number) numbers.push_back(std::to_string(number));
     return numbers;
 }
 
-Cards probe_cards(const Toolchain& toolchain) {
-    Cards found;
-    for (const std::string& name : names_of_cards()) {
+LocalGpus probe_gpus(const Toolchain& toolchain) {
+    LocalGpus found;
+    for (const std::string& name : names_of_gpus()) {
         const GpuInfo info = find_usable_gpu(toolchain, name);
         if (!info.name.empty()) {
             found.cards.push_back({name, info});
@@ -51,31 +51,32 @@ size_t usable_cores() {
     return std::max<size_t>(1, std::min(cores, memory_bytes / kBytesForEach));
 }
 
-Cards find_cards(const Exam& exam) {
-    const Terms& terms = exam.terms();
-    Cards found = terms.why_no_gpu.empty() ? probe_cards(exam.compiler().toolchain())
-                                           : Cards{.absence = {.problem = terms.why_no_gpu}};
+LocalGpus find_gpus(const GradingRun& grading) {
+    const GradingSettings& settings = grading.settings();
+    LocalGpus found = settings.why_no_gpu.empty() ? probe_gpus(grading.compiler().toolchain())
+                                                  : LocalGpus{.absence = {.problem = settings.why_no_gpu}};
     if (found.cards.empty()) {
-        if (terms.backend == BackendChoice::Gpu)
+        if (settings.backend == BackendChoice::Gpu)
             throw Error("--backend gpu needs a GPU, but " + found.absence.problem + ".");
         return found;
     }
     const auto pinned = std::find_if(found.cards.begin(), found.cards.end(),
-                                     [&](const Card& card) { return suits_pin(exam.policy(), card.info.name); });
+                                     [&](const LocalGpu& card) { return suits_pin(grading.policy(), card.info.name); });
     const GpuInfo model = (pinned != found.cards.end() ? *pinned : found.cards[0]).info;
-    found.offer = offer_of(exam.policy(), model);
-    std::erase_if(found.cards, [&](const Card& card) { return card.info.name != model.name; });
+    found.offer = offer_of(grading.policy(), model);
+    std::erase_if(found.cards, [&](const LocalGpu& card) { return card.info.name != model.name; });
     return found;
 }
 
-void insist_on_confinement(const Exam& exam, std::vector<fs::path> more) {
-    const Terms& terms = exam.terms();
-    if (terms.allow_unconfined) return;
+void require_confinement(const GradingRun& grading, std::vector<fs::path> more) {
+    const GradingSettings& settings = grading.settings();
+    if (settings.allow_unconfined) return;
     const std::vector<std::string> layers = confinement_layers(Profile::Guest);
     if (std::find(layers.begin(), layers.end(), "seccomp") == layers.end())
         refuse_unconfined("this system has no seccomp, so students' code would run with your rights.");
-    more.insert(more.end(), {terms.policy, terms.submissions, terms.out.root.empty() ? fs::path() : terms.out.data()});
-    for (const Paper& paper : exam.papers()) more.push_back(paper.exercise.reference());
+    more.insert(more.end(),
+                {settings.policy, settings.submissions, settings.out.root.empty() ? fs::path() : settings.out.data()});
+    for (const PreparedExercise& prepared : grading.exercises()) more.push_back(prepared.exercise.reference());
     for (const fs::path& path : more) {
         if (path.empty() || !fs::exists(path) || !compiler_can_read(path)) continue;
         const std::vector<std::string> around = confinement_layers(Profile::Compiler);

@@ -10,11 +10,11 @@ namespace {
 
 // The hidden cases' runs, and the GPU's after them: by then the student's program knows those cases, and can put that
 // into what it prints or gets wrong. The simulator runs nothing after them in the same process.
-void drop_revealing_runs(const Paper& paper, Evidence& evidence) {
+void drop_revealing_runs(const PreparedExercise& prepared, Evidence& evidence) {
     bool gpu_has_seen = false;
     std::vector<CaseRun> kept;
     for (CaseRun& run : evidence.runs) {
-        const bool is_hidden = paper.hidden.contains(run.case_index);
+        const bool is_hidden = prepared.hidden.contains(run.case_index);
         gpu_has_seen = gpu_has_seen || (is_hidden && run.backend == Backend::Gpu);
         if (!is_hidden && !(gpu_has_seen && run.backend == Backend::Gpu)) kept.push_back(std::move(run));
     }
@@ -41,10 +41,10 @@ bool is_measurement(const Finding& finding, const ExerciseResult& result) {
 
 }  // namespace
 
-ExerciseResult without_hidden_cases(const Paper& paper, Evidence evidence, ExerciseResult full) {
-    if (paper.hidden.empty() || evidence.runs.empty()) return full;
-    drop_revealing_runs(paper, evidence);
-    const ExerciseResult open = score(paper.spec, evidence);
+ExerciseResult without_hidden_cases(const PreparedExercise& prepared, Evidence evidence, ExerciseResult full) {
+    if (prepared.hidden.empty() || evidence.runs.empty()) return full;
+    drop_revealing_runs(prepared, evidence);
+    const ExerciseResult open = score(prepared.spec, evidence);
     const auto holds = [](const std::vector<Finding>& findings, const Finding& finding) {
         return std::any_of(findings.begin(), findings.end(),
                            [&](const Finding& other) { return is_alike(other, finding); });

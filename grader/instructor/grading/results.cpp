@@ -33,42 +33,42 @@ void place_in(const fs::path& file, ExerciseResult& result) {
     }
 }
 
-Judgement assessment_of(const Exam& exam, const Paper& paper, const Student& student, const Mark& mark,
-                        std::optional<Judgement> judgement) {
-    const std::string& id = paper.exercise.id;
+Judgement assessment_of(const GradingRun& grading, const PreparedExercise& prepared, const Student& student,
+                        const Mark& mark, std::optional<Judgement> judgement) {
+    const std::string& id = prepared.exercise.id;
     if (judgement) {
-        place_in(student.files.at(id).file.lexically_proximate(exam.terms().out.root), judgement->result);
+        place_in(student.files.at(id).file.lexically_proximate(grading.settings().out.root), judgement->result);
         return std::move(*judgement);
     }
-    if (mark.state != Mark::State::Flagged) return {bare_result(paper, Verdict::Todo)};
-    Judgement undecided{bare_result(paper, Verdict::Error)};
+    if (mark.state != Mark::State::Flagged) return {bare_result(prepared, Verdict::Todo)};
+    Judgement undecided{bare_result(prepared, Verdict::Error)};
     undecided.result.error = "it is not clear which file was handed in for this exercise";
     return undecided;
 }
 
-ReportJson provenance_json(const Paper& paper, const Student& student, const Judgement& assessment) {
-    const auto found = student.files.find(paper.exercise.id);
+ReportJson provenance_json(const PreparedExercise& prepared, const Student& student, const Judgement& assessment) {
+    const auto found = student.files.find(prepared.exercise.id);
     const HandedIn handed_in = found != student.files.end() ? found->second : HandedIn{};
     return {{"source", json_text(handed_in.origin)},
             {"source_sha256", json_text(handed_in.sha256)},
-            {"spec_sha256", paper.spec_sha256},
-            {"hidden_cases", paper.hidden.size()},
-            {"toolkit", paper.basis.toolkit},
+            {"spec_sha256", prepared.spec_sha256},
+            {"hidden_cases", prepared.hidden.size()},
+            {"toolkit", prepared.key.toolkit},
             {"device", json_text(assessment.device)},
             {"reproduce", json_text(assessment.reproduce)}};
 }
 
 }  // namespace
 
-void write_result(const Exam& exam, const StudentMarks& marks,
+void write_result(const GradingRun& grading, const StudentMarks& marks,
                   const std::vector<std::optional<Judgement>>& judgements) {
     const Student& student = marks.student;
     std::vector<ExerciseResult> results;
     std::vector<ReportJson> additions;
-    for (const Paper& paper : exam.papers()) {
+    for (const PreparedExercise& prepared : grading.exercises()) {
         const Mark& mark = marks.marks.at(results.size());
-        const Judgement assessment = assessment_of(exam, paper, student, mark, judgements.at(results.size()));
-        additions.push_back(provenance_json(paper, student, assessment));
+        const Judgement assessment = assessment_of(grading, prepared, student, mark, judgements.at(results.size()));
+        additions.push_back(provenance_json(prepared, student, assessment));
         additions.back()["mark"] = mark_json(mark);
         results.push_back(assessment.result);
     }
@@ -80,10 +80,10 @@ void write_result(const Exam& exam, const StudentMarks& marks,
                    {"name", json_text(student.name)},
                    {"commit", json_text(student.commit)},
                    {"total", total_json(marks)},
-                   {"manual", manual_json(marks, exam.policy())},
+                   {"manual", manual_json(marks, grading.policy())},
                    {"cugrade", CUGRADE_VERSION}});
     report["exercises"] = std::move(exercises);
-    write_file(exam.terms().out.results() / (student.id + ".json"), report.dump(2) + "\n");
+    write_file(grading.settings().out.results() / (student.id + ".json"), report.dump(2) + "\n");
 }
 
 void remove_former_students(const fs::path& folder, const std::vector<StudentMarks>& students) {

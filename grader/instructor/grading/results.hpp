@@ -1,12 +1,13 @@
 // What `grade` writes for programs to read.
 #pragma once
 
-#include "grader/instructor/grading/roll.hpp"
+#include "grader/instructor/grading/submission_index.hpp"
 
 namespace cugrade {
 
 // results/STUDENT.json, from what a StudentWriter is given.
-void write_result(const Exam& exam, const StudentMarks& marks, const std::vector<std::optional<Judgement>>& judgements);
+void write_result(const GradingRun& grading, const StudentMarks& marks,
+                  const std::vector<std::optional<Judgement>>& judgements);
 void remove_former_students(const fs::path& folder, const std::vector<StudentMarks>& students);
 
 struct Effort {

@@ -7,7 +7,7 @@
 
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/instructor/grading/hearings.hpp"
+#include "grader/instructor/grading/attempts.hpp"
 #include "grader/instructor/grading/slurm_task.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -68,13 +68,14 @@ std::string last_words_of(const TaskFiles& files) {
 
 class ClusterRun {
 public:
-    ClusterRun(const Exam& exam, const std::vector<Answer>& answers, const Slurm& slurm)
-        : exam_(exam),
+    ClusterRun(const GradingRun& grading, const std::vector<Answer>& answers, const Slurm& slurm)
+        : grading_(grading),
           slurm_(slurm),
-          terms_(exam.terms()),
-          offer_(slurm.asks_for_gpu() && terms_.why_no_gpu.empty() ? GpuOffer::Suitable : GpuOffer::None),
+          settings_(grading.settings()),
+          offer_(slurm.asks_for_gpu() && settings_.why_no_gpu.empty() ? GpuOffer::Suitable : GpuOffer::None),
           progress_("Grading on Slurm", answers.size()) {
-        if (terms_.why_no_gpu.empty() && !slurm.asks_for_gpu()) terms_.why_no_gpu = "the Slurm job asked for no GPU";
+        if (settings_.why_no_gpu.empty() && !slurm.asks_for_gpu())
+            settings_.why_no_gpu = "the Slurm job asked for no GPU";
         for (const Answer& answer : answers) open_[answer.key] = {answer};
     }
 
@@ -90,14 +91,14 @@ public:
     }
 
 private:
-    TaskFiles files_of(const TaskName& name) const { return {terms_.out.slurm() / name.first, name.second}; }
+    TaskFiles files_of(const TaskName& name) const { return {settings_.out.slurm() / name.first, name.second}; }
 
     void adopt_earlier_tasks() {
         std::set<std::string> arrays;
         std::error_code none_yet;
-        for (const fs::directory_entry& entry : fs::directory_iterator(terms_.out.slurm(), none_yet))
+        for (const fs::directory_entry& entry : fs::directory_iterator(settings_.out.slurm(), none_yet))
             arrays.insert(entry.path().filename());
-        for (const auto& [name, task] : Slurm::queue(terms_.out.slurm(), arrays)) {
+        for (const auto& [name, task] : Slurm::queue(settings_.out.slurm(), arrays)) {
             if (task.has_ended()) continue;
             arrays.erase(name.first);
             for (const Answer& answer : answers_of(name)) {
@@ -105,16 +106,16 @@ private:
                 if (open != open_.end() && !open->second.is_assigned) assign(open->second, name);
             }
         }
-        for (const std::string& finished : arrays) remove_folder(terms_.out.slurm() / finished);
+        for (const std::string& finished : arrays) remove_folder(settings_.out.slurm() / finished);
         if (!watched_.empty())
             tell(fmt::format("waiting for {} of an earlier run.", count_of(watched_.size(), "task")));
     }
 
     std::vector<Answer> answers_of(const TaskName& name) const {
         try {
-            const Order order = read_order(files_of(name).order());
+            const Job job = read_job(files_of(name).job());
             // In a copy of the folder, the tasks in the queue work for the original.
-            return order.terms.out.root == terms_.out.root ? order.answers : std::vector<Answer>();
+            return job.settings.out.root == settings_.out.root ? job.answers : std::vector<Answer>();
         } catch (const Error&) {
             return {};
         }
@@ -159,9 +160,9 @@ private:
             if (tasks.empty()) return;
             std::random_device entropy;
             const std::string array = fmt::format("cugrade-{:08x}{:08x}", entropy(), entropy());
-            const fs::path folder = terms_.out.slurm() / array;
+            const fs::path folder = settings_.out.slurm() / array;
             for (size_t index = 0; index < tasks.size(); ++index)
-                write_file(TaskFiles{folder, std::to_string(index)}.order(), encode(Order{terms_, tasks[index]}));
+                write_file(TaskFiles{folder, std::to_string(index)}.job(), encode(Job{settings_, tasks[index]}));
             write_file(folder / "job.sh", job_script(folder));
             if (!try_to_submit(folder, tasks.size())) continue;
             for (size_t index = 0; index < tasks.size(); ++index) {
@@ -194,7 +195,7 @@ private:
         for (const auto& [name, task] : watched_) arrays.insert(name.first);
         Queue queue;
         try {
-            queue = Slurm::queue(terms_.out.slurm(), arrays);
+            queue = Slurm::queue(settings_.out.slurm(), arrays);
             silences_ = 0;
         } catch (const Error&) {
             if (++silences_ > kMostSilences) throw;
@@ -242,10 +243,10 @@ private:
     // A task that is done has tried again all that was worth it.
     bool close_if_judged(const std::string& key, bool is_done) {
         OpenAnswer& open = open_.at(key);
-        const std::string stamp = file_stamp(hearings_.file_of(open.answer));
+        const std::string stamp = file_stamp(attempts_.file_of(open.answer));
         if (stamp.empty() || (stamp == open.stamp && !is_done)) return false;
         open.stamp = stamp;
-        if (is_done ? !hearings_.find(open.answer) : hearings_.next_step(open.answer, offer_) != Step::None)
+        if (is_done ? !attempts_.find(open.answer) : attempts_.next_step(open.answer, offer_) != Step::None)
             return false;
         open_.erase(key);
         progress_.advance();
@@ -261,16 +262,16 @@ private:
         if (!fate.empty()) why += fmt::format(" ({})", fate);
         if (const std::string words = last_words_of(files); !words.empty())
             why += fmt::format(". {} says: {}", files.log().string(), words);
-        if (const Step step = hearings_.next_step(open.answer, offer_); step != Step::None)
-            hearings_.keep_failure(open.answer, step, why);
+        if (const Step step = attempts_.next_step(open.answer, offer_); step != Step::None)
+            attempts_.keep_failure(open.answer, step, why);
         open_.erase(key);
         progress_.advance();
     }
 
-    const Exam& exam_;
-    const Hearings hearings_{exam_};
+    const GradingRun& grading_;
+    const AttemptStore attempts_{grading_};
     const Slurm& slurm_;
-    Terms terms_;
+    GradingSettings settings_;
     const GpuOffer offer_;
     std::map<std::string, OpenAnswer> open_;  // By key.
     std::map<TaskName, WatchedTask> watched_;
@@ -284,8 +285,8 @@ private:
 
 }  // namespace
 
-void judge_on_cluster(const Exam& exam, const std::vector<Answer>& answers, const Slurm& slurm) {
-    ClusterRun(exam, answers, slurm).run();
+void judge_on_cluster(const GradingRun& grading, const std::vector<Answer>& answers, const Slurm& slurm) {
+    ClusterRun(grading, answers, slurm).run();
 }
 
 }  // namespace cugrade

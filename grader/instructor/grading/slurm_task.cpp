@@ -17,14 +17,14 @@ struct TaskOptions {
 // Slurm may start it again from the top, or kill it at any point.
 int perform_task(const TaskOptions& options) {
     const TaskFiles files{options.folder, options.index};
-    Order order = read_order(files.order());
-    const Exam exam(order.terms, order.exercises());
-    insist_on_confinement(exam);
-    const Cards cards = find_cards(exam);
-    const Hearings hearings(exam);
-    std::erase_if(order.answers,
-                  [&](const Answer& answer) { return hearings.next_step(answer, cards.offer) == Step::None; });
-    judge_here(exam, order.answers, cards, options.cores);
+    Job job = read_job(files.job());
+    const GradingRun grading(job.settings, job.exercises());
+    require_confinement(grading);
+    const LocalGpus cards = find_gpus(grading);
+    const AttemptStore attempts(grading);
+    std::erase_if(job.answers,
+                  [&](const Answer& answer) { return attempts.next_step(answer, cards.offer) == Step::None; });
+    judge_here(grading, job.answers, cards, options.cores);
     write_file(files.done(), "");
     return kNothingFailed;
 }

@@ -10,7 +10,7 @@ struct TaskFiles {
     fs::path folder;  // The array's.
     std::string index;
 
-    fs::path order() const { return folder / (index + ".order"); }
+    fs::path job() const { return folder / (index + ".job"); }
     fs::path log() const { return folder / (index + ".log"); }
     fs::path done() const { return folder / (index + ".done"); }  // Written last.
 };

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "grader/instructor/grading/hearings.hpp"
+#include "grader/instructor/grading/attempts.hpp"
 #include "grader/instructor/grading/redaction.hpp"
 #include "grader/judge/score.hpp"
 #include "harness/base/text.hpp"
@@ -15,12 +15,12 @@ namespace {
 
 constexpr const char* kShownFile = "kernel.cu";
 
-ExerciseResult named(const Paper& paper, ExerciseResult result) {
-    result.id = paper.exercise.id;
-    result.name = paper.exercise.name;
+ExerciseResult named(const PreparedExercise& prepared, ExerciseResult result) {
+    result.id = prepared.exercise.id;
+    result.name = prepared.exercise.name;
     result.file = kShownFile;
-    result.seed = paper.seed;
-    result.max_score = paper.spec.max_score();
+    result.seed = prepared.seed;
+    result.max_score = prepared.spec.max_score();
     return result;
 }
 
@@ -58,34 +58,36 @@ Judgement with_students_copy(const Policy& policy, ExerciseResult result, Exerci
 
 }  // namespace
 
-ExerciseResult bare_result(const Paper& paper, Verdict verdict) { return named(paper, {.verdict = verdict}); }
-
-std::optional<Judgement> judge_on_sight(const Paper& paper, const Policy& policy, const fs::path& file) {
-    if (std::optional<Finding> finding = find_no_code(file)) {
-        finding->where.file = kShownFile;
-        return judge_hearing(paper, policy, {.evidence = {paper.cases, {*finding}}});
-    }
-    if (!paper.exercise.is_stub(read_source(file))) return std::nullopt;
-    return with_students_copy(policy, bare_result(paper, Verdict::Todo), bare_result(paper, Verdict::Todo));
+ExerciseResult bare_result(const PreparedExercise& prepared, Verdict verdict) {
+    return named(prepared, {.verdict = verdict});
 }
 
-Judgement judge_hearing(const Paper& paper, const Policy& policy, Hearing hearing) {
-    if (may_be_chance(hearing))
-        hearing.error =
+std::optional<Judgement> judge_on_sight(const PreparedExercise& prepared, const Policy& policy, const fs::path& file) {
+    if (std::optional<Finding> finding = find_no_code(file)) {
+        finding->where.file = kShownFile;
+        return judge_attempt(prepared, policy, {.evidence = {prepared.cases, {*finding}}});
+    }
+    if (!prepared.exercise.is_stub(read_source(file))) return std::nullopt;
+    return with_students_copy(policy, bare_result(prepared, Verdict::Todo), bare_result(prepared, Verdict::Todo));
+}
+
+Judgement judge_attempt(const PreparedExercise& prepared, const Policy& policy, Attempt attempt) {
+    if (may_be_chance(attempt))
+        attempt.error =
             "it ran out of time or was killed, but not twice in the same case, so the machine may be at fault";
-    if (!hearing.error.empty()) {
-        ExerciseResult result = bare_result(paper, Verdict::Error);
-        result.error = hearing.error;
+    if (!attempt.error.empty()) {
+        ExerciseResult result = bare_result(prepared, Verdict::Error);
+        result.error = attempt.error;
         return with_students_copy(policy, result, result);
     }
-    Evidence& evidence = hearing.evidence;
+    Evidence& evidence = attempt.evidence;
     if (!evidence.gpu_name.empty()) {
-        const std::string objection = objection_of_pins(policy, evidence.gpu_name, paper.basis.toolkit);
+        const std::string objection = objection_of_pins(policy, evidence.gpu_name, prepared.key.toolkit);
         if (!objection.empty()) set_times_aside(evidence, objection);
     }
-    const ExerciseResult result = named(paper, score(paper.spec, evidence));
+    const ExerciseResult result = named(prepared, score(prepared.spec, evidence));
     return with_students_copy(
-        policy, result, policy.release_hidden ? result : without_hidden_cases(paper, std::move(evidence), result));
+        policy, result, policy.release_hidden ? result : without_hidden_cases(prepared, std::move(evidence), result));
 }
 
 }  // namespace cugrade

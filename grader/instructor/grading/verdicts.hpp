@@ -2,18 +2,18 @@
 #pragma once
 
 #include "grader/instructor/grading/evidence_store.hpp"
-#include "grader/instructor/grading/paper.hpp"
+#include "grader/instructor/grading/prepared_exercise.hpp"
 #include "grader/instructor/marks/marks.hpp"
 
 namespace cugrade {
 
 // For a file that needs no running: the untouched stub, an empty file, or one that is not text.
-std::optional<Judgement> judge_on_sight(const Paper& paper, const Policy& policy, const fs::path& file);
+std::optional<Judgement> judge_on_sight(const PreparedExercise& prepared, const Policy& policy, const fs::path& file);
 
 // Fills in the two results.
-Judgement judge_hearing(const Paper& paper, const Policy& policy, Hearing hearing);
+Judgement judge_attempt(const PreparedExercise& prepared, const Policy& policy, Attempt attempt);
 
 // A result with no file behind it.
-ExerciseResult bare_result(const Paper& paper, Verdict verdict);
+ExerciseResult bare_result(const PreparedExercise& prepared, Verdict verdict);
 
 }  // namespace cugrade

@@ -10,7 +10,7 @@
 #include "grader/instructor/handout/links.hpp"
 #include "grader/instructor/handout/rehearsal.hpp"
 #include "grader/judge/course_faults.hpp"
-#include "grader/judge/examiner.hpp"
+#include "grader/judge/judge.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/snapshot.hpp"
@@ -64,7 +64,7 @@ void add_linked(Handout& handout, const Course& course, const fs::path& lesson) 
 void add_exercise(Handout& handout, const Course& course, const AssignedExercise& assigned, const Compiler& compiler) {
     const Exercise& exercise = assigned.exercise;
     const fs::path folder = fs::path("exercises") / exercise.name;
-    rehearse_materials(exercise, assigned.spec, ExamSettings().seed);
+    rehearse_materials(exercise, assigned.spec, JudgeSettings().seed);
     FileSet files = exercise_files(assigned);
     if (!fs::exists(exercise.stub())) {
         files[exercise.example().filename()] = files.at("kernel.cu");

@@ -12,10 +12,10 @@
 namespace cugrade {
 namespace {
 
-std::string commonest_gpu(const ClassMarks& marks) {
+std::string commonest_gpu(const ClassMarks& marks, size_t exercise) {
     std::map<std::string, size_t> counts;
     for (const StudentMarks& marked : marks.students) {
-        for (const Mark& mark : marked.marks) counts[mark.timed_on] += mark.timed_on.empty() ? 0 : 1;
+        if (const std::string& gpu = marked.marks[exercise].timed_on; !gpu.empty()) ++counts[gpu];
     }
     const auto most = std::max_element(counts.begin(), counts.end(),
                                        [](const auto& left, const auto& right) { return left.second < right.second; });
@@ -41,8 +41,9 @@ std::vector<std::string> exercises_without_work(const ClassMarks& marks) {
     return ids;
 }
 
-ClassDoubts::ClassDoubts(const ClassMarks& marks, const DecisionBook& book)
-    : policy_(marks.policy), usual_gpu_(commonest_gpu(marks)) {
+ClassDoubts::ClassDoubts(const ClassMarks& marks, const DecisionBook& book) : policy_(marks.policy) {
+    for (size_t index = 0; index < policy_.exercises.size(); ++index)
+        usual_gpus_.push_back(commonest_gpu(marks, index));
     for (const Override* entry : book.for_no_one()) {
         of_everyone_.push_back(of_class(
             "override",
@@ -62,12 +63,14 @@ ClassDoubts::ClassDoubts(const ClassMarks& marks, const DecisionBook& book)
 
 std::vector<Assumption> ClassDoubts::about_marks(const StudentMarks& marked) const {
     std::vector<Assumption> doubts = of_everyone_;
-    for (const Mark& mark : marked.marks) {
-        if (!policy_.timing_counts || mark.is_decided || mark.timed_on.empty() || mark.timed_on == usual_gpu_) continue;
+    for (size_t index = 0; index < usual_gpus_.size(); ++index) {
+        const Mark& mark = marked.marks[index];
+        if (!policy_.timing_counts || mark.is_decided || mark.timed_on.empty() || mark.timed_on == usual_gpus_[index])
+            continue;
         doubts.push_back(of_class(
             "timing",
             fmt::format("Most files were timed on the {} and some on the {}, and ratios differ between models.",
-                        usual_gpu_, mark.timed_on),
+                        usual_gpus_[index], mark.timed_on),
             "Name one in the policy, as `timing: {gpu: NAME}`, and run the command again where that GPU is."));
     }
     if (rows_ && !rows_->stranger().empty() && !marked.student.submitted && marked.student.assumptions.empty()) {

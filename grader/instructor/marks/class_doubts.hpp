@@ -26,7 +26,7 @@ public:
 private:
     const Policy& policy_;
     std::vector<Assumption> of_everyone_;
-    std::string usual_gpu_;
+    std::vector<std::string> usual_gpus_;  // For each exercise, the GPU that timed most of its files.
     std::optional<GradebookRows> rows_;
 };
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "embedded/class_page_script.hpp"
-#include "embedded/class_page_styles.hpp"
+#include "embedded/class_page_css.hpp"
+#include "embedded/class_page_js.hpp"
 #include "grader/instructor/marks/charts.hpp"
 #include "grader/instructor/marks/feedback_page.hpp"
 #include "grader/instructor/marks/notices.hpp"
@@ -165,7 +165,7 @@ std::string class_page(const ClassMarks& marks, const std::vector<fs::path>& fil
                         distribution_html(overview, marks.policy.max_total()), cards);
     add_students(marks, folder, body);
     body += last_regrade_html(marks.changes);
-    return html_page({marks.policy.title, std::move(body), kClassPageStyles, kClassPageScript});
+    return html_page({marks.policy.title, std::move(body), kClassPageCss, kClassPageJs});
 }
 
 }  // namespace cugrade

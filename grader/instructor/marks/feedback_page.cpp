@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "embedded/feedback_page_styles.hpp"
+#include "embedded/feedback_page_css.hpp"
 #include "grader/console/parallel.hpp"
 #include "grader/instructor/marks/result_html.hpp"
 #include "grader/report/html.hpp"
@@ -101,7 +101,7 @@ void write_feedback_pages(const ClassMarks& marks, const fs::path& folder, const
         const StudentMarks& marked = marks.students[student];
         Page page{.title = marks.policy.title + ": feedback",
                   .body = overview_html(marked, marks.policy),
-                  .styles = kFeedbackPageStyles};
+                  .styles = kFeedbackPageCss};
         std::vector<std::optional<Judgement>> judgements(marked.marks.size());
         for (size_t index = 0; index < judgements.size(); ++index) {
             if (marked.marks[index].verdict) {

@@ -6,7 +6,7 @@
 #include "grader/console/github_step.hpp"
 #include "grader/console/parallel.hpp"
 #include "grader/instructor/platforms/weighted.hpp"
-#include "grader/judge/examiner.hpp"
+#include "grader/judge/judge.hpp"
 #include "grader/report/json_report.hpp"
 #include "grader/report/markdown_report.hpp"
 #include "harness/base/environment.hpp"
@@ -60,9 +60,9 @@ ReportJson scores_json(const std::vector<ExerciseResult>& results) {
 }
 
 std::vector<ExerciseResult> examine_checkout(const Policy& policy) {
-    const Examiner examiner({.backend = policy.timing_counts ? BackendChoice::Auto : BackendChoice::Simulator});
+    const Judge judge({.backend = policy.timing_counts ? BackendChoice::Auto : BackendChoice::Simulator});
     std::vector<ExerciseResult> results(policy.exercises.size());
-    examine_in_parallel(results.size(), [&](size_t index) {
+    check_in_parallel(results.size(), [&](size_t index) {
         const AssignedExercise& assigned = policy.exercises[index];
         const Exercise& exercise = assigned.exercise;
         const fs::path file = fs::path("exercises") / exercise.name / "kernel.cu";
@@ -75,7 +75,7 @@ std::vector<ExerciseResult> examine_checkout(const Policy& policy) {
         } else if (const std::optional<Finding> finding = find_no_code(file)) {
             result.findings = {*finding};
         } else {
-            result = examiner.examine(exercise, file);
+            result = judge.check(exercise, file);
         }
         results[index] = weighted(result, assigned, policy);
     });

@@ -60,7 +60,7 @@ std::string exercise_data(const Exercise& exercise, const ExerciseResult& result
 }  // namespace
 
 void add_picture(std::vector<ExerciseResult>& results, const std::vector<const Exercise*>& exercises,
-                 const ExamSettings& settings, TextStyle style) {
+                 const JudgeSettings& settings, TextStyle style) {
     const auto shown = std::find_if(results.begin(), results.end(), [](const ExerciseResult& result) {
         return result.verdict != Verdict::Pass && !result.findings.empty();
     });
@@ -80,10 +80,10 @@ void add_picture(std::vector<ExerciseResult>& results, const std::vector<const E
 }
 
 std::string html_report(const std::vector<ExerciseResult>& results, const std::vector<const Exercise*>& exercises,
-                        const ExamSettings& settings) {
+                        const JudgeSettings& settings) {
     std::vector<std::string> entries(results.size());
     Progress progress("Drawing", results.size());
-    examine_in_parallel(results.size(), [&](size_t index) {
+    check_in_parallel(results.size(), [&](size_t index) {
         progress.working_on(results[index].name);
         entries[index] = exercise_data(*exercises[index], results[index], settings.fresh);
         progress.advance();

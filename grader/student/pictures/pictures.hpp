@@ -1,7 +1,7 @@
 // Pictures of a student's own run. One that cannot be drawn is left out, and never changes or hides a verdict.
 #pragma once
 
-#include "grader/judge/examiner.hpp"
+#include "grader/judge/judge.hpp"
 #include "grader/report/report.hpp"
 
 namespace cugrade {
@@ -10,10 +10,10 @@ namespace cugrade {
 
 // Draws the map of the one result whose details text_report shows.
 void add_picture(std::vector<ExerciseResult>& results, const std::vector<const Exercise*>& exercises,
-                 const ExamSettings& settings, TextStyle style);
+                 const JudgeSettings& settings, TextStyle style);
 
 // One page that needs no other file.
 std::string html_report(const std::vector<ExerciseResult>& results, const std::vector<const Exercise*>& exercises,
-                        const ExamSettings& settings);
+                        const JudgeSettings& settings);
 
 }  // namespace cugrade

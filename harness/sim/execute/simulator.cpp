@@ -66,10 +66,10 @@ public:
     }
 
     void begin_call(TimeBudget budget) override {
-        const int64_t budget = kStepBudgets.at(static_cast<size_t>(budget));
-        machine_.step_limit = machine_.steps + budget;
+        const int64_t steps = kStepBudgets.at(static_cast<size_t>(budget));
+        machine_.step_limit = machine_.steps + steps;
         // A user's own program may be as large as it likes, as long as its blocks keep ending.
-        machine_.steps_per_block = budget == TimeBudget::Endless ? budget : 0;
+        machine_.steps_per_block = budget == TimeBudget::Endless ? steps : 0;
         machine_.launch_context.origins_by_site.clear();
         machine_.copied_bytes = 0;
     }

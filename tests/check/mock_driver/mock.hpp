@@ -22,7 +22,7 @@ namespace cugrade::gpu {
 
 inline std::string text_setting(const char* name, const char* otherwise = "") {
     const char* value = std::getenv(name);
-    return value != nullptr ? value : otherwise;
+    return value != nullptr && *value != '\0' ? value : otherwise;
 }
 
 inline int setting(const char* name, const char* otherwise = "0") { return std::stoi(text_setting(name, otherwise)); }

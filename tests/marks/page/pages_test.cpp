@@ -84,6 +84,7 @@ TEST_CASE("what users wrote stays text on both pages, and a student's link leads
     sample.grade();
     sample.hand_in(id, "add", result, std::string("int x;\n") + kMarkup + "\xff\nint y;\n");
     sample.intake_notices = {{kMarkup, id, "", kMarkup}};
+    sample.grade();
     sample.set_overrides(id + ",add,points,1,<img src=x>\n" + id + ",,points,1,<img src=x>\n");
     sample.grade();
 
@@ -106,7 +107,7 @@ TEST_CASE("what users wrote stays text on both pages, and a student's link leads
     CHECK(texts_of(browser, "#total") == "6 / 20");
     CHECK(texts_of(browser, ".message") == kMarkup);
     press_on(browser, ".finding a");
-    CHECK(texts_of(browser, ".source :target") == kMarkup + std::string("\\xff"));
+    CHECK(texts_of(browser, ".source :target") == kMarkup + std::string("ÿ"));
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ extern "C" void solve(const float* a, const float* b, float* c, int n) {
 })");
     Reader reader("vector-add", file);
     CHECK(reader.text(".source h3") == file.string());
-    CHECK(reader.text("[data-line='1'] code") == "// " + markup + " \\xff\\xfe\\x1b[2J");
+    CHECK(reader.text("[data-line='1'] code") == "// " + markup + " ÿþ\\x1b[2J");
     CHECK(reader.text(".printed") == markup + " \\xc0\n");
     CHECK(reader.text("[data-line='6'] .number").find_first_of("123456789") != std::string::npos);
     CHECK(reader.count("script") == 3);

@@ -6,7 +6,7 @@
 
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/grading/local_run.hpp"
-#include "grader/instructor/grading/roll.hpp"
+#include "grader/instructor/grading/submission_index.hpp"
 #include "grader/instructor/grading/verdicts.hpp"
 #include "grader/instructor/platforms/autograder/gradescope_lateness.hpp"
 #include "grader/instructor/platforms/autograder/gradescope_results.hpp"
@@ -21,7 +21,7 @@
 namespace cugrade {
 namespace {
 
-Exam packed_exam(const fs::path& folder, const fs::path& work) {
+GradingRun packed_grading_run(const fs::path& folder, const fs::path& work) {
     const Course course(folder);
     std::vector<std::string> graded;
     for (const Exercise& exercise : course.exercises()) {
@@ -35,10 +35,10 @@ Exam packed_exam(const fs::path& folder, const fs::path& work) {
             graded};
 }
 
-Student take_in_submission(const Exam& exam, const fs::path& folder) {
-    IntakeSettings settings{.submissions = folder, .staging = exam.terms().out.staging()};
-    for (const Paper& paper : exam.papers()) settings.exercises.push_back(&paper.exercise);
-    for (const Exercise& exercise : exam.course().exercises()) {
+Student take_in_submission(const GradingRun& grading, const fs::path& folder) {
+    IntakeSettings settings{.submissions = folder, .staging = grading.settings().out.staging()};
+    for (const PreparedExercise& prepared : grading.exercises()) settings.exercises.push_back(&prepared.exercise);
+    for (const Exercise& exercise : grading.course().exercises()) {
         if (!fs::exists(exercise.spec())) settings.other_exercises.push_back(&exercise);
     }
     const Refusals none;
@@ -68,13 +68,13 @@ std::string doubts_about(const Exercise& exercise, const Student& student) {
     return text;
 }
 
-GradescopeTest test_without_file(const Paper& paper, const Student& student) {
-    const Exercise& exercise = paper.exercise;
+GradescopeTest test_without_file(const PreparedExercise& prepared, const Student& student) {
+    const Exercise& exercise = prepared.exercise;
     const std::string doubts = doubts_about(exercise, student);
     const std::string advice =
         fmt::format("Submit it as text, named {}.cu or {}/kernel.cu.", exercise.id, exercise.name);
-    if (doubts.empty()) return {bare_result(paper, Verdict::Todo), "No file was found for this exercise. " + advice};
-    return {bare_result(paper, Verdict::Error), "It is not clear which file is your answer. " + doubts + advice};
+    if (doubts.empty()) return {bare_result(prepared, Verdict::Todo), "No file was found for this exercise. " + advice};
+    return {bare_result(prepared, Verdict::Error), "It is not clear which file is your answer. " + doubts + advice};
 }
 
 // A report quotes the lines that findings name, which are relative to the file's folder.
@@ -92,13 +92,13 @@ std::string text_beside(const fs::path& file, ExerciseResult result) {
     return text;
 }
 
-GradescopeTest judged_test(const Exam& exam, const AssignedExercise& assigned, const Student& student,
-                           const Roll& roll) {
+GradescopeTest judged_test(const GradingRun& grading, const AssignedExercise& assigned, const Student& student,
+                           const SubmissionIndex& submissions) {
     const HandedIn& handed_in = student.files.at(assigned.exercise.id);
-    const Judgement judgement = roll.assess(student, assigned.exercise, handed_in);
+    const Judgement judgement = submissions.assess(student, assigned.exercise, handed_in);
     const auto text_of = [&](const ExerciseResult& result) {
         return fmt::format("Graded {}\n{}\n{}", printable(handed_in.origin), doubts_about(assigned.exercise, student),
-                           text_beside(handed_in.file, weighted(result, assigned, exam.policy())));
+                           text_beside(handed_in.file, weighted(result, assigned, grading.policy())));
     };
     print(stdout, fmt::format("\n== {}\n{}", assigned.exercise.name, text_of(judgement.result)));
     return {judgement.result_for_student, text_of(judgement.result_for_student)};
@@ -111,27 +111,27 @@ void grade_on_gradescope(const fs::path& root) {
     const fs::path metadata = root / "submission_metadata.json";
     const fs::path work = folder / "work";
     fs::remove_all(work);
-    Exam exam = packed_exam(folder, work);
-    exam.amend(as_on_gradescope(exam.policy()));
-    exam.ensure_seed(folder / kPrivateSeed);
-    const Descriptor lock = claim(exam.terms().out);
-    insist_on_confinement(exam, {metadata});
+    GradingRun grading = packed_grading_run(folder, work);
+    grading.amend(as_on_gradescope(grading.policy()));
+    grading.ensure_seed(folder / kPrivateSeed);
+    const Descriptor lock = claim(grading.settings().out);
+    require_confinement(grading, {metadata});
 
-    const Policy& policy = exam.policy();
+    const Policy& policy = grading.policy();
     const Lateness lateness = gradescope_lateness(metadata, policy);
-    const Student student = take_in_submission(exam, root / "submission");
-    const Roll roll(exam, {student});
-    const std::vector<Answer> answers = roll.answers();
-    const Cards no_cards = find_cards(exam);
+    const Student student = take_in_submission(grading, root / "submission");
+    const SubmissionIndex submissions(grading, {student});
+    const std::vector<Answer> answers = submissions.answers();
+    const LocalGpus no_gpus = find_gpus(grading);
 
     std::vector<GradescopeTest> tests;
-    for (const Paper& paper : exam.papers()) {
+    for (const PreparedExercise& prepared : grading.exercises()) {
         tests.push_back(
-            student.files.contains(paper.exercise.id)
-                ? GradescopeTest{bare_result(paper, Verdict::Error),
+            student.files.contains(prepared.exercise.id)
+                ? GradescopeTest{bare_result(prepared, Verdict::Error),
                                  "The autograder was stopped before it had graded this, for lack of time or "
                                  "memory. If `make check` shows no endless loop, tell your instructor."}
-                : test_without_file(paper, student));
+                : test_without_file(prepared, student));
     }
     const auto publish = [&] {
         write_file(root / "results/results.json", gradescope_results(policy, tests, lateness));
@@ -141,9 +141,9 @@ void grade_on_gradescope(const fs::path& root) {
         const AssignedExercise& assigned = policy.exercises[index];
         if (!student.files.contains(assigned.exercise.id)) continue;
         for (const Answer& answer : answers) {
-            if (answer.exercise == assigned.exercise.name) judge_here(exam, {answer}, no_cards, 1);
+            if (answer.exercise == assigned.exercise.name) judge_here(grading, {answer}, no_gpus, 1);
         }
-        tests[index] = judged_test(exam, assigned, student, roll);
+        tests[index] = judged_test(grading, assigned, student, submissions);
         publish();
     }
 }

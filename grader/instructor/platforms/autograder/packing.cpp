@@ -7,14 +7,14 @@
 #include "embedded/classroom50_entry.hpp"
 #include "embedded/gradescope_entry.hpp"
 #include "embedded/gradescope_setup.hpp"
-#include "grader/instructor/grading/paper.hpp"
+#include "grader/instructor/grading/prepared_exercise.hpp"
 #include "grader/instructor/grading/secret_seed.hpp"
 #include "grader/instructor/handout/delivery.hpp"
 #include "grader/instructor/handout/rehearsal.hpp"
 #include "grader/instructor/marks/marks.hpp"
 #include "grader/instructor/marks/zip.hpp"
 #include "grader/instructor/platforms/classroom50.hpp"
-#include "grader/judge/examiner.hpp"
+#include "grader/judge/judge.hpp"
 #include "grader/report/json_report.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -89,9 +89,9 @@ std::vector<std::string> pack_for_gradescope(const Course& course, const Policy&
                                              const fs::path& zip) {
     if (zip.extension() != ".zip") throw Error(fmt::format("{} is no name for a zip: end it in .zip.", zip.string()));
     refuse_inside_handout(zip);
-    const uint64_t seed = policy.seed.value_or(ExamSettings().seed);
+    const uint64_t seed = policy.seed.value_or(JudgeSettings().seed);
     for (const AssignedExercise& assigned : policy.exercises)
-        rehearse_materials(assigned.exercise, set_paper(assigned, seed).spec, seed);
+        rehearse_materials(assigned.exercise, prepare_exercise(assigned, seed).spec, seed);
     write_zip_of(gradescope_files(course, policy, minutes), zip);
     std::error_code has_no_modes;
     fs::permissions(zip, fs::perms::owner_read | fs::perms::owner_write, has_no_modes);

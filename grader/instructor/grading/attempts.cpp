@@ -1,4 +1,4 @@
-#include "grader/instructor/grading/hearings.hpp"
+#include "grader/instructor/grading/attempts.hpp"
 
 #include <fmt/core.h>
 
@@ -48,19 +48,20 @@ bool gpu_ran_every_case(const Evidence& evidence) {
 // Its large cases after that one were not run.
 bool ran_out(const Record& record) { return !record.returned; }
 
-bool gpu_could_add(const Paper& paper, const Policy& policy, const Evidence& evidence, const GpuOffer& offer) {
+bool gpu_could_add(const PreparedExercise& prepared, const Policy& policy, const Evidence& evidence,
+                   const GpuOffer& offer) {
     if (any_gpu_run(evidence, gpu_refused)) return true;
-    if (evidence.runs.empty() || !is_right_so_far(paper.spec, evidence)) return false;
+    if (evidence.runs.empty() || !is_right_so_far(prepared.spec, evidence)) return false;
     if (evidence.gpu_name.empty() || evidence.gpu_failed) return true;
     // A GPU that was too small will be so again, but another may not be.
     if (offer.name != evidence.gpu_name && !gpu_ran_every_case(evidence) && !any_gpu_run(evidence, ran_out))
         return true;
-    if (!paper.spec.timing || !policy.timing_counts || !offer.suits_pin) return false;
+    if (!prepared.spec.timing || !policy.timing_counts || !offer.suits_pin) return false;
     return !suits_pin(policy, evidence.gpu_name) ||
            any_gpu_run(evidence, [](const Record& record) { return !record.times.doubt.empty(); });
 }
 
-std::string cause_of_repeat(const Hearing& earlier, const Hearing& later) {
+std::string cause_of_repeat(const Attempt& earlier, const Attempt& later) {
     if (!earlier.error.empty() || may_be_chance(earlier)) return "an earlier attempt did not finish";
     if (later.evidence.gpu_name.empty()) return "it was run again";
     return earlier.evidence.gpu_name == later.evidence.gpu_name ? "it was timed again"
@@ -81,50 +82,53 @@ GpuOffer offer_of(const Policy& policy, const GpuInfo& gpu) {
     return gpu.name.empty() ? GpuOffer::None : GpuOffer{true, suits_pin(policy, gpu.name), gpu.name};
 }
 
-bool may_be_chance(const Hearing& hearing) {
-    const std::set<std::string> failures = chance_failures(hearing.evidence);
-    return !std::includes(hearing.seen_before.begin(), hearing.seen_before.end(), failures.begin(), failures.end());
+bool may_be_chance(const Attempt& attempt) {
+    const std::set<std::string> failures = chance_failures(attempt.evidence);
+    return !std::includes(attempt.seen_before.begin(), attempt.seen_before.end(), failures.begin(), failures.end());
 }
 
-Hearing following(const Hearing& earlier, Hearing later) {
+Attempt following(const Attempt& earlier, Attempt later) {
     later.cause = cause_of_repeat(earlier, later);
     later.seen_before = earlier.seen_before;
     later.seen_before.merge(chance_failures(earlier.evidence));
     return later;
 }
 
-Step next_step(const Paper& paper, const Policy& policy, const std::optional<Hearing>& hearing, BackendChoice backend,
-               const GpuOffer& offer) {
-    if (!hearing || !hearing->error.empty()) return backend == BackendChoice::Gpu ? Step::OnGpu : Step::OnCpu;
-    if (may_be_chance(*hearing)) return hearing->evidence.gpu_name.empty() || !offer.exists ? Step::OnCpu : Step::OnGpu;
-    return offer.exists && gpu_could_add(paper, policy, hearing->evidence, offer) ? Step::OnGpu : Step::None;
+Step next_step(const PreparedExercise& prepared, const Policy& policy, const std::optional<Attempt>& attempt,
+               BackendChoice backend, const GpuOffer& offer) {
+    if (!attempt || !attempt->error.empty()) return backend == BackendChoice::Gpu ? Step::OnGpu : Step::OnCpu;
+    if (may_be_chance(*attempt)) return attempt->evidence.gpu_name.empty() || !offer.exists ? Step::OnCpu : Step::OnGpu;
+    return offer.exists && gpu_could_add(prepared, policy, attempt->evidence, offer) ? Step::OnGpu : Step::None;
 }
 
-fs::path Hearings::file_of(const Answer& answer) const { return exam_.terms().out.evidence() / (answer.key + ".json"); }
-
-std::optional<Hearing> Hearings::find(const Answer& answer) const {
-    return find_hearing(file_of(answer), exam_.paper(answer.exercise).cases);
+fs::path AttemptStore::file_of(const Answer& answer) const {
+    return grading_.settings().out.evidence() / (answer.key + ".json");
 }
 
-Step Hearings::next_step(const Answer& answer, const GpuOffer& offer) const {
-    return cugrade::next_step(exam_.paper(answer.exercise), exam_.policy(), find(answer), exam_.terms().backend, offer);
+std::optional<Attempt> AttemptStore::find(const Answer& answer) const {
+    return load_attempt(file_of(answer), grading_.exercise(answer.exercise).cases);
 }
 
-void Hearings::keep(const Answer& answer, Hearing hearing) const {
-    hearing.evidence.cases = exam_.paper(answer.exercise).cases;
-    hearing.stamp = std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
-    hearing.cause = "it was run again";
-    if (const std::optional<Hearing> earlier = find(answer)) hearing = following(*earlier, std::move(hearing));
-    keep_hearing(file_of(answer), std::move(hearing));
+Step AttemptStore::next_step(const Answer& answer, const GpuOffer& offer) const {
+    return cugrade::next_step(grading_.exercise(answer.exercise), grading_.policy(), find(answer),
+                              grading_.settings().backend, offer);
 }
 
-void Hearings::keep_failure(const Answer& answer, Step step, const std::string& why) const {
-    std::optional<Hearing> earlier = find(answer);
+void AttemptStore::keep(const Answer& answer, Attempt attempt) const {
+    attempt.evidence.cases = grading_.exercise(answer.exercise).cases;
+    attempt.stamp = std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
+    attempt.cause = "it was run again";
+    if (const std::optional<Attempt> earlier = find(answer)) attempt = following(*earlier, std::move(attempt));
+    save_attempt(file_of(answer), std::move(attempt));
+}
+
+void AttemptStore::keep_failure(const Answer& answer, Step step, const std::string& why) const {
+    std::optional<Attempt> earlier = find(answer);
     if (step != Step::OnGpu || !earlier || !earlier->error.empty()) return keep(answer, {.error = why});
     if (!earlier->evidence.gpu_name.empty()) return;
     earlier->evidence.gpu_failed = true;
     earlier->evidence.why_no_gpu = why;
-    keep_hearing(file_of(answer), std::move(*earlier));
+    save_attempt(file_of(answer), std::move(*earlier));
 }
 
 }  // namespace cugrade

@@ -3,22 +3,22 @@
 
 #include <set>
 
-#include "grader/instructor/grading/basis.hpp"
+#include "grader/instructor/grading/evidence_key.hpp"
 #include "grader/instructor/policy/policy.hpp"
 
 namespace cugrade {
 
-struct Paper {
+struct PreparedExercise {
     Exercise exercise;
     Spec spec;
     uint64_t seed = 1;
     std::vector<SpecCase> cases;
     std::set<size_t> hidden;  // Places among the cases.
     std::string spec_sha256;
-    Basis basis;  // With no source.
+    EvidenceKey key;  // With no source.
 };
 
 // Leaves the digests empty.
-Paper set_paper(const AssignedExercise& assigned, uint64_t seed);
+PreparedExercise prepare_exercise(const AssignedExercise& assigned, uint64_t seed);
 
 }  // namespace cugrade

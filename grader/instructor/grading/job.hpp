@@ -1,7 +1,7 @@
 // What one of grade's processes asks of another.
 #pragma once
 
-#include "grader/instructor/grading/exam.hpp"
+#include "grader/instructor/grading/grading_run.hpp"
 
 namespace cugrade {
 
@@ -11,8 +11,8 @@ enum class Step : uint8_t {
     OnGpu,
 };
 
-struct Order {
-    Terms terms;
+struct Job {
+    GradingSettings settings;
     std::vector<Answer> answers;
     Step step = Step::None;  // These two are for a step's process; a Slurm task chooses its own.
     GpuInfo gpu;
@@ -20,9 +20,9 @@ struct Order {
     std::vector<std::string> exercises() const;
 };
 
-std::string encode(const Order& order);
+std::string encode(const Job& job);
 // Throws if it is damaged, or from another build of cugrade.
-Order decode_order(std::string_view bytes, const std::string& name);
-inline Order read_order(const fs::path& file) { return decode_order(read_file(file), file); }
+Job decode_job(std::string_view bytes, const std::string& name);
+inline Job read_job(const fs::path& file) { return decode_job(read_file(file), file); }
 
 }  // namespace cugrade

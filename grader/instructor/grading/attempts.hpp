@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/instructor/grading/evidence_store.hpp"
-#include "grader/instructor/grading/order.hpp"
+#include "grader/instructor/grading/job.hpp"
 
 namespace cugrade {
 
@@ -23,29 +23,29 @@ bool suits_pin(const Policy& policy, const std::string& gpu_name);
 GpuOffer offer_of(const Policy& policy, const GpuInfo& gpu);
 
 // Whether it shows a failure that a busy or troubled machine could have caused, and that no earlier attempt showed.
-bool may_be_chance(const Hearing& hearing);
+bool may_be_chance(const Attempt& attempt);
 
 // `later`, with what it has to remember of the attempt before it.
-Hearing following(const Hearing& earlier, Hearing later);
+Attempt following(const Attempt& earlier, Attempt later);
 
-Step next_step(const Paper& paper, const Policy& policy, const std::optional<Hearing>& hearing, BackendChoice backend,
-               const GpuOffer& offer);
+Step next_step(const PreparedExercise& prepared, const Policy& policy, const std::optional<Attempt>& attempt,
+               BackendChoice backend, const GpuOffer& offer);
 
-// The evidence in an exam's folder.
-class Hearings {
+// The evidence in an grading's folder.
+class AttemptStore {
 public:
-    explicit Hearings(const Exam& exam) : exam_(exam) {}
+    explicit AttemptStore(const GradingRun& grading) : grading_(grading) {}
 
     fs::path file_of(const Answer& answer) const;
-    std::optional<Hearing> find(const Answer& answer) const;
+    std::optional<Attempt> find(const Answer& answer) const;
     Step next_step(const Answer& answer, const GpuOffer& offer) const;
 
-    void keep(const Answer& answer, Hearing hearing) const;
+    void keep(const Answer& answer, Attempt attempt) const;
     // For a step that left no word of its own. If the GPU's did, what the simulator found stands.
     void keep_failure(const Answer& answer, Step step, const std::string& why) const;
 
 private:
-    const Exam& exam_;
+    const GradingRun& grading_;
 };
 
 }  // namespace cugrade

@@ -1,14 +1,15 @@
-// What a class is graded against. The command, each of its steps and each Slurm task load it from the same Terms.
+// What a class is graded against. The command, each of its steps and each Slurm task load it from the same
+// GradingSettings.
 #pragma once
 
 #include "grader/instructor/grading/out_folder.hpp"
-#include "grader/instructor/grading/paper.hpp"
+#include "grader/instructor/grading/prepared_exercise.hpp"
 #include "grader/judge/trial.hpp"
 
 namespace cugrade {
 
 // Its paths are absolute.
-struct Terms {
+struct GradingSettings {
     fs::path course;
     fs::path policy;  // May be empty.
     OutFolder out;
@@ -27,35 +28,35 @@ struct Answer {
     bool disposable = false;  // Its compiled program need not stay in the cache.
 };
 
-class Exam {
+class GradingRun {
 public:
     // `only` narrows the exercises, if it names any.
-    Exam(Terms terms, const std::vector<std::string>& only);
+    GradingRun(GradingSettings settings, const std::vector<std::string>& only);
 
-    const Terms& terms() const { return terms_; }
+    const GradingSettings& settings() const { return settings_; }
     const Course& course() const { return course_; }
     const Policy& policy() const { return policy_; }
     void amend(Policy policy) { policy_ = std::move(policy); }  // Only in what does not change how files run.
     // Where neither the command nor the policy gives a seed, takes the one in `file`, or draws one and keeps it there.
     void ensure_seed(const fs::path& file);
     const Compiler& compiler() const { return compiler_; }
-    const std::vector<Paper>& papers() const { return papers_; }
-    const Paper& paper(const std::string& name) const;
+    const std::vector<PreparedExercise>& exercises() const { return exercises_; }
+    const PreparedExercise& exercise(const std::string& name) const;
 
     // Unlike Compiler::digest, it never depends on where the file lies.
     std::string source_digest(const fs::path& file) const;
-    Answer answer(const Paper& paper, const std::string& source) const;
+    Answer answer(const PreparedExercise& prepared, const std::string& source) const;
     // A copy that never changes, so that a Slurm task or a printed command can rely on it.
     fs::path file_of(const Answer& answer) const;
 
 private:
-    void set_papers();
+    void prepare_exercises();
 
-    Terms terms_;
+    GradingSettings settings_;
     Course course_;
     Policy policy_;
     Compiler compiler_;
-    std::vector<Paper> papers_;
+    std::vector<PreparedExercise> exercises_;
 };
 
 }  // namespace cugrade

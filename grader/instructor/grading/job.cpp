@@ -1,4 +1,4 @@
-#include "grader/instructor/grading/order.hpp"
+#include "grader/instructor/grading/job.hpp"
 
 #include "grader/judge/engine.hpp"
 #include "harness/base/error.hpp"
@@ -9,12 +9,12 @@ namespace {
 
 // The engine is the one that this process began with, so an upgrade during a run is noticed too.
 const std::string& order_heading() {
-    static const std::string heading = "cugrade order, format 2, engine " + engine_digest();
+    static const std::string heading = "cugrade job, format 2, engine " + engine_digest();
     return heading;
 }
 
 // Words end in a zero byte, which no path holds.
-struct OrderWriter {
+struct JobWriter {
     std::string bytes;
 
     void operator()(const std::string& word) { bytes += word + '\0'; }
@@ -26,7 +26,7 @@ struct OrderWriter {
     }
 };
 
-struct OrderReader {
+struct JobReader {
     std::vector<std::string> words;
     size_t next = 0;
 
@@ -43,47 +43,47 @@ struct OrderReader {
 };
 
 template <class Carrier>
-void carry_order(Carrier& carry, Order& order) {
+void carry_order(Carrier& carry, Job& job) {
     const auto all = [&](auto&... values) { (carry(values), ...); };
-    Terms& terms = order.terms;
-    all(terms.course, terms.policy, terms.out.root, terms.seed, terms.backend, terms.why_no_gpu, terms.allow_unconfined,
-        terms.submissions);
-    GpuInfo& gpu = order.gpu;
-    size_t count = order.answers.size();
-    all(order.step, gpu.name, gpu.problem, gpu.compute_capability, gpu.may_recover, count);
-    order.answers.resize(count);
-    for (Answer& answer : order.answers) all(answer.exercise, answer.source, answer.key, answer.disposable);
+    GradingSettings& settings = job.settings;
+    all(settings.course, settings.policy, settings.out.root, settings.seed, settings.backend, settings.why_no_gpu,
+        settings.allow_unconfined, settings.submissions);
+    GpuInfo& gpu = job.gpu;
+    size_t count = job.answers.size();
+    all(job.step, gpu.name, gpu.problem, gpu.compute_capability, gpu.may_recover, count);
+    job.answers.resize(count);
+    for (Answer& answer : job.answers) all(answer.exercise, answer.source, answer.key, answer.disposable);
 }
 
 }  // namespace
 
-std::vector<std::string> Order::exercises() const {
+std::vector<std::string> Job::exercises() const {
     std::set<std::string> names;
     for (const Answer& answer : answers) names.insert(answer.exercise);
     return {names.begin(), names.end()};
 }
 
-std::string encode(const Order& order) {
-    OrderWriter writer;
+std::string encode(const Job& job) {
+    JobWriter writer;
     writer(order_heading());
-    Order copy = order;
+    Job copy = job;
     carry_order(writer, copy);
     return writer.bytes;
 }
 
-Order decode_order(std::string_view bytes, const std::string& name) {
-    OrderReader reader{split(bytes, '\0')};
+Job decode_job(std::string_view bytes, const std::string& name) {
+    JobReader reader{split(bytes, '\0')};
     if (reader.word() != order_heading())
         throw Error(name +
                     " is not from this version of cugrade. If cugrade was rebuilt or upgraded meanwhile, run the "
                     "command again.");
-    Order order;
+    Job job;
     try {
-        carry_order(reader, order);
+        carry_order(reader, job);
     } catch (const std::logic_error&) {
         throw Error(name + " is damaged");
     }
-    return order;
+    return job;
 }
 
 }  // namespace cugrade

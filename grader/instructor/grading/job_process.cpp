@@ -1,4 +1,4 @@
-#include "grader/instructor/grading/lane.hpp"
+#include "grader/instructor/grading/job_process.hpp"
 
 #include <fmt/core.h>
 #include <poll.h>
@@ -22,12 +22,12 @@ bool becomes_readable(int descriptor, int milliseconds) {
 }  // namespace
 
 // Left to itself, it closes its GPU at a moment when no other lane is timing.
-Lane::~Lane() {
+JobProcess::~JobProcess() {
     socket_.reset();
     if (process_) becomes_readable(process_->ended_descriptor(), kLeavingMs);
 }
 
-void Lane::start_if_needed() {
+void JobProcess::start_if_needed() {
     if (process_ && !process_->try_wait()) return;
     const Descriptor theirs = make_socket_pair(socket_);
     process_ = std::make_unique<Process>(Command{.arguments = {support_folder() / "cugrade-instructor", "step"},
@@ -35,14 +35,14 @@ void Lane::start_if_needed() {
                                                  .descriptors = {{kStepSocket, theirs.get()}}});
 }
 
-void Lane::open_gpu_ahead() {
+void JobProcess::open_gpu_ahead() {
     start_if_needed();
     write_frame(socket_.get(), "");
 }
 
-std::string Lane::ask(const Order& order) {
+std::string JobProcess::ask(const Job& job) {
     start_if_needed();
-    write_frame(socket_.get(), encode(order));
+    write_frame(socket_.get(), encode(job));
     if (!becomes_readable(socket_.get(), kStepMs)) throw Error("judging it did not end");
     if (const std::optional<std::string> reply = read_frame(socket_.get())) return *reply;
     const ExitStatus status = process_->wait();
@@ -50,13 +50,13 @@ std::string Lane::ask(const Order& order) {
                                    : fmt::format("the process that judged it left with status {}", status.code));
 }
 
-void Lane::take_step(const Answer& answer) {
+void JobProcess::take_step(const Answer& answer) {
     std::string obstacle;
     try {
-        obstacle = ask({exam_.terms(), {answer}, step_, card_.info});
+        obstacle = ask({grading_.settings(), {answer}, step_, card_.info});
     } catch (const Error& error) {
         process_.reset();
-        Hearings(exam_).keep_failure(answer, step_, error.what());
+        AttemptStore(grading_).keep_failure(answer, step_, error.what());
     }
     if (!obstacle.empty()) throw Error(obstacle);
 }

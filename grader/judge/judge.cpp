@@ -1,4 +1,4 @@
-#include "grader/judge/examiner.hpp"
+#include "grader/judge/judge.hpp"
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ void keep_as_latest(const Exercise& exercise, const std::string& answer, const E
 
 }  // namespace
 
-Examiner::Examiner(const ExamSettings& settings) : settings_(settings) {
+Judge::Judge(const JudgeSettings& settings) : settings_(settings) {
     gpu_ = std::async(std::launch::deferred, [this] {
         if (settings_.backend == BackendChoice::Simulator)
             return GpuInfo{.problem = "only the simulator was asked for"};
@@ -36,15 +36,15 @@ Examiner::Examiner(const ExamSettings& settings) : settings_(settings) {
     }
 }
 
-std::string Examiner::key_of(const Exercise& exercise, const Spec& spec, const fs::path& file,
-                             BackendChoice backend) const {
+std::string Judge::key_of(const Exercise& exercise, const Spec& spec, const fs::path& file,
+                          BackendChoice backend) const {
     return verdict_key({compiler_.toolchain().identity, std::to_string(static_cast<int>(backend)),
                         std::to_string(settings_.seed), read_file(exercise.spec()), file, compiler_.digest(file),
                         exercise_files_digest(exercise, spec, compiler_)});
 }
 
-ExerciseResult Examiner::judge(const Exercise& exercise, const Spec& spec, const fs::path& file,
-                               BackendChoice backend) const {
+ExerciseResult Judge::judge(const Exercise& exercise, const Spec& spec, const fs::path& file,
+                            BackendChoice backend) const {
     const std::string key = key_of(exercise, spec, file, backend);
     if (std::optional<ExerciseResult> known = settings_.fresh ? std::nullopt : find_verdict(key)) return *known;
     Trial trial(exercise, spec, settings_.seed, gpu_, compiler_);
@@ -61,16 +61,16 @@ ExerciseResult Examiner::judge(const Exercise& exercise, const Spec& spec, const
     return result;
 }
 
-ExerciseResult Examiner::examine(const Exercise& exercise, const fs::path& file, Scrutiny scrutiny) const {
-    const bool adds_simulator = scrutiny.with_simulator && settings_.backend == BackendChoice::Gpu;
+ExerciseResult Judge::check(const Exercise& exercise, const fs::path& file, CheckMode mode) const {
+    const bool adds_simulator = mode.with_simulator && settings_.backend == BackendChoice::Gpu;
     const BackendChoice backend = adds_simulator ? BackendChoice::Auto : settings_.backend;
     ExerciseResult result;
     try {
         const Spec spec = load_spec(exercise.spec());
         result.max_score = spec.max_score();
-        if (!scrutiny.even_if_stub && exercise.is_stub(read_source(file))) {
+        if (!mode.even_if_stub && exercise.is_stub(read_source(file))) {
             result.verdict = Verdict::Todo;
-        } else if (!scrutiny.even_if_stub && file == exercise.kernel()) {
+        } else if (!mode.even_if_stub && file == exercise.kernel()) {
             const std::string answer = answer_key(exercise);
             result = judge(exercise, spec, file, backend);
             keep_as_latest(exercise, answer, result);

@@ -9,7 +9,7 @@
 namespace cugrade {
 
 // Each is a digest or a version.
-struct Basis {
+struct EvidenceKey {
     std::string source;
     std::string spec;
     std::string hidden_cases;
@@ -19,23 +19,23 @@ struct Basis {
     std::string toolkit;
     std::string engine;
 
-    std::string key() const;
+    std::string digest() const;
 };
 
-struct BasisPart {
-    std::string Basis::*member;
+struct EvidenceKeyPart {
+    std::string EvidenceKey::*member;
     const char* cause;  // Of a regrade, if it differs.
 };
 
-constexpr BasisPart kBasisParts[] = {
-    {&Basis::source, "the file changed"},
-    {&Basis::spec, "the spec changed"},
-    {&Basis::hidden_cases, "the hidden cases changed"},
-    {&Basis::materials, "the exercise's own code or data changed"},
-    {&Basis::seed, "the seed changed"},
-    {&Basis::backend, "the back end changed"},
-    {&Basis::toolkit, "the toolkit changed"},
-    {&Basis::engine, "cugrade's version changed"},
+constexpr EvidenceKeyPart kEvidenceKeyParts[] = {
+    {&EvidenceKey::source, "the file changed"},
+    {&EvidenceKey::spec, "the spec changed"},
+    {&EvidenceKey::hidden_cases, "the hidden cases changed"},
+    {&EvidenceKey::materials, "the exercise's own code or data changed"},
+    {&EvidenceKey::seed, "the seed changed"},
+    {&EvidenceKey::backend, "the back end changed"},
+    {&EvidenceKey::toolkit, "the toolkit changed"},
+    {&EvidenceKey::engine, "cugrade's version changed"},
 };
 
 // Of a spec.yaml, less its comments, its layout and the keys that only scoring reads.

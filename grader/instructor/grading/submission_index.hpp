@@ -3,16 +3,16 @@
 
 #include <mutex>
 
-#include "grader/instructor/grading/hearings.hpp"
-#include "grader/instructor/grading/ledger.hpp"
+#include "grader/instructor/grading/attempts.hpp"
+#include "grader/instructor/grading/published_keys.hpp"
 #include "grader/instructor/marks/marks.hpp"
 
 namespace cugrade {
 
-class Roll {
+class SubmissionIndex {
 public:
     // Gives each distinct file its lasting copy.
-    Roll(const Exam& exam, const std::vector<Student>& students);
+    SubmissionIndex(const GradingRun& grading, const std::vector<Student>& students);
 
     // Those that have to run.
     std::vector<Answer> answers() const;
@@ -30,14 +30,15 @@ private:
         std::string student;  // Empty for the file of another reading.
     };
 
-    Seat seat_for(const Paper& paper, const HandedIn& handed_in) const;
-    Footing footing_of(const Paper& paper, const Answer& answer, const std::string& stamp) const;
-    fs::path ledger_of(const Paper& paper) const;
+    Seat seat_for(const PreparedExercise& prepared, const HandedIn& handed_in) const;
+    PublishedKey published_key_of(const PreparedExercise& prepared, const Answer& answer,
+                                  const std::string& stamp) const;
+    fs::path published_keys_of(const PreparedExercise& prepared) const;
 
-    const Exam& exam_;
-    const Hearings hearings_{exam_};
+    const GradingRun& grading_;
+    const AttemptStore attempts_{grading_};
     std::map<std::pair<std::string, std::string>, Seat> seats_;  // By exercise name and the staged file.
-    std::map<std::string, Ledger> published_;                    // By exercise name.
+    std::map<std::string, PublishedKeys> published_;             // By exercise name.
     mutable std::mutex mutex_;
     mutable std::map<std::string, std::string> stamps_;  // By key, of the evidence that has been assessed.
 };

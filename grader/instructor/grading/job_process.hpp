@@ -9,13 +9,14 @@
 
 namespace cugrade {
 
-class Lane {
+class JobProcess {
 public:
     // `card` is the GPU to use, or to assemble for, or says why none is.
-    Lane(const Exam& exam, Step step, Card card) : exam_(exam), step_(step), card_(std::move(card)) {}
-    Lane(const Lane&) = delete;
-    Lane& operator=(const Lane&) = delete;
-    ~Lane();
+    JobProcess(const GradingRun& grading, Step step, LocalGpu card)
+        : grading_(grading), step_(step), card_(std::move(card)) {}
+    JobProcess(const JobProcess&) = delete;
+    JobProcess& operator=(const JobProcess&) = delete;
+    ~JobProcess();
 
     // Has a new CUDA context opened for the next step. Returns at once.
     void open_gpu_ahead();
@@ -26,11 +27,11 @@ public:
 private:
     void start_if_needed();
     // What the step replied, or an Error that says why it did not.
-    std::string ask(const Order& order);
+    std::string ask(const Job& job);
 
-    const Exam& exam_;
+    const GradingRun& grading_;
     Step step_;
-    Card card_;
+    LocalGpu card_;
     Descriptor socket_;
     std::unique_ptr<Process> process_;
 };

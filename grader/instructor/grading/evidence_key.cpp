@@ -1,4 +1,4 @@
-#include "grader/instructor/grading/basis.hpp"
+#include "grader/instructor/grading/evidence_key.hpp"
 
 #include "grader/course/spec/digest.hpp"
 #include "harness/base/hash.hpp"
@@ -27,10 +27,10 @@ constexpr std::string_view kScoringKeys[] = {
 
 }  // namespace
 
-std::string Basis::key() const {
+std::string EvidenceKey::digest() const {
     constexpr size_t kDigits = 32;
     std::vector<std::string> parts;
-    for (const BasisPart& part : kBasisParts) parts.push_back(this->*part.member);
+    for (const EvidenceKeyPart& part : kEvidenceKeyParts) parts.push_back(this->*part.member);
     return fingerprint(parts).substr(0, kDigits);
 }
 

@@ -1,0 +1,65 @@
+#include "grader/instructor/grading/grading_run.hpp"
+
+#include <algorithm>
+
+#include "grader/instructor/grading/secret_seed.hpp"
+#include "grader/judge/engine.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/hash.hpp"
+#include "harness/compile/cache.hpp"
+
+namespace cugrade {
+
+GradingRun::GradingRun(GradingSettings settings, const std::vector<std::string>& only)
+    : settings_(std::move(settings)), course_(settings_.course), policy_(load_policy(settings_.policy, course_, only)) {
+    if (settings_.seed) policy_.seed = settings_.seed;
+    prepare_exercises();
+}
+
+void GradingRun::prepare_exercises() {
+    exercises_.clear();
+    for (const AssignedExercise& assigned : policy_.exercises) {
+        PreparedExercise& prepared = exercises_.emplace_back(prepare_exercise(assigned, policy_.seed.value_or(1)));
+        prepared.spec_sha256 = sha256(read_file(prepared.exercise.spec()));
+        // The simulator's evidence is the first half of `auto`'s, so those two share theirs.
+        prepared.key = {.spec = digest_for_running(prepared.exercise.spec()),
+                        .hidden_cases = assigned.hidden_digest,
+                        .materials = exercise_files_digest(prepared.exercise, prepared.spec, compiler_),
+                        .seed = sha256(std::to_string(prepared.seed)),
+                        .backend = settings_.backend == BackendChoice::Gpu ? "gpu" : "sim",
+                        .toolkit = compiler_.toolchain().version,
+                        .engine = engine_digest()};
+    }
+}
+
+void GradingRun::ensure_seed(const fs::path& file) {
+    if (policy_.seed) return;
+    policy_.seed = settings_.seed = secret_seed_in(file);
+    prepare_exercises();
+}
+
+const PreparedExercise& GradingRun::exercise(const std::string& name) const {
+    const auto found = std::find_if(exercises_.begin(), exercises_.end(),
+                                    [&](const PreparedExercise& prepared) { return prepared.exercise.name == name; });
+    if (found == exercises_.end()) throw Error(name + " is not part of this assignment");
+    return *found;
+}
+
+std::string GradingRun::source_digest(const fs::path& file) const {
+    constexpr size_t kDigits = 32;
+    const std::string digest = compiler_.digest(file);
+    const bool is_past_limit = digest == file_stamp(file);
+    return (is_past_limit ? sha256(read_file(file)) : digest).substr(0, kDigits);
+}
+
+Answer GradingRun::answer(const PreparedExercise& prepared, const std::string& source) const {
+    EvidenceKey key = prepared.key;
+    key.source = source;
+    return {prepared.exercise.name, source, key.digest()};
+}
+
+fs::path GradingRun::file_of(const Answer& answer) const {
+    return settings_.out.sources() / answer.source / "kernel.cu";
+}
+
+}  // namespace cugrade
