@@ -11,7 +11,7 @@ namespace cugrade {
 namespace {
 
 // The boundary cases n=1 and n=33 are the hidden ones.
-Judgement judged(const Dossier& dossier, const Policy& policy = {}) {
+FileResult judged(const Dossier& dossier, const Policy& policy = {}) {
     const PreparedExercise prepared{.spec = dossier.spec,
                                     .seed = policy.seed.value_or(1),
                                     .cases = dossier.evidence.cases,
@@ -31,13 +31,13 @@ TEST_CASE("a hidden case shows a student its finding's kind and line, and no mor
                       .title = "secret",
                       .hint = "secret"});
     dossier.record(33).printed = "secret";
-    const Judgement judgement = judged(dossier, {.seed = 987654321});
-    const ExerciseResult& shown = judgement.result_for_student;
+    const FileResult file_result = judged(dossier, {.seed = 987654321});
+    const ExerciseResult& shown = file_result.result_for_student;
     REQUIRE(kinds_in(shown) == "out-of-bounds");
     CHECK(shown.findings[0].where.line == 7);
-    CHECK(shown.score == judgement.result.score);
+    CHECK(shown.score == file_result.result.score);
     for (const char* secret : {"secret", "n=33", "987654321"}) {
-        CHECK_MESSAGE(contains(json_report({judgement.result}), secret), secret);
+        CHECK_MESSAGE(contains(json_report({file_result.result}), secret), secret);
         CHECK_MESSAGE(!contains(json_report({shown}) + text_report({shown}, {}), secret), secret);
     }
     const ExerciseResult released = judged(dossier, {.seed = 987654321, .release_hidden = true}).result_for_student;
@@ -48,10 +48,10 @@ TEST_CASE("a hidden case shows a student its finding's kind and line, and no mor
 TEST_CASE("a mistake that an open case shows too is told in full, with that case") {
     Dossier dossier;
     for (const int size : {1, 1000}) dossier.find(size, finding_at(Kind::OutOfBounds, 7));
-    const Judgement judgement = judged(dossier);
-    CHECK(judgement.result.findings.at(0).case_name == "n=1");
-    REQUIRE(kinds_in(judgement.result_for_student) == "out-of-bounds");
-    CHECK(judgement.result_for_student.findings[0].case_name == "n=1000");
+    const FileResult file_result = judged(dossier);
+    CHECK(file_result.result.findings.at(0).case_name == "n=1");
+    REQUIRE(kinds_in(file_result.result_for_student) == "out-of-bounds");
+    CHECK(file_result.result_for_student.findings[0].case_name == "n=1000");
 }
 
 TEST_CASE("on the GPU a case after a hidden one could tell of it, but its time is shown") {

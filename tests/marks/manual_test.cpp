@@ -3,7 +3,7 @@
 
 #include "grader/instructor/submissions/csv.hpp"
 #include "harness/base/text.hpp"
-#include "tests/marks/sample_class.hpp"
+#include "tests/marks/fake_class.hpp"
 
 namespace cugrade {
 namespace {
@@ -11,76 +11,76 @@ namespace {
 constexpr const char* kWithWriteUp = "exercises: {add: 40}\nmanual: {write-up: 10}\n";
 
 TEST_CASE("a manual part holds the total, and then counts towards the maximum and the late penalty") {
-    SampleClass sample;
-    sample.set_policy(kWithWriteUp + std::string("deadline: 2026-10-02 12:00 Z\nlate: {penalty: 50%}"));
-    sample.set_gradebook("Student,ID,Section,Lab\nPoints Possible,,,100\nOne,1,A,\nTwo,2,A,\nThree,3,A,\nFour,4,A,\n");
+    FakeClass fake;
+    fake.set_policy(kWithWriteUp + std::string("deadline: 2026-10-02 12:00 Z\nlate: {penalty: 50%}"));
+    fake.set_gradebook("Student,ID,Section,Lab\nPoints Possible,,,100\nOne,1,A,\nTwo,2,A,\nThree,3,A,\nFour,4,A,\n");
     for (const std::string id : {"1", "2", "4"}) {
-        sample.hand_in(id, "add", passed());
-        sample.student(id).submitted_at = read_time(id == "2" ? "2026-10-02 13:00" : "2026-10-02 11:00").instant;
+        fake.hand_in(id, "add", passed());
+        fake.student(id).submitted_at = read_time(id == "2" ? "2026-10-02 13:00" : "2026-10-02 11:00").instant;
     }
-    sample.student("3").submitted = false;
-    sample.grade();
-    CHECK(read_file(sample.out("upload/canvas.csv")).ends_with("100\nThree,3,A,0\n"));
-    CHECK(sample.cell("1", "flags") == "write-up: unmarked");
-    CHECK(contains(sample.holds(), "write-up: It has no mark yet for 3 students."));
+    fake.student("3").submitted = false;
+    fake.grade();
+    CHECK(read_file(fake.out("upload/canvas.csv")).ends_with("100\nThree,3,A,0\n"));
+    CHECK(fake.cell("1", "flags") == "write-up: unmarked");
+    CHECK(contains(fake.holds(), "write-up: It has no mark yet for 3 students."));
 
-    sample.set_overrides("1,write-up,mark,8,No plot\n2,Write-up,mark,100%,\n4,write-up,excused,,Ill\n");
-    sample.grade();
-    CHECK(read_file(sample.out("upload/canvas.csv")).ends_with("One,1,A,96\nTwo,2,A,50\nThree,3,A,0\nFour,4,A,100\n"));
-    CHECK(sample.cell("1", "write-up") == "8");
-    CHECK(contains(sample.feedback("1"), "Set to 8 by the instructor: No plot"));
-    CHECK(sample.holds().empty());
+    fake.set_overrides("1,write-up,mark,8,No plot\n2,Write-up,mark,100%,\n4,write-up,excused,,Ill\n");
+    fake.grade();
+    CHECK(read_file(fake.out("upload/canvas.csv")).ends_with("One,1,A,96\nTwo,2,A,50\nThree,3,A,0\nFour,4,A,100\n"));
+    CHECK(fake.cell("1", "write-up") == "8");
+    CHECK(contains(fake.feedback("1"), "Set to 8 by the instructor: No plot"));
+    CHECK(fake.holds().empty());
 }
 
 TEST_CASE("the marking sheet is read as it was saved, and only gains rows") {
-    SampleClass sample;
-    sample.set_policy(kWithWriteUp);
-    for (const char* id : {"=a", "b", "c"}) sample.hand_in(id, "add", passed());
-    sample.student("b").group = sample.student("c").group = "Pair";
-    sample.write("out/documents/a <1>.pdf", "%PDF");
-    sample.student("=a").documents = {{sample.out("documents/a <1>.pdf"), "lab.zip/a <1>.pdf", "1"}};
-    sample.grade();
-    const fs::path sheet = sample.out("marking-sheet.csv");
+    FakeClass fake;
+    fake.set_policy(kWithWriteUp);
+    for (const char* id : {"=a", "b", "c"}) fake.hand_in(id, "add", passed());
+    fake.student("b").group = fake.student("c").group = "Pair";
+    fake.write("out/documents/a <1>.pdf", "%PDF");
+    fake.student("=a").documents = {{fake.out("documents/a <1>.pdf"), "lab.zip/a <1>.pdf", "1"}};
+    fake.grade();
+    const fs::path sheet = fake.out("marking-sheet.csv");
     CHECK(read_file(sheet) ==
           "\xef\xbb\xbfstudent,exercise,override,value,reason,out of,name,documents\n"
           "'=a,write-up,mark,,,10,,documents/a <1>.pdf\nPair,write-up,mark,,,10,Pair,\n");
-    CHECK(contains(read_file(sample.out("index.html")), R"(<a href="documents/a%20%3C1%3E.pdf")"));
+    CHECK(contains(read_file(fake.out("index.html")), R"(<a href="documents/a%20%3C1%3E.pdf")"));
 
     const std::string saved =
         "student;exercise;override;value;reason;mine\r\n'=a;write-up;mark;\"7,5\";;x\r\nPair;write-up;mark;;See "
         "me;\r\n";
     write_file(sheet, saved);
-    sample.hand_in("d", "add", passed());
-    sample.grade();
+    fake.hand_in("d", "add", passed());
+    fake.grade();
     CHECK(read_file(sheet) == saved + "d;write-up;mark;;;\r\n");
-    CHECK(sample.cell("'=a", "total") == "47.5");
-    CHECK(sample.cell("c", "total").empty());
-    CHECK(contains(sample.feedback("c"), "Comment: See me"));
+    CHECK(fake.cell("'=a", "total") == "47.5");
+    CHECK(fake.cell("c", "total").empty());
+    CHECK(contains(fake.feedback("c"), "Comment: See me"));
 
-    sample.student("=a").documents[0].sha256 = "2";
-    sample.grade();
-    CHECK(contains(sample.holds(), "=a, write-up: Their work for write-up has changed"));
+    fake.student("=a").documents[0].sha256 = "2";
+    fake.grade();
+    CHECK(contains(fake.holds(), "=a, write-up: Their work for write-up has changed"));
 }
 
 TEST_CASE("a comment changes no mark") {
-    SampleClass sample;
-    sample.hand_in_both("a", passed(), failed(4));
-    sample.set_overrides("a,copy,comment,,<b>Nearly</b>\na,,comment,,Well laid out\n");
-    sample.grade();
-    CHECK(sample.cell("a", "total") == "14");
-    CHECK(sample.cell("a", "flags").empty());
+    FakeClass fake;
+    fake.hand_in_both("a", passed(), failed(4));
+    fake.set_overrides("a,copy,comment,,<b>Nearly</b>\na,,comment,,Well laid out\n");
+    fake.grade();
+    CHECK(fake.cell("a", "total") == "14");
+    CHECK(fake.cell("a", "flags").empty());
     for (const char* comment : {"Comment: &lt;b&gt;Nearly", "Comment: Well laid out"})
-        CHECK(contains(sample.feedback("a"), comment));
+        CHECK(contains(fake.feedback("a"), comment));
 }
 
 TEST_CASE("a faulty manual part is named, with its line") {
-    SampleClass sample;
+    FakeClass fake;
     for (const auto& [parts, cause] : {std::pair("{add: 2}", "this is an exercise"),
                                        {"{total: 2}", "a column of grades.csv"},
                                        {"{plot: -1}", "must not be negative"},
                                        {"[plot]", "as in `write-up: 2`"}}) {
-        sample.set_policy(std::string("manual: ") + parts);
-        const std::string error = error_of([&] { sample.policy(); });
+        fake.set_policy(std::string("manual: ") + parts);
+        const std::string error = error_of([&] { fake.policy(); });
         CHECK_MESSAGE(contains(error, "policy.yaml:2: "), error);
         const bool names_cause = contains(error, cause);
         CHECK_MESSAGE(names_cause, error);

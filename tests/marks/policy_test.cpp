@@ -1,22 +1,22 @@
 #include <doctest/doctest.h>
 
-#include "tests/marks/sample_class.hpp"
+#include "tests/marks/fake_class.hpp"
 
 namespace cugrade {
 namespace {
 
 TEST_CASE("with no policy, every exercise counts at its spec's points") {
-    SampleClass sample;
-    CHECK(sample.policy().exercises.size() == 2);
-    CHECK(sample.policy().max_total() == 20);
-    sample.only = {"2"};
-    CHECK(sample.policy().exercises.at(0).exercise.id == "copy");
-    CHECK_FALSE(sample.policy().is_narrowed());
+    FakeClass fake;
+    CHECK(fake.policy().exercises.size() == 2);
+    CHECK(fake.policy().max_total() == 20);
+    fake.only = {"2"};
+    CHECK(fake.policy().exercises.at(0).exercise.id == "copy");
+    CHECK_FALSE(fake.policy().is_narrowed());
 }
 
 TEST_CASE("a policy gives each of its terms") {
-    SampleClass sample;
-    sample.set_policy(R"(title: Lab 1
+    FakeClass fake;
+    fake.set_policy(R"(title: Lab 1
 exercises:
   copy: 30
   01-add: {hidden: {boundaries: [{n: [77, 78]}], correctness: [{n: 512}]}}
@@ -27,7 +27,7 @@ seed: 18446744073709551615
 timing: {gpu: H100, toolkit: 12.10}
 roster: ../class/roster.csv
 gradebook: {file: moodle.csv, grade_column: Bewertung})");
-    const Policy policy = sample.policy();
+    const Policy policy = fake.policy();
     CHECK(policy.exercises.at(0).max_points == 30);
     CHECK(policy.max_total() == 40);
     CHECK(policy.exercises.at(1).hidden_cases.size() == 3);
@@ -43,20 +43,20 @@ gradebook: {file: moodle.csv, grade_column: Bewertung})");
     CHECK(policy.late.cap_percent == 40);
     CHECK(policy.seed == UINT64_MAX);
     CHECK(policy.toolkit == "12.10");
-    CHECK(policy.roster == sample.path("../class/roster.csv").lexically_normal());
-    CHECK(policy.gradebook == sample.path("moodle.csv"));
+    CHECK(policy.roster == fake.path("../class/roster.csv").lexically_normal());
+    CHECK(policy.gradebook == fake.path("moodle.csv"));
     CHECK(policy.grade_column == "Bewertung");
 
-    sample.only = {"add"};
-    CHECK(sample.policy().is_narrowed());
-    CHECK(sample.policy().max_total() == 10);
+    fake.only = {"add"};
+    CHECK(fake.policy().is_narrowed());
+    CHECK(fake.policy().max_total() == 10);
 }
 
 TEST_CASE("the digest of hidden cases follows the cases, not the points or the layout") {
-    SampleClass sample;
+    FakeClass fake;
     const auto digest = [&](const std::string& terms) {
-        sample.set_policy("exercises:\n  add:\n    " + terms);
-        return sample.policy().exercises.at(0).hidden_digest;
+        fake.set_policy("exercises:\n  add:\n    " + terms);
+        return fake.policy().exercises.at(0).hidden_digest;
     };
     const std::string first = digest("hidden: {boundaries: [{n: 7}]}");
     CHECK(digest("points: 3\n    hidden:\n      boundaries:\n        - n: 7  # prime") == first);
@@ -87,20 +87,20 @@ TEST_CASE("a fault in a policy is named, with its line") {
         {deadline + "extensions: {a: 2025-10-05}", ":3: a: this is before the deadline"},
         {"seed: 1.5", "expected a whole number"},
         {"timing: {toolkit: CUDA 13}", "expected nvcc's version"}};
-    SampleClass sample;
+    FakeClass fake;
     for (const auto& fault : faults) {
-        sample.set_policy(fault.first);
-        const std::string error = error_of([&] { sample.policy(); });
+        fake.set_policy(fault.first);
+        const std::string error = error_of([&] { fake.policy(); });
         INFO(fault.first, " gave ", error);
         CHECK(contains(error, fault.second));
     }
-    sample.write("policy.yaml", "format: 2\nnew_key: 1\n");
-    CHECK(contains(error_of([&] { sample.policy(); }), "reads only format 1"));
-    sample.write("policy.yaml", "title: Lab\n");
-    CHECK(contains(error_of([&] { sample.policy(); }), "starts with `format: 1`"));
-    sample.set_policy("exercises: [add]");
-    sample.only = {"copy"};
-    CHECK(contains(error_of([&] { sample.policy(); }), "copy was asked for, but is not listed"));
+    fake.write("policy.yaml", "format: 2\nnew_key: 1\n");
+    CHECK(contains(error_of([&] { fake.policy(); }), "reads only format 1"));
+    fake.write("policy.yaml", "title: Lab\n");
+    CHECK(contains(error_of([&] { fake.policy(); }), "starts with `format: 1`"));
+    fake.set_policy("exercises: [add]");
+    fake.only = {"copy"};
+    CHECK(contains(error_of([&] { fake.policy(); }), "copy was asked for, but is not listed"));
 }
 
 TEST_CASE("the example class's files load against the course") {

@@ -3,15 +3,15 @@
 
 #include "grader/instructor/submissions/platforms.hpp"
 #include "grader/instructor/submissions/roster.hpp"
-#include "tests/marks/sample_class.hpp"
+#include "tests/marks/fake_class.hpp"
 
 namespace cugrade {
 namespace {
 
 Policy policy_with(const std::string& keys) {
-    SampleClass sample;
-    sample.set_policy(keys);
-    return sample.policy();
+    FakeClass fake;
+    fake.set_policy(keys);
+    return fake.policy();
 }
 
 TEST_CASE("a deadline takes the offset that its zone has on that day") {
@@ -56,13 +56,13 @@ TEST_CASE("a time that is skipped or repeated, and a zone that is unknown, are e
 
 TEST_CASE("a roster's times and Blackboard's are in that zone") {
     const TimeZone berlin = TimeZone::named("Europe/Berlin");
-    const SampleClass sample;
-    sample.write("roster.csv", "id,time\ns1,2026-10-24 12:00\ns2,2026-10-25 12:00\n");
-    const std::vector<RosterRow> rows = read_roster(sample.path("roster.csv"), berlin);
+    const FakeClass fake;
+    fake.write("roster.csv", "id,time\ns1,2026-10-24 12:00\ns2,2026-10-25 12:00\n");
+    const std::vector<RosterRow> rows = read_roster(fake.path("roster.csv"), berlin);
     CHECK(iso_time(rows.at(0).student.submitted_at.value_or(0)) == "2026-10-24T10:00:00Z");
     CHECK(iso_time(rows.at(1).student.submitted_at.value_or(0)) == "2026-10-25T11:00:00Z");
-    sample.write("roster.csv", "id,time\ns1,2026-10-25 02:30\n");
-    CHECK(contains(error_of([&] { read_roster(sample.path("roster.csv"), berlin); }), "comes twice"));
+    fake.write("roster.csv", "id,time\ns1,2026-10-25 02:30\n");
+    CHECK(contains(error_of([&] { read_roster(fake.path("roster.csv"), berlin); }), "comes twice"));
 
     std::vector<fs::path> entries = {"Lab_s1_attempt_2026-10-25-02-30-00_add.cu"};
     const std::vector<Upload> uploads = take_blackboard_uploads(entries, berlin);

@@ -101,12 +101,12 @@ int grade(const GradeOptions& options) {
     effort.run = judge_all(grading, submissions.answers(), options, std::move(cards), cores);
 
     std::optional<Progress> progress(std::in_place, "Writing the marks", 1);
-    const Judgements judgement_of = [&](const Student& student, const Exercise& exercise, const HandedIn& file) {
+    const ResultLookup result_of = [&](const Student& student, const Exercise& exercise, const HandedIn& file) {
         return submissions.assess(student, exercise, file);
     };
-    ClassMarks marks = mark_class(grading.policy(), overrides, std::move(intake), judgement_of, options.out);
-    const std::string summary = publish(marks, options.out, [&](const StudentMarks& student, const auto& judgements) {
-        write_result(grading, student, judgements);
+    ClassMarks marks = mark_class(grading.policy(), overrides, std::move(intake), result_of, options.out);
+    const std::string summary = publish(marks, options.out, [&](const StudentMarks& student, const auto& file_results) {
+        write_result(grading, student, file_results);
     });
     remove_former_students(out.results(), marks.students);
     submissions.record_as_published();

@@ -20,7 +20,7 @@ std::string front_program() {
 }
 
 ExerciseResult judge_afresh(const GradingRun& grading, const PreparedExercise& prepared, const fs::path& file) {
-    if (const std::optional<Judgement> on_sight = judge_on_sight(prepared, grading.policy(), file))
+    if (const std::optional<FileResult> on_sight = judge_on_sight(prepared, grading.policy(), file))
         return on_sight->result;
     const LocalGpus cards = find_gpus(grading);
     if (!cards.cards.empty()) ::setenv(kVisibleDevices, cards.cards[0].visible_as.c_str(), 1);

@@ -33,20 +33,20 @@ void place_in(const fs::path& file, ExerciseResult& result) {
     }
 }
 
-Judgement assessment_of(const GradingRun& grading, const PreparedExercise& prepared, const Student& student,
-                        const Mark& mark, std::optional<Judgement> judgement) {
+FileResult assessment_of(const GradingRun& grading, const PreparedExercise& prepared, const Student& student,
+                         const Mark& mark, std::optional<FileResult> file_result) {
     const std::string& id = prepared.exercise.id;
-    if (judgement) {
-        place_in(student.files.at(id).file.lexically_proximate(grading.settings().out.root), judgement->result);
-        return std::move(*judgement);
+    if (file_result) {
+        place_in(student.files.at(id).file.lexically_proximate(grading.settings().out.root), file_result->result);
+        return std::move(*file_result);
     }
     if (mark.state != Mark::State::Flagged) return {bare_result(prepared, Verdict::Todo)};
-    Judgement undecided{bare_result(prepared, Verdict::Error)};
+    FileResult undecided{bare_result(prepared, Verdict::Error)};
     undecided.result.error = "it is not clear which file was handed in for this exercise";
     return undecided;
 }
 
-ReportJson provenance_json(const PreparedExercise& prepared, const Student& student, const Judgement& assessment) {
+ReportJson provenance_json(const PreparedExercise& prepared, const Student& student, const FileResult& assessment) {
     const auto found = student.files.find(prepared.exercise.id);
     const HandedIn handed_in = found != student.files.end() ? found->second : HandedIn{};
     return {{"source", json_text(handed_in.origin)},
@@ -61,13 +61,13 @@ ReportJson provenance_json(const PreparedExercise& prepared, const Student& stud
 }  // namespace
 
 void write_result(const GradingRun& grading, const StudentMarks& marks,
-                  const std::vector<std::optional<Judgement>>& judgements) {
+                  const std::vector<std::optional<FileResult>>& file_results) {
     const Student& student = marks.student;
     std::vector<ExerciseResult> results;
     std::vector<ReportJson> additions;
     for (const PreparedExercise& prepared : grading.exercises()) {
         const Mark& mark = marks.marks.at(results.size());
-        const Judgement assessment = assessment_of(grading, prepared, student, mark, judgements.at(results.size()));
+        const FileResult assessment = assessment_of(grading, prepared, student, mark, file_results.at(results.size()));
         additions.push_back(provenance_json(prepared, student, assessment));
         additions.back()["mark"] = mark_json(mark);
         results.push_back(assessment.result);

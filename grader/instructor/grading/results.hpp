@@ -7,7 +7,7 @@ namespace cugrade {
 
 // results/STUDENT.json, from what a StudentWriter is given.
 void write_result(const GradingRun& grading, const StudentMarks& marks,
-                  const std::vector<std::optional<Judgement>>& judgements);
+                  const std::vector<std::optional<FileResult>>& file_results);
 void remove_former_students(const fs::path& folder, const std::vector<StudentMarks>& students);
 
 struct Effort {

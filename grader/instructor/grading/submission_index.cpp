@@ -78,12 +78,12 @@ std::vector<Answer> SubmissionIndex::answers() const {
     return answers;
 }
 
-Judgement SubmissionIndex::assess(const Student& student, const Exercise& exercise, const HandedIn& file) const {
+FileResult SubmissionIndex::assess(const Student& student, const Exercise& exercise, const HandedIn& file) const {
     const PreparedExercise& prepared = grading_.exercise(exercise.name);
     const auto& [answer, runs, whose] = seats_.at({exercise.name, file.file});
     Attempt attempt;
     if (runs) attempt = attempts_.find(answer).value_or(Attempt{.error = "it has not been run"});
-    const std::optional<Judgement> on_sight =
+    const std::optional<FileResult> on_sight =
         runs ? std::nullopt : judge_on_sight(prepared, grading_.policy(), file.file);
     const Evidence& evidence = attempt.evidence;
     const bool used_gpu = !evidence.gpu_name.empty();
@@ -101,7 +101,7 @@ Judgement SubmissionIndex::assess(const Student& student, const Exercise& exerci
         const std::lock_guard lock(mutex_);
         stamps_[answer.key] = attempt.stamp;
     }
-    Judgement assessment = on_sight ? *on_sight : judge_attempt(prepared, grading_.policy(), attempt);
+    FileResult assessment = on_sight ? *on_sight : judge_attempt(prepared, grading_.policy(), attempt);
     assessment.device = device;
     assessment.cause = cause;
     const BackendChoice backend = grading_.settings().backend;

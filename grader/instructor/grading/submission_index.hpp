@@ -18,7 +18,7 @@ public:
     std::vector<Answer> answers() const;
 
     // Reads the evidence anew each time, so that memory does not grow with the class. Safe in several threads.
-    Judgement assess(const Student& student, const Exercise& exercise, const HandedIn& file) const;
+    FileResult assess(const Student& student, const Exercise& exercise, const HandedIn& file) const;
 
     // Call it once the marks are out. Later causes of change are relative to this run.
     void record_as_published() const;

@@ -49,7 +49,7 @@ void set_times_aside(Evidence& evidence, const std::string& why) {
     }
 }
 
-Judgement with_students_copy(const Policy& policy, ExerciseResult result, ExerciseResult for_student) {
+FileResult with_students_copy(const Policy& policy, ExerciseResult result, ExerciseResult for_student) {
     if (policy.seed) for_student.seed = 0;
     // It may name the instructor's files, or a hidden case.
     if (!for_student.error.empty()) for_student.error = "cugrade could not judge this file, through no fault of yours.";
@@ -62,7 +62,7 @@ ExerciseResult bare_result(const PreparedExercise& prepared, Verdict verdict) {
     return named(prepared, {.verdict = verdict});
 }
 
-std::optional<Judgement> judge_on_sight(const PreparedExercise& prepared, const Policy& policy, const fs::path& file) {
+std::optional<FileResult> judge_on_sight(const PreparedExercise& prepared, const Policy& policy, const fs::path& file) {
     if (std::optional<Finding> finding = find_no_code(file)) {
         finding->where.file = kShownFile;
         return judge_attempt(prepared, policy, {.evidence = {prepared.cases, {*finding}}});
@@ -71,7 +71,7 @@ std::optional<Judgement> judge_on_sight(const PreparedExercise& prepared, const 
     return with_students_copy(policy, bare_result(prepared, Verdict::Todo), bare_result(prepared, Verdict::Todo));
 }
 
-Judgement judge_attempt(const PreparedExercise& prepared, const Policy& policy, Attempt attempt) {
+FileResult judge_attempt(const PreparedExercise& prepared, const Policy& policy, Attempt attempt) {
     if (may_be_chance(attempt))
         attempt.error =
             "it ran out of time or was killed, but not twice in the same case, so the machine may be at fault";

@@ -8,10 +8,10 @@
 namespace cugrade {
 
 // For a file that needs no running: the untouched stub, an empty file, or one that is not text.
-std::optional<Judgement> judge_on_sight(const PreparedExercise& prepared, const Policy& policy, const fs::path& file);
+std::optional<FileResult> judge_on_sight(const PreparedExercise& prepared, const Policy& policy, const fs::path& file);
 
 // Fills in the two results.
-Judgement judge_attempt(const PreparedExercise& prepared, const Policy& policy, Attempt attempt);
+FileResult judge_attempt(const PreparedExercise& prepared, const Policy& policy, Attempt attempt);
 
 // A result with no file behind it.
 ExerciseResult bare_result(const PreparedExercise& prepared, Verdict verdict);

@@ -77,8 +77,8 @@ void add_up_exercises(StudentMarks& student, const Policy& policy) {
 double charge_lateness(StudentMarks& student, const Lateness& lateness, double earlier_total) {
     const double in_full = rounded_points(*student.total * lateness.percent / 100);
     student.late_penalty = std::min(in_full, std::max(0.0, rounded_points(*student.total - earlier_total)));
-    student.is_penalty_cut = student.late_penalty < in_full;
-    if (student.is_penalty_cut) {
+    student.is_penalty_reduced = student.late_penalty < in_full;
+    if (student.is_penalty_reduced) {
         student.notes.push_back(fmt::format("The penalty is {} rather than {}, since earlier work had earned {}.",
                                             points_text(student.late_penalty), points_text(in_full),
                                             points_text(earlier_total)));

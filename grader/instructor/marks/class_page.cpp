@@ -46,7 +46,7 @@ void add_attention(const std::vector<Notice>& notices, std::string& html) {
     if (notices.empty()) html += "<p class=\"pass\">Nothing. Every total is complete.</p>\n";
     for (const NoticeGroup& group : group_notices(notices)) {
         html += fmt::format("<details{}><summary class=\"{}\">{} <b>{}</b></summary><ul>\n",
-                            group.notices.size() <= kShortList ? " open" : "", group.holds_up_marks ? "flagged" : "",
+                            group.notices.size() <= kShortList ? " open" : "", group.needs_action ? "flagged" : "",
                             html_text(group.heading), group.notices.size());
         for (const Notice* notice : group.notices) {
             const std::string subject = html_text(subject_of(*notice));

@@ -68,7 +68,7 @@ std::string overview_html(const StudentMarks& marked, const Policy& policy) {
 }
 
 std::string part_html(const ClassMarks& marks, const StudentMarks& marked, size_t index,
-                      const std::optional<Judgement>& judgement) {
+                      const std::optional<FileResult>& file_result) {
     const MarkedPart part = marks.policy.part(index);
     const Mark& mark = marked.marks[index];
     std::string html = fmt::format(
@@ -81,9 +81,9 @@ std::string part_html(const ClassMarks& marks, const StudentMarks& marked, size_
     if (mark.state == Mark::State::Flagged)
         html += "<p>This could not be graded automatically. That is not a zero: your instructor will look at it.</p>\n";
     if (mark.state == Mark::State::Missing) html += "<p class=\"faint\">No file was found for this exercise.</p>\n";
-    if (judgement) {
-        html += result_html(judgement->result_for_student, marked.student.files.at(assigned.exercise.id).file, assigned,
-                            marks.policy);
+    if (file_result) {
+        html += result_html(file_result->result_for_student, marked.student.files.at(assigned.exercise.id).file,
+                            assigned, marks.policy);
     }
     return html + "</section>\n";
 }
@@ -97,20 +97,20 @@ void write_feedback_pages(const ClassMarks& marks, const fs::path& folder, const
     fs::create_directories(folder / "feedback");
     for (const StudentMarks& marked : marks.students)
         written.insert(fs::path(feedback_path(marked.student)).filename());
-    in_parallel(marks.students.size(), kMostJudgementsAtOnce, [&](size_t student) {
+    in_parallel(marks.students.size(), kMostResultsAtOnce, [&](size_t student) {
         const StudentMarks& marked = marks.students[student];
         Page page{.title = marks.policy.title + ": feedback",
                   .body = overview_html(marked, marks.policy),
                   .styles = kFeedbackPageCss};
-        std::vector<std::optional<Judgement>> judgements(marked.marks.size());
-        for (size_t index = 0; index < judgements.size(); ++index) {
+        std::vector<std::optional<FileResult>> file_results(marked.marks.size());
+        for (size_t index = 0; index < file_results.size(); ++index) {
             if (marked.marks[index].verdict) {
                 const Exercise& exercise = marks.policy.exercises[index].exercise;
-                judgements[index] = marks.judgement_of(marked.student, exercise, marked.student.files.at(exercise.id));
+                file_results[index] = marks.result_of(marked.student, exercise, marked.student.files.at(exercise.id));
             }
-            page.body += part_html(marks, marked, index, judgements[index]);
+            page.body += part_html(marks, marked, index, file_results[index]);
         }
-        if (also_write) also_write(marked, judgements);
+        if (also_write) also_write(marked, file_results);
         write_file(folder / feedback_path(marked.student), html_page(page));
     });
     std::vector<fs::path> stale;

@@ -20,7 +20,7 @@
 namespace cugrade {
 namespace {
 
-// As much of a judgement as the marks and the history need.
+// As much of a result as the marks and the history need.
 struct Gist {
     Mark mark;
     double share = 0;  // Of the exercise's points.
@@ -40,8 +40,8 @@ public:
         std::vector<StudentMarks>& students = marks_.students;
         for (const StudentMarks& marked : students) history_.marks.try_emplace(marked.student.id);
         std::vector<std::vector<Gist>> gists(students.size());
-        // Judgements are slow to read, so several cores fetch them.
-        in_parallel(students.size(), kMostJudgementsAtOnce,
+        // Results are slow to read, so several cores fetch them.
+        in_parallel(students.size(), kMostResultsAtOnce,
                     [&](size_t place) { gists[place] = mark_parts(students[place]); });
         const ClassDoubts doubts(marks_, book_);
         for (size_t place = 0; place < students.size(); ++place)
@@ -57,10 +57,10 @@ public:
 private:
     Gist gist_of(const Student& student, size_t part, const HandedIn& file) const {
         const AssignedExercise& assigned = policy_.exercises[part];
-        const Judgement judgement = marks_.judgement_of(student, assigned.exercise, file);
-        const ExerciseResult& result = judgement.result;
-        Gist gist{mark_of(result, assigned, policy_), shares_of(result, assigned, policy_).earned, judgement.cause};
-        if (result.verdict == Verdict::Error) gist.mark.problem += "\nTo see it again: " + judgement.reproduce;
+        const FileResult file_result = marks_.result_of(student, assigned.exercise, file);
+        const ExerciseResult& result = file_result.result;
+        Gist gist{mark_of(result, assigned, policy_), shares_of(result, assigned, policy_).earned, file_result.cause};
+        if (result.verdict == Verdict::Error) gist.mark.problem += "\nTo see it again: " + file_result.reproduce;
         gist.grounds = {{Ground::File, short_digest({file.sha256})},
                         {Ground::Spec, spec_digests_[part]},
                         {Ground::HiddenCases, short_digest({assigned.hidden_digest})},
@@ -136,7 +136,7 @@ private:
         const double total_to_keep = past.total_to_keep();
         StudentMarks trial = marked;
         add_up(trial, policy_, lateness, decisions, total_to_keep);
-        if (trial.is_penalty_cut) consider_all(past.doubts_about_kept_total());
+        if (trial.is_penalty_reduced) consider_all(past.doubts_about_kept_total());
         if (trial.total && trial.is_complete() && ruling == nullptr) {
             if (const auto doubt = doubts.about_cell(marked.student, *trial.total, past.gradebook_shares()))
                 consider_all({*doubt});
@@ -176,8 +176,8 @@ std::string Mark::text() const {
 std::string StudentMarks::total_text() const { return total ? points_text(*total) : excused ? "excused" : "flagged"; }
 
 ClassMarks mark_class(const Policy& policy, const std::vector<Override>& overrides, Intake intake,
-                      const Judgements& judgement_of, const fs::path& folder) {
-    ClassMarks marks{.policy = policy, .judgement_of = judgement_of};
+                      const ResultLookup& result_of, const fs::path& folder) {
+    ClassMarks marks{.policy = policy, .result_of = result_of};
     History history = load_history(folder);
     follow_new_names(history, intake.students);
     if (policy.has_title) history.title = policy.title;

@@ -9,7 +9,7 @@
 namespace cugrade {
 
 // What the judging made of one student's file.
-struct Judgement {
+struct FileResult {
     ExerciseResult result;              // In the spec's points.
     ExerciseResult result_for_student;  // With all that hidden cases would give away taken out.
     std::string reproduce;              // A shell command that gives this result again.
@@ -19,8 +19,8 @@ struct Judgement {
 
 // Asked for one of the student's files or another reading's, and more than once, so that no one need hold every result.
 // Several threads may ask at once.
-using Judgements = std::function<Judgement(const Student&, const Exercise&, const HandedIn&)>;
-constexpr size_t kMostJudgementsAtOnce = 8;
+using ResultLookup = std::function<FileResult(const Student&, const Exercise&, const HandedIn&)>;
+constexpr size_t kMostResultsAtOnce = 8;
 
 struct Mark {
     enum class State : uint8_t {
@@ -58,7 +58,7 @@ struct StudentMarks {
     double unmeasured = 0;
     bool is_held = false;  // An assumption could change the total.
     bool late = false;
-    bool is_penalty_cut = false;  // To keep what an earlier submission earned.
+    bool is_penalty_reduced = false;  // To keep what an earlier submission earned.
     bool excused = false;
     std::vector<std::string> notes;  // Lateness, and overrides of the whole with their reasons. Students see them.
 
@@ -66,9 +66,9 @@ struct StudentMarks {
     std::string total_text() const;  // Likewise.
 };
 
-// Is shown each student's judgements while they are in memory: one for each exercise, but none where there is no file.
+// Is shown each student's results while they are in memory: one for each exercise, but none where there is no file.
 // Several threads call it at once.
-using StudentWriter = std::function<void(const StudentMarks&, const std::vector<std::optional<Judgement>>&)>;
+using StudentWriter = std::function<void(const StudentMarks&, const std::vector<std::optional<FileResult>>&)>;
 
 // A line of a regrade's list.
 struct Change {
@@ -82,7 +82,7 @@ struct Change {
 
 struct ClassMarks {
     Policy policy;
-    Judgements judgement_of;
+    ResultLookup result_of;
     std::vector<StudentMarks> students;
     std::vector<Notice> notices;
     std::vector<Change> changes;  // Of every regrade so far.
@@ -93,6 +93,6 @@ std::string points_text(double points);  // 7.5
 
 // Reads and rewrites `folder`/history.json, which holds what regrades need. Call it once all is judged.
 ClassMarks mark_class(const Policy& policy, const std::vector<Override>& overrides, Intake intake,
-                      const Judgements& judgement_of, const fs::path& folder);
+                      const ResultLookup& result_of, const fs::path& folder);
 
 }  // namespace cugrade

@@ -16,7 +16,7 @@ namespace {
 struct NoticeKind {
     std::string_view kind;
     std::string_view heading;
-    bool holds_up_marks;
+    bool needs_action;
 };
 
 constexpr std::string_view kHolds = "holds";
@@ -154,8 +154,8 @@ void flag_identical_files(ClassMarks& marks) {
 
 std::vector<NoticeGroup> group_notices(const std::vector<Notice>& notices) {
     std::vector<NoticeGroup> groups;
-    for (const auto& [kind, heading, holds_up_marks] : kNoticeKinds)
-        groups.push_back({std::string(kind), std::string(heading), holds_up_marks});
+    for (const auto& [kind, heading, needs_action] : kNoticeKinds)
+        groups.push_back({std::string(kind), std::string(heading), needs_action});
     for (const Notice& notice : notices) {
         auto group = std::find_if(groups.begin(), groups.end(), [&](const NoticeGroup& candidate) {
             return candidate.kind == (notice.holds ? kHolds : notice.kind);

@@ -14,7 +14,7 @@ void flag_identical_files(ClassMarks& marks);
 struct NoticeGroup {
     std::string kind;
     std::string heading;
-    bool holds_up_marks = false;  // Until it is dealt with, some total is absent or incomplete.
+    bool needs_action = false;  // Until it is dealt with, some total is absent or incomplete.
     std::vector<const Notice*> notices;
 };
 

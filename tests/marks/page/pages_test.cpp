@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "tests/marks/sample_class.hpp"
+#include "tests/marks/fake_class.hpp"
 #include "tests/support/browser.hpp"
 
 namespace cugrade {
@@ -23,15 +23,15 @@ Json texts_of(Browser& browser, const std::string& selector) {
 void press_on(Browser& browser, const std::string& selector) { browser.click(browser.centre_of(selector)); }
 
 TEST_CASE("the class's page sorts, filters and sums up") {
-    SampleClass sample;
-    sample.hand_in_both("s1", passed(1.2), failed(2));
-    sample.hand_in_both("s2", failed(6), unjudged());
-    sample.hand_in_both("s10", failed(3, Kind::DataRace), failed(6.5));
-    sample.hand_in_both("s3", failed(7), passed());
-    sample.hand_in_both("s4", passed(0.8), passed());
-    sample.grade();
+    FakeClass fake;
+    fake.hand_in_both("s1", passed(1.2), failed(2));
+    fake.hand_in_both("s2", failed(6), unjudged());
+    fake.hand_in_both("s10", failed(3, Kind::DataRace), failed(6.5));
+    fake.hand_in_both("s3", failed(7), passed());
+    fake.hand_in_both("s4", passed(0.8), passed());
+    fake.grade();
     Browser& browser = shared_browser();
-    browser.open(sample.out("index.html"));
+    browser.open(fake.out("index.html"));
     CHECK(texts_of(browser, "#figures b") == "5|14.62|14.5|1");
     CHECK(texts_of(browser, "#distribution b") == "||||1||1||1|1");
     CHECK(texts_of(browser, ".exercise:first-child .mistake > *") == "out-of-bounds|2|data-race|1");
@@ -58,12 +58,12 @@ TEST_CASE("the class's page sorts, filters and sums up") {
 }
 
 TEST_CASE("a large class is drawn a part at a time, and sorted whole") {
-    SampleClass sample;
+    FakeClass fake;
     for (int number = 0; number < 250; ++number)
-        sample.hand_in(fmt::format("s{:03}", number), "add", failed(number * 0.02));
-    sample.grade();
+        fake.hand_in(fmt::format("s{:03}", number), "add", failed(number * 0.02));
+    fake.grade();
     Browser& browser = shared_browser();
-    browser.open(sample.out("index.html"));
+    browser.open(fake.out("index.html"));
     CHECK(texts_of(browser, "#count") == "Showing 100 of 250.");
     for (int press = 0; press < 2; ++press) press_on(browser, "#students th:nth-child(3) button");
     CHECK(shown_column(browser, 0).get<std::string>().starts_with("s249 s248"));
@@ -73,20 +73,20 @@ TEST_CASE("a large class is drawn a part at a time, and sorted whole") {
 }
 
 TEST_CASE("what users wrote stays text on both pages, and a student's link leads to their page") {
-    SampleClass sample;
+    FakeClass fake;
     const std::string id = "a #1?<b>&é";
     ExerciseResult result = failed(4);
     Finding& finding = result.findings[0];
     finding.message = finding.title = finding.hint = result.printed = result.compiler_warnings = kMarkup;
-    sample.set_policy("title: " + Json(kMarkup).dump());
-    sample.hand_in(id, "add", failed(5));
-    sample.student(id).name = sample.student(id).group = kMarkup;
-    sample.grade();
-    sample.hand_in(id, "add", result, std::string("int x;\n") + kMarkup + "\xff\nint y;\n");
-    sample.intake_notices = {{kMarkup, id, "", kMarkup}};
-    sample.grade();
-    sample.set_overrides(id + ",add,points,1,<img src=x>\n" + id + ",,points,1,<img src=x>\n");
-    sample.grade();
+    fake.set_policy("title: " + Json(kMarkup).dump());
+    fake.hand_in(id, "add", failed(5));
+    fake.student(id).name = fake.student(id).group = kMarkup;
+    fake.grade();
+    fake.hand_in(id, "add", result, std::string("int x;\n") + kMarkup + "\xff\nint y;\n");
+    fake.intake_notices = {{kMarkup, id, "", kMarkup}};
+    fake.grade();
+    fake.set_overrides(id + ",add,points,1,<img src=x>\n" + id + ",,points,1,<img src=x>\n");
+    fake.grade();
 
     Browser& browser = shared_browser();
     const auto check_is_inert = [&] {
@@ -94,7 +94,7 @@ TEST_CASE("what users wrote stays text on both pages, and a student's link leads
         CHECK(texts_of(browser, "h1") == kMarkup);
         CHECK(browser.problems().empty());
     };
-    browser.open(sample.out("index.html"));
+    browser.open(fake.out("index.html"));
     check_is_inert();
     CHECK(shown_column(browser, 0) == id);
     CHECK(texts_of(browser, "#regrade tbody tr:first-child td:first-child") == id);

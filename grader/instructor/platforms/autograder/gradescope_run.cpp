@@ -95,13 +95,13 @@ std::string text_beside(const fs::path& file, ExerciseResult result) {
 GradescopeTest judged_test(const GradingRun& grading, const AssignedExercise& assigned, const Student& student,
                            const SubmissionIndex& submissions) {
     const HandedIn& handed_in = student.files.at(assigned.exercise.id);
-    const Judgement judgement = submissions.assess(student, assigned.exercise, handed_in);
+    const FileResult file_result = submissions.assess(student, assigned.exercise, handed_in);
     const auto text_of = [&](const ExerciseResult& result) {
         return fmt::format("Graded {}\n{}\n{}", printable(handed_in.origin), doubts_about(assigned.exercise, student),
                            text_beside(handed_in.file, weighted(result, assigned, grading.policy())));
     };
-    print(stdout, fmt::format("\n== {}\n{}", assigned.exercise.name, text_of(judgement.result)));
-    return {judgement.result_for_student, text_of(judgement.result_for_student)};
+    print(stdout, fmt::format("\n== {}\n{}", assigned.exercise.name, text_of(file_result.result)));
+    return {file_result.result_for_student, text_of(file_result.result_for_student)};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "tests/marks/sample_class.hpp"
+#include "tests/marks/fake_class.hpp"
 
 #include "grader/instructor/marks/earlier_runs.hpp"
 #include "grader/instructor/marks/notices.hpp"
@@ -9,7 +9,7 @@
 namespace cugrade {
 namespace {
 
-constexpr std::string_view kSampleSpec = R"(
+constexpr std::string_view kFakeSpec = R"(
 arguments:
   - {name: a, type: float, role: input, shape: [n]}
   - {name: c, type: float, role: output, shape: [n]}
@@ -55,55 +55,54 @@ ExerciseResult failed(double score, Kind kind) {
 
 ExerciseResult unjudged() { return {.file = "kernel.cu", .max_score = 10, .error = "the worker died"}; }
 
-SampleClass::SampleClass() {
+FakeClass::FakeClass() {
     for (const std::string name : {"01-add", "02-copy"}) {
-        write("course/exercises/" + name + "/spec.yaml",
-              "format: 1\ntitle: Exercise " + name + std::string(kSampleSpec));
+        write("course/exercises/" + name + "/spec.yaml", "format: 1\ntitle: Exercise " + name + std::string(kFakeSpec));
         write("course/exercises/" + name + "/.stub.cu", "// The stub\nvoid solve() {}\n");
         write("course/solutions/" + name + "/kernel.cu", "// The solution\n");
     }
 }
 
-void SampleClass::set_policy(const std::string& keys) {
+void FakeClass::set_policy(const std::string& keys) {
     write("policy.yaml", "format: 1\n" + keys + "\n");
     has_policy_ = true;
 }
 
-void SampleClass::set_overrides(const std::string& rows) {
+void FakeClass::set_overrides(const std::string& rows) {
     write_file(overrides_ = path("overrides.csv"), "student,exercise,override,value,reason\n" + rows);
 }
 
-void SampleClass::set_gradebook(const std::string& text) { write_file(gradebook_ = path("gradebook.csv"), text); }
+void FakeClass::set_gradebook(const std::string& text) { write_file(gradebook_ = path("gradebook.csv"), text); }
 
-Policy SampleClass::policy() const {
+Policy FakeClass::policy() const {
     Policy policy = load_policy(has_policy_ ? path("policy.yaml") : "", Course(path("course")), only);
     if (!overrides_.empty()) policy.overrides = overrides_;
     if (!gradebook_.empty()) policy.gradebook = gradebook_;
     return policy;
 }
 
-void SampleClass::hand_in(const std::string& id, const std::string& exercise, const ExerciseResult& result,
-                          std::string source) {
+void FakeClass::hand_in(const std::string& id, const std::string& exercise, const ExerciseResult& result,
+                        std::string source) {
     if (source.empty()) source = "// " + exercise + " " + sha256(id) + "\nc[i] = a[i];\n";
     const fs::path file = path("staging") / id / exercise / "kernel.cu";
     write_file(file, source);
     student(id).files[exercise] = {file, exercise + ".cu", sha256(source)};
-    Judgement& judgement = judgements[source] = {result, result, "cugrade grade --reproduce " + id};
-    judgement.result.id = judgement.result_for_student.id = exercise;
+    FileResult& file_result = file_results[source] = {result, result, "cugrade grade --reproduce " + id};
+    file_result.result.id = file_result.result_for_student.id = exercise;
 }
 
-HandedIn SampleClass::other_file(const std::string& name, const ExerciseResult& result) {
+HandedIn FakeClass::other_file(const std::string& name, const ExerciseResult& result) {
     write("other/" + name + "/kernel.cu", name);
-    judgements[name] = {result, result};
+    file_results[name] = {result, result};
     return {path("other") / name / "kernel.cu", name, sha256(name)};
 }
 
-void SampleClass::hand_in_both(const std::string& id, const ExerciseResult& add, const ExerciseResult& copy) {
+void FakeClass::hand_in_both(const std::string& id, const ExerciseResult& add, const ExerciseResult& copy) {
     hand_in(id, "add", add);
     hand_in(id, "copy", copy);
 }
 
-void SampleClass::mark() {
+void FakeClass::mark() {
     const Policy terms = policy();
     check_publishing(terms, out());
     std::vector<Override> overrides = load_overrides(terms, Course(path("course")), out());
@@ -111,18 +110,18 @@ void SampleClass::mark() {
     for (const auto& entry : students) intake.students.push_back(entry.second);
     add_former_students(load_history(out()), overrides, intake);
     use_replacements(overrides, intake, path("staging"));
-    const auto judgement_of = [this](const Student&, const Exercise&, const HandedIn& file) {
-        return judgements.at(read_file(file.file));
+    const auto result_of = [this](const Student&, const Exercise&, const HandedIn& file) {
+        return file_results.at(read_file(file.file));
     };
-    marks = mark_class(terms, overrides, std::move(intake), judgement_of, out());
+    marks = mark_class(terms, overrides, std::move(intake), result_of, out());
 }
 
-std::string SampleClass::grade() {
+std::string FakeClass::grade() {
     mark();
     return publish(marks, out());
 }
 
-std::string SampleClass::cell(const std::string& id, const std::string& column) const {
+std::string FakeClass::cell(const std::string& id, const std::string& column) const {
     const Csv csv = read_csv(out("grades.csv"));
     for (const CsvRow& row : csv.rows) {
         if (row.cell(0) == id) return row.cells.at(csv.rows[0].column({column}).value_or(row.cells.size()));
@@ -130,7 +129,7 @@ std::string SampleClass::cell(const std::string& id, const std::string& column) 
     throw Error("grades.csv has no row for " + id);
 }
 
-std::string SampleClass::notices(const std::string& kind) const {
+std::string FakeClass::notices(const std::string& kind) const {
     std::string text;
     for (const Notice& notice : marks.notices) {
         if (notice.kind == kind) text += subject_of(notice) + ": " + notice.message + "\n";
@@ -138,7 +137,7 @@ std::string SampleClass::notices(const std::string& kind) const {
     return text;
 }
 
-std::string SampleClass::holds() const {
+std::string FakeClass::holds() const {
     std::string text;
     for (const Notice& notice : marks.notices) {
         if (notice.holds) text += subject_of(notice) + ": " + notice.message + "\n";

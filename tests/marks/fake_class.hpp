@@ -16,9 +16,9 @@ ExerciseResult failed(double score, Kind kind = Kind::OutOfBounds);
 ExerciseResult unjudged();
 Assumption unsure_file(const std::string& exercise);
 
-class SampleClass {
+class FakeClass {
 public:
-    SampleClass();
+    FakeClass();
 
     fs::path path(const std::string& name) const { return folder_.path() / name; }
     fs::path out(const std::string& name = "") const { return path("out") / name; }
@@ -50,7 +50,7 @@ public:
     std::map<std::string, Student> students;
     std::vector<Notice> intake_notices;
     std::vector<std::string> only;
-    std::map<std::string, Judgement> judgements;  // By the source's text.
+    std::map<std::string, FileResult> file_results;  // By the source's text.
     ClassMarks marks;
 
 private:
