@@ -21,7 +21,7 @@ file(COPY ${BUILD}/cugrade DESTINATION ${stage}/build)
 file(COPY ${helpers} ${BUILD}/lib/cugrade/harness DESTINATION ${support})
 execute_process(COMMAND ${STRIP} ${stage}/build/cugrade ${support}/cugrade-confine ${support}/cugrade-worker
     COMMAND_ERROR_IS_FATAL ANY)
-cugrade_bundle_libraries(${support} "yaml-cpp|fmt|seccomp|uchardet|crypto" ${BUILD}/cugrade ${helpers})
+cugrade_bundle_libraries(${support} "yaml-cpp|fmt|seccomp|uchardet|pugixml|crypto" ${BUILD}/cugrade ${helpers})
 
 file(COPY ${SOURCE}/LICENSE ${SOURCE}/NOTICE DESTINATION ${kit})
 file(COPY ${SOURCE}/scripts/ DESTINATION ${kit}/scripts PATTERN lint* EXCLUDE PATTERN demo EXCLUDE

@@ -31,7 +31,8 @@ list(TRANSFORM helper_programs PREPEND ${CUGRADE_SUPPORT_DIR}/ OUTPUT_VARIABLE b
 install(CODE "
     include([[${PROJECT_SOURCE_DIR}/cmake/BundleLibraries.cmake]])
     cugrade_bundle_libraries(\"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/cugrade\"
-        yaml-cpp|fmt|seccomp|uchardet|utf8proc [[${PROJECT_BINARY_DIR}/cugrade;${built_programs}]])")
+        yaml-cpp|fmt|seccomp|uchardet|pugixml|utf8proc|date-tz|cmark-gfm
+        [[${PROJECT_BINARY_DIR}/cugrade;${built_programs}]])")
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)

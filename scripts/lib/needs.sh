@@ -15,9 +15,17 @@ nlohmann-json|has_header nlohmann/json.hpp|nlohmann-json3-dev|nlohmann_json
 libseccomp|has_header seccomp.h|libseccomp-dev|libseccomp
 OpenSSL|has_header openssl/evp.h|libssl-dev|openssl=3
 uchardet|has_header uchardet/uchardet.h|libuchardet-dev|uchardet
+pugixml|has_header pugixml.hpp|libpugixml-dev|pugixml
 libarchive|has_header archive.h|libarchive-dev|libarchive
 utf8proc|has_header utf8proc.h|libutf8proc-dev|libutf8proc
+date|has_header date/tz.h|libhowardhinnant-date-dev|howardhinnant_date
+cmark-gfm|has_header cmark-gfm.h|libcmark-gfm-dev|cmark-gfm
 doctest|has_header doctest/doctest.h|doctest-dev|doctest'
+
+# Debian 12 lacks inja. It is only headers, so it gets a folder of its own, without its dependencies. In .deps/tools it
+# would bring conda-forge's libstdc++, which every program would then need.
+readonly INJA_FOLDER=.deps/inja
+readonly INJA_PACKAGE=(--no-deps inja=3.5)
 
 readonly OLDEST_CMAKE=3.22
 readonly OLDEST_NVCC=12
@@ -46,11 +54,15 @@ has_header() {
 #endif"
 }
 
-# is_needed NAME GOAL. Each goal needs what those before it do: handout, product, instructor, tests.
+has_inja() { [[ -f $INJA_FOLDER/include/inja/inja.hpp ]] || has_header inja/inja.hpp; }
+
+# is_needed NAME GOAL. Each goal needs what those before it do: handout, product, autograder, instructor, tests.
+# An autograder runs a cugrade-instructor that was built elsewhere.
 is_needed() {
     case $1 in
         g++) true ;;
-        libarchive | utf8proc) [[ $2 == instructor || $2 == tests ]] ;;
+        libarchive | utf8proc | date | cmark-gfm) [[ $2 != handout && $2 != product ]] ;;
+        inja) [[ $2 == instructor || $2 == tests ]] ;;
         doctest) [[ $2 == tests ]] ;;
         *) [[ $2 != handout ]] ;;
     esac

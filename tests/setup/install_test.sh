@@ -50,13 +50,38 @@ test_doctest_is_for_the_tests_only() {
     has "$(commands)" doctest-dev
 }
 
-test_students_do_not_need_libarchive() {
+test_students_need_pugixml_but_no_library_of_the_instructors() {
     given root
+    with micromamba
+    without_header pugixml.hpp libpugixml-dev
     without_header archive.h libarchive-dev
+    without_header date libhowardhinnant-date-dev
+    without_header cmark-gfm.h libcmark-gfm-dev
+    without_header inja
     run 0 "${setup[@]}" product
-    same "$(commands)" ""
+    has "$output" "needs: pugixml."
+    run 0 "${setup[@]}" autograder
+    has "$output" "needs: libarchive, date, cmark-gfm."
+    lacks "$(commands)" micromamba
+}
+
+test_inja_comes_alone_from_conda_and_the_rest_still_from_apt() {
+    given root
+    with micromamba
+    without_header inja
+    without_fmt
     run 0 "${setup[@]}" instructor
-    has "$(commands)" libarchive-dev
+    has "$(commands)" "libfmt-dev*create --yes --prefix $PWD/.deps/inja*--no-deps inja=3.5"
+    same "$(ls .deps)" inja
+    run 0 "${setup[@]}" instructor
+    same "$output" ""
+}
+
+test_without_conda_inja_is_named_as_missing() {
+    given root
+    without_header inja
+    run 2 "${setup[@]}" instructor
+    has "$output" "Still missing: inja.*micromamba"
 }
 
 test_a_compiler_that_cannot_link_statically_is_missing() {

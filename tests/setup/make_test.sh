@@ -70,7 +70,7 @@ test_the_tests_reuse_the_product_and_their_failure_is_shown() {
     lacks "$output" main.cpp
     touch passes
     run 0 make test
-    same "$(sort -u set-up.log)" $'classroom\ntests'
+    same "$(sort -u set-up.log)" $'instructor\ntests'
 }
 
 test_nothing_is_built_if_set_up_fails() {

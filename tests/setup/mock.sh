@@ -15,6 +15,7 @@ install() {
             micromamba) add_program "$MACHINE/bin" micromamba ;;
             cmake) add_program "${prefix:-$MACHINE}/bin" cmake ;;
             gxx*) mkdir -p "$prefix/lib/gcc/target/14" && echo "-rpath $prefix/lib" >"$prefix/lib/gcc/target/14/specs" ;;
+            inja=*) mkdir -p "$prefix/include/inja" && echo >"$prefix/include/inja/inja.hpp" ;;
             cuda-version=*) echo "${package#*=}" >"$MACHINE/facts/cuda" ;;
             cuda-nvcc) add_program "$prefix/bin" nvcc ;;
         esac

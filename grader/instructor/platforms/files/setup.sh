@@ -13,13 +13,16 @@ source scripts/lib/conda.sh
 source scripts/lib/micromamba.sh
 source scripts/lib/needs.sh
 
-if ! has_nvcc && ! find_conda >/dev/null; then
+install_conda() {
+    find_conda >/dev/null && return
     apt_install curl ca-certificates
     micromamba_commands /usr/local/bin | bash -e
-fi
+}
+
+has_nvcc || install_conda
 # A deadline may name its zone.
 [[ -d /usr/share/zoneinfo/Europe ]] || apt_install tzdata
-bash scripts/setup instructor
+bash scripts/setup autograder
 
 # The packed programs save minutes. Where they do not run, the kit's sources are built.
 export CMAKE_BUILD_PARALLEL_LEVEL=2
@@ -29,7 +32,8 @@ if [[ ! -e CMakeLists.txt ]]; then
     build/cugrade autograder --help &>/dev/null || { rm linux-*.tar.gz && bash scripts/unpack; }
 fi
 if [[ -e CMakeLists.txt ]]; then
-    cmake --build build --target cugrade-instructor
+    has_inja || install_conda
+    scripts/build
 fi
 
 # This fills the cache with what every submission needs, and a broken image fails now rather than for students.
