@@ -30,11 +30,11 @@ cugrade_embed(cugrade_pictures check_script ${scripts})
 
 add_subdirectory(instructor)
 
-cugrade_library(cli cli USES cugrade_student cugrade_pictures cugrade_author cugrade_handout cugrade_platforms)
+cugrade_library(cli cli USES cugrade_student cugrade_pictures cugrade_author cugrade_handout)
 cugrade_program(cugrade cli/main.cpp ${PROJECT_BINARY_DIR} cugrade_cli)
 add_dependencies(cugrade cugrade-confine cugrade-worker)
 
 if(TARGET cugrade_grading)
-    cugrade_program(cugrade-instructor cli/instructor_main.cpp ${CUGRADE_SUPPORT_DIR} cugrade_autograder)
+    cugrade_program(cugrade-instructor cli/instructor_main.cpp ${CUGRADE_SUPPORT_DIR} cugrade_platforms)
     add_dependencies(cugrade-instructor cugrade)
 endif()

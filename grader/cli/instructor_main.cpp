@@ -2,7 +2,7 @@
 #include "grader/instructor/grading/grade.hpp"
 #include "grader/instructor/grading/slurm_task.hpp"
 #include "grader/instructor/grading/step.hpp"
-#include "grader/instructor/platforms/autograder/autograder.hpp"
+#include "grader/instructor/platforms/autograder.hpp"
 
 int main(int count, char** words) {
     using namespace cugrade;

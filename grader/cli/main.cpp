@@ -5,7 +5,7 @@
 
 #include "grader/cli/commands.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/instructor/platforms/classroom50.hpp"
+#include "grader/student/classroom50.hpp"
 
 namespace cugrade {
 namespace {

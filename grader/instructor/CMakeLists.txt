@@ -13,7 +13,6 @@ find_library(CMARK_LIBRARY cmark-gfm REQUIRED)
 cugrade_library(policy policy USES cugrade_judge date::date-tz)
 cugrade_library(handout handout USES cugrade_policy ${CMARK_LIBRARY})
 target_include_directories(cugrade_handout SYSTEM PRIVATE ${CMARK_INCLUDE_DIR})
-cugrade_library(platforms platforms USES cugrade_console cugrade_policy)
 
 # Only `cugrade grade` needs these libraries, so a student builds without them.
 find_package(LibArchive)
@@ -43,7 +42,7 @@ target_compile_definitions(cugrade_grading PRIVATE CUGRADE_VERSION="${PROJECT_VE
 # Reading evidence is most of the work that one core does alone.
 set_source_files_properties(grading/evidence_store.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
-cugrade_library(autograder platforms/autograder USES cugrade_platforms cugrade_grading cugrade_handout)
-cugrade_embed(cugrade_autograder gradescope_setup platforms/files/setup.sh)
-cugrade_embed(cugrade_autograder gradescope_entry platforms/files/run_autograder)
-cugrade_embed(cugrade_autograder classroom50_entry platforms/files/autograder.py)
+cugrade_library(platforms platforms USES cugrade_grading cugrade_handout)
+cugrade_embed(cugrade_platforms gradescope_setup platforms/files/setup.sh)
+cugrade_embed(cugrade_platforms gradescope_entry platforms/files/run_autograder)
+cugrade_embed(cugrade_platforms classroom50_entry platforms/files/autograder.py)

@@ -95,7 +95,7 @@ Mark mark_of(const ExerciseResult& result, const AssignedExercise& assigned, con
         mark.problem = problem_of(result);
         return mark;
     }
-    const Shares shares = shares_of(result, assigned, policy);
+    const Shares shares = shares_of(result, assigned.spec, policy.timing_counts);
     mark.points = rounded_points(shares.earned * assigned.max_points);
     // Rounded one by one, the two could come to more than the exercise is worth.
     const double both = rounded_points((shares.earned + shares.unmeasured) * assigned.max_points);

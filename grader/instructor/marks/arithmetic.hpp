@@ -4,7 +4,7 @@
 #include "grader/instructor/marks/decisions.hpp"
 #include "grader/instructor/marks/lateness.hpp"
 #include "grader/instructor/marks/marks.hpp"
-#include "grader/instructor/policy/shares.hpp"
+#include "grader/judge/weights.hpp"
 
 namespace cugrade {
 

@@ -14,8 +14,8 @@
 #include "grader/instructor/marks/holds.hpp"
 #include "grader/instructor/marks/notices.hpp"
 #include "grader/instructor/marks/student_history.hpp"
-#include "grader/instructor/policy/shares.hpp"
 #include "grader/instructor/submissions/csv.hpp"
+#include "grader/judge/weights.hpp"
 
 namespace cugrade {
 namespace {
@@ -59,7 +59,8 @@ private:
         const AssignedExercise& assigned = policy_.exercises[part];
         const FileResult file_result = marks_.result_of(student, assigned.exercise, file);
         const ExerciseResult& result = file_result.result;
-        Gist gist{mark_of(result, assigned, policy_), shares_of(result, assigned, policy_).earned, file_result.cause};
+        Gist gist{mark_of(result, assigned, policy_), shares_of(result, assigned.spec, policy_.timing_counts).earned,
+                  file_result.cause};
         if (result.verdict == Verdict::Error) gist.mark.problem += "\nTo see it again: " + file_result.reproduce;
         gist.grounds = {{Ground::File, short_digest({file.sha256})},
                         {Ground::Spec, spec_digests_[part]},

@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "grader/instructor/policy/sections.hpp"
+#include "grader/judge/weights.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -94,9 +95,7 @@ double Policy::max_total() const {
     return total;
 }
 
-double Policy::counted_points(const Spec& spec) const {
-    return spec.max_score() - (spec.timing && !timing_counts ? spec.timing->points : 0);
-}
+double Policy::counted_points(const Spec& spec) const { return cugrade::counted_points(spec, timing_counts); }
 
 Policy load_policy(const fs::path& file, const Course& course, const std::vector<std::string>& only) {
     Policy policy{.file = file, .title = "CUDA exercises", .names_exercises = !only.empty()};

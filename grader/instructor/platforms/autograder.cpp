@@ -1,11 +1,11 @@
-#include "grader/instructor/platforms/autograder/autograder.hpp"
+#include "grader/instructor/platforms/autograder.hpp"
 
 #include <fmt/core.h>
 
 #include "grader/console/common_options.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/instructor/platforms/autograder/gradescope_run.hpp"
-#include "grader/instructor/platforms/autograder/packing.hpp"
+#include "grader/instructor/platforms/gradescope_run.hpp"
+#include "grader/instructor/platforms/packing.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 

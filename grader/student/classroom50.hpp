@@ -6,8 +6,8 @@
 
 namespace cugrade {
 
-// In the bundle: a policy with the weights and nothing secret.
-constexpr const char* kBundlePolicy = "points.yaml";
+// In the bundle: each exercise's points, and whether timing counts.
+constexpr const char* kBundleWeights = "points.yaml";
 
 struct WholePoints {
     long score = 0;

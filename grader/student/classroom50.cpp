@@ -1,12 +1,16 @@
-#include "grader/instructor/platforms/classroom50.hpp"
+#include "grader/student/classroom50.hpp"
+
+#include <fmt/chrono.h>
 
 #include <algorithm>
 #include <ctime>
 
 #include "grader/console/github_step.hpp"
 #include "grader/console/parallel.hpp"
-#include "grader/instructor/platforms/weighted.hpp"
+#include "grader/course/spec/field.hpp"
+#include "grader/judge/deductions.hpp"
 #include "grader/judge/judge.hpp"
+#include "grader/judge/weights.hpp"
 #include "grader/report/json_report.hpp"
 #include "grader/report/markdown_report.hpp"
 #include "harness/base/environment.hpp"
@@ -38,7 +42,7 @@ ReportJson submission_json() {
             {"commit", commit},
             {"release", runners_variable("RELEASE_URL")},
             {"review", printable(variable_or("REVIEW_URL", commit))},
-            {"datetime", iso_time(std::time(nullptr))}};
+            {"datetime", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))}};
 }
 
 ReportJson scores_json(const std::vector<ExerciseResult>& results) {
@@ -59,12 +63,15 @@ ReportJson scores_json(const std::vector<ExerciseResult>& results) {
     return {{"score", total.score}, {"max-score", total.max_score}, {"tests", tests}};
 }
 
-std::vector<ExerciseResult> examine_checkout(const Policy& policy) {
-    const Judge judge({.backend = policy.timing_counts ? BackendChoice::Auto : BackendChoice::Simulator});
-    std::vector<ExerciseResult> results(policy.exercises.size());
+std::vector<ExerciseResult> check_checkout(const Course& bundle) {
+    const Field terms = read_yaml(bundle.root() / kBundleWeights);
+    if (terms.at("format").number() != 1) terms.at("format").fail("this was written by a newer cugrade.");
+    const std::vector<Field>& weights = terms.at("exercises").children;
+    const bool timing_counts = terms.at("timing").at("counted").flag();
+    const Judge judge({.backend = timing_counts ? BackendChoice::Auto : BackendChoice::Simulator});
+    std::vector<ExerciseResult> results(weights.size());
     check_in_parallel(results.size(), [&](size_t index) {
-        const AssignedExercise& assigned = policy.exercises[index];
-        const Exercise& exercise = assigned.exercise;
+        const Exercise& exercise = bundle.find(weights[index].key);
         const fs::path file = fs::path("exercises") / exercise.name / "kernel.cu";
         ExerciseResult result{.id = exercise.id, .name = exercise.name, .file = file, .verdict = Verdict::Fail};
         std::error_code absent;
@@ -77,7 +84,7 @@ std::vector<ExerciseResult> examine_checkout(const Policy& policy) {
         } else {
             result = judge.check(exercise, file);
         }
-        results[index] = weighted(result, assigned, policy);
+        results[index] = weighted(result, load_spec(exercise.spec()), weights[index].number(), timing_counts);
     });
     return results;
 }
@@ -87,8 +94,7 @@ int grade_checkout(const Classroom50Options& options) {
     // The checkout may have brought one of its own.
     fs::remove_all("result.json");
     ReportJson report = submission_json();
-    const Course course(options.bundle);
-    const std::vector<ExerciseResult> results = examine_checkout(load_policy(course.root() / kBundlePolicy, course));
+    const std::vector<ExerciseResult> results = check_checkout(Course(options.bundle));
     // The format has no mark for "not judged", and a zero would blame the student. So that is the runner's error.
     const bool is_complete = std::none_of(
         results.begin(), results.end(), [](const ExerciseResult& result) { return result.verdict == Verdict::Error; });

@@ -1,4 +1,4 @@
-#include "grader/instructor/platforms/autograder/packing.hpp"
+#include "grader/instructor/platforms/packing.hpp"
 
 #include <fmt/core.h>
 
@@ -13,9 +13,9 @@
 #include "grader/instructor/handout/rehearsal.hpp"
 #include "grader/instructor/marks/marks.hpp"
 #include "grader/instructor/marks/zip.hpp"
-#include "grader/instructor/platforms/classroom50.hpp"
 #include "grader/judge/judge.hpp"
 #include "grader/report/json_report.hpp"
+#include "grader/student/classroom50.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/sandbox/scratch.hpp"
@@ -120,7 +120,7 @@ std::vector<std::string> pack_for_classroom50(const Course& course, const Policy
         return top != "exercises" && top != kKitFolder;
     });
     files["autograder.py"] = kClassroom50Entry;
-    files[kBundlePolicy] = weights_only(policy);
+    files[kBundleWeights] = weights_only(policy);
     size_t bytes = 0;
     for (const auto& [name, content] : files) bytes += content.size();
 

@@ -1,4 +1,4 @@
-#include "grader/instructor/platforms/autograder/gradescope_run.hpp"
+#include "grader/instructor/platforms/gradescope_run.hpp"
 
 #include <fmt/core.h>
 
@@ -8,12 +8,12 @@
 #include "grader/instructor/grading/local_run.hpp"
 #include "grader/instructor/grading/submission_index.hpp"
 #include "grader/instructor/grading/verdicts.hpp"
-#include "grader/instructor/platforms/autograder/gradescope_lateness.hpp"
-#include "grader/instructor/platforms/autograder/gradescope_results.hpp"
-#include "grader/instructor/platforms/autograder/packing.hpp"
-#include "grader/instructor/platforms/weighted.hpp"
+#include "grader/instructor/platforms/gradescope_lateness.hpp"
+#include "grader/instructor/platforms/gradescope_results.hpp"
+#include "grader/instructor/platforms/packing.hpp"
 #include "grader/instructor/submissions/choice.hpp"
 #include "grader/instructor/submissions/staging.hpp"
+#include "grader/judge/weights.hpp"
 #include "grader/report/exercise_text.hpp"
 #include "harness/base/text.hpp"
 #include "harness/sandbox/layers.hpp"
@@ -98,7 +98,8 @@ GradescopeTest judged_test(const GradingRun& grading, const AssignedExercise& as
     const FileResult file_result = submissions.assess(student, assigned.exercise, handed_in);
     const auto text_of = [&](const ExerciseResult& result) {
         return fmt::format("Graded {}\n{}\n{}", printable(handed_in.origin), doubts_about(assigned.exercise, student),
-                           text_beside(handed_in.file, weighted(result, assigned, grading.policy())));
+                           text_beside(handed_in.file, weighted(result, assigned.spec, assigned.max_points,
+                                                                grading.policy().timing_counts)));
     };
     print(stdout, fmt::format("\n== {}\n{}", assigned.exercise.name, text_of(file_result.result)));
     return {file_result.result_for_student, text_of(file_result.result_for_student)};

@@ -1,4 +1,4 @@
-#include "grader/instructor/platforms/autograder/gradescope_lateness.hpp"
+#include "grader/instructor/platforms/gradescope_lateness.hpp"
 
 #include <nlohmann/json.hpp>
 
