@@ -13,6 +13,7 @@ cugrade_library(judge judge USES cugrade_course)
 find_package(pugixml REQUIRED)
 cugrade_library(report report USES cugrade_judge pugixml::pugixml)
 cugrade_embed(cugrade_report base_styles report/base.css)
+cugrade_embed(cugrade_report page_frame report/page.html)
 cugrade_library(console console USES cugrade_report CLI11::CLI11)
 target_compile_definitions(cugrade_console PRIVATE CUGRADE_VERSION="${PROJECT_VERSION}")
 
@@ -23,6 +24,7 @@ cugrade_embed(cugrade_student debug_element_header ${PROJECT_SOURCE_DIR}/harness
 cugrade_embed(cugrade_student debug_serial_header ${PROJECT_SOURCE_DIR}/harness/plan/serial_calls.hpp)
 
 cugrade_library(pictures student/pictures USES cugrade_console)
+cugrade_embed(cugrade_pictures check_body student/pictures/page/body.html)
 cugrade_embed(cugrade_pictures check_styles student/pictures/page/page.css)
 set(scripts elements run focus grid memory threads inspector warp races images source explorer verdict page)
 list(TRANSFORM scripts REPLACE ".+" "student/pictures/page/\\0.js")

@@ -7,7 +7,7 @@
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/course/final_grading.hpp"
-#include "grader/report/junit_report.hpp"
+#include "grader/report/report.hpp"
 #include "grader/student/pictures/pictures.hpp"
 #include "harness/base/error.hpp"
 #include "harness/sandbox/process.hpp"

@@ -7,8 +7,7 @@
 #include <array>
 
 #include "grader/console/terminal.hpp"
-#include "grader/report/github_report.hpp"
-#include "grader/report/markdown_report.hpp"
+#include "grader/report/report.hpp"
 #include "harness/base/descriptor.hpp"
 #include "harness/base/environment.hpp"
 #include "harness/base/error.hpp"

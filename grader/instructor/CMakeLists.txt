@@ -29,6 +29,8 @@ target_include_directories(cugrade_submissions SYSTEM PRIVATE ${UTF8PROC_INCLUDE
 cugrade_library(marks marks USES cugrade_submissions cugrade_console)
 find_path(INJA_INCLUDE_DIR inja/inja.hpp HINTS ${PROJECT_SOURCE_DIR}/.deps/inja/include REQUIRED)
 target_include_directories(cugrade_marks SYSTEM PRIVATE ${INJA_INCLUDE_DIR})
+# inja is slow to compile, and unoptimised it is slow to render a large class.
+set_source_files_properties(marks/templates.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_UNITY_BUILD_INCLUSION ON)
 # templates/class_page.css becomes kClassPageCss, in embedded/class_page_css.hpp.
 file(GLOB templates CONFIGURE_DEPENDS marks/templates/*)
 foreach(template ${templates})

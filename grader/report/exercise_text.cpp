@@ -16,6 +16,18 @@ std::string exercise_text(ExerciseResult result) {
     return clipped(fmt::format("{}\n{}", kNoVerdict, why), kLongestText);
 }
 
+std::string score_text(const ExerciseResult& result) {
+    return fmt::format("{:g}/{:g}", result.score, result.max_score - result.unmeasured);
+}
+
+std::map<std::string, double> unmeasured_by_reason(const std::vector<ExerciseResult>& results) {
+    std::map<std::string, double> points;
+    for (const ExerciseResult& result : results) {
+        if (result.unmeasured > 0) points[result.why_unmeasured] += result.unmeasured;
+    }
+    return points;
+}
+
 std::string unmeasured_text(const ExerciseResult& result) {
     return fmt::format("{:g} {} unmeasured, neither given nor lost: {}.", result.unmeasured,
                        result.unmeasured == 1 ? "point is" : "points are", printable(result.why_unmeasured));

@@ -1,4 +1,4 @@
-// One exercise's report, for services that show each apart and limit its size.
+// The pieces of an exercise's report that several formats share.
 #pragma once
 
 #include "grader/judge/result.hpp"
@@ -7,8 +7,13 @@ namespace cugrade {
 
 constexpr std::string_view kNoVerdict = "cugrade could not judge this. That is not a failure of your code.";
 
-// Printable, without colour, and of 16 KiB at most.
+// The whole report of one exercise: printable, without colour, and of 16 KiB at most, since services limit its size.
 std::string exercise_text(ExerciseResult result);
+
+// "7/8": the score, of the points that were measured.
+std::string score_text(const ExerciseResult& result);
+
+std::map<std::string, double> unmeasured_by_reason(const std::vector<ExerciseResult>& results);
 
 // "3 points are unmeasured, neither given nor lost: there is no GPU."
 std::string unmeasured_text(const ExerciseResult& result);

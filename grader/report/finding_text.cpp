@@ -26,23 +26,18 @@ std::string quoted_line(const SourceLine& where) {
                        line.size() > kLongestQuote ? "…" : "");
 }
 
-std::string title_of(const Finding& finding) {
-    const std::string title = finding.title.empty() ? std::string(name_of(finding.kind)) : finding.title;
-    return finding.severity == Severity::Warning ? "warning: " + title : title;
-}
-
 }  // namespace
 
-std::string inked(std::string_view text, Ink ink, TextStyle style) {
-    return style.colour ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(ink), text) : std::string(text);
+std::string coloured(std::string_view text, Colour colour, TextStyle style) {
+    return style.colour ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text) : std::string(text);
 }
 
 std::string verdict_mark(std::optional<Verdict> verdict, TextStyle style) {
-    constexpr std::pair<const char*, Ink> kMarks[] = {
-        {"✓", Ink::Green}, {"~", Ink::Yellow}, {"✗", Ink::Red}, {"·", Ink::Faint}, {"!", Ink::Red}};
+    constexpr std::pair<const char*, Colour> kMarks[] = {
+        {"✓", Colour::Green}, {"~", Colour::Yellow}, {"✗", Colour::Red}, {"·", Colour::Faint}, {"!", Colour::Red}};
     if (!verdict) return "?";
-    const auto [mark, ink] = kMarks[static_cast<size_t>(*verdict)];
-    return inked(mark, ink, style);
+    const auto [mark, colour] = kMarks[static_cast<size_t>(*verdict)];
+    return coloured(mark, colour, style);
 }
 
 std::string progress_strip(const std::vector<std::optional<Verdict>>& verdicts, TextStyle style) {
@@ -64,8 +59,8 @@ std::string case_text(const std::string& case_name) {
 }
 
 std::string finding_text(const Finding& finding, TextStyle style) {
-    std::string text = "  " + inked(printable(title_of(finding)),
-                                    finding.severity == Severity::Error ? Ink::Bold : Ink::Yellow, style);
+    std::string text = "  " + coloured(printable(finding_title(finding)),
+                                       finding.severity == Severity::Error ? Colour::Bold : Colour::Yellow, style);
     if (!finding.case_name.empty()) text += ", with " + case_text(finding.case_name);
     text += '\n';
     if (finding.where.line != 0) {
@@ -90,14 +85,18 @@ bool is_news(const std::vector<Finding>& findings, size_t index) {
     return leads(findings[index - 1], findings[index]) && !is_effect;
 }
 
+std::string finding_title(const Finding& finding) {
+    const std::string title = finding.title.empty() ? std::string(name_of(finding.kind)) : finding.title;
+    return finding.severity == Severity::Warning ? "warning: " + title : title;
+}
+
 std::string finding_summary(const Finding& finding) {
-    return title_of(finding) + (finding.where.line != 0 ? fmt::format(" (line {})", finding.where.line) : "");
+    return finding_title(finding) + (finding.where.line != 0 ? fmt::format(" (line {})", finding.where.line) : "");
 }
 
 std::string text_findings(const std::vector<Finding>& findings, TextStyle style) {
     std::string text;
-    for (const Finding& finding : findings) {
-        Finding named = finding;
+    for (Finding named : findings) {
         if (!named.title.empty() && !named.title.starts_with(name_of(named.kind)))
             named.title = fmt::format("{}: {}", name_of(named.kind), named.title);
         text += "\n" + finding_text(named, style);

@@ -4,9 +4,9 @@
 
 namespace cugrade {
 
-enum class Ink : uint8_t { Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33 };
+enum class Colour : uint8_t { Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33 };
 
-std::string inked(std::string_view text, Ink ink, TextStyle style);
+std::string coloured(std::string_view text, Colour colour, TextStyle style);
 
 // One character, which reads without colour too. With no verdict, it has not been checked as it stands.
 std::string verdict_mark(std::optional<Verdict> verdict, TextStyle style);
@@ -28,7 +28,7 @@ std::string finding_text(const Finding& finding, TextStyle style);
 // Whether one of a result's findings tells something new: it is the first of its kind, and no mere effect of another.
 bool is_news(const std::vector<Finding>& findings, size_t index);
 
-// A line, for those that do not lead.
-std::string finding_summary(const Finding& finding);
+std::string finding_title(const Finding& finding);    // "out-of-bounds read", "warning: leak"
+std::string finding_summary(const Finding& finding);  // The title and the line number.
 
 }  // namespace cugrade

@@ -1,8 +1,6 @@
-#include "grader/report/github_report.hpp"
-
+// What GitHub Actions reads from a step's output.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 
 #include "grader/report/exercise_text.hpp"
@@ -57,39 +55,34 @@ Annotation annotation_of(const ExerciseResult& result, const Finding& finding) {
             finding.where.file.empty() ? SourceLine{result.file} : finding.where};
 }
 
-void add_leading(const ExerciseResult& result, std::vector<Annotation>& annotations) {
-    if (!result.findings.empty()) {
-        annotations.push_back(annotation_of(result, result.findings[0]));
-    } else if (result.verdict == Verdict::Error) {
-        annotations.push_back({"warning", result.name + ": could not be judged", exercise_text(result)});
-    }
-}
-
-// One of each further kind. Those with no line are mostly effects, and the log has them.
-void add_further(const ExerciseResult& result, std::vector<Annotation>& annotations) {
-    for (size_t index = 1; index < result.findings.size(); ++index) {
-        const Finding& finding = result.findings[index];
-        if (finding.where.line > 0 && leads(result.findings[index - 1], finding))
-            annotations.push_back(annotation_of(result, finding));
-    }
-}
-
 std::vector<Annotation> annotations_of(const std::vector<ExerciseResult>& results, bool strict) {
+    std::vector<Annotation> annotations;
+    // Where the limit is reached, a warning beside a pass must not push out the news that something was not judged.
+    for (const bool is_judged : {false, true}) {
+        for (const ExerciseResult& result : results) {
+            if ((result.verdict != Verdict::Error) != is_judged) continue;
+            if (!result.findings.empty()) {
+                annotations.push_back(annotation_of(result, result.findings[0]));
+            } else if (!is_judged) {
+                annotations.push_back({"warning", result.name + ": could not be judged", exercise_text(result)});
+            }
+        }
+    }
     std::vector<std::string> to_do;
-    std::map<std::string, double> unmeasured;
     for (const ExerciseResult& result : results) {
         if (result.verdict == Verdict::Todo) to_do.push_back(result.name);
-        if (result.unmeasured > 0) unmeasured[result.why_unmeasured] += result.unmeasured;
     }
-    std::vector<Annotation> annotations;
-    for (const ExerciseResult& result : results) add_leading(result, annotations);
-    // Where the limit bites, a warning beside a pass must not crowd out the news that something was not judged.
-    std::stable_partition(annotations.begin(), annotations.end(),
-                          [](const Annotation& annotation) { return annotation.message.starts_with(kNoVerdict); });
     if (!to_do.empty()) annotations.push_back({strict ? "error" : "notice", "Still to do", join(to_do, ", ")});
-    for (const auto& [why, points] : unmeasured)
+    for (const auto& [why, points] : unmeasured_by_reason(results))
         annotations.push_back({"notice", "Unmeasured", unmeasured_text({.unmeasured = points, .why_unmeasured = why})});
-    for (const ExerciseResult& result : results) add_further(result, annotations);
+    // One finding of each further kind. Those with no line are mostly effects, and the log has them.
+    for (const ExerciseResult& result : results) {
+        for (size_t index = 1; index < result.findings.size(); ++index) {
+            const Finding& finding = result.findings[index];
+            if (finding.where.line > 0 && leads(result.findings[index - 1], finding))
+                annotations.push_back(annotation_of(result, finding));
+        }
+    }
     return annotations;
 }
 

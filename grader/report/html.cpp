@@ -8,6 +8,7 @@
 #include <cctype>
 
 #include "embedded/base_styles.hpp"
+#include "embedded/page_frame.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -16,10 +17,10 @@ namespace {
 const unsigned char* as_octets(std::string_view bytes) { return reinterpret_cast<const unsigned char*>(bytes.data()); }
 
 std::string script_source(std::string_view script) {
-    if (script.empty()) return "'none'";
+    if (script.empty()) return "none";
     std::array<char, SHA256_DIGEST_LENGTH> digest{};
     SHA256(as_octets(script), script.size(), reinterpret_cast<unsigned char*>(digest.data()));
-    return fmt::format("'sha256-{}'", base64({digest.data(), digest.size()}));
+    return "sha256-" + base64({digest.data(), digest.size()});
 }
 
 }  // namespace
@@ -45,11 +46,19 @@ std::string html_link(std::string_view path) {
     return link;
 }
 
-std::string html_data(std::string_view id, std::string_view json) {
-    std::string html = fmt::format(R"(<script type="application/json" id="{}">)", html_text(id));
-    // JSON has a < only inside a string, and without one nothing can end the element or start a comment.
-    for (const char letter : json) html += letter == '<' ? "\\u003c" : std::string_view(&letter, 1);
-    return html + "</script>\n";
+// JSON has a < only inside a string, and without one nothing can end the element or start a comment.
+std::string html_json(std::string_view json) { return replace_all(json, "<", "\\u003c"); }
+
+std::string fill_in(std::string_view pattern, const std::map<std::string_view, std::string_view>& values) {
+    std::string text;
+    while (contains(pattern, "@")) {
+        text += before(pattern, "@");
+        pattern = after(pattern, "@");
+        const auto value = values.find(before(pattern, "@"));
+        text += value == values.end() ? "@" : value->second;
+        if (value != values.end()) pattern = after(pattern, "@");
+    }
+    return text += pattern;
 }
 
 std::string base64(std::string_view bytes) {
@@ -61,30 +70,15 @@ std::string base64(std::string_view bytes) {
 
 std::string html_page(const Page& page) {
     // A browser drops these before it takes the script's digest, and a checkout on Windows may have added them.
-    std::string script(page.script);
-    std::erase(script, '\r');
-    const std::string policy = fmt::format(
-        "default-src 'none'; script-src {}; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
-        "form-action 'none'",
-        script_source(script));
-    const std::string head = fmt::format(R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{}</title>
-<style>
-{}{}</style>
-</head>
-<body>
-)",
-                                         policy, html_text(page.title), kBaseStyles, page.styles);
-    const std::string tail = (script.empty() ? "" : "<script>" + script + "</script>\n") + "</body>\n</html>\n";
-    std::string html;
-    html.reserve(head.size() + page.body.size() + tail.size());
-    html.append(head).append(page.body).append(tail);
-    return html;
+    const std::string script = replace_all(page.script, "\r", "");
+    std::string frame(kPageFrame);
+    if (script.empty()) frame = replace_all(frame, "<script>@SCRIPT@</script>", "");
+    return fill_in(frame, {{"SCRIPT_SOURCE", script_source(script)},
+                           {"TITLE", html_text(page.title)},
+                           {"BASE_STYLES", kBaseStyles},
+                           {"STYLES", page.styles},
+                           {"BODY", page.body},
+                           {"SCRIPT", script}});
 }
 
 }  // namespace cugrade

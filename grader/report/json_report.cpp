@@ -85,18 +85,18 @@ Json exercise_json(const ExerciseResult& result) {
             {"printed", printable(result.printed)}};
 }
 
-Json counts_json(const Counts& counts) {
-    Json entry = Json::object();
-    for (const auto& [name, field] : kCountFields) entry[name] = counts.*field;
-    return entry;
-}
-
 }  // namespace
 
 Json json_number(double value, double scale) {
     const double rounded = std::round(value * scale) / scale;
     return rounded == std::floor(rounded) && std::abs(rounded) < 1e15 ? Json(static_cast<int64_t>(rounded))
                                                                       : Json(rounded);
+}
+
+Json counts_json(const Counts& counts) {
+    Json entry = Json::object();
+    for (const auto& [name, field] : kCountFields) entry[name] = counts.*field;
+    return entry;
 }
 
 Json json_text(const std::string& text) { return text.empty() ? Json() : Json(printable(text)); }

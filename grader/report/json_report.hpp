@@ -15,5 +15,6 @@ ReportJson report_json(const std::vector<ExerciseResult>& results);
 ReportJson json_number(double value, double scale = 100);
 // Null if it is empty.
 ReportJson json_text(const std::string& text);
+ReportJson counts_json(const Counts& counts);
 
 }  // namespace cugrade

@@ -1,79 +1,69 @@
-#include "grader/report/junit_report.hpp"
-
-#include <fmt/core.h>
-
-#include <algorithm>
+#include <pugixml.hpp>
+#include <sstream>
 
 #include "grader/report/exercise_text.hpp"
 #include "grader/report/finding_text.hpp"
-#include "grader/report/html.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
 
-struct TestCase {
-    std::string_view name;     // The same on every run, since merge requests compare by it.
-    std::string_view element;  // "failure", "error", "skipped", or "system-out" for a pass.
-    std::string message;
-    std::string text;  // GitLab shows only this.
-};
-
 // U+FFFE and U+FFFF are valid UTF-8, but XML forbids them.
-std::string xml_text(std::string_view text) {
-    return replace_all(replace_all(html_text(text), "\xef\xbf\xbe", "\\ufffe"), "\xef\xbf\xbf", "\\uffff");
+std::string xml_characters(std::string_view text) {
+    return replace_all(replace_all(printable(text), "\xef\xbf\xbe", "\\ufffe"), "\xef\xbf\xbf", "\\uffff");
 }
 
-TestCase verdict_case(const ExerciseResult& result, bool strict) {
-    TestCase test{"check", "failure", std::string(name_of(result.verdict)), exercise_text(result)};
-    if (result.verdict == Verdict::Pass) {
-        test.element = "system-out";
-    } else if (result.verdict == Verdict::Error) {
-        test.element = "error";
-        test.message = kNoVerdict;
-    } else if (result.verdict == Verdict::Todo) {
-        if (!strict) test.element = "skipped";
-    } else if (!result.findings.empty()) {
-        test.message = finding_summary(result.findings[0]);
-    }
-    return test;
-}
-
-std::string case_xml(const ExerciseResult& result, const TestCase& test) {
+// The name is the same on every run, since merge requests compare by it. GitLab shows only the text, not the message.
+void add_test_case(pugi::xml_node suite, const ExerciseResult& result, const char* name, const char* outcome,
+                   std::string_view message, std::string_view text) {
     constexpr size_t kLongestMessage = 200;
-    const std::string message = test.element == "system-out"
-                                    ? ""
-                                    : fmt::format(" message=\"{}\"", xml_text(clipped(test.message, kLongestMessage)));
-    return fmt::format(
-        "    <testcase classname=\"{0}\" name=\"{1}\" file=\"{2}\">\n      <{3}{4}>{5}</{3}>\n    </testcase>\n",
-        xml_text(result.name), test.name, xml_text(result.file), test.element, message, xml_text(test.text));
+    pugi::xml_node test = suite.append_child("testcase");
+    test.append_attribute("classname") = xml_characters(result.name).c_str();
+    test.append_attribute("name") = name;
+    test.append_attribute("file") = xml_characters(result.file).c_str();
+    pugi::xml_node details = test.append_child(outcome);
+    if (!message.empty())
+        details.append_attribute("message") = xml_characters(clipped(message, kLongestMessage)).c_str();
+    details.text() = xml_characters(text).c_str();
 }
 
-std::string count_attributes(const std::vector<TestCase>& tests) {
-    const auto count = [&](std::string_view element) {
-        return std::count_if(tests.begin(), tests.end(), [&](const TestCase& test) { return test.element == element; });
-    };
-    return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", tests.size(), count("failure"),
-                       count("error"), count("skipped"));
+void add_counts(pugi::xml_node parent) {
+    for (const auto& [name, query] : {std::pair("tests", ".//testcase"),
+                                      {"failures", ".//failure"},
+                                      {"errors", ".//error"},
+                                      {"skipped", ".//skipped"}})
+        parent.append_attribute(name) = parent.select_nodes(query).size();
 }
 
 }  // namespace
 
 std::string junit_report(const std::vector<ExerciseResult>& results, bool strict) {
-    std::vector<TestCase> all;
-    std::string suites;
+    pugi::xml_document document;
+    pugi::xml_node declaration = document.append_child(pugi::node_declaration);
+    declaration.append_attribute("version") = "1.0";
+    declaration.append_attribute("encoding") = "UTF-8";
+    pugi::xml_node suites = document.append_child("testsuites");
+    suites.append_attribute("name") = "cugrade";
     for (const ExerciseResult& result : results) {
-        std::vector<TestCase> tests = {verdict_case(result, strict)};
+        pugi::xml_node suite = suites.append_child("testsuite");
+        suite.append_attribute("name") = xml_characters(result.name).c_str();
+        const std::string cause =
+            result.findings.empty() ? std::string(name_of(result.verdict)) : finding_summary(result.findings[0]);
+        const std::pair<const char*, std::string_view> by_verdict[] = {{"system-out", ""},
+                                                                       {"failure", cause},
+                                                                       {"failure", cause},
+                                                                       {strict ? "failure" : "skipped", cause},
+                                                                       {"error", kNoVerdict}};
+        const auto& [outcome, message] = by_verdict[static_cast<size_t>(result.verdict)];
+        add_test_case(suite, result, "check", outcome, message, exercise_text(result));
         if (result.unmeasured > 0)
-            tests.push_back({"unmeasured points", "skipped", "unmeasured", unmeasured_text(result)});
-        suites += fmt::format("  <testsuite name=\"{}\" {}>\n", xml_text(result.name), count_attributes(tests));
-        for (const TestCase& test : tests) suites += case_xml(result, test);
-        suites += "  </testsuite>\n";
-        all.insert(all.end(), tests.begin(), tests.end());
+            add_test_case(suite, result, "unmeasured points", "skipped", "unmeasured", unmeasured_text(result));
+        add_counts(suite);
     }
-    return fmt::format(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"cugrade\" {}>\n{}</testsuites>\n",
-        count_attributes(all), suites);
+    add_counts(suites);
+    std::ostringstream xml;
+    document.save(xml, "  ");
+    return xml.str();
 }
 
 }  // namespace cugrade

@@ -1,11 +1,10 @@
-#include "grader/report/markdown_report.hpp"
-
 #include <fmt/core.h>
 
 #include <cctype>
 
 #include "grader/report/exercise_text.hpp"
 #include "grader/report/html.hpp"
+#include "grader/report/report.hpp"
 
 namespace cugrade {
 namespace {
@@ -44,10 +43,9 @@ std::string markdown_heading(const std::vector<ExerciseResult>& results) {
 std::string markdown_row(const ExerciseResult& result) {
     constexpr const char* kOutcomes[] = {"✅ pass", "🐢 right, but slow", "❌ fail", "⬜ to do",
                                          "⚠️ could not be judged, and is not counted"};
-    return fmt::format(
-        "| {} | {} | {} | {} |\n", markdown_words(result.name), kOutcomes[static_cast<size_t>(result.verdict)],
-        has_points(result) ? fmt::format("{:g}/{:g}", result.score, result.max_score - result.unmeasured) : "",
-        result.unmeasured > 0 ? fmt::format("{:g}", result.unmeasured) : "");
+    return fmt::format("| {} | {} | {} | {} |\n", markdown_words(result.name),
+                       kOutcomes[static_cast<size_t>(result.verdict)], has_points(result) ? score_text(result) : "",
+                       result.unmeasured > 0 ? fmt::format("{:g}", result.unmeasured) : "");
 }
 
 // Only </pre> ends this block, and that is escaped. A fence would not do: GitHub's are 255 backticks at most.

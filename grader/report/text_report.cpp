@@ -5,6 +5,7 @@
 
 #include "grader/judge/timing_score.hpp"
 #include "grader/report/command_text.hpp"
+#include "grader/report/exercise_text.hpp"
 #include "grader/report/finding_text.hpp"
 #include "harness/base/text.hpp"
 
@@ -20,14 +21,15 @@ constexpr size_t kPageWidth = 80;
 std::string part_text(const PartResult& part, TextStyle style) {
     const std::string_view name = name_of(part.part);
     if (part.unmeasured > 0 && part.unmeasured == part.max_score)
-        return inked(fmt::format("{} unmeasured", name), Ink::Faint, style);
-    return fmt::format("{} {}", name, part.met ? inked("✓", Ink::Green, style) : inked("✗", Ink::Red, style));
+        return coloured(fmt::format("{} unmeasured", name), Colour::Faint, style);
+    return fmt::format("{} {}", name,
+                       part.met ? coloured("✓", Colour::Green, style) : coloured("✗", Colour::Red, style));
 }
 
 std::string headline(const ExerciseResult& result, size_t name_width, TextStyle style) {
     const std::string line =
         fmt::format("{} {:<{}}   ", verdict_mark(result.verdict, style), printable(result.name), name_width);
-    if (result.verdict == Verdict::Todo) return line + inked("to do", Ink::Faint, style) + "\n";
+    if (result.verdict == Verdict::Todo) return line + coloured("to do", Colour::Faint, style) + "\n";
     if (result.verdict == Verdict::Error) return line + "could not be judged\n";
     std::vector<std::string> parts;
     for (const PartResult& part : result.parts) {
@@ -36,9 +38,8 @@ std::string headline(const ExerciseResult& result, size_t name_width, TextStyle 
     for (const Deduction& deduction : result.deductions)
         parts.push_back(fmt::format("{} −{:g}", name_of(deduction.kind), deduction.points));
     if (parts.empty() && !result.findings.empty()) parts.emplace_back(name_of(result.findings[0].kind));
-    if (result.verdict == Verdict::Slow) parts.push_back(inked("slow", Ink::Yellow, style));
-    return line +
-           fmt::format("{:g}/{:g}   {}\n", result.score, result.max_score - result.unmeasured, join(parts, "  "));
+    if (result.verdict == Verdict::Slow) parts.push_back(coloured("slow", Colour::Yellow, style));
+    return line + score_text(result) + "   " + join(parts, "  ") + "\n";
 }
 
 std::string timing_lines(const TimingResult& timing) {
@@ -112,7 +113,7 @@ std::string to_do_paragraph(const std::vector<ExerciseResult>& results, TextStyl
         if (lines.back().size() + 1 + result.name.size() > kPageWidth) lines.emplace_back(" ");
         lines.back() += " " + printable(result.name);
     }
-    return inked(join(lines, "\n"), Ink::Faint, style) + "\n";
+    return coloured(join(lines, "\n"), Colour::Faint, style) + "\n";
 }
 
 // The commands that help with this failure.
@@ -134,22 +135,11 @@ std::string measurement_lines(const std::vector<ExerciseResult>& results) {
     const auto timed = std::find_if(results.begin(), results.end(),
                                     [](const ExerciseResult& result) { return result.timing.has_value(); });
     if (timed != results.end()) text += fmt::format("Timed on {}.\n", timed->timing->device);
-    std::map<std::string, double> unmeasured;
-    for (const ExerciseResult& result : results) {
-        if (result.unmeasured > 0) unmeasured[result.why_unmeasured] += result.unmeasured;
-    }
-    for (const auto& [why, points] : unmeasured) {
+    for (const auto& [why, points] : unmeasured_by_reason(results)) {
         text += fmt::format("{:g} more {} unmeasured, neither given nor lost: {}.\n", points,
                             points == 1 ? "point is" : "points are", printable(why));
     }
     return text;
-}
-
-std::string progress_line(const std::vector<ExerciseResult>& results, TextStyle style) {
-    std::vector<std::optional<Verdict>> verdicts;
-    verdicts.reserve(results.size());
-    for (const ExerciseResult& result : results) verdicts.emplace_back(result.verdict);
-    return progress_strip(verdicts, style) + "\n";
 }
 
 std::string next_line(const ExerciseResult& result) {
@@ -181,13 +171,15 @@ std::string text_report(const std::vector<ExerciseResult>& results, TextStyle st
         if (has_line(result)) name_width = std::max(name_width, result.name.size());
     }
     std::string text;
+    std::vector<std::optional<Verdict>> verdicts;
     for (auto result = results.begin(); result != results.end(); ++result) {
+        verdicts.emplace_back(result->verdict);
         if (result != detailed && has_line(*result)) text += brief_lines(*result, name_width, style);
     }
     if (gathers) text += to_do_paragraph(results, style);
     if (detailed != results.end()) text += paragraph(explained(*detailed, name_width, kShownLines, style));
     const auto next = detailed != results.end() ? detailed : std::find_if(results.begin(), results.end(), needs_work);
-    return text + "\n" + measurement_lines(results) + progress_line(results, style) +
+    return text + "\n" + measurement_lines(results) + progress_strip(verdicts, style) + "\n" +
            (next != results.end() ? next_line(*next) : "");
 }
 

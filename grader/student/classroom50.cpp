@@ -12,7 +12,7 @@
 #include "grader/judge/judge.hpp"
 #include "grader/judge/weights.hpp"
 #include "grader/report/json_report.hpp"
-#include "grader/report/markdown_report.hpp"
+#include "grader/report/report.hpp"
 #include "harness/base/environment.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"

@@ -82,7 +82,7 @@ std::string debug_advice(const std::vector<SpecCase>& cases, const DebugChoice& 
         printable(fmt::format("Built for {}{}.\n", case_text(cases[choice.place].run.name),
                               choice.finding ? ", which shows " + finding_summary(*choice.finding) : ""));
     const auto add = [&](const std::string& purpose, const Arguments& words) {
-        text += fmt::format("\n{}:\n  {}\n", printable(purpose), inked(typed_line(words), Ink::Bold, style));
+        text += fmt::format("\n{}:\n  {}\n", printable(purpose), coloured(typed_line(words), Colour::Bold, style));
     };
     const Arguments debug = {typed_program(programs.unoptimised)};
     const SanitizerUse& use = sanitizer_use(choice.finding);

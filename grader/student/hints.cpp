@@ -22,7 +22,7 @@ std::string reveal_hint(const Course& course, const Exercise& exercise, TextStyl
     for (size_t number = 1; number <= shown; ++number) {
         const std::string heading = fmt::format("Hint {} of {} for {}", number, hints.size(), printable(exercise.name));
         text += fmt::format("{}{}\n{}", number == 1 ? "" : "\n",
-                            inked(heading, number == shown ? Ink::Bold : Ink::Faint, style),
+                            coloured(heading, number == shown ? Colour::Bold : Colour::Faint, style),
                             indented(hints[number - 1], "  "));
     }
     return shown < hints.size() ? text : text + printable("\nThat was the last. The lesson is " + lesson + "\n");

@@ -80,7 +80,7 @@ std::string text_listing(const Course& course, TextStyle style) {
         if (row.hints_shown > 0) line += fmt::format(" ({} of {} hints seen)", row.hints_shown, row.spec.hints.size());
         const bool is_current = place == listing.current;
         text += fmt::format("{} {} {}\n", is_current ? ">" : " ", verdict_mark(row.verdict, style),
-                            is_current ? inked(line, Ink::Bold, style) : line);
+                            is_current ? coloured(line, Colour::Bold, style) : line);
     }
     text += "\n" + progress_strip(listing.verdicts, style) + "\n";
     if (std::count(listing.verdicts.begin(), listing.verdicts.end(), std::nullopt) == 0) return text;

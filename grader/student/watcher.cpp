@@ -103,7 +103,7 @@ private:
 
     void prompt() const {
         const char* keys = takes_keys() ? " Type h and Enter for a hint, or q to stop." : " Ctrl-C stops.";
-        print(stdout, "\n" + inked(std::string("Watching for saves.") + keys, Ink::Faint, style_) + "\n");
+        print(stdout, "\n" + coloured(std::string("Watching for saves.") + keys, Colour::Faint, style_) + "\n");
     }
 
     void look_for_saves() {
@@ -120,7 +120,7 @@ private:
         if (check_ || saved_.empty()) return;
         const std::string what = saved_.size() == 1 ? (*saved_.begin())->name : count_of(saved_.size(), "exercise");
         print(stdout, fmt::format("{}{}\n\n", can_redraw(stdout) ? kClearScreen : "\n",
-                                  inked(printable("Saved. Checking " + what + "."), Ink::Faint, style_)));
+                                  coloured(printable("Saved. Checking " + what + "."), Colour::Faint, style_)));
         start_check(std::exchange(saved_, {}));
     }
 
@@ -151,11 +151,12 @@ private:
         const std::optional<size_t> unfinished = first_unfinished(theirs);
         focus_ = unfinished ? *std::next(checked.begin(), static_cast<ptrdiff_t>(*unfinished)) : *checked.rbegin();
         if (const Exercise* next = status.succeeded() && !unfinished ? move_on(verdicts) : nullptr) {
-            print(stdout, "\n" + inked(printable("On to " + next->name + "."), Ink::Bold, style_) + "\n\n");
+            print(stdout, "\n" + coloured(printable("On to " + next->name + "."), Colour::Bold, style_) + "\n\n");
             return start_check({next});
         }
         if (checked.size() == 1 && verdicts.size() > 1) print(stdout, "\n" + progress_strip(verdicts, style_) + "\n");
-        if (!first_unfinished(verdicts)) print(stdout, inked("That is the whole course.", Ink::Green, style_) + "\n");
+        if (!first_unfinished(verdicts))
+            print(stdout, coloured("That is the whole course.", Colour::Green, style_) + "\n");
         prompt();
     }
 

@@ -4,9 +4,7 @@
 #include <algorithm>
 
 #include "grader/report/exercise_text.hpp"
-#include "grader/report/github_report.hpp"
-#include "grader/report/junit_report.hpp"
-#include "grader/report/markdown_report.hpp"
+#include "grader/report/report.hpp"
 #include "grader/student/classroom50.hpp"
 #include "harness/base/text.hpp"
 #include "tests/platforms/outside.hpp"

@@ -14,17 +14,17 @@ namespace {
 struct StandingStyle {
     const char* name;
     const char* mark;
-    Ink ink;
+    Colour colour;
 };
 
 const StandingStyle& style_of(Standing standing) {
     static constexpr StandingStyle kStyles[] = {
-        {"ok", "✓", Ink::Green}, {"open", "~", Ink::Yellow}, {"broken", "✗", Ink::Red}};
+        {"ok", "✓", Colour::Green}, {"open", "~", Colour::Yellow}, {"broken", "✗", Colour::Red}};
     return kStyles[static_cast<size_t>(standing)];
 }
 
 std::string mark_of(Standing standing, TextStyle style) {
-    return inked(style_of(standing).mark, style_of(standing).ink, style);
+    return coloured(style_of(standing).mark, style_of(standing).colour, style);
 }
 
 std::string proof_text(const Proof& proof, TextStyle style) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "grader/instructor/marks/result_html.hpp"
 #include "grader/judge/deductions.hpp"
+#include "grader/report/finding_text.hpp"
 
 namespace cugrade {
 namespace {
@@ -106,7 +106,7 @@ Mark mark_of(const ExerciseResult& result, const AssignedExercise& assigned, con
         mark.timed_on = result.timing->device;
     }
     if (!result.findings.empty() && result.findings[0].severity == Severity::Error)
-        mark.mistake = heading_of(result.findings[0]);
+        mark.mistake = finding_title(result.findings[0]);
     return mark;
 }
 

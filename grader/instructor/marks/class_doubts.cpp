@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "grader/instructor/marks/charts.hpp"
+#include "grader/instructor/marks/class_page.hpp"
 #include "grader/instructor/submissions/unicode.hpp"
 #include "harness/base/text.hpp"
 

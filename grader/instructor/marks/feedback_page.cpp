@@ -6,86 +6,149 @@
 
 #include "embedded/feedback_page_css.hpp"
 #include "grader/console/parallel.hpp"
-#include "grader/instructor/marks/result_html.hpp"
+#include "grader/instructor/marks/templates.hpp"
+#include "grader/judge/timing_score.hpp"
+#include "grader/report/finding_text.hpp"
 #include "grader/report/html.hpp"
 #include "harness/base/text.hpp"
+#include "harness/compile/source.hpp"
 
 namespace cugrade {
 namespace {
 
-constexpr std::string_view kPageSign = R"(<header class="card" id="cugrade-feedback">)";
+// A result whose paths are relative to the folder of the student's file.
+struct ResultInFolder {
+    const ExerciseResult& result;
+    const fs::path& source;
 
-std::string notes_html(const std::vector<std::string>& notes) {
-    std::string html;
-    for (const std::string& note : notes) html += fmt::format("<p class=\"note\">{}</p>\n", html_text(note));
-    return html;
-}
+    // A file outside that folder is known by its name alone.
+    std::string file_of(const SourceLine& where) const {
+        if (where.file.empty() || where.file == result.file) return source.filename();
+        const fs::path path = fs::path(where.file).lexically_normal();
+        return path.is_absolute() || *path.begin() == ".." ? path.filename() : path;
+    }
 
-std::string mark_html(const Mark& mark, double max_points) {
-    if (!mark.has_number()) return mark.state == Mark::State::Excused ? "excused" : "no mark yet";
-    return fmt::format(R"({} <span class="faint">/ {}</span>)", mark.text(), points_text(max_points));
-}
+    PageData finding_data(const Finding& found, const SourceLine& where) const {
+        return {{"severity", found.severity == Severity::Error ? "error" : "warning"},
+                {"title", finding_title(found)},
+                {"case", case_text(found.case_name)},
+                {"is_hidden", found.case_name == kHiddenCase},
+                {"file", file_of(where)},
+                {"line", where.line},
+                {"anchor", html_link(fmt::format("{}-{}-{}", result.id, file_of(where), where.line))},
+                {"message", found.message},
+                {"hint", found.hint},
+                {"is_compiler_output", found.kind == Kind::CompileError}};
+    }
 
-std::string outcome_html(const Mark& mark) {
-    constexpr std::string_view kOutcomes[] = {"Passed", "Right, but slow", "Not right", "Not started",
-                                              "Could not be judged"};
-    if (!mark.verdict) return mark.state == Mark::State::Missing ? R"(<span class="todo">Not handed in</span>)" : "";
-    return fmt::format(R"(<span class="{}">{}</span>)", name_of(*mark.verdict),
-                       kOutcomes[static_cast<size_t>(*mark.verdict)]);
-}
+    // Lines without a finding go in runs, which keeps the pages of a large class small and quick to render.
+    void add_listing(const std::string& file, PageData& listings) const {
+        constexpr int kLongestListing = 3000;  // Lines.
+        const std::optional<std::string> text = decode_source(read_file(source.parent_path() / file));
+        if (!text || trim(*text).empty()) return;
+        std::map<int, PageData> marked;  // The first finding for each line.
+        for (const Finding& found : result.findings) {
+            for (const SourceLine& place : {found.where, found.related}) {
+                if (place.line != 0 && file_of(place) == file)
+                    marked.try_emplace(place.line, finding_data(found, place));
+            }
+        }
+        const std::vector<std::string> lines = split(text->substr(0, text->find_last_not_of('\n') + 1), '\n');
+        const int shown = static_cast<int>(std::min<size_t>(lines.size(), kLongestListing));
+        PageData runs;
+        for (int number = 1; number <= shown; ++number) {
+            const bool starts_run = number == 1 || marked.contains(number) || marked.contains(number - 1);
+            if (starts_run)
+                runs.push_back({{"numbers", ""},
+                                {"text", ""},
+                                {"finding", marked.contains(number) ? marked[number] : PageData()}});
+            runs.back()["numbers"].get_ref<std::string&>() += std::to_string(number) + "\n";
+            runs.back()["text"].get_ref<std::string&>() += lines[number - 1] + (marked.contains(number) ? "" : "\n");
+        }
+        listings.push_back({{"file", file}, {"runs", runs}, {"left_out", lines.size() - shown}});
+    }
 
-std::string overview_html(const StudentMarks& marked, const Policy& policy) {
+    PageData data(const AssignedExercise& assigned, const Policy& policy) const {
+        PageData data = {{"counted_points", policy.counted_points(assigned.spec)},
+                         {"timing", nullptr},
+                         {"printed", result.printed},
+                         {"printed_case", case_text(result.printed_case)},
+                         {"compiler_warnings", result.compiler_warnings}};
+        for (const char* list : {"parts", "deductions", "findings", "more_findings", "listings"})
+            data[list] = PageData::array();
+        for (const PartResult& part : result.parts) {
+            if (part.part == Part::Timing && !policy.timing_counts) continue;
+            data["parts"].push_back({{"name", name_of(part.part)},
+                                     {"score", part.score},
+                                     {"max_score", part.max_score},
+                                     {"unmeasured", part.unmeasured},
+                                     {"judged", part.judged},
+                                     {"met", part.met},
+                                     {"cases", part.cases},
+                                     {"cases_passed", part.cases_passed}});
+        }
+        for (const Deduction& deduction : result.deductions)
+            data["deductions"].push_back({{"kind", name_of(deduction.kind)}, {"points", deduction.points}});
+        if (const std::optional<TimingResult>& time = result.timing) {
+            data["timing"] = {{"device", time->device},
+                              {"median", duration_text(time->median_us)},
+                              {"ratio", time->ratio},
+                              {"reference", duration_text(time->reference_us)},
+                              {"limit", time->max_ratio}};
+        }
+        std::set<std::string> listed = {source.filename()};
+        add_listing(source.filename(), data["listings"]);
+        for (size_t index = 0; index < result.findings.size(); ++index) {
+            const Finding& found = result.findings[index];
+            data[is_news(result.findings, index) ? "findings" : "more_findings"].push_back(
+                finding_data(found, found.where));
+            const std::string file = file_of(found.where);
+            if (listed.insert(file).second && fs::is_regular_file(source.parent_path() / file))
+                add_listing(file, data["listings"]);
+        }
+        return data;
+    }
+};
+
+// A flagged mark's problem is left out: it may speak of hidden cases or of the instructor's machine.
+std::string feedback_page(const StudentMarks& marked, const Policy& policy,
+                          const std::vector<std::optional<FileResult>>& results) {
     const Student& student = marked.student;
-    std::string rows;
-    const auto add_row = [&](const std::string& what, const std::string& outcome, const std::string& points) {
-        rows += fmt::format("<tr><td>{}</td><td>{}</td><td class=\"number\">{}</td></tr>\n", what, outcome, points);
-    };
+    PageData page = {{"title", policy.title},
+                     {"name", student.name.empty() ? student.id : student.name},
+                     {"group", student.group},
+                     {"total", marked.total ? marked.total_text() : ""},
+                     {"max_total", policy.max_total()},
+                     {"is_excused", marked.excused},
+                     {"is_held", marked.is_held},
+                     {"unmeasured", marked.unmeasured},
+                     {"late_penalty", marked.late_penalty},
+                     {"manual_points", marked.manual_points},
+                     {"commit", student.commit.substr(0, 12)},
+                     {"notes", marked.notes},
+                     {"marks", PageData::array()}};
     for (size_t index = 0; index < marked.marks.size(); ++index) {
         const MarkedPart part = policy.part(index);
-        add_row(fmt::format(R"(<a href="#{}">{}</a>)", html_link(part.id), html_text(part.title)),
-                outcome_html(marked.marks[index]), mark_html(marked.marks[index], part.max_points));
+        const Mark& mark = marked.marks[index];
+        PageData result;
+        if (results[index]) {
+            const ResultInFolder placed{results[index]->result_for_student, student.files.at(part.id).file};
+            result = placed.data(policy.exercises[index], policy);
+        }
+        page["marks"].push_back({{"id", part.id},
+                                 {"anchor", html_link(part.id)},
+                                 {"title", part.title},
+                                 {"max_points", part.max_points},
+                                 {"is_manual", index >= policy.exercises.size()},
+                                 {"points", mark.has_number() ? mark.text() : ""},
+                                 {"is_missing", mark.state == Mark::State::Missing},
+                                 {"is_flagged", mark.state == Mark::State::Flagged},
+                                 {"verdict", mark.verdict ? name_of(*mark.verdict) : ""},
+                                 {"notes", mark.notes},
+                                 {"result", std::move(result)}});
     }
-    if (marked.late_penalty > 0) add_row("Late penalty", "", "−" + points_text(marked.late_penalty));
-    if (marked.manual_points != 0) add_row("Manual points", "", points_text(marked.manual_points));
-
-    std::vector<std::string> notes = marked.notes;
-    if (!student.commit.empty()) notes.insert(notes.begin(), fmt::format("Graded at commit {:.12}.", student.commit));
-    if (marked.is_held) notes.emplace_back("Your instructor has something to decide before you get a total.");
-    if (marked.total && marked.unmeasured > 0)
-        notes.push_back(fmt::format("This total is not final: {} more can be earned once the code has run on a GPU.",
-                                    points_text(marked.unmeasured)));
-    const std::string total = marked.total ? fmt::format(R"({} <span class="faint">/ {}</span>)", marked.total_text(),
-                                                         points_text(policy.max_total()))
-                              : marked.excused ? "Excused"
-                                               : "No total yet";
-    return fmt::format(R"({}
-<div class="heading"><div><h1>{}</h1><p class="faint">{}{}</p></div><p id="total">{}</p></div>
-<table>{}</table>
-{}</header>
-)",
-                       kPageSign, html_text(policy.title), html_text(student.name.empty() ? student.id : student.name),
-                       student.group.empty() ? "" : " · " + html_text(student.group), total, rows, notes_html(notes));
-}
-
-std::string part_html(const ClassMarks& marks, const StudentMarks& marked, size_t index,
-                      const std::optional<FileResult>& file_result) {
-    const MarkedPart part = marks.policy.part(index);
-    const Mark& mark = marked.marks[index];
-    std::string html = fmt::format(
-        "<section class=\"card\" id=\"{}\">\n<div class=\"heading\"><h2>{}</h2><h2>{}</h2></div>\n{}",
-        html_text(part.id), html_text(part.title), mark_html(mark, part.max_points), notes_html(mark.notes));
-    if (index >= marks.policy.exercises.size())
-        return html + "<p class=\"faint\">Your instructor marks this part.</p>\n</section>\n";
-    const AssignedExercise& assigned = marks.policy.exercises[index];
-    // The reason may speak of hidden cases or of the instructor's machine.
-    if (mark.state == Mark::State::Flagged)
-        html += "<p>This could not be graded automatically. That is not a zero: your instructor will look at it.</p>\n";
-    if (mark.state == Mark::State::Missing) html += "<p class=\"faint\">No file was found for this exercise.</p>\n";
-    if (file_result) {
-        html += result_html(file_result->result_for_student, marked.student.files.at(assigned.exercise.id).file,
-                            assigned, marks.policy);
-    }
-    return html + "</section>\n";
+    return html_page(
+        {policy.title + ": feedback", render_template("feedback_page.html", std::move(page)), kFeedbackPageCss});
 }
 
 }  // namespace
@@ -93,33 +156,23 @@ std::string part_html(const ClassMarks& marks, const StudentMarks& marked, size_
 std::string feedback_path(const Student& student) { return "feedback/" + student.id + ".html"; }
 
 void write_feedback_pages(const ClassMarks& marks, const fs::path& folder, const StudentWriter& also_write) {
-    std::set<std::string> written;
     fs::create_directories(folder / "feedback");
-    for (const StudentMarks& marked : marks.students)
-        written.insert(fs::path(feedback_path(marked.student)).filename());
     in_parallel(marks.students.size(), kMostResultsAtOnce, [&](size_t student) {
         const StudentMarks& marked = marks.students[student];
-        Page page{.title = marks.policy.title + ": feedback",
-                  .body = overview_html(marked, marks.policy),
-                  .styles = kFeedbackPageCss};
-        std::vector<std::optional<FileResult>> file_results(marked.marks.size());
-        for (size_t index = 0; index < file_results.size(); ++index) {
-            if (marked.marks[index].verdict) {
-                const Exercise& exercise = marks.policy.exercises[index].exercise;
-                file_results[index] = marks.result_of(marked.student, exercise, marked.student.files.at(exercise.id));
-            }
-            page.body += part_html(marks, marked, index, file_results[index]);
+        std::vector<std::optional<FileResult>> results(marked.marks.size());
+        for (size_t index = 0; index < results.size(); ++index) {
+            if (!marked.marks[index].verdict) continue;
+            const Exercise& exercise = marks.policy.exercises[index].exercise;
+            results[index] = marks.result_of(marked.student, exercise, marked.student.files.at(exercise.id));
         }
-        if (also_write) also_write(marked, file_results);
-        write_file(folder / feedback_path(marked.student), html_page(page));
+        if (also_write) also_write(marked, results);
+        write_file(folder / feedback_path(marked.student), feedback_page(marked, marks.policy, results));
     });
-    std::vector<fs::path> stale;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder / "feedback")) {
-        if (!written.contains(entry.path().filename()) && entry.is_regular_file() &&
-            contains(read_file(entry), kPageSign))
-            stale.push_back(entry.path());
+    std::set<fs::path> others(fs::directory_iterator(folder / "feedback"), {});
+    for (const StudentMarks& marked : marks.students) others.erase(folder / feedback_path(marked.student));
+    for (const fs::path& file : others) {
+        if (fs::is_regular_file(file) && contains(read_file(file), R"(id="cugrade-feedback")")) fs::remove(file);
     }
-    for (const fs::path& file : stale) fs::remove(file);
 }
 
 }  // namespace cugrade

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "grader/instructor/marks/charts.hpp"
 #include "grader/instructor/marks/class_page.hpp"
 #include "grader/instructor/marks/earlier_runs.hpp"
 #include "grader/instructor/marks/feedback_page.hpp"

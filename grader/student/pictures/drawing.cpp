@@ -62,19 +62,19 @@ private:
 
     void add_line(const std::string& label, Glyphs glyphs) {
         while (!glyphs.empty() && glyphs.back().text == kBlank.text) glyphs.pop_back();
-        std::string line = inked(fmt::format("{:>{}}", label, margin_), Ink::Faint, style_) + " ";
+        std::string line = coloured(fmt::format("{:>{}}", label, margin_), Colour::Faint, style_) + " ";
         for (auto glyph = glyphs.begin(); glyph != glyphs.end();) {
-            const Ink ink = glyph->ink;
+            const Colour colour = glyph->colour;
             std::string run;
-            for (; glyph != glyphs.end() && glyph->ink == ink; ++glyph) run += glyph->text;
-            line += inked(run, ink, style_);
+            for (; glyph != glyphs.end() && glyph->colour == colour; ++glyph) run += glyph->text;
+            line += coloured(run, colour, style_);
         }
         drawing_.lines.push_back(std::move(line));
     }
 
     void add_ruler(const Ruler& ruler) {
         if (!ruler.text.empty())
-            drawing_.lines.push_back(std::string(margin_ + 1, ' ') + inked(ruler.text, Ink::Faint, style_));
+            drawing_.lines.push_back(std::string(margin_ + 1, ' ') + coloured(ruler.text, Colour::Faint, style_));
     }
 
     // As many marks as the stray writes would fill at this scale, within the room.

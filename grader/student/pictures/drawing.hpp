@@ -8,12 +8,12 @@ namespace cugrade {
 
 struct Glyph {
     std::string_view text;  // One column wide.
-    Ink ink = Ink::Faint;
+    Colour colour = Colour::Faint;
 };
 
-constexpr Glyph kMarkGlyphs[] = {{"·", Ink::Green}, {"░", Ink::Yellow}, {"x", Ink::Red}};  // By CellMark.
-constexpr Glyph kOutsideGlyph = {"!", Ink::Red};
-constexpr Glyph kBorderGlyph = {"│", Ink::Faint};
+constexpr Glyph kMarkGlyphs[] = {{"·", Colour::Green}, {"░", Colour::Yellow}, {"x", Colour::Red}};  // By CellMark.
+constexpr Glyph kOutsideGlyph = {"!", Colour::Red};
+constexpr Glyph kBorderGlyph = {"│", Colour::Faint};
 
 struct Drawing {
     std::vector<std::string> lines;

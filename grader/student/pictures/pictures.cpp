@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "embedded/check_body.hpp"
 #include "embedded/check_script.hpp"
 #include "embedded/check_styles.hpp"
 #include "grader/console/parallel.hpp"
@@ -89,9 +90,9 @@ std::string html_report(const std::vector<ExerciseResult>& results, const std::v
         progress.advance();
     });
     return html_page({.title = results.size() == 1 ? results[0].name + " · cugrade" : "cugrade",
-                      .body = "<noscript><pre>" + html_text(text_report(results, {})) + "</pre></noscript>\n" +
-                              html_data("report", json_report(results)) +
-                              html_data("pictures", "[" + join(entries, ",") + "]"),
+                      .body = fill_in(kCheckBody, {{"TEXT", html_text(text_report(results, {}))},
+                                                   {"REPORT", html_json(json_report(results))},
+                                                   {"PICTURES", html_json(join(entries, ","))}}),
                       .styles = kCheckStyles,
                       .script = kCheckScript});
 }

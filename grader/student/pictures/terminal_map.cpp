@@ -56,7 +56,7 @@ std::vector<std::string> heading_of(const BufferMap& map, const Drawing& drawing
 std::vector<std::string> legend_of(const BufferMap& map, const Drawing& drawing, TextStyle style) {
     std::vector<std::string> items;
     const auto add = [&](Glyph glyph, const std::string& meaning) {
-        items.push_back(inked(glyph.text, glyph.ink, style) + " " + printable(meaning));
+        items.push_back(coloured(glyph.text, glyph.colour, style) + " " + printable(meaning));
     };
     const bool is_output = map.argument->is_written();
     for (const auto& [mark, meaning] : {std::pair(CellMark::Right, is_output ? "right" : "as it was"),
@@ -79,7 +79,7 @@ std::vector<std::string> legend_of(const BufferMap& map, const Drawing& drawing,
     if (drawing.has_borders) add(kBorderGlyph, "block border");
     const bool is_cut = map.traced && !map.replay->trace.buffers[*map.traced].has_all_writers;
     const std::string note = is_cut ? "too large to trace who wrote what" : drawing.lost_borders;
-    if (!note.empty()) items.push_back(inked("(" + note + ")", Ink::Faint, style));
+    if (!note.empty()) items.push_back(coloured("(" + note + ")", Colour::Faint, style));
     return items;
 }
 
@@ -94,7 +94,7 @@ std::string terminal_map(const BufferMap& map, TextStyle style) {
     if (const std::optional<std::string> pattern = recognise(map)) {
         const size_t first = lines.size();
         add_wrapped(split(*pattern, ' '), " ", lines);
-        for (size_t line = first; line < lines.size(); ++line) lines[line] = inked(lines[line], Ink::Bold, style);
+        for (size_t line = first; line < lines.size(); ++line) lines[line] = coloured(lines[line], Colour::Bold, style);
     }
     std::string text;
     for (const std::string& line : lines) text += fmt::format("{}{}\n", kMapIndent, line);

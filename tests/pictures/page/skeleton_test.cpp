@@ -14,11 +14,12 @@ Browser& showing(const Page& page) {
 }
 
 TEST_CASE("text stays text in a title, an element, an attribute, a link and data") {
-    const std::string text = "</title></script><!--<script>alert(1)</script> \"a\" 'b' &amp; é";
+    const std::string text = "</title></script><!--<script>alert(1)</script> \"a\" 'b' &amp; é @BODY@";
     Browser& browser = showing({.title = text,
                                 .body = "<p title='" + html_text(text) + "'>" + html_text(text + "\xff") + "</p>" +
                                         "<a href=\"" + html_link("javascript:a b#?.html") + "\">link</a>" +
-                                        html_data("data", Json{{"text", text}}.dump()),
+                                        "<script type='application/json' id='data'>" +
+                                        html_json(Json{{"text", text}}.dump()) + "</script>",
                                 .script = "window.data =\r\n JSON.parse(document.getElementById('data').textContent)"});
     CHECK(browser.run("document.title") == text);
     CHECK(browser.run("document.querySelector('p').title") == text);

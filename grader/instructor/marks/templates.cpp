@@ -1,0 +1,61 @@
+// Only this file includes inja, which is slow to compile.
+#include "grader/instructor/marks/templates.hpp"
+
+#include <fmt/core.h>
+
+#include <inja/inja.hpp>
+
+#include "embedded/class_page_html.hpp"
+#include "embedded/exercise_card_html.hpp"
+#include "embedded/feedback_page_html.hpp"
+#include "embedded/finding_html.hpp"
+#include "embedded/result_html.hpp"
+#include "embedded/times_chart_svg.hpp"
+#include "grader/instructor/marks/marks.hpp"
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+namespace {
+
+// A template comes after those that it includes.
+constexpr std::pair<const char*, std::string_view> kTemplates[] = {
+    {"times_chart.svg", kTimesChartSvg}, {"exercise_card.html", kExerciseCardHtml},
+    {"class_page.html", kClassPageHtml}, {"finding.html", kFindingHtml},
+    {"result.html", kResultHtml},        {"feedback_page.html", kFeedbackPageHtml}};
+
+struct Templates {
+    inja::Environment environment;
+    std::map<std::string, inja::Template> parsed;
+
+    Templates() {
+        environment.set_html_autoescape(true);
+        environment.set_search_included_templates_in_files(false);
+        environment.add_callback("points", 1, [](inja::Arguments& given) { return points_text(*given[0]); });
+        environment.add_callback("format", 2, [](inja::Arguments& given) {
+            return fmt::format(fmt::runtime(given[0]->get<std::string>()), given[1]->get<double>());
+        });
+        environment.add_callback(
+            "count_of", 2, [](inja::Arguments& given) { return count_of(*given[0], given[1]->get<std::string>()); });
+        for (const auto& [name, text] : kTemplates)
+            environment.include_template(name, parsed[name] = environment.parse(text));
+    }
+};
+
+// inja takes every string for true. It prints null as nothing.
+void make_printable(PageData& data) {
+    if (const auto* text = data.get_ptr<const std::string*>()) {
+        data = text->empty() ? PageData() : PageData(printable(*text));
+    } else if (data.is_structured()) {
+        for (PageData& item : data) make_printable(item);
+    }
+}
+
+}  // namespace
+
+std::string render_template(const std::string& name, PageData data) {
+    static Templates templates;  // Rendering changes nothing in it, so threads can share it.
+    make_printable(data);
+    return templates.environment.render(templates.parsed.at(name), data);
+}
+
+}  // namespace cugrade

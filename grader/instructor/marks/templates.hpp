@@ -1,0 +1,13 @@
+// Renders the bodies of the instructor's pages from the inja templates in templates/.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+namespace cugrade {
+
+using PageData = nlohmann::json;
+
+// Every string in `data` is text, and may hold any bytes: it is escaped. An empty string counts as false.
+std::string render_template(const std::string& name, PageData data);
+
+}  // namespace cugrade
