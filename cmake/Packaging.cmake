@@ -1,4 +1,4 @@
-# The students' kit, `cmake --install`, and CPack's tarball and .deb. docs/install.md describes them.
+# The students' kit, `cmake --install`, and CPack's tarball and .deb. docs/setup.md describes them.
 
 set(helper_programs cugrade-confine cugrade-worker)
 if(TARGET cugrade-instructor)

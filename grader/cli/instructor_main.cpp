@@ -1,4 +1,4 @@
-// `cugrade grade`, and the processes that it starts. docs/grade.md describes the command.
+// `cugrade grade`, and the processes that it starts. docs/commands.md describes the command.
 #include "grader/instructor/grading/grade.hpp"
 #include "grader/instructor/grading/slurm_task.hpp"
 #include "grader/instructor/grading/step.hpp"

@@ -1,4 +1,4 @@
-// A verdict. Every report format renders this, and docs/check.md describes its JSON.
+// A verdict. Every report format renders this, and docs/commands.md describes its JSON.
 #pragma once
 
 #include <optional>

@@ -26,7 +26,7 @@ struct InheritedLimit {
     rlim_t wanted = RLIM_INFINITY;
 };
 
-// `least` leaves a submission what docs/security.md allows it. Past that, a limit ends a process: that is an error.
+// `least` leaves a submission what docs/findings.md allows it. Past that, a limit ends a process: that is an error.
 constexpr InheritedLimit kInheritedLimits[] = {
     {RLIMIT_FSIZE, 'f', "the size of a file", kKiB, 256 * kMiB},
     {RLIMIT_AS, 'v', "virtual memory", kKiB, 7168 * kMiB},

@@ -1,4 +1,4 @@
-// What one call of solve may use. docs/security.md lists these.
+// What one call of solve may use. docs/findings.md lists these.
 #pragma once
 
 #include <array>
