@@ -76,8 +76,8 @@ void Staging::stage(Student& student, const Choice& choice) const {
     for (const ChosenDocument& document : choice.documents) {
         Document& staged = student.documents.emplace_back(Document{.origin = document.origin});
         if (!document.bytes) continue;
-        staged.file = home / "_documents" / std::to_string(student.documents.size()) / safe_name(document.name);
         staged.sha256 = sha256(*document.bytes);
+        staged.file = folder_ / ".documents" / student.id / staged.sha256.substr(0, 12) / safe_name(document.name);
         wanted[staged.file] = &*document.bytes;
     }
     remove_stale(folder_ / student.id, wanted);

@@ -1,5 +1,5 @@
 // The copies that are graded: STAGING/STUDENT/EXERCISE/kernel.cu and its headers. Beside those folders, `_other` has
-// the files of other readings, and `_documents` what a person has to read.
+// the files of other readings. What a person has to read is in STAGING/.documents/STUDENT, and is never removed.
 #pragma once
 
 #include "grader/instructor/submissions/choice.hpp"
