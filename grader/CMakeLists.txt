@@ -1,5 +1,3 @@
-include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-
 # yaml-cpp's target gained its namespace in 0.8.
 if(TARGET yaml-cpp::yaml-cpp)
     set(yaml_library yaml-cpp::yaml-cpp)
@@ -17,11 +15,7 @@ cugrade_embed(cugrade_report page_frame report/page.html)
 cugrade_library(console console USES cugrade_report CLI11::CLI11)
 target_compile_definitions(cugrade_console PRIVATE CUGRADE_VERSION="${PROJECT_VERSION}")
 
-cugrade_library(student student USES cugrade_console cugrade_gpu cugrade_sim)
-cugrade_embed(cugrade_student debug_main student/debug_program/main.cpp)
-cugrade_embed(cugrade_student debug_case_header ${PROJECT_SOURCE_DIR}/harness/plan/case.hpp)
-cugrade_embed(cugrade_student debug_element_header ${PROJECT_SOURCE_DIR}/harness/plan/element.hpp)
-cugrade_embed(cugrade_student debug_serial_header ${PROJECT_SOURCE_DIR}/harness/plan/serial_calls.hpp)
+cugrade_library(student student USES cugrade_console cugrade_debug cugrade_probe)
 
 cugrade_library(pictures student/pictures USES cugrade_console)
 cugrade_embed(cugrade_pictures check_body student/pictures/page/body.html)

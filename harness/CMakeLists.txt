@@ -1,3 +1,5 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+
 cugrade_library(base base USES OpenSSL::Crypto ${UCHARDET_LIBRARY} $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
 cugrade_library(plan plan USES cugrade_base nlohmann_json::nlohmann_json)
 cugrade_library(sandbox sandbox USES cugrade_base ${SECCOMP_LIBRARY})
@@ -14,6 +16,12 @@ cugrade_library(gpu gpu USES cugrade_device ${CMAKE_DL_LIBS})
 cugrade_library(calls runtime/calls USES cugrade_device cugrade_sandbox)
 cugrade_library(worker worker USES cugrade_calls cugrade_sim cugrade_gpu)
 cugrade_library(client client USES cugrade_compile)
+cugrade_library(probe probe USES cugrade_client cugrade_gpu cugrade_sim)
+cugrade_library(debug debug USES cugrade_compile cugrade_device)
+cugrade_embed(cugrade_debug debug_main debug/program/main.cpp)
+cugrade_embed(cugrade_debug debug_case_header plan/case.hpp)
+cugrade_embed(cugrade_debug debug_element_header plan/element.hpp)
+cugrade_embed(cugrade_debug debug_serial_header plan/serial_calls.hpp)
 
 cugrade_program(cugrade-confine sandbox/main.cpp ${CUGRADE_SUPPORT_DIR} cugrade_sandbox)
 cugrade_program(cugrade-worker worker/main.cpp ${CUGRADE_SUPPORT_DIR} cugrade_worker)

@@ -3,8 +3,9 @@
 #include "grader/cli/commands.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
+#include "grader/course/exercise_files.hpp"
 #include "grader/student/debug_advice.hpp"
-#include "grader/student/standing.hpp"
+#include "grader/student/exercise_status.hpp"
 #include "grader/student/student_state.hpp"
 #include "harness/base/text.hpp"
 
@@ -26,25 +27,28 @@ int build_debug_programs(const DebugOptions& options) {
     const std::vector<SpecCase> cases = make_cases(spec, options.settings.seed);
     choose_debug_case(cases, {}, options.case_name);  // A misspelt name need not wait for the check.
 
-    DebugOrder order{exercise, spec, options.file.empty() ? exercise.kernel() : fs::path(options.file)};
-    const ExerciseResult result = check_now(exercise, order.file, options.settings);
+    const fs::path file = options.file.empty() ? exercise.kernel() : fs::path(options.file);
+    const ExerciseResult result = check_now(exercise, file, options.settings);
     if (result.verdict == Verdict::Fail && result.backends.empty()) {
         print(stdout, text_report({result}, style_for(stdout)) + "\nIt has to compile before it can be debugged.\n");
         return kSomethingFailed;
     }
     const DebugChoice choice = choose_debug_case(cases, result.findings, options.case_name);
-    for (const SpecCase& task : cases) order.cases.push_back(task.run);
-    const auto chosen = order.cases.begin() + static_cast<ptrdiff_t>(choice.place);
-    std::rotate(order.cases.begin(), chosen, chosen + 1);
-
     const Compiler compiler;
+    DebugRequest request{submission_of(exercise, spec, file), plan_for(exercise, spec, compiler).serial_library,
+                         spec.host_pointers};
+    for (const SpecCase& task : cases) request.cases.push_back(task.run);
+    const auto chosen = request.cases.begin() + static_cast<ptrdiff_t>(choice.place);
+    std::rotate(request.cases.begin(), chosen, chosen + 1);
+
     GpuInfo gpu;
     DebugPrograms programs;
     {
         const Progress progress("Building", 1);
         gpu = find_usable_gpu(compiler.toolchain());
-        order.compute_capability = gpu.compute_capability;
-        programs = build_for_debugging(order, compiler, Notebook(course).shelf(fs::path("debug") / exercise.name));
+        request.compute_capability = gpu.compute_capability;
+        programs =
+            build_for_debugging(request, compiler, StudentState(course).subfolder(fs::path("debug") / exercise.name));
     }
     std::string text = debug_advice(cases, choice, programs, compiler.toolchain(), style_for(stdout));
     if (gpu.name.empty()) {

@@ -6,9 +6,9 @@
 #include "grader/report/command_text.hpp"
 #include "grader/student/doctor.hpp"
 #include "grader/student/editor_support.hpp"
+#include "grader/student/exercise_status.hpp"
 #include "grader/student/hints.hpp"
 #include "grader/student/listing.hpp"
-#include "grader/student/standing.hpp"
 #include "grader/student/student_state.hpp"
 #include "grader/student/watcher.hpp"
 #include "harness/base/error.hpp"
@@ -76,9 +76,9 @@ int reset_exercise(const StudyOptions& options) {
             say(kernel + " is already as it was handed out.");
             return kNothingFailed;
         }
-        const Notebook notebook(course);
-        kept = "\nYour version is kept in " + notebook.back_up(exercise, work).string();
-        if (latest_verdict(exercise) == Verdict::Pass) notebook.note_pass(exercise);
+        const StudentState state(course);
+        kept = "\nYour version is kept in " + state.back_up(exercise, work).string();
+        if (latest_verdict(exercise) == Verdict::Pass) state.record_pass(exercise);
     }
     write_file(kernel, fresh);
     say(fmt::format("{} is {} again.{}", kernel, original == exercise.stub() ? "the stub" : "the worked example",
@@ -93,14 +93,14 @@ int show_solution(const StudyOptions& options) {
     if (!fs::exists(reference))
         throw Error(
             fmt::format("this copy of the course has no solution to {}: there is no {}", exercise.name, reference));
-    const Notebook notebook(course);
-    if (latest_verdict(exercise) != Verdict::Pass && !notebook.read(exercise).has_passed &&
+    const StudentState state(course);
+    if (latest_verdict(exercise) != Verdict::Pass && !state.read(exercise).has_passed &&
         check_now(exercise, exercise.kernel(), options.settings).verdict != Verdict::Pass) {
         complain(fmt::format("the solution is shown once {} passes. For a hint, run {}", exercise.name,
                              typed_command({"hint", exercise.name}, course.root())));
         return kSomethingFailed;
     }
-    notebook.note_pass(exercise);
+    state.record_pass(exercise);
     std::string text = fmt::format("// {}\n{}", reference, trim(read_source(reference)));
     if (fs::exists(exercise.tuned()))
         text += "\n\n// A faster one, with more advanced means: " + exercise.tuned().string();
@@ -109,9 +109,9 @@ int show_solution(const StudyOptions& options) {
 }
 
 int call_doctor(const StudyOptions& options) {
-    const Checkup checkup = examine_machine(options.course);
-    print(stdout, options.as_json ? json_checkup(checkup) : text_checkup(checkup, style_for(stdout)));
-    return checkup.can_check() ? kNothingFailed : kCouldNotJudge;
+    const MachineReport report = examine_machine(options.course);
+    print(stdout, options.as_json ? json_machine_report(report) : text_machine_report(report, style_for(stdout)));
+    return report.can_check() ? kNothingFailed : kCouldNotJudge;
 }
 
 int write_clangd(const StudyOptions& options) {

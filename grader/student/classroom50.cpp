@@ -23,24 +23,20 @@ namespace {
 
 constexpr size_t kLargestRelease = 120'000;
 
-struct Classroom50Options {
-    std::string bundle;
-};
-
-std::string runners_variable(const char* name) {
+std::string required_variable(const char* name) {
     const std::string value = variable_or(name, "");
     if (value.empty()) throw Error(std::string(name) + " is not set. Classroom 50's runner sets it, and runs this.");
     return printable(value);
 }
 
 ReportJson submission_json() {
-    const std::string commit = runners_variable("COMMIT_URL");
+    const std::string commit = required_variable("COMMIT_URL");
     return {{"schema", "classroom50/result/v1"},
-            {"classroom", runners_variable("CLASSROOM")},
-            {"assignment", runners_variable("ASSIGNMENT")},
-            {"submission", runners_variable("SUBMISSION_TAG")},
+            {"classroom", required_variable("CLASSROOM")},
+            {"assignment", required_variable("ASSIGNMENT")},
+            {"submission", required_variable("SUBMISSION_TAG")},
             {"commit", commit},
-            {"release", runners_variable("RELEASE_URL")},
+            {"release", required_variable("RELEASE_URL")},
             {"review", printable(variable_or("REVIEW_URL", commit))},
             {"datetime", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))}};
 }
@@ -89,15 +85,14 @@ std::vector<ExerciseResult> check_checkout(const Course& bundle) {
     return results;
 }
 
-int grade_checkout(const Classroom50Options& options) {
+int grade_checkout(const std::string& bundle) {
     const GithubStep step;
     // The checkout may have brought one of its own.
     fs::remove_all("result.json");
     ReportJson report = submission_json();
-    const std::vector<ExerciseResult> results = check_checkout(Course(options.bundle));
+    const std::vector<ExerciseResult> results = check_checkout(Course(bundle));
     // The format has no mark for "not judged", and a zero would blame the student. So that is the runner's error.
-    const bool is_complete = std::none_of(
-        results.begin(), results.end(), [](const ExerciseResult& result) { return result.verdict == Verdict::Error; });
+    const bool is_complete = std::ranges::count(results, Verdict::Error, &ExerciseResult::verdict) == 0;
     if (is_complete) {
         report.update(scores_json(results));
         write_file("result.json", report.dump(2) + "\n");
@@ -119,7 +114,7 @@ WholePoints whole_points(const ExerciseResult& result) {
 
 void add_classroom50(CommandLine& line) {
     Subcommand& command = line.add("classroom50", "");
-    command.text("BUNDLE", command.performs(grade_checkout).bundle, "The folder of autograder.py", Presence::Required);
+    command.text("BUNDLE", command.performs(grade_checkout), "The folder of autograder.py", Presence::Required);
 }
 
 }  // namespace cugrade

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "grader/report/command_text.hpp"
 #include "grader/report/finding_text.hpp"
-#include "grader/student/gpu_tools.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/build_dir.hpp"
 
@@ -42,13 +42,16 @@ Arguments debugger_options(const DebugPrograms& programs) {
 
 // The number of cases, if none has that name.
 size_t place_named(const std::vector<SpecCase>& cases, const std::string& name) {
-    const auto has_name = [&](const SpecCase& task) {
-        return replace_all(task.run.name, " ", "") == replace_all(name, " ", "");
-    };
-    return std::find_if(cases.begin(), cases.end(), has_name) - cases.begin();
+    const auto name_of_case = [](const SpecCase& task) { return replace_all(task.run.name, " ", ""); };
+    return std::ranges::find(cases, replace_all(name, " ", ""), name_of_case) - cases.begin();
 }
 
 }  // namespace
+
+fs::path find_gpu_tool(const std::string& name, const Toolchain& toolchain) {
+    const fs::path beside = toolchain.nvcc.parent_path() / name;
+    return fs::exists(beside) ? beside : program_on_path(name);
+}
 
 DebugChoice choose_debug_case(const std::vector<SpecCase>& cases, const std::vector<Finding>& findings,
                               const std::string& wanted) {
@@ -64,8 +67,7 @@ DebugChoice choose_debug_case(const std::vector<SpecCase>& cases, const std::vec
         choice = {.place = place, .finding = finding};
         break;
     }
-    const auto timed =
-        std::find_if(cases.begin(), cases.end(), [](const SpecCase& task) { return task.part == Part::Timing; });
+    const auto timed = std::ranges::find(cases, Part::Timing, &SpecCase::part);
     choice.profiled = wanted.empty() && timed != cases.end() ? timed - cases.begin() : choice.place;
     return choice;
 }

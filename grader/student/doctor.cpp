@@ -3,18 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "grader/console/progress.hpp"
 #include "grader/judge/gpu_trial.hpp"
+#include "grader/student/debug_advice.hpp"
 #include "grader/student/editor_support.hpp"
-#include "grader/student/gpu_tools.hpp"
+#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/toolchain.hpp"
-#include "harness/gpu/driver.hpp"
-#include "harness/runtime/device/device.hpp"
-#include "harness/sandbox/scratch.hpp"
-#include "harness/sim/execute/properties.hpp"
+#include "harness/sandbox/process.hpp"
 
 namespace cugrade {
 namespace {
@@ -22,27 +19,15 @@ namespace {
 constexpr int kOldestCapability = 75;
 constexpr std::string_view kWithoutGpu = "Until then the simulator checks everything but the timing.";
 
-constexpr std::string_view kTrialProgram = R"(__global__ void mark(int* place) { *place = 7; }
-int main() {
-    int* place = nullptr;
-    int value = 0;
-    cudaMalloc(&place, sizeof value);
-    mark<<<1, 1>>>(place);
-    cudaMemcpy(&value, place, sizeof value, cudaMemcpyDeviceToHost);
-    cudaFree(place);
-    return value;
-}
-)";
-
-Vital skipped(const char* name) { return {name, Health::Skipped, "not tried"}; }
+MachineCheck skipped(const char* name) { return {name, Health::Skipped, "not tried"}; }
 
 // An Error gives the cause, and in its next sentence the remedy.
-Vital failed(const char* name, Health health, std::string_view error, std::string_view usual_remedy) {
+MachineCheck failed(const char* name, Health health, std::string_view error, std::string_view usual_remedy) {
     const std::string_view remedy = after(error, ". ");
     return {name, health, std::string(before(error, ". ")), std::string(remedy.empty() ? usual_remedy : remedy)};
 }
 
-Vital cache_vital() {
+MachineCheck check_cache() {
     const fs::path probe = cache_folder() / fmt::format("probe-{}", ::getpid());
     try {
         write_file(probe, "written");
@@ -56,44 +41,36 @@ Vital cache_vital() {
     }
 }
 
-std::optional<Toolchain> add_toolchain(std::vector<Vital>& vitals) {
+std::optional<Toolchain> add_toolchain(std::vector<MachineCheck>& checks) {
     try {
         Toolchain toolchain = find_toolchain();
-        const std::string banner = capture({.arguments = {toolchain.host_compiler, "--version"}}).output;
-        vitals.push_back(
+
+        checks.push_back(
             {"toolkit", Health::Ok, fmt::format("nvcc {}, {}", toolchain.version, toolchain.nvcc.string())});
-        vitals.push_back({"host-compiler", Health::Ok,
-                          fmt::format("{}, {}", before(banner, "\n"), toolchain.host_compiler.string())});
+        checks.push_back({"host-compiler", Health::Ok,
+                          fmt::format("{}, {}", host_compiler_version(toolchain), toolchain.host_compiler.string())});
         return toolchain;
     } catch (const std::exception& error) {
         const std::string_view text = error.what();
         const bool is_host = contains(text, "g++") || contains(text, "binutils");
-        vitals.push_back(is_host ? Vital{"toolkit", Health::Ok, "nvcc is there"}
+        checks.push_back(is_host ? MachineCheck{"toolkit", Health::Ok, "nvcc is there"}
                                  : failed("toolkit", Health::Broken, text, "Run `make build`, which sets one up."));
-        vitals.push_back(is_host ? failed("host-compiler", Health::Broken, text, "Install g++.")
+        checks.push_back(is_host ? failed("host-compiler", Health::Broken, text, "Install g++.")
                                  : skipped("host-compiler"));
         return std::nullopt;
     }
 }
 
-Vital simulator_vital() {
+MachineCheck check_simulator() {
     try {
-        const ScratchFolder folder;
-        write_file(folder.path() / "trial.cu", kTrialProgram);
-        const Compiler compiler;
-        const Compiled compiled = compiler.compile(Application{.files = {folder.path() / "trial.cu"}});
-        if (compiled.modules.empty())
-            throw Error("a trial kernel does not compile: " + compiled.findings.at(0).message);
-        const Record record = run_application(compiled.modules, {}, compiler);
-        if (!record.findings.empty()) throw Error("a trial kernel does not run: " + record.findings[0].message);
-        if (record.exit_status != 7) throw Error("a trial kernel gives the wrong result");
+        try_simulator();
         return {"simulator", Health::Ok, "a trial kernel compiles and runs"};
     } catch (const std::exception& error) {
         return failed("simulator", Health::Broken, error.what(), "Run `make build`, and try again.");
     }
 }
 
-Vital driver_vital(const GpuInfo& gpu, const std::optional<Toolchain>& toolchain) {
+MachineCheck check_driver(const GpuInfo& gpu, const std::optional<Toolchain>& toolchain) {
     if (contains(gpu.problem, "finds no GPU")) return {"driver", Health::Ok, "installed"};
     if (gpu.name.empty()) {
         return {"driver", Health::Limited, gpu.problem,
@@ -108,7 +85,7 @@ Vital driver_vital(const GpuInfo& gpu, const std::optional<Toolchain>& toolchain
             fmt::format("Update the driver, or point CUGRADE_NVCC at an nvcc that it supports. {}", kWithoutGpu)};
 }
 
-Vital gpu_vital(const GpuInfo& gpu, const Vital& driver) {
+MachineCheck check_gpu(const GpuInfo& gpu, const MachineCheck& driver) {
     if (gpu.name.empty() && driver.health != Health::Ok) return skipped("gpu");
     if (gpu.name.empty()) {
         return {"gpu", Health::Limited, gpu.problem,
@@ -122,32 +99,7 @@ Vital gpu_vital(const GpuInfo& gpu, const Vital& driver) {
     return {"gpu", Health::Limited, detail, fmt::format("Use one of compute capability 7.5 or later. {}", kWithoutGpu)};
 }
 
-std::map<std::string, std::vector<int>> launch_limits(const std::function<int(int)>& value_of) {
-    const auto each_axis = [&](int x) { return std::vector{value_of(x), value_of(x + 1), value_of(x + 2)}; };
-    return {{"block", each_axis(attribute::kMaxBlockX)},
-            {"grid", each_axis(attribute::kMaxGridX)},
-            {"threads_per_block", {value_of(attribute::kMaxThreadsPerBlock)}},
-            {"shared_bytes_per_block", {value_of(attribute::kSharedBytesPerBlock)}},
-            {"multiprocessors", {value_of(attribute::kMultiprocessors)}}};
-}
-
-void add_gpu(Checkup& checkup, const std::optional<Toolchain>& toolchain) {
-    const GpuInfo gpu = probe_gpu();
-    const Vital driver = driver_vital(gpu, toolchain);
-    checkup.vitals.insert(checkup.vitals.end(), {driver, gpu_vital(gpu, driver)});
-    if (driver.health == Health::Ok && checkup.vitals.back().health == Health::Ok) {
-        // A worker has just survived starting this driver.
-        const gpu::Driver started;
-        checkup.device = gpu.name;
-        checkup.limits = launch_limits([&](int number) { return started.attribute(number); });
-        return;
-    }
-    const protocol::DeviceFacts simulated = sim::simulated_device();
-    checkup.device = "the simulator";
-    checkup.limits = launch_limits([&](int number) { return simulated.attributes[number]; });
-}
-
-Vital confinement_vital(bool can_compile) {
+MachineCheck check_confinement(bool can_compile) {
     const std::vector<std::string> compiler = can_compile ? compiler_layers() : confinement_layers(Profile::Compiler);
     const std::vector<std::string> guest = confinement_layers(Profile::Guest);
     const auto named = [](const std::vector<std::string>& layers) {
@@ -160,16 +112,16 @@ Vital confinement_vital(bool can_compile) {
             "install bubblewrap."};
 }
 
-Vital gpu_tools_vital(const Toolchain& toolchain) {
+MachineCheck check_gpu_tools(const Toolchain& toolchain) {
     std::vector<std::string> missing;
     for (const char* name : kGpuTools) {
         if (find_gpu_tool(name, toolchain).empty()) missing.emplace_back(name);
     }
-    if (missing.empty()) return {"debuggers", Health::Ok, join({kGpuTools.begin(), kGpuTools.end()}, ", ")};
+    if (missing.empty()) return {"debuggers", Health::Ok, join({std::begin(kGpuTools), std::end(kGpuTools)}, ", ")};
     return {"debuggers", Health::Limited, "not found: " + join(missing, ", "), std::string(kHowToGetGpuTools)};
 }
 
-Vital editor_vital(const fs::path& course_folder, const Toolchain& toolchain) {
+MachineCheck check_editor(const fs::path& course_folder, const Toolchain& toolchain) {
     try {
         const EditorSupport support = set_up_clangd(Course(course_folder), toolchain);
         if (support.users_file.empty())
@@ -184,24 +136,26 @@ Vital editor_vital(const fs::path& course_folder, const Toolchain& toolchain) {
 
 }  // namespace
 
-bool Checkup::can_check() const {
-    return std::none_of(vitals.begin(), vitals.end(),
-                        [](const Vital& vital) { return vital.health == Health::Broken; });
-}
+bool MachineReport::can_check() const { return std::ranges::count(checks, Health::Broken, &MachineCheck::health) == 0; }
 
-Checkup examine_machine(const fs::path& course_folder) {
+MachineReport examine_machine(const fs::path& course_folder) {
     const Progress progress("Examining this machine", 1);
-    Checkup checkup{.vitals = {cache_vital()}};
-    std::vector<Vital>& vitals = checkup.vitals;
+    MachineReport report{.checks = {check_cache()}};
+    std::vector<MachineCheck>& checks = report.checks;
     // Finding the toolchain needs the cache.
-    const std::optional<Toolchain> toolchain = checkup.can_check() ? add_toolchain(vitals) : std::nullopt;
-    if (vitals.size() == 1) vitals.insert(vitals.end(), {skipped("toolkit"), skipped("host-compiler")});
-    vitals.push_back(toolchain ? simulator_vital() : skipped("simulator"));
-    vitals.push_back(confinement_vital(vitals.back().health == Health::Ok));
-    add_gpu(checkup, toolchain);
-    vitals.push_back(toolchain ? gpu_tools_vital(*toolchain) : skipped("debuggers"));
-    vitals.push_back(toolchain ? editor_vital(course_folder, *toolchain) : skipped("editor"));
-    return checkup;
+    const std::optional<Toolchain> toolchain = report.can_check() ? add_toolchain(checks) : std::nullopt;
+    if (checks.size() == 1) checks.insert(checks.end(), {skipped("toolkit"), skipped("host-compiler")});
+    checks.push_back(toolchain ? check_simulator() : skipped("simulator"));
+    checks.push_back(check_confinement(checks.back().health == Health::Ok));
+    const GpuInfo gpu = probe_gpu();
+    const MachineCheck driver = check_driver(gpu, toolchain);
+    checks.insert(checks.end(), {driver, check_gpu(gpu, driver)});
+    const bool uses_gpu = driver.health == Health::Ok && checks.back().health == Health::Ok;
+    report.device = uses_gpu ? gpu.name : "the simulator";
+    report.limits = uses_gpu ? gpu_launch_limits() : simulator_launch_limits();
+    checks.push_back(toolchain ? check_gpu_tools(*toolchain) : skipped("debuggers"));
+    checks.push_back(toolchain ? check_editor(course_folder, *toolchain) : skipped("editor"));
+    return report;
 }
 
 }  // namespace cugrade

@@ -1,9 +1,8 @@
 // `cugrade doctor`: tries each thing that cugrade needs of this machine.
 #pragma once
 
-#include <map>
-
 #include "grader/report/report.hpp"
+#include "harness/probe/probe.hpp"
 
 namespace cugrade {
 
@@ -14,25 +13,25 @@ enum class Health : uint8_t {
     Skipped,  // It depends on something that is broken.
 };
 
-struct Vital {
+struct MachineCheck {
     std::string name;
     Health health = Health::Ok;
     std::string detail;
     std::string remedy;
 };
 
-struct Checkup {
-    std::vector<Vital> vitals;
+struct MachineReport {
+    std::vector<MachineCheck> checks;
     std::string device;  // The GPU if one can be used, or else the simulator.
-    std::map<std::string, std::vector<int>> limits;
+    LaunchLimits limits;
 
     bool can_check() const;
 };
 
 // Also sets up clangd for the course, which may be absent. An empty folder means the nearest.
-Checkup examine_machine(const fs::path& course_folder);
+MachineReport examine_machine(const fs::path& course_folder);
 
-std::string text_checkup(const Checkup& checkup, TextStyle style);
-std::string json_checkup(const Checkup& checkup);
+std::string text_machine_report(const MachineReport& report, TextStyle style);
+std::string json_machine_report(const MachineReport& report);
 
 }  // namespace cugrade

@@ -5,70 +5,12 @@
 #include "grader/student/student_state.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/build_dir.hpp"
+#include "harness/compile/clangd.hpp"
 
 namespace cugrade {
 namespace {
 
-// clang's own CUDA headers work only with the toolkits that it knows. This shows it the headers as nvcc sees them.
-constexpr std::string_view kClangdPrelude = R"(// Written by cugrade, for clangd alone.
-#pragma clang system_header
-#define __CUDACC__
-
-// nvcc lets kernels call the C library's functions. The macro keeps the C++ library out of that.
-#define _GLIBCXX_INCLUDE_NEXT_C_HEADERS
-#pragma clang force_cuda_host_device begin
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
-#pragma clang force_cuda_host_device end
-#undef _GLIBCXX_INCLUDE_NEXT_C_HEADERS
-#include <assert.h>
-extern "C" __attribute__((device)) void __assert_fail(const char*, const char*, unsigned, const char*);
-
-// These use __noinline__, which CUDA then makes a macro.
-#include <memory>
-#include <string>
-
-#include <cuda.h>
-#include <cuda_runtime.h>
-
-// clang turns <<<...>>> into a call of one of these, by the toolkit's version that it assumes.
-extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes = 0, void* stream = 0);
-extern "C" cudaError_t cudaConfigureCall(dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t stream = 0);
-)";
-
-// clang may otherwise pick a GCC that has no C++ headers, and would not find one in .deps at all.
-Arguments host_header_options(const Toolchain& toolchain) {
-    const BuildDir build_dir(toolchain, {}, Trust::Trusted);
-    const std::string log = build_dir.host_compiler({"-E", "-v", "-xc++", "/dev/null"}).log;
-    Arguments options;
-    for (const std::string& line : split(before(after(log, "<...> search starts here:\n"), "\nEnd of search"), '\n')) {
-        const fs::path folder = fs::path(trim(line)).lexically_normal();
-        // clang brings its own of the headers that are part of a compiler.
-        if (!folder.is_absolute() || fs::exists(folder / "stdarg.h")) continue;
-        options.push_back((contains(folder.string(), "/c++") ? "-isystem" : "-idirafter") + folder.string());
-    }
-    return options.empty() ? options : Arguments{"-nostdlibinc"} + options;
-}
-
-Arguments clangd_options(const Toolchain& toolchain, const fs::path& prelude) {
-    Arguments options = split(
-        "-xcuda -std=c++17 --cuda-host-only -nocudainc -nocudalib --cuda-path=/none -ferror-limit=0 "
-        "-Xclang -fcuda-allow-variadic-functions",
-        ' ');
-    const std::vector<std::string> version = split(toolchain.version + ".0.0", '.');
-    options = options + Arguments{"-D__CUDACC_VER_MAJOR__=" + version[0], "-D__CUDACC_VER_MINOR__=" + version[1],
-                                  "-D__CUDACC_VER_BUILD__=" + version[2]};
-    if (const fs::path& headers = toolchain.cuda_headers; !headers.empty()) {
-        for (const fs::path& folder : {headers, headers / "cccl"}) options.push_back("-isystem" + folder.string());
-    }
-    return options + host_header_options(toolchain) + Arguments{"-include" + prelude.string()};
-}
-
-// The first line vouches for the rest, so a file that the user has changed is known for theirs.
+// The first line holds a digest of the rest, which shows whether the user has changed the file.
 std::string signed_settings(std::string_view body) {
     return fmt::format("# Written by cugrade (format 1, {}). Change anything, and it leaves this file alone.\n{}",
                        sha256(body).substr(0, 12), body);
@@ -89,9 +31,9 @@ void write_if_changed(const fs::path& file, std::string_view text) {
 }  // namespace
 
 EditorSupport set_up_clangd(const Course& course, const Toolchain& toolchain) {
-    const fs::path shelf = Notebook(course).shelf("clangd");
-    const fs::path prelude = fs::canonical(shelf) / "prelude.h";
-    write_if_changed(prelude, kClangdPrelude);
+    const fs::path folder = StudentState(course).subfolder("clangd");
+    const fs::path prelude = fs::canonical(folder) / "prelude.h";
+    write_if_changed(prelude, clangd_prelude());
     std::string body = "If:\n  PathMatch: '.*\\.cuh?'\nCompileFlags:\n  CompilationDatabase: None\n  Add:\n";
     for (const std::string& option : clangd_options(toolchain, prelude))
         body += fmt::format("    - '{}'\n", replace_all(option, "'", "''"));
@@ -100,7 +42,7 @@ EditorSupport set_up_clangd(const Course& course, const Toolchain& toolchain) {
     for (const fs::path& file : {support.settings.parent_path() / "compile_flags.txt", support.settings}) {
         if (is_users_own(file)) support.users_file = file;
     }
-    if (!support.users_file.empty()) support.settings = shelf / "clangd.yaml";
+    if (!support.users_file.empty()) support.settings = folder / "clangd.yaml";
     write_if_changed(support.settings, signed_settings(body));
     return support;
 }

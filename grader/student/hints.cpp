@@ -14,10 +14,10 @@ std::string reveal_hint(const Course& course, const Exercise& exercise, TextStyl
     const std::vector<std::string> hints = load_spec(exercise.spec()).hints;
     const std::string lesson = exercise.lesson();
     if (hints.empty()) return printable(fmt::format("{} has no hints. Its lesson is {}\n", exercise.name, lesson));
-    const auto one_more = [&](ExerciseNotes& notes) {
-        notes.hints_shown = std::min(notes.hints_shown, hints.size() - 1) + 1;
+    const auto one_more = [&](ExerciseProgress& progress) {
+        progress.hints_shown = std::min(progress.hints_shown, hints.size() - 1) + 1;
     };
-    const size_t shown = Notebook(course).change(exercise, one_more).hints_shown;
+    const size_t shown = StudentState(course).change(exercise, one_more).hints_shown;
     std::string text;
     for (size_t number = 1; number <= shown; ++number) {
         const std::string heading = fmt::format("Hint {} of {} for {}", number, hints.size(), printable(exercise.name));

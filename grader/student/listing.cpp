@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include "grader/console/terminal.hpp"
 #include "grader/report/command_text.hpp"
+#include "grader/report/exercise_text.hpp"
 #include "grader/report/finding_text.hpp"
-#include "grader/student/standing.hpp"
+#include "grader/report/json_report.hpp"
+#include "grader/student/exercise_status.hpp"
 #include "grader/student/student_state.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -17,13 +19,12 @@ namespace {
 
 struct ListedExercise {
     const Exercise& exercise;
-    std::optional<Verdict> verdict;
-    ExerciseResult result;
+    std::optional<ExerciseResult> result;
     Spec spec;
     size_t hints_shown = 0;
 
-    std::string status() const { return std::string(verdict ? name_of(*verdict) : "unchecked"); }
-    bool is_scored() const { return verdict && verdict != Verdict::Todo && verdict != Verdict::Error; }
+    std::string status() const { return std::string(result ? name_of(result->verdict) : "unchecked"); }
+    bool is_scored() const { return result && result->verdict != Verdict::Todo && result->verdict != Verdict::Error; }
 };
 
 struct Listing {
@@ -32,30 +33,23 @@ struct Listing {
     std::optional<size_t> current;
 };
 
-ListedExercise listed(const Exercise& exercise) {
-    ListedExercise row{exercise};
-    if (const std::optional<ExerciseResult> result = latest_result(exercise)) {
-        row.verdict = result->verdict;
-        row.result = *result;
-    }
-    try {
-        row.spec = load_spec(exercise.spec());
-    } catch (const Error& error) {
-        row.verdict = Verdict::Error;
-        row.result.error = error.what();
-    }
-    if (!row.result.error.empty()) complain(row.result.error);
-    return row;
-}
-
 Listing listing_of(const Course& course) {
     Listing listing;
-    for (const Exercise& exercise : course.exercises())
-        listing.verdicts.push_back(listing.rows.emplace_back(listed(exercise)).verdict);
+    for (const Exercise& exercise : course.exercises()) {
+        ListedExercise row{exercise, latest_result(exercise)};
+        try {
+            row.spec = load_spec(exercise.spec());
+        } catch (const Error& error) {
+            row.result = {.verdict = Verdict::Error, .error = error.what()};
+        }
+        if (row.result && !row.result->error.empty()) complain(row.result->error);
+        listing.verdicts.push_back(row.result ? std::optional(row.result->verdict) : std::nullopt);
+        listing.rows.push_back(std::move(row));
+    }
     listing.current = current_place(course, listing.verdicts);
     try {
         for (ListedExercise& row : listing.rows)
-            row.hints_shown = std::min(Notebook(course).read(row.exercise).hints_shown, row.spec.hints.size());
+            row.hints_shown = std::min(StudentState(course).read(row.exercise).hints_shown, row.spec.hints.size());
     } catch (const Error& error) {
         complain(error.what());
     }
@@ -71,15 +65,12 @@ std::string text_listing(const Course& course, TextStyle style) {
     std::string text;
     for (size_t place = 0; place < listing.rows.size(); ++place) {
         const ListedExercise& row = listing.rows[place];
-        const std::string score =
-            row.is_scored() ? fmt::format("{:g}/{:g}", row.result.score, row.result.max_score - row.result.unmeasured)
-                            : "";
-        std::string line =
-            printable(fmt::format("{:<{}}  {:<9}  {:<9}  {}", row.exercise.name, name_width,
-                                  row.verdict == Verdict::Todo ? "to do" : row.status(), score, row.spec.title));
+        const std::string status = listing.verdicts[place] == Verdict::Todo ? "to do" : row.status();
+        std::string line = printable(fmt::format("{:<{}}  {:<9}  {:<9}  {}", row.exercise.name, name_width, status,
+                                                 row.is_scored() ? score_text(*row.result) : "", row.spec.title));
         if (row.hints_shown > 0) line += fmt::format(" ({} of {} hints seen)", row.hints_shown, row.spec.hints.size());
         const bool is_current = place == listing.current;
-        text += fmt::format("{} {} {}\n", is_current ? ">" : " ", verdict_mark(row.verdict, style),
+        text += fmt::format("{} {} {}\n", is_current ? ">" : " ", verdict_mark(listing.verdicts[place], style),
                             is_current ? coloured(line, Colour::Bold, style) : line);
     }
     text += "\n" + progress_strip(listing.verdicts, style) + "\n";
@@ -88,7 +79,7 @@ std::string text_listing(const Course& course, TextStyle style) {
 }
 
 std::string json_listing(const Course& course) {
-    using Json = nlohmann::json;
+    using Json = ReportJson;
     const Listing listing = listing_of(course);
     Json exercises = Json::array();
     for (const ListedExercise& row : listing.rows) {
@@ -96,10 +87,10 @@ std::string json_listing(const Course& course) {
                              {"name", printable(row.exercise.name)},
                              {"title", printable(row.spec.title)},
                              {"status", row.status()},
-                             {"score", row.is_scored() ? Json(row.result.score) : Json()},
+                             {"score", row.is_scored() ? Json(row.result->score) : Json()},
                              {"max_score", row.spec.max_score()},
-                             {"unmeasured", row.is_scored() ? Json(row.result.unmeasured) : Json()},
-                             {"error", row.result.error.empty() ? Json() : Json(printable(row.result.error))},
+                             {"unmeasured", row.is_scored() ? Json(row.result->unmeasured) : Json()},
+                             {"error", json_text(row.result ? row.result->error : "")},
                              {"hints", row.spec.hints.size()},
                              {"hints_shown", row.hints_shown},
                              {"path", printable(row.exercise.kernel().string())},

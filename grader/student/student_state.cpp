@@ -17,39 +17,39 @@ namespace {
 constexpr unsigned kProgressFormat = 1;
 constexpr const char* kProgressFile = "progress.json";
 
-bool is_well_formed(const nlohmann::json& progress) {
-    const auto exercises = progress.find("exercises");
-    if (exercises == progress.end() || !exercises->is_object()) return false;
-    return std::all_of(exercises->begin(), exercises->end(), [](const nlohmann::json& notes) {
-        return notes.contains("hints_shown") && notes.at("hints_shown").is_number_unsigned() &&
-               notes.contains("passed") && notes.at("passed").is_boolean();
+bool is_well_formed(const nlohmann::json& stored) {
+    const auto exercises = stored.find("exercises");
+    if (exercises == stored.end() || !exercises->is_object()) return false;
+    return std::all_of(exercises->begin(), exercises->end(), [](const nlohmann::json& progress) {
+        return progress.contains("hints_shown") && progress.at("hints_shown").is_number_unsigned() &&
+               progress.contains("passed") && progress.at("passed").is_boolean();
     });
 }
 
 nlohmann::json load_progress(const fs::path& file) {
     if (!fs::exists(file)) return {{"format", kProgressFormat}, {"exercises", nlohmann::json::object()}};
-    nlohmann::json progress = nlohmann::json::parse(read_file(file), nullptr, false);
-    const bool is_numbered = progress.contains("format") && progress.at("format").is_number_unsigned();
-    const uint64_t format = is_numbered ? progress.at("format").get<uint64_t>() : 0;
+    nlohmann::json stored = nlohmann::json::parse(read_file(file), nullptr, false);
+    const bool is_numbered = stored.contains("format") && stored.at("format").is_number_unsigned();
+    const uint64_t format = is_numbered ? stored.at("format").get<uint64_t>() : 0;
     if (format > kProgressFormat) {
         throw Error(
             fmt::format("{} is from a newer cugrade (format {}; this one reads {}), and was left as it is. "
                         "Update cugrade, or move that file away.",
                         file.string(), format, kProgressFormat));
     }
-    if (format != kProgressFormat || !is_well_formed(progress)) {
+    if (format != kProgressFormat || !is_well_formed(stored)) {
         throw Error(file.string() +
                     " is damaged, and was left as it is. Move it away to start afresh: it holds none of your code, "
                     "only which hints and solutions you have unlocked.");
     }
-    return progress;
+    return stored;
 }
 
-ExerciseNotes notes_in(const nlohmann::json& progress, const Exercise& exercise) {
-    const nlohmann::json& exercises = progress.at("exercises");
-    const auto notes = exercises.find(printable(exercise.name));
-    if (notes == exercises.end()) return {};
-    return {notes->at("hints_shown").get<size_t>(), notes->at("passed").get<bool>()};
+ExerciseProgress progress_in(const nlohmann::json& stored, const Exercise& exercise) {
+    const nlohmann::json& exercises = stored.at("exercises");
+    const auto progress = exercises.find(printable(exercise.name));
+    if (progress == exercises.end()) return {};
+    return {progress->at("hints_shown").get<size_t>(), progress->at("passed").get<bool>()};
 }
 
 void write_to_disk(const Descriptor& output, std::string_view content, const fs::path& file) {
@@ -63,7 +63,7 @@ void write_to_disk(const Descriptor& output, std::string_view content, const fs:
 
 }  // namespace
 
-fs::path Notebook::shelf(const fs::path& name) const {
+fs::path StudentState::subfolder(const fs::path& name) const {
     std::error_code failure;
     fs::create_directories(folder_ / name, failure);
     if (failure) throw Error(fmt::format("cannot make {}: {}", (folder_ / name).string(), failure.message()));
@@ -71,36 +71,38 @@ fs::path Notebook::shelf(const fs::path& name) const {
     return folder_ / name;
 }
 
-ExerciseNotes Notebook::read(const Exercise& exercise) const {
-    return notes_in(load_progress(folder_ / kProgressFile), exercise);
+ExerciseProgress StudentState::read(const Exercise& exercise) const {
+    return progress_in(load_progress(folder_ / kProgressFile), exercise);
 }
 
-ExerciseNotes Notebook::change(const Exercise& exercise, const std::function<void(ExerciseNotes&)>& edit) const {
-    const fs::path lock_file = shelf("") / "lock";
+ExerciseProgress StudentState::change(const Exercise& exercise,
+                                      const std::function<void(ExerciseProgress&)>& edit) const {
+    const fs::path lock_file = subfolder("") / "lock";
     const Descriptor lock(::open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     if (!lock) throw_system_error("cannot write " + lock_file.string());
     // Where the file system has no locks, the file is still replaced whole.
     TEMP_FAILURE_RETRY(::flock(lock.get(), LOCK_EX));
-    nlohmann::json progress = load_progress(folder_ / kProgressFile);
-    ExerciseNotes notes = notes_in(progress, exercise);
-    edit(notes);
-    nlohmann::json& entry = progress["exercises"][printable(exercise.name)];
-    entry["hints_shown"] = notes.hints_shown;
-    entry["passed"] = notes.has_passed;
-    write_file(folder_ / kProgressFile, progress.dump(2) + "\n");
-    return notes;
+    nlohmann::json stored = load_progress(folder_ / kProgressFile);
+    ExerciseProgress progress = progress_in(stored, exercise);
+    edit(progress);
+    nlohmann::json& entry = stored["exercises"][printable(exercise.name)];
+    entry["hints_shown"] = progress.hints_shown;
+    entry["passed"] = progress.has_passed;
+    write_file(folder_ / kProgressFile, stored.dump(2) + "\n");
+    return progress;
 }
 
-void Notebook::note_pass(const Exercise& exercise) const {
+void StudentState::record_pass(const Exercise& exercise) const {
     try {
-        if (!read(exercise).has_passed) change(exercise, [](ExerciseNotes& notes) { notes.has_passed = true; });
+        if (!read(exercise).has_passed)
+            change(exercise, [](ExerciseProgress& progress) { progress.has_passed = true; });
     } catch (const std::exception& error) {
         complain(error.what());
     }
 }
 
-fs::path Notebook::back_up(const Exercise& exercise, std::string_view content) const {
-    const fs::path folder = shelf(fs::path("backups") / exercise.name);
+fs::path StudentState::back_up(const Exercise& exercise, std::string_view content) const {
+    const fs::path folder = subfolder(fs::path("backups") / exercise.name);
     // The highest number is the newest, also after some were deleted.
     int64_t number = 0;
     for (const fs::directory_entry& older : fs::directory_iterator(folder))

@@ -7,27 +7,27 @@
 
 namespace cugrade {
 
-struct ExerciseNotes {
+struct ExerciseProgress {
     size_t hints_shown = 0;
     bool has_passed = false;
 };
 
-class Notebook {
+class StudentState {
 public:
-    explicit Notebook(const Course& course) : folder_((course.root() / ".cugrade").lexically_normal()) {}
+    explicit StudentState(const Course& course) : folder_((course.root() / ".cugrade").lexically_normal()) {}
 
     // Both throw if the file is damaged or from a newer cugrade, and leave it as it is.
-    ExerciseNotes read(const Exercise& exercise) const;
-    ExerciseNotes change(const Exercise& exercise, const std::function<void(ExerciseNotes&)>& edit) const;
+    ExerciseProgress read(const Exercise& exercise) const;
+    ExerciseProgress change(const Exercise& exercise, const std::function<void(ExerciseProgress&)>& edit) const;
 
     // For a command that has other work to do: it only complains if this cannot be stored.
-    void note_pass(const Exercise& exercise) const;
+    void record_pass(const Exercise& exercise) const;
 
     // Writes a file that did not exist before, and returns it once it is on the disk.
     fs::path back_up(const Exercise& exercise, std::string_view content) const;
 
     // A folder inside, made if need be. Git ignores it.
-    fs::path shelf(const fs::path& name) const;
+    fs::path subfolder(const fs::path& name) const;
 
 private:
     fs::path folder_;

@@ -12,9 +12,9 @@
 #include "grader/console/terminal.hpp"
 #include "grader/report/command_text.hpp"
 #include "grader/report/finding_text.hpp"
+#include "grader/student/exercise_status.hpp"
 #include "grader/student/hints.hpp"
 #include "grader/student/save_detector.hpp"
-#include "grader/student/standing.hpp"
 #include "grader/student/student_state.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -83,13 +83,13 @@ private:
                                       {check_ ? check_->ended_descriptor() : -1, POLLIN, 0}}};
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(time - std::chrono::steady_clock::now());
         ::poll(events.data(), events.size(), static_cast<int>(std::max<int64_t>(left.count(), 0)));
-        return events[0].revents == 0 && (events[1].revents == 0 || obey_key());
+        return events[0].revents == 0 && (events[1].revents == 0 || handle_key());
     }
 
     // A job in the background would be stopped if it read the terminal.
     static bool takes_keys() { return ::tcgetpgrp(STDIN_FILENO) == ::getpgrp(); }
 
-    bool obey_key() {
+    bool handle_key() {
         std::array<char, 256> line{};
         if (::read(STDIN_FILENO, line.data(), line.size()) <= 0 || line[0] == 'q') return false;
         try {
@@ -146,7 +146,7 @@ private:
         std::vector<std::optional<Verdict>> theirs;
         for (const Exercise* exercise : checked) {
             if (theirs.emplace_back(verdicts[place_of(exercise)]) == Verdict::Pass)
-                Notebook(course_).note_pass(*exercise);
+                StudentState(course_).record_pass(*exercise);
         }
         const std::optional<size_t> unfinished = first_unfinished(theirs);
         focus_ = unfinished ? *std::next(checked.begin(), static_cast<ptrdiff_t>(*unfinished)) : *checked.rbegin();

@@ -17,8 +17,8 @@ struct Surgery : Desk {
     }
 
     std::string field(const std::string& name, const char* key) const {
-        for (const Json& vital : report.at("checks")) {
-            if (vital.at("name") == name) return vital.at(key);
+        for (const Json& check : report.at("checks")) {
+            if (check.at("name") == name) return check.at(key);
         }
         return "absent";
     }

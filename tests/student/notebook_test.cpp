@@ -77,14 +77,14 @@ TEST_CASE_FIXTURE(Desk, "changes made at the same time are all kept") {
     for (std::future<fs::path>& writer : writers) {
         writer = std::async(std::launch::async, [&] {
             for (int round = 0; round < 20; ++round)
-                Notebook(course).change(exercise, [](ExerciseNotes& notes) { ++notes.hints_shown; });
-            return Notebook(course).back_up(exercise, "work");
+                StudentState(course).change(exercise, [](ExerciseProgress& notes) { ++notes.hints_shown; });
+            return StudentState(course).back_up(exercise, "work");
         });
     }
     std::set<fs::path> backups;
     for (std::future<fs::path>& writer : writers) backups.insert(writer.get());
     CHECK(backups.size() == 8);
-    CHECK(Notebook(course).read(exercise).hints_shown == 160);
+    CHECK(StudentState(course).read(exercise).hints_shown == 160);
 }
 
 TEST_CASE_FIXTURE(Desk, "a damaged or newer progress file is named, and stays as it is") {

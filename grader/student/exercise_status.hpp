@@ -1,4 +1,4 @@
-// Where the student stands in the course.
+// The latest verdict on each of the student's exercises, and which exercise the student is working on.
 #pragma once
 
 #include "grader/judge/judge.hpp"

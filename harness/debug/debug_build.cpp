@@ -1,15 +1,16 @@
-#include "grader/student/debug_build.hpp"
+#include "harness/debug/debug_build.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <future>
+#include <map>
+#include <set>
 
 #include "embedded/debug_case_header.hpp"
 #include "embedded/debug_element_header.hpp"
 #include "embedded/debug_main.hpp"
 #include "embedded/debug_serial_header.hpp"
-#include "grader/course/exercise_files.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/caller.hpp"
@@ -65,10 +66,10 @@ std::string case_table(const std::vector<Case>& cases) {
     return table;
 }
 
-void write_data(const DebugOrder& order, const Compiler& compiler, const fs::path& folder) {
-    write_file(folder / "serial.so", read_file(plan_for(order.exercise, order.spec, compiler).serial_library));
+void write_data(const DebugRequest& request, const fs::path& folder) {
+    write_file(folder / "serial.so", read_file(request.serial_library));
     std::set<std::string> written;
-    for (const Case& task : order.cases) {
+    for (const Case& task : request.cases) {
         for (const Argument& argument : task.arguments) {
             if (argument.file.empty() || !written.insert(raw_copy_name(argument)).second) continue;
             const Bytes bytes = initial_bytes(argument, 0);
@@ -77,15 +78,15 @@ void write_data(const DebugOrder& order, const Compiler& compiler, const fs::pat
     }
 }
 
-void insist(const ToolResult& result, std::string_view step) {
+void require_success(const ToolResult& result, std::string_view step) {
     if (!result.succeeded) throw Error(fmt::format("cannot {}:\n{}", step, trim(result.log)));
 }
 
-void compile_debug_main(const DebugOrder& order, const BuildDir& build_dir, const fs::path& folder) {
-    const std::string main = fmt::format("#define CUGRADE_HOST_POINTERS {}\n{}", order.spec.host_pointers, kDebugMain);
+void compile_debug_main(const DebugRequest& request, const BuildDir& build_dir, const fs::path& folder) {
+    const std::string main = fmt::format("#define CUGRADE_HOST_POINTERS {}\n{}", request.host_pointers, kDebugMain);
     const std::map<std::string, std::string> sources = {
         {"main.cpp", main},
-        {"cases.inc", case_table(order.cases)},
+        {"cases.inc", case_table(request.cases)},
         {"harness/plan/case.hpp", std::string(kDebugCaseHeader)},
         {"harness/plan/element.hpp", std::string(kDebugElementHeader)},
         {"harness/plan/serial_calls.hpp", std::string(kDebugSerialHeader)}};
@@ -96,13 +97,13 @@ void compile_debug_main(const DebugOrder& order, const BuildDir& build_dir, cons
     Arguments arguments = {"-std=c++17", "-O1", "-ffp-contract=off", "-I.", "-c", "main.cpp"};
     if (const fs::path& headers = build_dir.toolchain().cuda_headers; !headers.empty())
         arguments.push_back("-isystem" + headers.string());
-    insist(build_dir.host_compiler(arguments), "compile the program's main");
+    require_success(build_dir.host_compiler(arguments), "compile the program's main");
 }
 
 // The tools are to show the user's own files, and not these copies.
-CudaUnit lay_out_for_debugging(const DebugOrder& order, const BuildDir& build_dir) {
-    const Submission submission = submission_of(order.exercise, order.spec, order.file);
-    const Snapshot snapshot = take_snapshot(order.file, "kernel.cu", {}, submission.supplied);
+CudaUnit lay_out_for_debugging(const DebugRequest& request, const BuildDir& build_dir) {
+    const Submission& submission = request.submission;
+    const Snapshot snapshot = take_snapshot(submission.file, "kernel.cu", {}, submission.supplied);
     CudaUnit unit{.file = std::string(kDebugCaller)};
     for (const auto& [name, text] : snapshot.texts) {
         const fs::path original = fs::weakly_canonical(fs::absolute(snapshot.names.shown_text(name)));
@@ -116,15 +117,15 @@ CudaUnit lay_out_for_debugging(const DebugOrder& order, const BuildDir& build_di
 }
 
 // The same PTX as in a check, and machine code too if the GPU is known.
-Arguments debug_options(const DebugOrder& order, const Toolchain& toolchain, bool unoptimised) {
-    Arguments options = cuda_options(toolchain, order.spec.arch, unoptimised);
+Arguments debug_options(const DebugRequest& request, const Toolchain& toolchain, bool unoptimised) {
+    Arguments options = cuda_options(toolchain, request.submission.arch, unoptimised);
     std::erase_if(options, [](const std::string& option) {
         return option == "--keep" || option == "-Xptxas=-v" || option.starts_with("-gencode");
     });
-    const std::string number = architecture_number(toolchain, order.spec.arch);
+    const std::string number = architecture_number(toolchain, request.submission.arch);
     options.push_back(fmt::format("-gencode=arch=compute_{0},code=compute_{0}", number));
     const int oldest = std::stoi(number);
-    const int gpu = order.compute_capability;
+    const int gpu = request.compute_capability;
     const bool is_known = std::count(toolchain.architectures.begin(), toolchain.architectures.end(), gpu) != 0;
     if (gpu == oldest || (is_known && gpu > oldest && number == std::to_string(oldest)))
         options.push_back(
@@ -134,30 +135,31 @@ Arguments debug_options(const DebugOrder& order, const Toolchain& toolchain, boo
 
 }  // namespace
 
-DebugPrograms build_for_debugging(const DebugOrder& order, const Compiler& compiler, const fs::path& folder) {
+DebugPrograms build_for_debugging(const DebugRequest& request, const Compiler& compiler, const fs::path& folder) {
     const BuildDir build_dir(compiler.toolchain(), {}, Trust::Confined);
-    const CudaUnit laid_out = lay_out_for_debugging(order, build_dir);
+    const CudaUnit laid_out = lay_out_for_debugging(request, build_dir);
     const std::shared_future<void> main = std::async(std::launch::async, [&] {
-        compile_debug_main(order, build_dir, folder);
-        write_data(order, compiler, folder);
+        compile_debug_main(request, build_dir, folder);
+        write_data(request, folder);
     });
     const auto build = [&, main](const std::string& name, bool unoptimised) {
         CudaUnit unit = laid_out;
-        unit.options = debug_options(order, compiler.toolchain(), unoptimised);
-        insist(compile_cuda(build_dir, unit, name + ".o"), "compile " + order.file.string());
+        unit.options = debug_options(request, compiler.toolchain(), unoptimised);
+        require_success(compile_cuda(build_dir, unit, name + ".o"), "compile " + request.submission.file.string());
         hide_c_names(build_dir, name + ".o");
         main.get();
         // The program may run where the C++ library is older than this compiler's.
-        insist(build_dir.nvcc({name + ".o", "main.o", "-o", name, "-cudart=static", "--no-device-link", "-ldl",
-                               "-Xcompiler=-static-libstdc++,-static-libgcc"},
-                              {}),
-               "link with NVIDIA's runtime, libcudart_static.a");
+        require_success(build_dir.nvcc({name + ".o", "main.o", "-o", name, "-cudart=static", "--no-device-link", "-ldl",
+                                        "-Xcompiler=-static-libstdc++,-static-libgcc"},
+                                       {}),
+                        "link with NVIDIA's runtime, libcudart_static.a");
         write_file(folder / name, read_file(build_dir.path(name)));
         fs::permissions(folder / name, fs::perms::owner_exec, fs::perm_options::add);
         return folder / name;
     };
     std::future<fs::path> optimised = std::async(std::launch::async, build, "optimised", false);
-    return {build("debug", true), optimised.get(), fs::weakly_canonical(fs::absolute(order.file)).parent_path()};
+    return {build("debug", true), optimised.get(),
+            fs::weakly_canonical(fs::absolute(request.submission.file)).parent_path()};
 }
 
 }  // namespace cugrade

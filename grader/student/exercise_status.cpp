@@ -1,4 +1,4 @@
-#include "grader/student/standing.hpp"
+#include "grader/student/exercise_status.hpp"
 
 #include <algorithm>
 

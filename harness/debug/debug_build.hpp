@@ -1,16 +1,14 @@
 // Builds a student's file into ordinary programs, on NVIDIA's runtime, that can run any of the exercise's cases.
 #pragma once
 
-#include "grader/course/course.hpp"
-#include "grader/course/spec/spec.hpp"
 #include "harness/compile/compiler.hpp"
 
 namespace cugrade {
 
-struct DebugOrder {
-    const Exercise& exercise;
-    const Spec& spec;
-    fs::path file;
+struct DebugRequest {
+    Submission submission;
+    fs::path serial_library;
+    bool host_pointers = false;
     std::vector<Case> cases;     // The programs run the first, unless told otherwise.
     int compute_capability = 0;  // Of the GPU at hand. Any other has its driver compile the PTX.
 };
@@ -22,6 +20,6 @@ struct DebugPrograms {
 };
 
 // The file must be known to compile. `folder` also gets what the programs load, and the source of their `main`.
-DebugPrograms build_for_debugging(const DebugOrder& order, const Compiler& compiler, const fs::path& folder);
+DebugPrograms build_for_debugging(const DebugRequest& request, const Compiler& compiler, const fs::path& folder);
 
 }  // namespace cugrade

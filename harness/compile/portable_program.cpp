@@ -1,0 +1,85 @@
+#include "harness/compile/portable_program.hpp"
+
+#include <fmt/core.h>
+#include <sys/utsname.h>
+
+#include "harness/base/hash.hpp"
+#include "harness/base/text.hpp"
+#include "harness/compile/build_dir.hpp"
+#include "harness/compile/cache.hpp"
+#include "harness/compile/guest_runtime.hpp"
+
+namespace cugrade {
+namespace {
+
+std::string this_processor() {
+    utsname system{};
+    ::uname(&system);
+    return system.machine;
+}
+
+// 13000 for "13.0.88", as a driver gives its own version.
+int cuda_number(const std::string& version) {
+    return 1000 * leading_number(version) + 10 * leading_number(after(version, "."));
+}
+
+std::string without_line_information(const std::string& ptx) {
+    std::string kept;
+    bool in_section = false;
+    for (const std::string& line : split(ptx, '\n')) {
+        const std::string_view text = trim(line);
+        in_section = in_section || text.starts_with(".section");
+        const bool is_note = text.starts_with(".loc\t") || text.starts_with(".loc ") || text.starts_with(".file") ||
+                             text.starts_with("//");
+        if (!in_section && !is_note && !text.empty()) kept += line + "\n";
+        in_section = in_section && text != "}";
+    }
+    return kept;
+}
+
+// The program also holds a copy of the device code, with its lines, which nothing reads.
+std::string stripped_guest(const fs::path& guest, const Compiler& compiler) {
+    const BuildDir build_dir(compiler.toolchain(), {}, Trust::Trusted);
+    const auto objcopy = [&](const Arguments& arguments) {
+        const ToolResult result = build_dir.run(compiler.toolchain().objcopy, arguments);
+        if (!result.succeeded) throw Error("objcopy cannot strip the program:\n" + result.log);
+    };
+    copy_to(guest, build_dir.path("guest"));
+    objcopy({"--strip-all", "--dump-section", ".nv_fatbin=fatbin", "guest"});
+    if (fs::exists(build_dir.path("fatbin"))) {
+        build_dir.write("fatbin", std::string(fs::file_size(build_dir.path("fatbin")), '\0'));
+        objcopy({"--update-section", ".nv_fatbin=fatbin", "guest"});
+    }
+    return read_file(build_dir.path("guest"));
+}
+
+}  // namespace
+
+PortableProgram make_portable(const Program& program, const Compiler& compiler) {
+    return {this_processor(), compiler.toolchain().version, shipped_digest("runtime/guest"),
+            stripped_guest(program.guest, compiler), without_line_information(read_file(program.ptx))};
+}
+
+Program unpack_portable(const PortableProgram& portable, int compute_capability, int driver_version,
+                        const Compiler& compiler) {
+    if (portable.processor != this_processor())
+        throw Error(fmt::format("it is for {}, and this is {}", portable.processor, this_processor()));
+    if (portable.runtime != shipped_digest("runtime/guest")) throw Error("it is for another release of cugrade");
+    // The copy can be executed, whatever a download or a mount has done to the original.
+    const fs::path entry =
+        cached("reference", fingerprint({portable.host, portable.device}), [&](const fs::path& draft) {
+            write_file(draft / "guest", portable.host);
+            fs::permissions(draft / "guest", fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                            fs::perm_options::add);
+            write_file(draft / "module.ptx", portable.device);
+        });
+    Program program{.guest = entry / "guest", .ptx = entry / "module.ptx", .main_source = "of this handout"};
+    if (cuda_number(compiler.toolchain().version) >= cuda_number(portable.nvcc)) {
+        program.cubin = compiler.assemble(program.ptx, compute_capability);
+    } else if (driver_version < cuda_number(portable.nvcc)) {
+        throw Error(fmt::format("it needs a toolkit or a driver for CUDA {}", portable.nvcc));
+    }
+    return program;
+}
+
+}  // namespace cugrade
