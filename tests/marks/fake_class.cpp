@@ -2,7 +2,6 @@
 
 #include "grader/instructor/marks/earlier_runs.hpp"
 #include "grader/instructor/marks/notices.hpp"
-#include "grader/instructor/marks/replacements.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 
@@ -108,7 +107,7 @@ void FakeClass::mark() {
     std::vector<Override> overrides = load_overrides(terms, Course(path("course")), out());
     Intake intake{.notices = intake_notices};
     for (const auto& entry : students) intake.students.push_back(entry.second);
-    add_former_students(load_history(out()), overrides, intake);
+    add_absent_work(terms, overrides, out(), intake);
     use_replacements(overrides, intake, path("staging"));
     const auto result_of = [this](const Student&, const Exercise&, const HandedIn& file) {
         return file_results.at(read_file(file.file));

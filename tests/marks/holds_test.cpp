@@ -100,7 +100,8 @@ TEST_CASE("a late commit holds a total only if it earns more after its penalty, 
     CHECK(fake.cell("later", "total") == "9");
     CHECK(fake.cell("soon", "total").empty());
     CHECK(contains(fake.holds(),
-                   "its late penalty would be 30%. To grade it, add the override `soon,,file,clone@abc,REASON`."));
+                   "The late penalty is 0% for the work that was graded, but would be 30% for clone@abc. To grade it, "
+                   "add the override `soon,,file,clone@abc,REASON`."));
     fake.set_overrides("soon,,file,clone@abc,Late work\n");
     for (int run = 0; run < 2; ++run) {
         fake.grade();
@@ -183,6 +184,17 @@ TEST_CASE("an extension that may be theirs holds the total of a late student") {
     CHECK(contains(fake.holds(), "b: They lose 10% for lateness, but a of their group has an extension."));
     CHECK(totals("{Pair: 2 days, cc: 1 day}") == "20,20,,20");
     CHECK(contains(fake.holds(), "The extension for `cc` could be for any student who is late."));
+}
+
+TEST_CASE("no decision is asked for a student whom the gradebook excuses") {
+    FakeClass fake;
+    fake.set_policy("exercises: [add]\ndeadline: 2026-10-02 12:00 Z\nlate: {penalty: 10%}");
+    fake.set_gradebook("Student,ID,Section,Lab\nPoints Possible,,,20\nOne,1,A,EX\nTwo,2,A,\n");
+    for (const char* id : {"1", "2"}) fake.hand_in(id, "add", passed());
+    fake.grade();
+    CHECK(fake.cell("1", "status") == "excused");
+    CHECK(fake.holds().starts_with("2: "));
+    CHECK(read_file(fake.out("upload/canvas.csv")).ends_with(",20\n"));
 }
 
 }  // namespace

@@ -62,6 +62,53 @@ TEST_CASE("the marking sheet is read as it was saved, and only gains rows") {
     CHECK(contains(fake.holds(), "=a, write-up: Their work for write-up has changed"));
 }
 
+TEST_CASE("the sheet follows new documents and a new maximum, and names a part that was renamed") {
+    FakeClass fake;
+    const fs::path sheet = fake.out("marking-sheet.csv");
+    fake.set_policy("exercises: [add]\nmanual: {write-up: 2}");
+    fake.hand_in("a", "add", passed());
+    fake.grade();
+    fake.student("a").documents = {{fake.out("documents/a.pdf"), "a.pdf", "1"}};
+    fake.grade();
+    CHECK(read_file(sheet).ends_with("\na,write-up,mark,,,2,,documents/a.pdf\n"));
+
+    write_file(sheet, replace_all(read_file(sheet), "mark,,", "mark,2,"));
+    fake.set_policy("exercises: [add]\nmanual: {write-up: 10}");
+    fake.grade();
+    CHECK(contains(fake.holds(), "a, write-up: Their mark of 2 was given out of 2, but the maximum is now 10."));
+    CHECK(read_file(sheet).ends_with("\na,write-up,mark,2,,10,,documents/a.pdf\n"));
+    fake.set_overrides("a,write-up,confirm,,It is short\n");
+    fake.grade();
+    CHECK(fake.cell("a", "total") == "12");
+
+    fake.set_policy("exercises: [add]\nmanual: {report: 10}");
+    CHECK(contains(error_of([&] { fake.grade(); }),
+                   "`write-up` is neither an exercise nor one of the policy's manual parts"));
+}
+
+TEST_CASE("a document that is absent holds the total and stays linked, but a new version replaces it") {
+    FakeClass fake;
+    fake.set_policy(kWithWriteUp);
+    const auto document = [&](const std::string& name) { return Document{fake.out("documents/" + name), name, name}; };
+    for (const std::string id : {"absent", "renamed"}) {
+        fake.hand_in(id, "add", passed());
+        fake.student(id).documents = {document(id + ".pdf")};
+    }
+    fake.grade();
+    fake.student("absent").documents = {document("notes.txt")};
+    fake.student("renamed").documents = {document("renamed-1.pdf")};
+    fake.grade();
+    CHECK(contains(read_file(fake.out("marking-sheet.csv")), "documents/notes.txt | documents/absent.pdf"));
+    const std::string rows = "absent,write-up,mark,5,\nrenamed,write-up,mark,5,\n";
+    fake.set_overrides(rows);
+    fake.grade();
+    CHECK(fake.holds().starts_with("absent: An earlier run had absent.pdf"));
+    CHECK(fake.cell("renamed", "total") == "45");
+    fake.set_overrides(rows + "absent,,confirm,,Only the code was handed in again\n");
+    fake.grade();
+    CHECK(fake.cell("absent", "total") == "45");
+}
+
 TEST_CASE("a comment changes no mark") {
     FakeClass fake;
     fake.hand_in_both("a", passed(), failed(4));

@@ -115,6 +115,45 @@ TEST_CASE("no override goes unused in silence") {
                    "back 2 totals."));
 }
 
+TEST_CASE("rows that contradict each other hold the total, and rows that agree do not") {
+    FakeClass fake;
+    fake.set_policy("exercises: [add]\ndeadline: 2026-10-02 12:00 Z");
+    fake.hand_in("a", "add", failed(4));
+    fake.student("a").group = "Pair";
+    for (const char* rows : {"a,add,mark,7,x\na,add,mark,8,x", "a,add,mark,7,x\nPair,add,mark,8,x",
+                             "a,,excused,,x\na,,mark,0,x", "a,,time,on time,x\na,,time,2026-10-03 12:00,x"}) {
+        fake.set_overrides(rows);
+        fake.grade();
+        CHECK_MESSAGE(fake.cell("a", "total").empty(), rows);
+        CHECK(contains(fake.holds(), "overrides.csv:3 contradict each other"));
+    }
+    fake.set_overrides("a,add,mark,7,x\na,add,mark,70%,y");
+    fake.grade();
+    CHECK(fake.cell("a", "total") == "7");
+}
+
+TEST_CASE("a mark that was given out of another maximum holds the total, unless it is a share or a zero") {
+    FakeClass fake;
+    for (const char* id : {"part", "total", "share", "zero", "new"}) fake.hand_in(id, "add", failed(4));
+    const std::string rows = "part,add,mark,8,x\ntotal,,mark,8,x\nshare,add,mark,80%,x\nzero,add,mark,0,x\n";
+    fake.set_policy("exercises: {add: 10}");
+    fake.set_overrides(rows);
+    fake.grade();
+    fake.set_policy("exercises: {add: 40}");
+    fake.set_overrides(rows + "new,add,mark,30,x\n");
+    for (int run = 0; run < 2; ++run) {
+        fake.grade();
+        for (const auto& [id, total] :
+             {std::pair("part", ""), {"total", ""}, {"share", "32"}, {"zero", "0"}, {"new", "30"}})
+            CHECK(fake.cell(id, "total") == total);
+        CHECK(contains(fake.holds(), "part, add: Their mark of 8 was given out of 10, but the maximum is now 40."));
+    }
+    fake.set_overrides("part,add,mark,32,x\ntotal,,mark,8,x\ntotal,,confirm,,x\n");
+    fake.grade();
+    CHECK(fake.cell("part", "total") == "32");
+    CHECK(fake.cell("total", "total") == "8");
+}
+
 TEST_CASE("overrides are read as a spreadsheet saves them") {
     FakeClass fake;
     fake.set_policy("overrides: mine.csv");

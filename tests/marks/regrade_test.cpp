@@ -112,6 +112,7 @@ TEST_CASE("a run that ends before it publishes loses neither a change nor a kept
     CHECK(fake.cell("a", "total") == "9");
     CHECK(read_csv(fake.out("regrades.csv")).rows.size() == 4);
     CHECK(contains(read_file(fake.out("index.html")), "The last regrade: 3 changes"));
+    CHECK_FALSE(fs::exists(fake.out("edited")));
 }
 
 TEST_CASE(
@@ -139,8 +140,11 @@ TEST_CASE(
 
 TEST_CASE("a history that cannot be read stops the run, and is left alone") {
     FakeClass fake;
-    for (const std::string damaged : {"{\"format\": 1, \"marks\"", "{\"format\": 1}", "[]",
-                                      R"({"format": 1, "overrides": {}, "changes": [], "marks": {"a": 1}})"}) {
+    for (const std::string damaged :
+         {"{\"format\": 1, \"marks\"", "{\"format\": 1}", "[]",
+          R"({"format": 1, "overrides": {}, "changes": [], "marks": {"a": 1}})",
+          R"({"format": 2, "title": "", "grades": "", "replaced_grades": "", "overrides": {}, )"
+          R"("changes": [], "students": {"a": 1}})"}) {
         fake.write("out/history.json", damaged);
         CHECK(contains(error_of([&] { fake.grade(); }), "history.json is damaged"));
         CHECK(read_file(fake.out("history.json")) == damaged);
@@ -211,6 +215,105 @@ TEST_CASE("work that an earlier run graded does not become a zero in silence") {
     fake.set_policy("keep_higher: true");
     fake.grade();
     CHECK(fake.cell("b", "total") == "20");
+}
+
+TEST_CASE("work that is absent holds the total, also if it was never marked or earned nothing") {
+    FakeClass fake;
+    fake.hand_in_both("held", passed(), passed());
+    fake.student("held").assumptions = {unsure_file("add"), unsure_file("copy")};
+    fake.student("not-read").assumptions = {unsure_file("add")};
+    fake.hand_in("zero", "add", failed(0));
+    fake.hand_in("stub", "add", {.verdict = Verdict::Todo});
+    fake.hand_in("confirmed", "add", passed());
+    fake.student("confirmed").assumptions = {unsure_file("")};
+    fake.set_overrides("confirmed,,confirm,,For another question\n");
+    fake.grade();
+    REQUIRE(fake.cell("confirmed", "total") == "10");
+    fake.students.clear();
+    fake.student("held").submitted = false;
+    for (const char* id : {"not-read", "zero", "stub"}) fake.hand_in(id, "copy", passed());
+    for (int run = 0; run < 2; ++run) {
+        fake.grade();
+        for (const char* id : {"held", "not-read", "zero", "confirmed"})
+            CHECK_MESSAGE(fake.cell(id, "total").empty(), id);
+        CHECK(fake.cell("stub", "total") == "10");
+    }
+}
+
+TEST_CASE("older work, or a return to work that was replaced, holds the total") {
+    FakeClass fake;
+    fake.set_policy("exercises: [add]");
+    const auto total_of = [&](const std::string& id, double score, const std::string& origin, Instant time = 0) {
+        fake.hand_in(id, "add", failed(score), points_text(score));
+        fake.student(id).files.at("add").origin = origin;
+        if (time != 0) fake.student(id).submitted_at = time;
+        fake.grade();
+        return fake.cell(id, "total");
+    };
+    CHECK(total_of("folder", 1, "add.cu") == "1");
+    CHECK(total_of("folder", 2, "add.cu") == "2");
+    for (int run = 0; run < 2; ++run) CHECK(total_of("folder", 1, "add.cu").empty());
+    CHECK(total_of("folder", 2, "add.cu") == "2");
+
+    CHECK(total_of("timed", 2, "add.cu", 2000) == "2");
+    CHECK(total_of("timed", 1, "add.cu", 1000).empty());
+    CHECK(total_of("timed", 3, "add.cu", 3000) == "3");
+    CHECK(total_of("timed", 2, "add.cu", 4000) == "2");
+
+    fake.student("canvas").identities = {{"canvas", "41"}};
+    CHECK(total_of("canvas", 2, "a_41_7009_add-1.cu") == "2");
+    CHECK(total_of("canvas", 1, "a_41_7001_add.cu").empty());
+    CHECK(fake.holds().starts_with("canvas, add: An earlier run had newer work"));
+    fake.set_overrides("canvas,add,confirm,,The first upload counts\n");
+    CHECK(total_of("canvas", 1, "a_41_7001_add.cu") == "1");
+}
+
+TEST_CASE("new work under the old time holds the total, where a late penalty could apply") {
+    FakeClass fake;
+    const std::string deadline = "deadline: 2026-10-02 12:00 Z\n";
+    fake.set_policy(deadline);
+    for (const char* id : {"changed", "added", "same"}) {
+        fake.hand_in(id, "add", failed(4));
+        fake.student(id).submitted_at = read_time("2026-10-01 10:00").instant;
+    }
+    fake.grade();
+    fake.hand_in("changed", "add", passed(), "mended");
+    fake.hand_in("added", "copy", passed());
+    fake.grade();
+    CHECK(fake.holds().empty());
+    fake.set_policy(deadline + "late: {penalty: 10%}");
+    fake.grade();
+    for (const char* id : {"changed", "added"})
+        CHECK(contains(fake.holds(), id + std::string(": Their work has changed")));
+    CHECK(fake.cell("same", "total") == "4");
+    fake.student("changed").submitted_at = read_time("2026-10-03 10:00").instant;
+    fake.set_overrides("added,,confirm,,Sent by e-mail in time\n");
+    fake.grade();
+    CHECK(fake.cell("changed", "total") == "9");
+    CHECK(fake.cell("added", "total") == "14");
+}
+
+TEST_CASE("an edited grades.csv is kept, and a mark that was typed there holds the total until it is decided") {
+    FakeClass fake;
+    fake.set_policy("exercises: [add]");
+    for (const char* id : {"007", "b", "c"}) fake.hand_in(id, "add", failed(4.5));
+    fake.grade();
+    const std::string edited = "student;add;total;my notes\nc;4,5;4,5;Ask\n7;7;7;\nb;4,5;6;\n";
+    write_file(fake.out("grades.csv"), edited);
+    fake.mark();
+    for (int run = 0; run < 2; ++run) {
+        fake.grade();
+        CHECK(contains(fake.holds(), "b: Someone typed into grades.csv 6 for `total`, where cugrade gives 4.5."));
+        CHECK(fake.cell("007", "total").empty());
+        CHECK(fake.cell("c", "total") == "4.5");
+    }
+    const std::vector<fs::path> copies(fs::directory_iterator(fake.out("edited")), {});
+    REQUIRE(copies.size() == 1);
+    CHECK(read_file(copies[0]) == edited);
+    fake.set_overrides("007,add,mark,7,Nearly\nb,,confirm,,A slip\n");
+    fake.grade();
+    CHECK(fake.cell("007", "total") == "7");
+    CHECK(fake.cell("b", "total") == "4.5");
 }
 
 TEST_CASE("another assignment is not graded into the same folder") {

@@ -43,7 +43,7 @@ TEST_CASE("a Canvas gradebook gets the complete totals, scaled, and nothing else
     fake.student("stranger").identities = {{"sid", "16"}};
     fake.set_overrides("login5,,excused,,Ill\n");
     fake.set_gradebook(kCanvasTop + std::string("\"1, Student\",11,,,A,4.00,,80\r\n"
-                                                "=2+2,12,0042,,A,-1,7,\r\n"
+                                                "=2+2,12,0042,,A,-1,0,\r\n"
                                                 "Student 3,13,,login3,A,,1.00,\r\n"
                                                 "Student 4,14,,login4,A,,,\r\n"
                                                 "Student 5,15,,LOGIN5,A,,,\r\n"
@@ -110,6 +110,16 @@ TEST_CASE("no mark that a person entered in the gradebook is replaced without a 
     CHECK(upload_over("15", "3") == "Two,2,,,A,9\nThree,3,,,A,0\nFour,4,,,A,12\nFive,5,,,A,15\n");
 }
 
+TEST_CASE("a first total raises a platform's zero, but not a person's mark") {
+    FakeClass fake;
+    fake.set_policy("title: Lab");
+    for (const char* id : {"1", "2", "3"}) fake.hand_in_both(id, passed(), passed());
+    fake.set_gradebook(kOneColumn + std::string("One,1,,,A,5\nTwo,2,,,A,0\nThree,3,,,A,20\n"));
+    fake.grade();
+    CHECK(read_file(fake.out("upload/canvas.csv")) == kOneColumn + std::string("Two,2,,,A,20\nThree,3,,,A,20\n"));
+    CHECK(fake.holds().starts_with("1: Their cell in the gradebook has 5"));
+}
+
 TEST_CASE("an export's only assignment is filled in only if it can be this one") {
     FakeClass fake;
     const auto takes = [&](const std::string& policy, const std::string& column, const std::string& mark) {
@@ -117,7 +127,9 @@ TEST_CASE("an export's only assignment is filled in only if it can be this one")
         fake.set_gradebook("Student,ID,Section," + column + "\nPoints Possible,,,20\nOne,1,A," + mark + "\n");
         return error_of([&] { check_publishing(fake.policy(), fake.out()); }).empty();
     };
-    CHECK(takes("title: 'Lab 1: adding'", "Lab 1 (5)", "9"));
+    CHECK(takes("title: lab 1", "Lab 1 (5)", "9"));
+    for (const char* other : {"Pre-Lab 1 (5)", "Lab 1 Quiz (5)", "Lab 1.2 (5)", "Lab (5)"})
+        CHECK_FALSE(takes("title: Lab 1", other, ""));
     CHECK(takes("", "Lab 0 (5)", ""));
     CHECK(takes("title: Lab 1\ngradebook: {grade_column: 5}", "Lab 0 (5)", "9"));
     CHECK_FALSE(takes("title: Lab 1", "Lab 0 (5)", ""));
@@ -197,7 +209,7 @@ TEST_CASE("a Moodle worksheet gets grades that Moodle takes, and keeps the instr
     fake.student("d").identities = {{"moodle", "84"}};
     fake.set_overrides("b,,points,9,Bonus\nc,,excused,,Ill\n");
     fake.set_gradebook(kMoodleTop +
-                       std::string("Participant 81,Student 1,,Submitted,2.00,100.00,Yes,-,Autograder: old\n"
+                       std::string("Participant 81,Student 1,,Submitted,0.00,100.00,Yes,-,Autograder: old\n"
                                    "Participant 82,Student 2,b@example.edu,Submitted,,100.00,Yes,-,- Well done\n"
                                    "Participant 83,Student 3,,Submitted,,100.00,Yes,-,\n"
                                    "Participant 84,Student 4,,Submitted,9.00,100.00,No,-,\n"));

@@ -31,6 +31,45 @@ scenario_secret_seed() {
     [[ $(seed_in out) != "$(seed_in first)" ]] || fail "Two folders have one seed."
 }
 
+scenario_emptied_seed() {
+    hand_in "$stub" s1/kernel.cu
+    grade 0
+    : >out/cugrade-data/seed.yaml
+    grade 2
+    expect_told 'seed.yaml is damaged'
+    [[ ! -s out/cugrade-data/seed.yaml ]] || fail "The seed was replaced."
+}
+
+scenario_deleted_history() {
+    policy 'keep_higher: true' 'roster: roster.csv'
+    printf 'id\ns1\ns2\ns3\n' >roster.csv
+    hand_in "$right" s1/kernel.cu
+    hand_in "$right" s2/kernel.cu
+    grade 0
+    rm -r out/history.json in/s1
+    hand_in "$overruns" s2/kernel.cu
+    grade 2
+    expect_total s1 ''
+    expect_total s2 4
+    expect_total s3 0
+}
+
+scenario_documents_of_an_earlier_download() {
+    policy 'manual: {write-up: 2}'
+    mkdir in/s1 in/s2
+    echo first >in/s1/report.pdf
+    echo second >in/s2/report.pdf
+    grade 2
+    rm -r in/s1 in/s2/report.pdf
+    hand_in "$stub" s2/kernel.cu
+    sed -i 's/,mark,,/,mark,1,/' out/marking-sheet.csv
+    grade 2
+    expect_total s1 ''
+    expect_total s2 ''
+    [[ $(cd out && sed 1d marking-sheet.csv | cut -d, -f8 | xargs cat | xargs) == 'first second' ]] ||
+        fail "The sheet does not lead to both reports."
+}
+
 scenario_second_assignment() {
     hand_in "$right" s1/vector-add.cu
     grade 0

@@ -43,6 +43,20 @@ scenario_moodle_extension() {
     expect_total Student_One_11 8
 }
 
+scenario_new_download_with_the_old_worksheet() {
+    late_penalty
+    moodle_worksheet 'Submitted for grading' 'Thursday, 1 October 2026, 10:00 AM'
+    policy 'gradebook: sheet.csv'
+    cp "$overruns" in/*/kernel.cu
+    grade 0
+    cp "$right" in/*/kernel.cu
+    grade 2
+    expect_told 'its time of submission has not'
+    moodle_worksheet 'Submitted for grading - 10 hours late' 'Saturday, 3 October 2026, 10:00 AM'
+    grade 0
+    expect_total Student_One_11 7.2
+}
+
 scenario_moodle_draft() {
     moodle_worksheet 'Draft (not submitted)' 'Thursday, 1 October 2026, 10:00 AM'
     policy 'roster: sheet.csv' 'gradebook: sheet.csv'

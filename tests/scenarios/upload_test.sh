@@ -36,6 +36,29 @@ scenario_regrade_with_only_the_late_download() {
     expect_upload '4001=100 4002=50'
 }
 
+scenario_held_student_and_then_only_the_late_download() {
+    canvas_export 'Lab 1 (5)' 100 '' ''
+    canvas_class
+    hand_in "$overruns" s1student_4001_77882_vector-add-1.cu
+    grade 2
+    mkdir late
+    cp "$right" late/s2student_4002_77883_vector-add.cu
+    grade 2 late
+    expect_upload 4002=100
+}
+
+scenario_older_download() {
+    canvas_export 'Lab 1 (5)' 100 ''
+    canvas_class
+    grade 0
+    mkdir old
+    cp "$overruns" old/s1student_4001_77001_vector-add.cu
+    grade 2 old
+    expect_upload ''
+    grade 0
+    expect_upload 4001=100
+}
+
 scenario_write_up() {
     canvas_export 'Lab 1 (5)' 50 ''
     canvas_class

@@ -12,7 +12,6 @@
 #include "grader/instructor/grading/slurm_run.hpp"
 #include "grader/instructor/marks/earlier_runs.hpp"
 #include "grader/instructor/marks/publish.hpp"
-#include "grader/instructor/marks/replacements.hpp"
 #include "harness/base/error.hpp"
 
 namespace cugrade {
@@ -43,7 +42,7 @@ Intake take_in_class(const GradingRun& grading, const fs::path& submissions, std
     std::erase_if(intake.notices, [&](const Notice& notice) {
         return std::find(policy.left_out.begin(), policy.left_out.end(), notice.exercise) != policy.left_out.end();
     });
-    add_former_students(load_history(grading.settings().out.root), overrides, intake);
+    add_absent_work(policy, overrides, grading.settings().out.root, intake);
     use_replacements(overrides, intake, settings.staging);
     return intake;
 }

@@ -30,8 +30,11 @@ std::string new_seed_file() {
 }
 
 uint64_t secret_seed_in(const fs::path& file) {
-    if (!stored_seed(file)) write_file(file, new_seed_file());
-    return stored_seed(file).value();
+    if (!fs::exists(file)) write_file(file, new_seed_file());
+    if (const std::optional<uint64_t> seed = stored_seed(file)) return *seed;
+    throw Error(file.string() +
+                " is damaged. It holds the secret seed, and another seed could change marks. Restore it, or copy the "
+                "`seed` of a file in results/ into the policy.");
 }
 
 }  // namespace cugrade

@@ -7,7 +7,7 @@
 
 namespace cugrade {
 
-// The seed in `file`. If that is absent or damaged, a new one is drawn and written there.
+// The seed in `file`. If that is absent, a new one is drawn and written there. A damaged file is an Error.
 uint64_t secret_seed_in(const fs::path& file);
 
 // What such a file holds, with a new seed.

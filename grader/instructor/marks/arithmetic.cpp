@@ -10,33 +10,24 @@
 namespace cugrade {
 namespace {
 
-double manual_points_among(const Decisions& decisions) {
-    double points = 0;
-    for (const Override* entry : decisions) points += entry->action == Override::Action::Points ? entry->points : 0;
-    return rounded_points(points);
-}
-
-void note_overrides(const Decisions& decisions, std::vector<std::string>& notes) {
-    for (const Override* entry : decisions) {
+// Adds a note for each override of the part that the student should know of. Returns the sum of the `points`.
+double explain_overrides(const OverrideList& overrides, const std::string& part, std::vector<std::string>& notes) {
+    using enum Override::Action;
+    double added = 0;
+    for (const Override* entry : overrides_of_part(overrides, part)) {
+        const std::string points = points_text(std::abs(entry->points));
         std::string what;
-        if (entry->action == Override::Action::Points) {
-            what = fmt::format("{} {} by the instructor", points_text(std::abs(entry->points)),
-                               entry->points < 0 ? "taken off" : "added");
-        } else if (entry->action == Override::Action::File) {
-            what = entry->file.empty() ? "Graded on " + entry->value : "Graded on a replacement file";
-        } else if (entry->action == Override::Action::Time) {
-            what = "The instructor set the time of submission";
-        } else if (entry->action == Override::Action::Comment) {
-            what = "Comment";
-        } else if (entry == ruling_among(decisions)) {
-            what = entry->action == Override::Action::Excused
-                       ? "Excused"
-                       : fmt::format("Set to {} by the instructor", points_text(entry->points));
-        } else {
-            continue;
-        }
-        notes.push_back(what + (entry->reason.empty() ? "." : ": " + entry->reason));
+        if (entry->action == Points)
+            what = points + (entry->points < 0 ? " taken off" : " added") + " by the instructor";
+        if (entry->action == File) what = "Graded on " + (entry->file.empty() ? entry->value : "a replacement file");
+        if (entry->action == Time) what = "The instructor set the time of submission";
+        if (entry->action == Comment) what = "Comment";
+        if (entry == override_setting_mark(overrides, part))
+            what = entry->action == Excused ? "Excused" : "Set to " + points + " by the instructor";
+        if (!what.empty()) notes.push_back(what + (entry->reason.empty() ? "." : ": " + entry->reason));
+        if (entry->action == Points) added += entry->points;
     }
+    return rounded_points(added);
 }
 
 std::string problem_of(const ExerciseResult& result) {
@@ -48,7 +39,7 @@ std::string problem_of(const ExerciseResult& result) {
 }
 
 // The exercises that count stand in for those that are excused.
-void add_up_exercises(StudentMarks& student, const Policy& policy) {
+void add_up_parts(StudentMarks& student, const Policy& policy) {
     double earned = 0;
     double possible = 0;
     bool is_flagged = false;
@@ -74,7 +65,7 @@ void add_up_exercises(StudentMarks& student, const Policy& policy) {
     }
 }
 
-double charge_lateness(StudentMarks& student, const Lateness& lateness, double earlier_total) {
+double apply_late_penalty(StudentMarks& student, const Lateness& lateness, double earlier_total) {
     const double in_full = rounded_points(*student.total * lateness.percent / 100);
     student.late_penalty = std::min(in_full, std::max(0.0, rounded_points(*student.total - earlier_total)));
     student.is_penalty_reduced = student.late_penalty < in_full;
@@ -121,41 +112,40 @@ void keep_if_higher(Mark& mark, double earlier_points) {
     mark.kept = true;
 }
 
-void apply_overrides(Mark& mark, const Decisions& decisions, const std::string& student) {
-    if (const Override* ruling = ruling_among(decisions)) {
-        mark.state = ruling->action == Override::Action::Excused ? Mark::State::Excused : Mark::State::Graded;
-        mark.points = rounded_points(ruling->points);
+void apply_overrides(Mark& mark, const std::string& student, const std::string& part, const OverrideList& overrides) {
+    if (const Override* setting = override_setting_mark(overrides, part)) {
+        mark.state = setting->action == Override::Action::Excused ? Mark::State::Excused : Mark::State::Graded;
+        mark.points = rounded_points(setting->points);
         mark.unmeasured = 0;
         mark.kept = false;
         mark.notes.clear();
     }
-    if (mark.has_number()) mark.points = std::max(0.0, rounded_points(mark.points + manual_points_among(decisions)));
-    for (const Override* entry : decisions) {
-        mark.is_decided = mark.is_decided || entry->is_ruling() || entry->replaced.contains({student, entry->exercise});
-        mark.overridden = mark.is_decided || mark.overridden || entry->action == Override::Action::Points;
+    const double added = explain_overrides(overrides, part, mark.notes);
+    if (mark.has_number()) mark.points = std::max(0.0, rounded_points(mark.points + added));
+    for (const Override* entry : overrides_of_part(overrides, part)) {
+        mark.is_decided |= entry->sets_mark() || entry->replaced.contains({student, part});
+        mark.overridden |= mark.is_decided || entry->action == Override::Action::Points;
     }
-    note_overrides(decisions, mark.notes);
 }
 
 std::optional<double> add_up(StudentMarks& student, const Policy& policy, const Lateness& lateness,
-                             const Decisions& decisions, double earlier_total) {
+                             const OverrideList& overrides, double earlier_total) {
     std::optional<double> earned;
     student.late = lateness.late;
-    if (const Override* ruling = ruling_among(decisions)) {
-        student.excused = ruling->action == Override::Action::Excused;
-        if (!student.excused && !student.is_held) student.total = rounded_points(ruling->points);
+    if (const Override* setting = override_setting_mark(overrides, "")) {
+        student.excused = setting->action == Override::Action::Excused;
+        if (!student.excused && !student.is_held) student.total = rounded_points(setting->points);
         for (Mark& mark : student.marks) {
             if (student.excused && mark.state == Mark::State::Missing) mark.state = Mark::State::Excused;
         }
     } else {
-        add_up_exercises(student, policy);
+        add_up_parts(student, policy);
         if (lateness.late && !student.is_held) student.notes.push_back(lateness.note);
-        if (student.total) earned = *student.total - charge_lateness(student, lateness, earlier_total);
+        if (student.total) earned = *student.total - apply_late_penalty(student, lateness, earlier_total);
     }
-    student.manual_points = manual_points_among(decisions);
+    student.manual_points = explain_overrides(overrides, "", student.notes);
     if (student.total)
         student.total = std::max(0.0, rounded_points(*student.total - student.late_penalty + student.manual_points));
-    note_overrides(decisions, student.notes);
     return earned;
 }
 

@@ -1,18 +1,17 @@
+// Which assignment and which students an earlier run had.
 #include "grader/instructor/marks/earlier_runs.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
-#include "grader/instructor/submissions/unicode.hpp"
+#include "grader/instructor/marks/student_history.hpp"
+#include "grader/instructor/submissions/group_work.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
-
-constexpr const char* kGiveAllDownloads = "Put all the downloads into one folder, and grade that.";
 
 std::vector<std::string> numbers_in(const std::string& title) {
     std::vector<std::string> numbers = split(title, ' ');
@@ -21,106 +20,126 @@ std::vector<std::string> numbers_in(const std::string& title) {
     return numbers;
 }
 
-bool has_earned(const std::map<std::string, PastMark>& past) {
-    const auto total = past.find(kTotal);
-    return (total == past.end() || total->second.shown != kGone) &&
-           std::any_of(past.begin(), past.end(), [](const auto& mark) { return mark.second.best_share > 0; });
+// As when a roster has been added, and a group's folder has been replaced by its members.
+bool has_another_id_now(const std::string& id, const std::vector<Student>& students) {
+    const std::string start = replace_all(id, " ", "_");
+    const auto is_from_that_folder = [&](const auto& file) {
+        const std::string origin = replace_all(file.second.origin, " ", "_");
+        return origin.starts_with(start) && origin.find_first_of("/@._", start.size()) == start.size();
+    };
+    const Student* same = find_student(students, id);
+    return (same != nullptr && same->submitted) || std::ranges::any_of(students, [&](const Student& student) {
+               return !student.group.empty() && std::ranges::any_of(student.files, is_from_that_folder);
+           });
 }
 
-// As when a roster has been added, and a group's folder has given way to its members.
-bool is_now_anothers(const std::string& id, const std::vector<Student>& students) {
-    const Student* same = find_student(students, id);
-    return (same != nullptr && same->submitted) ||
-           std::any_of(students.begin(), students.end(), [&](const Student& student) {
-               return std::any_of(student.files.begin(), student.files.end(), [&](const auto& file) {
-                   const std::string origin = replace_all(file.second.origin, " ", "_");
-                   const std::string start = replace_all(id, " ", "_");
-                   return !student.group.empty() && origin.starts_with(start) &&
-                          origin.find_first_of("/@._", start.size()) == start.size();
-               });
-           });
+void add_former_students(History& history, const std::vector<Override>& overrides, std::vector<Student>& students) {
+    std::set<std::string> accounted_for;
+    for (const Student& student : students) accounted_for.insert(student.id);
+    for (const Override& entry : overrides) {
+        const bool is_new = !history.overrides.contains(override_key(entry.who, entry));
+        if (is_new && entry.action == Override::Action::Confirm && entry.exercise.empty())
+            accounted_for.insert(entry.who);
+    }
+    std::vector<Student> former;
+    for (const auto& [id, past] : history.students) {
+        if (past.has_handed_in && !accounted_for.contains(id) && !has_another_id_now(id, students))
+            former.push_back({.id = id, .name = id, .submitted = false});
+    }
+    if (former.empty()) return;
+    // With no upload, a student has the roster's id, which may not be the one that their upload had.
+    for (Student& student : students) {
+        if (student.submitted || !student.assumptions.empty() || history.students[student.id].has_handed_in) continue;
+        student.assumptions.push_back({.kind = "regrade",
+                                       .doubt = "They handed in nothing here, but could be " + former[0].id +
+                                                " or another student of an earlier run.",
+                                       .remedy = kGradeAllDownloads,
+                                       .confirming = "give a zero",
+                                       .holds_on = HoldsOn::Zero});
+    }
+    students.insert(students.end(), former.begin(), former.end());
+    std::ranges::sort(students, {}, &Student::id);
+}
+
+// A platform may rename a file that is handed in again, so any new document of the same type replaces an earlier one.
+void add_earlier_documents(Student& student, const std::vector<Document>& earlier, const fs::path& folder) {
+    const auto type_of = [](const Document& one) { return fs::path(one.origin).extension(); };
+    for (Document document : earlier) {
+        const fs::path type = type_of(document);
+        const auto is_it = [&](const Document& one) {
+            return one.origin == document.origin || one.sha256 == document.sha256;
+        };
+        if (std::ranges::count(student.documents, type, type_of) >= std::ranges::count(earlier, type, type_of) ||
+            std::ranges::any_of(student.documents, is_it))
+            continue;
+        if (!document.file.empty()) document.file = folder / document.file;
+        student.documents.push_back(document);
+        if (!student.submitted) continue;  // All their work is absent, which has a hold of its own.
+        student.assumptions.push_back({.kind = "regrade",
+                                       .doubt = "An earlier run had " + document.origin +
+                                                ", but these submissions do not. The report still links it.",
+                                       .remedy = kGradeAllDownloads,
+                                       .confirming = "go on with the earlier copy",
+                                       .is_of_total = true});
+    }
 }
 
 }  // namespace
 
 void refuse_other_assignment(const History& history, const Policy& policy, const fs::path& folder) {
     std::set<std::string> earlier;
-    for (const auto& [student, marks] : history.marks) {
-        for (const auto& [part, mark] : marks) {
-            if (mark.grounds.contains(Ground::File)) earlier.insert(part);
+    for (const auto& [id, past] : history.students) {
+        for (const auto& [part, mark] : past.marks) {
+            if (!mark.inputs.file.empty()) earlier.insert(part);
         }
     }
     std::set<std::string> now(policy.left_out.begin(), policy.left_out.end());
     for (const AssignedExercise& assigned : policy.exercises) now.insert(assigned.exercise.id);
     const bool share_an_exercise =
-        std::any_of(now.begin(), now.end(), [&](const std::string& id) { return earlier.contains(id); });
+        std::ranges::any_of(now, [&](const std::string& id) { return earlier.contains(id); });
     // A title may be corrected, and an exercise added or dropped, but not both at once.
     const bool is_retitled = !history.title.empty() && policy.has_title && history.title != policy.title;
     const bool is_renumbered =
         !numbers_in(history.title).empty() && numbers_in(history.title) != numbers_in(policy.title);
     if (earlier.empty() || (share_an_exercise && !(is_retitled && (earlier != now || is_renumbered)))) return;
-    throw Error(printable(fmt::format(
-        "{} holds the marks of another assignment: {}{}. This run would replace them. Choose another folder with "
-        "--out, or delete {} there to start again.",
-        folder.string(), history.title.empty() ? "" : history.title + ", with ",
-        join({earlier.begin(), earlier.end()}, ", "), kHistoryFile)));
+    throw Error(
+        printable(fmt::format("{} holds the marks of another assignment: {}{}. This run would replace them. Choose "
+                              "another folder with --out.",
+                              folder.string(), history.title.empty() ? "" : history.title + ", with ",
+                              join({earlier.begin(), earlier.end()}, ", "))));
 }
 
-void add_former_students(History history, const std::vector<Override>& overrides, Intake& intake) {
+void follow_new_names(History& history, const std::vector<Student>& students) {
+    const auto number_in = [](const std::string& id) { return id.substr(id.rfind('_') + 1); };
+    std::set<std::string_view> present;
+    for (const Student& student : students) present.insert(student.id);
+    std::multimap<std::string, std::string> absent_by_number;
+    for (const auto& [id, past] : history.students) {
+        if (!present.contains(id) && contains(id, "_")) absent_by_number.emplace(number_in(id), id);
+    }
+    for (const Student& student : students) {
+        const std::string number = number_in(student.id);
+        const auto has_it_from = [&](const char* platform) {
+            return student.identities.contains(platform) && student.identities.at(platform) == number;
+        };
+        if (history.students.contains(student.id) || absent_by_number.count(number) != 1) continue;
+        const std::string old_id = absent_by_number.find(number)->second;
+        // On Moodle, a group may have the same number.
+        const bool is_similar = could_be_one_person({old_id.substr(0, old_id.rfind('_')), student.name});
+        if (!has_it_from("canvas") && !(has_it_from("moodle") && is_similar)) continue;
+        absent_by_number.erase(number);
+        history.students[student.id] = std::move(history.students.extract(old_id).mapped());
+    }
+}
+
+void add_absent_work(const Policy& policy, const std::vector<Override>& overrides, const fs::path& folder,
+                     Intake& intake) {
+    History history = load_history(folder);
     follow_new_names(history, intake.students);
-    std::set<std::string> present;
-    for (const Student& student : intake.students) present.insert(student.id);
-    for (const Override& entry : overrides) {
-        if (entry.action == Override::Action::Confirm && entry.exercise.empty()) present.insert(entry.who);
-    }
-    std::vector<Student> former;
-    for (const auto& [id, past] : history.marks) {
-        if (!present.contains(id) && has_earned(past) && !is_now_anothers(id, intake.students))
-            former.push_back({.id = id, .name = id, .submitted = false});
-    }
-    if (former.empty()) return;
-    // With no upload, a student has the roster's id, which may not be the one that their upload had.
+    add_former_students(history, overrides, intake.students);
     for (Student& student : intake.students) {
-        if (student.submitted || !student.assumptions.empty() || has_earned(history.marks[student.id])) continue;
-        student.assumptions.push_back(
-            {.kind = "regrade",
-             .doubt = fmt::format("They handed in nothing here, but could be {} or another student of an earlier run.",
-                                  former[0].id),
-             .remedy = kGiveAllDownloads,
-             .confirming = "give a zero",
-             .holds_on = HoldsOn::Zero});
+        if (!policy.manual.empty()) add_earlier_documents(student, history.students[student.id].documents, folder);
     }
-    intake.students.insert(intake.students.end(), former.begin(), former.end());
-    std::sort(intake.students.begin(), intake.students.end(),
-              [](const Student& left, const Student& right) { return left.id < right.id; });
-}
-
-std::vector<Assumption> doubts_about_lost_work(const StudentMarks& marked, const Policy& policy,
-                                               const std::map<std::string, PastMark>& past) {
-    if (!has_earned(past)) return {};
-    if (!marked.student.submitted) {
-        // A mark that is kept would escape its late penalty.
-        return {{.kind = "regrade",
-                 .doubt = "An earlier run graded their work, but these submissions have none of it.",
-                 .remedy = kGiveAllDownloads,
-                 .confirming = "drop the earlier work",
-                 .holds_on = policy.late.percent > 0 ? HoldsOn::AnyChange : HoldsOn::Zero}};
-    }
-    std::vector<Assumption> doubts;
-    for (size_t part = 0; part < policy.exercises.size(); ++part) {
-        const std::string& id = policy.exercises[part].exercise.id;
-        const bool has_work = marked.marks[part].verdict.value_or(Verdict::Todo) != Verdict::Todo;
-        if (has_work || !past.contains(id) || past.at(id).best_share == 0) continue;
-        doubts.push_back(
-            {.kind = "regrade",
-             .exercise = id,
-             .doubt = fmt::format("An earlier run gave {} for this exercise, but now they have no work for it.",
-                                  points_text(past.at(id).best_share * policy.exercises[part].max_points)),
-             .remedy = "To keep the earlier mark, use --keep-higher, or put all the downloads into one folder.",
-             .confirming = "give a zero",
-             .holds_on = HoldsOn::Zero});
-    }
-    return doubts;
 }
 
 }  // namespace cugrade

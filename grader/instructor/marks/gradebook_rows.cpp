@@ -1,18 +1,21 @@
-#include "grader/instructor/marks/gradebook_rows.hpp"
+// Whose each row of the gradebook is, and whether its cell may be replaced.
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "grader/instructor/marks/gradebook.hpp"
 #include "grader/instructor/submissions/group_work.hpp"
 #include "grader/instructor/submissions/unicode.hpp"
 
 namespace cugrade {
 namespace {
 
-using StudentsByIdentity = std::multimap<std::pair<std::string, std::string>, const Student*>;  // By sort and value.
+using StudentsByIdentity = std::multimap<std::pair<std::string, std::string>, const Student*>;  // By key and value.
 
 // The platform's own number always tells. An id may be a number of any sort, so there the student number does too.
-bool is_someone_else(const Student& student, const WorksheetRow& row, bool by_id) {
-    return std::any_of(row.identities.begin(), row.identities.end(), [&](const auto& identity) {
+bool is_someone_else(const Student& student, const GradebookRow& row, bool by_id) {
+    return std::ranges::any_of(row.identities, [&](const auto& identity) {
         const auto& [key, value] = identity;
         const bool tells = key == row.identities.front().first || (by_id && key == "sid");
         return tells && student.identities.contains(key) && comparable(student.identities.at(key)) != comparable(value);
@@ -20,7 +23,7 @@ bool is_someone_else(const Student& student, const WorksheetRow& row, bool by_id
 }
 
 // By an identity of the same sort, or else by a student's id, which may be the name of their folder.
-const Student* student_in(const WorksheetRow& row, const StudentsByIdentity& known) {
+const Student* student_in(const GradebookRow& row, const StudentsByIdentity& known) {
     for (const bool by_id : {false, true}) {
         for (const auto& [key, value] : row.identities) {
             const auto [first, last] = known.equal_range({by_id ? "id" : key, comparable(value)});
@@ -33,8 +36,19 @@ const Student* student_in(const WorksheetRow& row, const StudentsByIdentity& kno
 
 }  // namespace
 
-GradebookRows::GradebookRows(const Policy& policy, const std::vector<StudentMarks>& students)
-    : sheet_(read_worksheet(policy)) {
+bool GradebookRow::is_excused() const { return caseless(entered) == "ex"; }
+
+const GradebookRow* Gradebook::row_of(const Student& student) const {
+    return rows_by_student.count(student.id) == 1 ? &rows[rows_by_student.find(student.id)->second] : nullptr;
+}
+
+std::optional<double> Gradebook::entered_share(const Student& student) const {
+    const GradebookRow* row = row_of(student);
+    const std::optional<double> number = row != nullptr ? cell_number(row->entered, csv.dialect) : std::nullopt;
+    return number ? std::optional(*number / row->maximum) : std::nullopt;
+}
+
+Gradebook match_students(Gradebook gradebook, const std::vector<StudentMarks>& students) {
     StudentsByIdentity known;
     for (const StudentMarks& marked : students) {
         known.emplace(std::pair("id", comparable(marked.student.id)), &marked.student);
@@ -42,27 +56,42 @@ GradebookRows::GradebookRows(const Policy& policy, const std::vector<StudentMark
             known.emplace(std::pair(key == "roster" ? "id" : key, comparable(value)), &marked.student);
     }
     std::vector<NamesOfNumber> moodle_names;
-    for (const WorksheetRow& row : sheet_.students) {
+    for (GradebookRow& row : gradebook.rows) {
         const Student* student = student_in(row, known);
-        if (student == nullptr) {
-            unmatched_.push_back(&row);
-            continue;
-        }
-        rows_.emplace(student->id, &row);
+        if (student == nullptr) continue;
+        row.is_matched = true;
+        gradebook.rows_by_student.emplace(student->id, &row - gradebook.rows.data());
         if (student->identities.contains("moodle") && student->submitted && !student->is_moodle_group_work)
             moodle_names.push_back({student->name, row.name});
     }
-    moodle_group_ = moodle_group_among(moodle_names);
+    gradebook.moodle_group = moodle_group_among(moodle_names);
     for (const StudentMarks& marked : students) {
-        // The platform's own number would tell that it is none of the rows'.
-        const bool has_number =
-            marked.student.identities.contains(sheet_.platform == Platform::Canvas ? "canvas" : "moodle");
-        if (marked.student.submitted && !has_number && count_for(marked.student) == 0) stranger_ = marked.student.id;
+        // The platform's own number would tell that the work belongs to none of the rows.
+        const bool has_number = marked.student.identities.contains(gradebook.is_moodle ? "moodle" : "canvas");
+        if (marked.student.submitted && !has_number && !gradebook.rows_by_student.contains(marked.student.id))
+            gradebook.unmatched_student = marked.student.id;
     }
+    return gradebook;
 }
 
-const WorksheetRow* GradebookRows::row_of(const Student& student) const {
-    return count_for(student) == 1 ? rows_.find(student.id)->second : nullptr;
+std::vector<Assumption> assumptions_about_cell(const Gradebook& gradebook, const Student& student, double share,
+                                               const std::set<double>& known) {
+    const GradebookRow* row = gradebook.moodle_group.empty() ? gradebook.row_of(student) : nullptr;
+    if (row == nullptr || row->locked || row->entered.empty() || row->entered == "-" || row->is_excused()) return {};
+    if (const std::optional<double> entered = gradebook.entered_share(student)) {
+        // Moodle gets no more than the maximum.
+        const auto is_entered = [&](double one) {
+            return std::min(std::abs(one - *entered), std::abs(std::min(one, 1.0) - *entered)) * row->maximum < 0.011;
+        };
+        // Before the first total, a platform may have filled in a zero for missing work.
+        if (is_entered(share) || std::ranges::any_of(known, is_entered) || (known.empty() && *entered == 0)) return {};
+    }
+    return {{.kind = "gradebook",
+             .doubt = fmt::format("Their cell in the gradebook has {}, which cugrade did not give, and would get {}.",
+                                  row->entered, points_text(share * row->maximum)),
+             .remedy = "To keep that mark, set their total with the override `mark`.",
+             .confirming = "replace it",
+             .is_of_total = true}};
 }
 
 }  // namespace cugrade

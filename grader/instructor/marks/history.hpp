@@ -1,4 +1,4 @@
-// What earlier runs into the same folder gave, so that a regrade can list its changes and keep the higher mark.
+// history.json: what earlier runs into the same folder saw and gave. The names of these fields are the file's keys.
 #pragma once
 
 #include <set>
@@ -7,29 +7,30 @@
 
 namespace cugrade {
 
-// What a mark rests on, each as a digest.
-enum class Ground : uint8_t {
-    File,
-    Spec,
-    HiddenCases,
-    Seed,
-    Outcome,
-    Points,
-    Keeping,
-    Overrides,
-    Lateness,
-    Parts,
-    Held
+// What a mark depends on, to tell why it has changed. Each is a digest or a few words, and empty if it does not apply.
+struct MarkInputs {
+    std::string file, spec, hidden, seed, outcome, points, keeping, overrides, lateness, parts, held;
 };
-using Grounds = std::map<Ground, std::string>;
 
-// Of one student, for an exercise or the total.
+enum class WorkSeen : uint8_t { None, Possible, Sure };  // Stored as numbers.
+
+// One version of a student's work for a part.
+struct PastVersion {
+    std::string digest;
+    Instant time = 0;     // Of the submission; 0 if it is not known.
+    uint64_t upload = 0;  // Canvas's number for the upload, which grows with time; 0 if there is none.
+};
+
+// Of one student, for a part or the total.
 struct PastMark {
     std::string shown;      // As Mark::text().
-    std::string judged;     // The same, before keeping the higher and overrides.
-    std::string handed_in;  // A digest of their own file, also where a replacement was graded. Empty if not known.
-    double best_share = 0;  // Of the points: the most that any run's judging gave.
-    Grounds grounds;
+    std::string judged;     // The same, before keep_higher and overrides.
+    std::string handed_in;  // From digest_of_own_work.
+    double best_share = 0;  // Of the points: the most that any run's judging gave for sure.
+    double maximum = 0;     // The points that it was out of; 0 if that is not known.
+    MarkInputs inputs;
+    WorkSeen work = WorkSeen::None;     // The most that any run saw.
+    std::vector<PastVersion> versions;  // The newest is last.
 };
 
 struct PastSubmission {
@@ -38,35 +39,39 @@ struct PastSubmission {
     std::string work;  // A digest of its files; empty if not known.
 };
 
-// Each map is by student, but for `overrides`.
-struct History {
-    std::string title;                                             // Empty if no policy gave one.
-    std::map<std::string, std::map<std::string, PastMark>> marks;  // Then by the part's id, or kTotal.
-    // By a digest of an override and its student: what they had handed in when it was made, by the part's id.
-    std::map<std::string, std::map<std::string, std::string>> overrides;
-    // Then by exercise id, or "" for the total: the digests of the last run's holds.
-    std::map<std::string, std::map<std::string, std::string>> questions;
-    std::map<std::string, std::vector<PastSubmission>> submissions;
+struct PastStudent {
+    bool has_handed_in = false;                      // In any run since they last left the class.
+    std::map<std::string, PastMark> marks;           // By the part's id, or kTotal.
+    std::map<std::string, std::string> holds;        // The digests of the last run's, by the part's id or "".
+    std::map<std::string, std::string> typed_marks;  // Found in grades.csv, and not yet decided. By column.
+    std::vector<Document> documents;                 // Their paths are relative to the folder.
+    std::vector<PastSubmission> submissions;
     // The totals that cugrade gave, and the gradebook's marks that it replaced, as shares of the points.
-    std::map<std::string, std::set<double>> gradebook_shares;
-    std::vector<Change> changes;
-
-    int next_regrade() const { return changes.empty() ? 1 : changes.back().regrade + 1; }
+    std::set<double> gradebook_shares;
 };
 
-constexpr const char* kGone = "gone";  // As the total of a student who has left.
+// What the last run had shown when an override was added. That is the report which the instructor was reading.
+struct PastOverride {
+    std::map<std::string, std::string> work;  // PastMark::handed_in, by the part's id.
+    std::string holds;
+    double maximum = 0;
+};
+
+struct History {
+    std::string title;                              // Empty if no policy gave one.
+    std::string grades;                             // The last run's grades.csv.
+    std::string replaced_grades;                    // A digest of the one before, which stays if a run is killed.
+    std::map<std::string, PastOverride> overrides;  // By override_key.
+    std::map<std::string, PastStudent> students;
+    std::vector<Change> changes;
+};
+
 constexpr const char* kTotal = "total";
 constexpr const char* kHistoryFile = "history.json";
 
 std::string short_digest(const std::vector<std::string>& parts);
 
-// Why a mark differs from the last run's. `judges_cause` explains another result on the same grounds.
-std::string changed_grounds(const Grounds& before, const Grounds& after, const std::string& judges_cause);
-
-// An id from Canvas or Moodle is a name and a number, and a student whose name changes keeps the number.
-void follow_new_names(History& history, const std::vector<Student>& students);
-
-// Empty if the folder has none yet. A damaged one is an Error, since starting afresh would lose kept marks.
+// Without history.json, the folder's results still tell who has handed in work. A damaged history is an Error.
 History load_history(const fs::path& folder);
 void save_history(const History& history, const fs::path& folder);
 

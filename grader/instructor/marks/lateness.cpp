@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <ctime>
 
-#include "grader/instructor/marks/holds.hpp"
 #include "grader/instructor/marks/marks.hpp"
 #include "grader/instructor/submissions/unicode.hpp"
 #include "harness/base/text.hpp"
@@ -25,11 +24,9 @@ std::string delay_text(int64_t seconds) {
     return join(parts, " ");
 }
 
-constexpr Instant kFarFuture = INT64_MAX / 4;
-
-class LatenessFinder {
+class ClassLateness {
 public:
-    LatenessFinder(const std::vector<Student>& students, const Policy& policy, std::vector<Notice>& notices)
+    ClassLateness(const std::vector<Student>& students, const Policy& policy, std::vector<Notice>& notices)
         : students_(students), policy_(policy), notices_(notices) {
         for (size_t index = 0; index < students.size(); ++index) {
             if (students[index].extended_until > policy.deadline) extended_[index] = *students[index].extended_until;
@@ -40,10 +37,8 @@ public:
             for (const size_t index : named) extended_[index] = std::max(extended_[index], until);
             if (!named.empty()) continue;
             unused_[who] = until;
-            notices.push_back(
-                {.kind = "extension",
-                 .message =
-                     fmt::format("The extension for `{}` was not used: no one student or group has that name.", who)});
+            notices.push_back({"extension", "", "",
+                               "The extension for `" + who + "` was not used: no one student or group has that name."});
         }
     }
 
@@ -66,9 +61,7 @@ private:
         if (is_marked_late && policy_.late.percent == 0 && !(policy_.deadline && student.submitted_at)) {
             notices_.push_back(
                 {"late", student.id, "", "The platform marks their work as late. The policy has no late penalty."});
-            return {.late = true,
-                    .note = "Marked as late; no late penalty was applied here.",
-                    .deadline = policy_.deadline};
+            return {true, 0, "Marked as late; no late penalty was applied here.", policy_.deadline};
         }
         if (!policy_.deadline || (!student.submitted && !student.submitted_at)) return {};
         const bool is_extended = extended_.contains(index);
@@ -83,8 +76,8 @@ private:
                                         is_extended ? "extended " : "",
                                         lateness.percent > 0 ? ": " + points_text(lateness.percent) + "% off" : "");
         }
-        if (!doubt_time(student, earliest, lateness) && !is_extended && lateness.percent > 0)
-            doubt_extension(student, earliest, lateness);
+        if (!check_time(student, earliest, lateness) && !is_extended && lateness.percent > 0)
+            check_extensions(student, earliest, lateness);
         return lateness;
     }
 
@@ -97,40 +90,31 @@ private:
     }
 
     // Returns whether another time would give another penalty.
-    bool doubt_time(const Student& student, Instant earliest, Lateness& lateness) const {
-        const auto could_be = [&](Instant other, const std::string& doubt) {
-            const std::string remedy = fmt::format(
-                "Give the time in the roster's column `submitted at`, or add the override {}, where TIME may be `on "
-                "time`.",
-                override_row(student.id, "", "time", "TIME"));
-            return assume({.kind = "late", .doubt = doubt, .remedy = remedy},
-                          late_percent(other, lateness.deadline, policy_.late), lateness);
-        };
+    bool check_time(const Student& student, Instant earliest, Lateness& lateness) const {
+        const bool is_late = student.punctuality == Punctuality::Late;
+        const bool is_on_time = student.punctuality == Punctuality::OnTime;
+        const std::string row = override_row(student.id, "", "time", "TIME");
+        const auto percent_at = [&](Instant time) { return late_percent(time, lateness.deadline, policy_.late); };
+        Assumption time{.kind = "late",
+                        .remedy = "Give the time in the roster's column `submitted at`, or add the override " + row +
+                                  ", where TIME may be `on time`."};
         if (!student.submitted_at) {
-            return student.punctuality != Punctuality::OnTime &&
-                   could_be(kFarFuture,
-                            student.punctuality == Punctuality::Late
-                                ? "The platform marks their work as late, but does not say how late."
-                                : "The policy has a late penalty, but no time of submission is known for them.");
+            time.doubt = is_late ? "The platform marks their work as late, but does not say how late."
+                                 : "The policy has a late penalty, but no time of submission is known for them.";
+            return !is_on_time && assume(time, percent_at(kFarFuture), lateness);
         }
         const Instant latest = earliest + (student.has_date_only ? kSecondsInDay - 1 : 0);
-        if (could_be(latest,
-                     "Their time of submission is a date with no time of day, and the penalty depends on that."))
-            return true;
-        const bool is_late = student.punctuality == Punctuality::Late;
-        if (is_late ? latest > *policy_.deadline
-                    : student.punctuality != Punctuality::OnTime || !platform_has_deadline_)
-            return false;
-        return assume(
-            {.kind = "late",
-             .doubt = fmt::format("Their time is {}, but the platform marks their work as {}.",
-                                  iso_time(earliest, policy_.zone), is_late ? "late" : "on time"),
-             .remedy = fmt::format("To correct it, add the override {}.", override_row(student.id, "", "time", "TIME")),
-             .confirming = "keep that time"},
-            is_late ? late_percent(kFarFuture, lateness.deadline, policy_.late) : 0, lateness);
+        time.doubt = "Their time of submission is a date with no time of day, and the penalty depends on that.";
+        if (assume(time, percent_at(latest), lateness)) return true;
+        if (is_late ? latest > *policy_.deadline : !is_on_time || !platform_has_deadline_) return false;
+        time.doubt = fmt::format("Their time is {}, but the platform marks their work as {}.",
+                                 iso_time(earliest, policy_.zone), is_late ? "late" : "on time");
+        time.remedy = "To correct it, add the override " + row + ".";
+        time.confirming = "keep that time";
+        return assume(time, is_late ? percent_at(kFarFuture) : 0, lateness);
     }
 
-    void doubt_extension(const Student& student, Instant time, Lateness& lateness) const {
+    void check_extensions(const Student& student, Instant time, Lateness& lateness) const {
         if (student.may_have_extension) {
             assume({.kind = "extension",
                     .doubt = "They are late, but Moodle's status has a date that cugrade cannot read, and that may be "
@@ -178,10 +162,10 @@ double late_percent(Instant submitted_at, std::optional<Instant> deadline, const
 
 std::vector<Lateness> lateness_of(const std::vector<Student>& students, const Policy& policy,
                                   std::vector<Notice>& notices) {
-    const LatenessFinder finder(students, policy, notices);
+    const ClassLateness of_class(students, policy, notices);
     std::vector<Lateness> all;
     all.reserve(students.size());
-    for (size_t index = 0; index < students.size(); ++index) all.push_back(finder.of(index));
+    for (size_t index = 0; index < students.size(); ++index) all.push_back(of_class.of(index));
     return all;
 }
 

@@ -14,6 +14,8 @@ struct Lateness {
     std::vector<Assumption> assumptions;
 };
 
+constexpr Instant kFarFuture = INT64_MAX / 4;
+
 double late_percent(Instant submitted_at, std::optional<Instant> deadline, const LatePenalty& rule);
 
 // One for each student. Adds notices of extensions that match no one, and of late work where there is no penalty.

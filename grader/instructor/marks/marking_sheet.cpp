@@ -1,68 +1,62 @@
-#include "grader/instructor/marks/marking_sheet.hpp"
-
-#include <set>
-
+// The table in which a person marks the policy's manual parts. Its rows are overrides, and each run reads it.
+#include "grader/instructor/marks/output_files.hpp"
 #include "grader/instructor/submissions/csv.hpp"
 #include "grader/instructor/submissions/unicode.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
-namespace {
 
-std::string documents_text(const Student& student, const fs::path& folder) {
-    std::vector<std::string> paths;
-    for (const Document& document : student.documents)
-        paths.push_back(document.file.empty() ? document.origin : document.path_from(folder));
-    return join(paths, " | ");
-}
-
-// The name under which a student is marked: their group's, if that names no student and the group shares one mark.
-std::string marked_as(const Student& student, const std::vector<Student>& students) {
-    return !student.group.empty() && find_student(students, student.group) == nullptr ? student.group : student.id;
-}
-
-}  // namespace
-
-std::optional<fs::path> extend_marking_sheet(const ClassMarks& marks, const fs::path& folder) {
-    const Policy& policy = marks.policy;
-    if (policy.manual.empty()) return std::nullopt;
-    const fs::path file = folder / kMarkingSheet;
-    const bool is_new = !fs::exists(file);
-    // With the mark, Excel reads the names as UTF-8.
-    Csv sheet = is_new ? Csv{.rows = {{split("student,exercise,override,value,reason,out of,name,documents", ',')}},
-                             .dialect = {.byte_order_mark = true}}
-                       : read_csv(file);
+void update_marking_sheet(const ClassMarks& marks, const fs::path& file) {
+    // With the byte-order mark, Excel reads the names as UTF-8.
+    Csv sheet = fs::exists(file)
+                    ? read_csv(file)
+                    : Csv{.rows = {{split("student,exercise,override,value,reason,out of,name,documents", ',')}},
+                          .dialect = {.byte_order_mark = true}};
     const CsvRow header = sheet.rows.at(sheet.header({"override"}).value_or(0));
-    std::set<std::pair<std::string, std::string>> listed;
+    bool has_changed = !fs::exists(file);
+    const auto set_cell = [&](CsvRow& row, std::string_view title, const std::string& text) {
+        const std::optional<size_t> column = header.column({title});
+        if (!column || row.cell(column) == text) return;
+        row.cells.resize(std::max(row.cells.size(), header.cells.size()));
+        row.cells[*column] = text;
+        has_changed = true;
+    };
+    const auto key_of = [](const std::string& who, const std::string& part) {
+        return std::pair(comparable(without_apostrophe(who)), caseless(without_apostrophe(part)));
+    };
+    std::map<std::pair<std::string, std::string>, size_t> listed;  // The places of the rows.
     for (const CsvRow& row : sheet.rows)
-        listed.emplace(comparable(row.cell(header.column({"student"}))),
-                       caseless(row.cell(header.column({"exercise"}))));
+        listed.emplace(key_of(row.cell(header.column({"student"})), row.cell(header.column({"exercise"}))),
+                       &row - sheet.rows.data());
     std::vector<Student> students;
     for (const StudentMarks& marked : marks.students)
         students.push_back({.id = marked.student.id, .identities = marked.student.identities});
-    const size_t old_rows = sheet.rows.size();
-    for (size_t index = policy.exercises.size(); index < policy.part_count(); ++index) {
-        const MarkedPart part = policy.part(index);
+
+    for (size_t index = marks.policy.exercises.size(); index < marks.policy.part_count(); ++index) {
+        const MarkedPart part = marks.policy.part(index);
         for (const StudentMarks& marked : marks.students) {
-            if (marked.marks[index].state != Mark::State::Flagged || marked.excused) continue;
             const Student& student = marked.student;
-            const std::string who = text_cell(marked_as(student, students));
-            if (!listed.emplace(comparable(who), caseless(part.id)).second) continue;
-            const std::pair<std::string_view, std::string> cells[] = {
-                {"student", who},
-                {"exercise", text_cell(part.id)},
-                {"override", "mark"},
-                {"out of", number_cell(part.max_points, sheet.dialect)},
-                {"name", text_cell(printable(student.group.empty() ? student.name : student.group))},
-                {"documents", text_cell(printable(documents_text(student, folder)))}};
-            CsvRow& row = sheet.rows.emplace_back(CsvRow{std::vector<std::string>(header.cells.size())});
-            for (const auto& [title, text] : cells) {
-                if (const std::optional<size_t> column = header.column({title})) row.cells[*column] = text;
+            // A group shares one row, unless its name is also that of a student.
+            const bool is_group = !student.group.empty() && find_student(students, student.group) == nullptr;
+            const std::string& who = is_group ? student.group : student.id;
+            const bool is_awaited = marked.marks[index].state == Mark::State::Flagged && !marked.excused;
+            if (is_awaited && listed.emplace(key_of(who, part.id), sheet.rows.size()).second) {
+                CsvRow& row = sheet.rows.emplace_back();
+                set_cell(row, "student", text_cell(who));
+                set_cell(row, "exercise", text_cell(part.id));
+                set_cell(row, "override", "mark");
+                set_cell(row, "name", users_text(student.group.empty() ? student.name : student.group));
             }
+            const auto place = listed.find(key_of(who, part.id));
+            if (place == listed.end()) continue;
+            std::vector<std::string> paths;
+            for (const Document& document : student.documents)
+                paths.push_back(document.file.empty() ? document.origin : document.path_from(file.parent_path()));
+            set_cell(sheet.rows[place->second], "out of", number_cell(part.max_points, sheet.dialect));
+            if (!paths.empty()) set_cell(sheet.rows[place->second], "documents", users_text(join(paths, " | ")));
         }
     }
-    if (is_new || sheet.rows.size() > old_rows) write_file(file, csv_bytes(sheet));
-    return file;
+    if (has_changed) write_file(file, csv_bytes(sheet));
 }
 
 }  // namespace cugrade

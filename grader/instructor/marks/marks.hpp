@@ -45,6 +45,7 @@ struct Mark {
     double ratio = 0;     // Of its time to the reference's; 0 if it was not timed.
     std::string timed_on;
 
+    bool has_work() const { return verdict && verdict != Verdict::Todo; }  // Not for an untouched stub.
     bool has_number() const { return state == State::Graded || state == State::Missing; }
     std::string text() const;  // "7.5", "flagged" or "excused"
 };

@@ -5,23 +5,15 @@
 #include <algorithm>
 #include <set>
 
-#include "grader/instructor/marks/class_doubts.hpp"
-#include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
-#include "harness/compile/source.hpp"
 
 namespace cugrade {
 namespace {
 
-struct NoticeKind {
-    std::string_view kind;
-    std::string_view heading;
-    bool needs_action;
-};
-
 constexpr std::string_view kHolds = "holds";
 
-constexpr NoticeKind kNoticeKinds[] = {
+// In the order of the report: the kind, its heading, and NoticeGroup::needs_action.
+constexpr std::tuple<std::string_view, std::string_view, bool> kNoticeKinds[] = {
     {kHolds, "Totals that wait for you", true},
     {"error", "Could not be judged", true},
     {"unmeasured", "Unmeasured points", true},
@@ -38,52 +30,11 @@ constexpr NoticeKind kNoticeKinds[] = {
     {"missing", "Not handed in", false},
 };
 
-// Nothing for a file that is blank or not text.
-std::optional<std::string> digest_without_blanks(const fs::path& file) {
-    std::string text = decode_source(read_file(file)).value_or("");
-    std::erase_if(text, [](char letter) { return static_cast<unsigned char>(letter) <= ' '; });
-    return text.empty() ? std::nullopt : std::optional(sha256(text));
-}
-
-void flag_identical_in(ClassMarks& marks, size_t index) {
-    const Exercise& exercise = marks.policy.exercises[index].exercise;
-    std::map<std::string, std::vector<const Student*>> by_content;
-    for (const StudentMarks& marked : marks.students) {
-        const auto handed_in = marked.student.files.find(exercise.id);
-        if (handed_in == marked.student.files.end()) continue;
-        if (exercise.is_stub(decode_source(read_file(handed_in->second.file)).value_or(""))) continue;
-        if (const auto digest = digest_without_blanks(handed_in->second.file))
-            by_content[*digest].push_back(&marked.student);
-    }
-    const auto digest_of_own = [](const fs::path& file) {
-        return fs::exists(file) ? digest_without_blanks(file).value_or("") : "";
-    };
-    const std::set<std::string> solutions = {digest_of_own(exercise.reference()), digest_of_own(exercise.tuned())};
-
-    std::vector<std::string> messages;
-    for (const auto& [digest, students] : by_content) {
-        std::vector<std::string> ids;
-        std::set<std::pair<std::string, std::string>> authors;
-        for (const Student* student : students) {
-            ids.push_back(student->id);
-            authors.emplace(student->group, student->group.empty() ? student->id : "");
-        }
-        if (solutions.contains(digest)) {
-            messages.push_back(fmt::format("{} handed in the course's own solution.", join(ids, ", ")));
-        } else if (authors.size() > 1) {
-            messages.push_back(fmt::format("{} handed in the same file, white space aside.", join(ids, ", ")));
-        }
-    }
-    std::sort(messages.begin(), messages.end());
-    for (std::string& message : messages) marks.notices.push_back({"identical", "", exercise.id, std::move(message)});
-}
-
-void flag_unmarked_parts(ClassMarks& marks) {
+void report_unmarked_parts(ClassMarks& marks) {
     for (size_t part = marks.policy.exercises.size(); part < marks.policy.part_count(); ++part) {
-        const auto waiting =
-            std::count_if(marks.students.begin(), marks.students.end(), [&](const StudentMarks& marked) {
-                return marked.marks[part].state == Mark::State::Flagged && !marked.is_complete();
-            });
+        const auto waiting = std::ranges::count_if(marks.students, [&](const StudentMarks& marked) {
+            return marked.marks[part].state == Mark::State::Flagged && !marked.is_complete();
+        });
         if (waiting == 0) continue;
         marks.notices.push_back(
             {"manual", "", marks.policy.part(part).id,
@@ -94,14 +45,13 @@ void flag_unmarked_parts(ClassMarks& marks) {
 }
 
 // With no policy the whole course counts, which is seldom what was set.
-void flag_exercises_without_files(ClassMarks& marks, std::vector<Notice>& of_intake) {
+void report_exercises_without_work(ClassMarks& marks, std::vector<Notice>& of_intake) {
     const std::vector<std::string> ids = exercises_without_work(marks);
     if (ids.empty()) return;
     std::erase_if(of_intake, [&](const Notice& notice) {
-        return notice.kind == "missing" && std::find(ids.begin(), ids.end(), notice.exercise) != ids.end();
+        return notice.kind == "missing" && std::ranges::count(ids, notice.exercise) > 0;
     });
-    const auto is_told = [](const Notice& notice) { return notice.kind == "unassigned"; };
-    if (std::any_of(marks.notices.begin(), marks.notices.end(), is_told)) return;
+    if (std::ranges::count(marks.notices, "unassigned", &Notice::kind) > 0) return;
     marks.notices.push_back({.kind = "unassigned",
                              .message = fmt::format("Everyone has a zero in their total for {}. To leave exercises "
                                                     "out, list the others in a policy or with --exercise.",
@@ -142,14 +92,22 @@ void add_notices(ClassMarks& marks, std::vector<Notice> of_intake) {
     std::erase_if(of_intake, [&](const Notice& notice) {
         return notice.kind == "missing" && settled.contains({notice.student, notice.exercise});
     });
-    flag_exercises_without_files(marks, of_intake);
-    flag_unmarked_parts(marks);
+    report_exercises_without_work(marks, of_intake);
+    report_unmarked_parts(marks);
     of_intake.insert(of_intake.end(), marks.notices.begin(), marks.notices.end());
     marks.notices = std::move(of_intake);
 }
 
-void flag_identical_files(ClassMarks& marks) {
-    for (size_t index = 0; index < marks.policy.exercises.size(); ++index) flag_identical_in(marks, index);
+std::vector<std::string> exercises_without_work(const ClassMarks& marks) {
+    std::vector<std::string> ids;
+    for (size_t part = 0; part < marks.policy.exercises.size() && !marks.students.empty(); ++part) {
+        const auto has_something = [&](const StudentMarks& marked) {
+            const Mark& mark = marked.marks[part];
+            return mark.has_work() || mark.overridden || mark.state == Mark::State::Flagged;
+        };
+        if (std::ranges::none_of(marks.students, has_something)) ids.push_back(marks.policy.part(part).id);
+    }
+    return ids;
 }
 
 std::vector<NoticeGroup> group_notices(const std::vector<Notice>& notices) {
@@ -157,9 +115,7 @@ std::vector<NoticeGroup> group_notices(const std::vector<Notice>& notices) {
     for (const auto& [kind, heading, needs_action] : kNoticeKinds)
         groups.push_back({std::string(kind), std::string(heading), needs_action});
     for (const Notice& notice : notices) {
-        auto group = std::find_if(groups.begin(), groups.end(), [&](const NoticeGroup& candidate) {
-            return candidate.kind == (notice.holds ? kHolds : notice.kind);
-        });
+        auto group = std::ranges::find(groups, notice.holds ? kHolds : notice.kind, &NoticeGroup::kind);
         if (group == groups.end()) group = groups.insert(group, {notice.kind, "Note: " + notice.kind});
         group->notices.push_back(&notice);
     }

@@ -8,8 +8,8 @@ namespace cugrade {
 // Adds those of the intake that no override has settled, and those for errors, unmeasured points and unmarked parts.
 void add_notices(ClassMarks& marks, std::vector<Notice> of_intake);
 
-// Flags students with the same file, white space aside, unless it is the stub or they are one group.
-void flag_identical_files(ClassMarks& marks);
+// The ids of the exercises in which no one has work or an override.
+std::vector<std::string> exercises_without_work(const ClassMarks& marks);
 
 struct NoticeGroup {
     std::string kind;

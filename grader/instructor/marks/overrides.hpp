@@ -15,7 +15,8 @@ struct Override {
     Action action = Action::Mark;
     std::string value;  // As it is written.
     double points = 0;
-    fs::path file;  // Empty if `value` names something that the student handed in.
+    double maximum = 0;  // What a mark is out of.
+    fs::path file;       // Empty if `value` names something that the student handed in.
     WrittenTime time;
     std::string reason;
     bool applies = true;  // Not if it is for what this run does not grade.
@@ -23,12 +24,30 @@ struct Override {
     std::map<std::pair<std::string, std::string>, std::string> replaced;
 
     // Whether it takes the place of what was earned.
-    bool is_ruling() const { return action == Action::Mark || action == Action::Excused; }
+    bool sets_mark() const { return action == Action::Mark || action == Action::Excused; }
 };
+
+using OverrideList = std::vector<const Override*>;  // One student's, in the file's order.
 
 constexpr const char* kMarkingSheet = "marking-sheet.csv";
 
 // Of the marking sheet in the output folder, then of policy.overrides. Throws an Error that starts with FILE:LINE:.
 std::vector<Override> load_overrides(const Policy& policy, const Course& course, const fs::path& out_folder);
+
+// Applies `file` and `time`, between take_in and the judging. A file from outside is copied under `staging`/.replaced,
+// with the student's headers beside it. Throws an Error that starts with FILE:LINE: if a `file` names nothing.
+void use_replacements(std::vector<Override>& overrides, Intake& intake, const fs::path& staging);
+
+// Here an empty `part` means the total.
+OverrideList overrides_of_part(const OverrideList& overrides, const std::string& part);
+const Override* override_setting_mark(const OverrideList& overrides, const std::string& part);  // The last, or null.
+// Not if another override sets the mark of its part, or the total.
+bool is_in_effect(const Override& entry, const OverrideList& overrides);
+
+// A row to show in a message: `s001,vector-add,confirm,,REASON`
+std::string override_row(const std::string& student, const std::string& part, const std::string& action,
+                         const std::string& value);
+
+std::string without_apostrophe(const std::string& cell);  // Undoes text_cell.
 
 }  // namespace cugrade

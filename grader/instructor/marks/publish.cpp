@@ -7,13 +7,9 @@
 #include "grader/instructor/marks/class_page.hpp"
 #include "grader/instructor/marks/earlier_runs.hpp"
 #include "grader/instructor/marks/feedback_page.hpp"
-#include "grader/instructor/marks/history.hpp"
-#include "grader/instructor/marks/marking_sheet.hpp"
+#include "grader/instructor/marks/gradebook.hpp"
 #include "grader/instructor/marks/notices.hpp"
-#include "grader/instructor/marks/similarity.hpp"
-#include "grader/instructor/marks/tables.hpp"
-#include "grader/instructor/marks/upload.hpp"
-#include "grader/instructor/marks/worksheet.hpp"
+#include "grader/instructor/marks/output_files.hpp"
 #include "grader/report/finding_text.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -21,7 +17,6 @@
 namespace cugrade {
 namespace {
 
-constexpr const char* kGradesFile = "grades.csv";
 constexpr const char* kRegradesFile = "regrades.csv";
 constexpr const char* kReportFile = "index.html";
 constexpr size_t kListedLines = 5;
@@ -43,10 +38,10 @@ std::string counts_line(const ClassMarks& marks) {
         if (overview.totals.size() < marks.students.size())
             text += fmt::format(" among the {} with work and a total", overview.totals.size());
     }
-    if (overview.incomplete == 0) return text + ".\n";
-    return text + fmt::format(". {} not complete.\n", overview.incomplete == 1
-                                                          ? "1 total is"
-                                                          : fmt::format("{} totals are", overview.incomplete));
+    if (overview.incomplete > 0)
+        text += fmt::format(". {} {} not complete", count_of(overview.incomplete, "total"),
+                            overview.incomplete == 1 ? "is" : "are");
+    return text + ".\n";
 }
 
 std::string summary_of(const ClassMarks& marks, const std::vector<fs::path>& files) {
@@ -75,17 +70,13 @@ void refuse_to_replace_own_files(const Policy& policy, const fs::path& folder) {
                                                                  is_grades_csv(read_file(folder / kGradesFile)));
     for (const char* name : {kGradesFile, kRegradesFile, kReportFile}) {
         const fs::path file = folder / name;
-        const auto is_it = [&](const fs::path& input) {
-            std::error_code is_absent;
-            return fs::equivalent(input, file, is_absent);
-        };
-        const bool is_input = is_it(policy.roster) || is_it(policy.overrides) || is_it(policy.gradebook);
-        if (is_input || (!has_marks && fs::exists(file))) {
+        std::error_code is_absent;
+        const auto is_it = [&](const fs::path& input) { return fs::equivalent(input, file, is_absent); };
+        if (is_it(policy.roster) || is_it(policy.overrides) || is_it(policy.gradebook) ||
+            (!has_marks && fs::exists(file)))
             throw Error(
-                fmt::format("{} is a file of yours, and the results would replace it. Move it, or choose "
-                            "another folder for them.",
-                            printable(file.string())));
-        }
+                printable(file.string()) +
+                " is a file of yours, and the results would replace it. Move it, or choose another folder for them.");
     }
 }
 
@@ -94,7 +85,7 @@ void refuse_to_replace_own_files(const Policy& policy, const fs::path& folder) {
 void check_publishing(const Policy& policy, const fs::path& folder) {
     refuse_to_replace_own_files(policy, folder);
     refuse_other_assignment(load_history(folder), policy, folder);
-    if (!policy.gradebook.empty()) read_worksheet(policy);
+    if (!policy.gradebook.empty()) read_gradebook(policy);
 }
 
 std::string publish(ClassMarks& marks, const fs::path& folder, const StudentWriter& also_write) {
@@ -105,12 +96,12 @@ std::string publish(ClassMarks& marks, const fs::path& folder, const StudentWrit
     } else {
         write_file(files.emplace_back(folder / kRegradesFile), regrades_csv(marks.changes));
     }
-    if (std::optional<fs::path> sheet = extend_marking_sheet(marks, folder)) files.push_back(std::move(*sheet));
+    if (!marks.policy.manual.empty()) update_marking_sheet(marks, files.emplace_back(folder / kMarkingSheet));
     write_feedback_pages(marks, folder, also_write);
     files.push_back(folder / "feedback/");
     for (fs::path& file : write_uploads(marks, folder)) files.push_back(std::move(file));
     if (std::optional<fs::path> readme = export_for_similarity(marks, folder)) files.push_back(std::move(*readme));
-    flag_identical_files(marks);
+    report_identical_files(marks);
     const std::string page = class_page(marks, files, folder);
     write_file(files.emplace_back(folder / kReportFile), page);
     return summary_of(marks, files);

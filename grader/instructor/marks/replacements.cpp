@@ -1,9 +1,7 @@
-#include "grader/instructor/marks/replacements.hpp"
-
+// The overrides that change what was handed in, or when.
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "grader/instructor/marks/overrides.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
@@ -32,9 +30,9 @@ void use_outside_file(Override& entry, Student& student, const fs::path& staging
     put_in_place(entry, student, entry.exercise, HandedIn{folder / "kernel.cu", entry.file.string(), sha256(bytes)});
 }
 
-void set_time(Student& student, Instant time) {
+void set_time(Student& student, Instant time, bool has_date_only = false) {
     student.submitted_at = time;
-    student.has_date_only = false;
+    student.has_date_only = has_date_only;
     student.punctuality = Punctuality::Unknown;
 }
 
@@ -94,11 +92,10 @@ void use_replacements(std::vector<Override>& overrides, Intake& intake, const fs
                 Student& student = intake.students[index];
                 if (action == Override::Action::File) {
                     use_file(entry, student, staging);
-                    continue;
+                } else {
+                    set_time(student, entry.time.instant, !entry.time.has_time_of_day);
+                    student.has_typed_time = true;
                 }
-                set_time(student, entry.time.instant);
-                student.has_date_only = !entry.time.has_time_of_day;
-                student.has_typed_time = true;
             }
         }
     }

@@ -1,88 +1,84 @@
-#include "grader/instructor/marks/similarity.hpp"
-
-#include <set>
-
+// Finds identical files, and lays a class out for JPlag, MOSS and Dolos. cugrade runs none of those.
+#include "embedded/similarity_readme_txt.hpp"
 #include "grader/instructor/marks/history.hpp"
+#include "grader/instructor/marks/output_files.hpp"
 #include "grader/instructor/submissions/csv.hpp"
+#include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/source.hpp"
 
 namespace cugrade {
 namespace {
 
-constexpr std::string_view kSimilarityReadme = R"(Each exercise has a folder here:
+// Without white space. Empty for a file that is absent, blank, not text, or the stub.
+std::string text_to_compare(const Exercise& exercise, const fs::path& file) {
+    std::string text = fs::exists(file) ? decode_source(read_file(file)).value_or("") : "";
+    if (exercise.is_stub(text)) return "";
+    std::erase_if(text, [](char letter) { return static_cast<unsigned char>(letter) <= ' '; });
+    return text;
+}
 
-  submissions/CODE/kernel.cu   one for each student or group, and the course's solutions; no untouched stubs
-  starter/kernel.cu            the stub, to leave out of the comparison
-  info.csv                     who each CODE is
+HandedIn file_for(const Exercise& exercise, const Student& student) {
+    return student.files.contains(exercise.id) ? student.files.at(exercise.id) : HandedIn{};
+}
 
-Run one of these in an exercise's folder.
-
-Dolos:
-  dolos run -l cpp -i starter/kernel.cu info.csv
-
-JPlag:
-  java -jar jplag.jar -l cpp -p .cu,.cuh,.h,.hpp -bc starter submissions
-
-MOSS, which sends the files to a server at Stanford unencrypted, with any names in their comments:
-  perl moss -l cc -d -b starter/kernel.cu submissions/*/*.cu
-
-None of them knows CUDA, and short exercises have few right answers. A match is a reason to read both files.
-)";
-
-class SimilarityExport {
-public:
-    SimilarityExport(const Exercise& exercise, const fs::path& root)
-        : exercise_(exercise), folder_(root / exercise.id) {
-        fs::remove_all(folder_ / "submissions");
-        info_.rows.push_back({{"filename", "full_name", "label"}});
-    }
-
-    void write(const ClassMarks& marks) {
-        const fs::path stub = fs::exists(exercise_.stub()) ? exercise_.stub() : exercise_.kernel();
-        write_file(folder_ / "starter/kernel.cu", read_source(stub));
-        if (fs::exists(exercise_.reference())) add("course-solution", exercise_.reference(), "Solution", "course");
-        if (fs::exists(exercise_.tuned())) add("course-tuned", exercise_.tuned(), "Tuned solution", "course");
-        for (const StudentMarks& marked : marks.students) add_student(marked.student, marks.policy.title);
-        write_file(folder_ / "info.csv", csv_bytes(info_));
-    }
-
-private:
-    void add_student(const Student& student, const std::string& title) {
-        const auto handed_in = student.files.find(exercise_.id);
-        if (handed_in == student.files.end()) return;
-        const fs::path& file = handed_in->second.file;
-        const bool is_group = !student.group.empty();
-        if (is_group && !group_files_.emplace(student.group, handed_in->second.sha256).second) return;
-        const std::string text = decode_source(read_file(file)).value_or("");
-        if (trim(text).empty() || exercise_.is_stub(text)) return;
-
-        const std::string code = "s" + short_digest({title, student.id});
+void export_exercise(const ClassMarks& marks, const Exercise& exercise, const fs::path& folder) {
+    fs::remove_all(folder / "submissions");
+    write_file(folder / "starter/kernel.cu",
+               read_source(fs::exists(exercise.stub()) ? exercise.stub() : exercise.kernel()));
+    Csv info{.rows = {{{"filename", "full_name", "label"}}}};
+    const auto add = [&](const std::string& code, const fs::path& file, const std::string& who, const char* label) {
+        const std::string path = "submissions/" + code + "/kernel.cu";
+        write_file(folder / path, read_source(file));
+        info.rows.push_back({{path, users_text(who), label}});
+    };
+    if (fs::exists(exercise.reference())) add("course-solution", exercise.reference(), "Solution", "course");
+    if (fs::exists(exercise.tuned())) add("course-tuned", exercise.tuned(), "Tuned solution", "course");
+    std::set<std::pair<std::string, std::string>> group_files;
+    for (const StudentMarks& marked : marks.students) {
+        const Student& student = marked.student;
+        const HandedIn own = file_for(exercise, student);
+        if (text_to_compare(exercise, own.file).empty()) continue;
+        if (!student.group.empty() && !group_files.emplace(student.group, own.sha256).second) continue;
+        const std::string code = "s" + short_digest({marks.policy.title, student.id});
         const bool has_name = !student.name.empty() && student.name != student.id;
-        add(code, file,
-            is_group   ? student.group
-            : has_name ? student.name + " (" + student.id + ")"
-                       : student.id,
-            "student");
+        const std::string who = has_name ? student.name + " (" + student.id + ")" : student.id;
+        add(code, own.file, student.group.empty() ? who : student.group, "student");
         // Their own headers.
-        for (const fs::directory_entry& entry : fs::recursive_directory_iterator(file.parent_path())) {
-            if (entry.is_regular_file() && entry.path() != file)
-                write_file(folder_ / "submissions" / code / entry.path().lexically_relative(file.parent_path()),
-                           read_file(entry));
+        for (const fs::path& file : fs::recursive_directory_iterator(own.file.parent_path())) {
+            if (fs::is_regular_file(file) && file != own.file)
+                write_file(folder / "submissions" / code / file.lexically_relative(own.file.parent_path()),
+                           read_file(file));
         }
     }
+    write_file(folder / "info.csv", csv_bytes(info));
+}
 
-    void add(const std::string& code, const fs::path& file, const std::string& who, const std::string& label) {
-        const std::string path = "submissions/" + code + "/kernel.cu";
-        write_file(folder_ / path, read_source(file));
-        info_.rows.push_back({{path, text_cell(printable(who)), label}});
+std::set<std::string> identical_files_in(const ClassMarks& marks, const Exercise& exercise) {
+    struct Copies {
+        std::vector<std::string> ids;
+        std::set<std::pair<std::string, std::string>> authors;  // A group, or else a student.
+    };
+    std::map<std::string, Copies> by_content;
+    for (const StudentMarks& marked : marks.students) {
+        const Student& student = marked.student;
+        const std::string text = text_to_compare(exercise, file_for(exercise, student).file);
+        if (text.empty()) continue;
+        Copies& copies = by_content[sha256(text)];
+        copies.ids.push_back(student.id);
+        copies.authors.emplace(student.group, student.group.empty() ? student.id : "");
     }
-
-    const Exercise& exercise_;
-    const fs::path folder_;
-    Csv info_;
-    std::set<std::pair<std::string, std::string>> group_files_;
-};
+    const std::set<std::string> solutions = {sha256(text_to_compare(exercise, exercise.reference())),
+                                             sha256(text_to_compare(exercise, exercise.tuned()))};
+    std::set<std::string> messages;
+    for (const auto& [digest, copies] : by_content) {
+        if (solutions.contains(digest))
+            messages.insert(join(copies.ids, ", ") + " handed in the course's own solution.");
+        else if (copies.authors.size() > 1)
+            messages.insert(join(copies.ids, ", ") + " handed in the same file, white space aside.");
+    }
+    return messages;
+}
 
 }  // namespace
 
@@ -90,9 +86,16 @@ std::optional<fs::path> export_for_similarity(const ClassMarks& marks, const fs:
     fs::path readme = folder / "similarity/README.txt";
     if (!marks.policy.similarity && !fs::exists(readme)) return std::nullopt;
     for (const AssignedExercise& assigned : marks.policy.exercises)
-        SimilarityExport(assigned.exercise, readme.parent_path()).write(marks);
-    write_file(readme, kSimilarityReadme);
+        export_exercise(marks, assigned.exercise, readme.parent_path() / assigned.exercise.id);
+    write_file(readme, kSimilarityReadmeTxt);
     return readme;
+}
+
+void report_identical_files(ClassMarks& marks) {
+    for (const AssignedExercise& assigned : marks.policy.exercises) {
+        for (const std::string& message : identical_files_in(marks, assigned.exercise))
+            marks.notices.push_back({"identical", "", assigned.exercise.id, message});
+    }
 }
 
 }  // namespace cugrade

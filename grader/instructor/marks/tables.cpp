@@ -1,7 +1,5 @@
-#include "grader/instructor/marks/tables.hpp"
-
-#include <fmt/core.h>
-
+// grades.csv and regrades.csv.
+#include "grader/instructor/marks/output_files.hpp"
 #include "grader/instructor/submissions/csv.hpp"
 #include "harness/base/text.hpp"
 
@@ -10,7 +8,7 @@ namespace {
 
 constexpr std::string_view kLastColumns = "total,status,unmeasured,late_penalty,manual_points,name,group,flags";
 
-std::string standing_of(const StudentMarks& marked) {
+std::string status_of(const StudentMarks& marked) {
     if (marked.excused) return "excused";
     if (!marked.total) return "flagged";
     if (marked.unmeasured > 0) return "unmeasured";
@@ -25,25 +23,24 @@ std::string flags_of(const StudentMarks& marked, const Policy& policy) {
     for (size_t index = 0; index < marked.marks.size(); ++index) {
         const Mark& mark = marked.marks[index];
         const bool is_manual = index >= policy.exercises.size();
-        const std::pair<bool, std::string_view> candidates[] = {
-            {mark.state == Mark::State::Flagged, mark.verdict ? "error"
-                                                 : is_manual  ? "unmarked"
-                                                              : "undecided"},
+        const char* why_flagged = mark.verdict ? "error" : is_manual ? "unmarked" : "undecided";
+        const std::pair<bool, const char*> candidates[] = {
+            {mark.state == Mark::State::Flagged, why_flagged},
             {mark.state == Mark::State::Missing, "missing"},
             {mark.state == Mark::State::Excused, "excused"},
             {mark.unmeasured > 0, "unmeasured"},
             {mark.kept, "kept"},
             {mark.overridden && !is_manual && mark.state != Mark::State::Excused, "override"}};
-        for (const auto& [holds, flag] : candidates) {
-            if (holds) flags.push_back(fmt::format("{}: {}", policy.part(index).id, flag));
+        for (const auto& [applies, flag] : candidates) {
+            if (applies) flags.push_back(policy.part(index).id + ": " + flag);
         }
     }
     return join(flags, "; ");
 }
 
-std::string users_text(std::string_view text) { return text_cell(printable(text)); }
-
 }  // namespace
+
+std::string users_text(std::string_view text) { return text_cell(printable(text)); }
 
 std::string grades_csv(const ClassMarks& marks) {
     Csv csv;
@@ -57,7 +54,7 @@ std::string grades_csv(const ClassMarks& marks) {
         for (const Mark& mark : marked.marks) cells.push_back(mark.has_number() ? mark.text() : "");
         cells.insert(
             cells.end() - std::ssize(marks.policy.manual),
-            {marked.total ? marked.total_text() : "", standing_of(marked), points_text(marked.unmeasured),
+            {marked.total ? marked.total_text() : "", status_of(marked), points_text(marked.unmeasured),
              points_text(marked.late_penalty), points_text(marked.manual_points), users_text(marked.student.name),
              users_text(marked.student.group), users_text(flags_of(marked, marks.policy))});
     }
@@ -67,8 +64,7 @@ std::string grades_csv(const ClassMarks& marks) {
 bool is_grades_csv(std::string_view bytes) { return contains(before(bytes, "\n"), kLastColumns); }
 
 std::string regrades_csv(const std::vector<Change>& changes) {
-    Csv csv;
-    csv.rows.push_back({{"regrade", "student", "exercise", "old", "new", "cause"}});
+    Csv csv{.rows = {{split("regrade,student,exercise,old,new,cause", ',')}}};
     for (const Change& change : changes) {
         csv.rows.push_back({{std::to_string(change.regrade), users_text(change.student), users_text(change.exercise),
                              change.before, change.after, users_text(change.cause)}});

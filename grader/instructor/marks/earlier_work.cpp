@@ -1,0 +1,118 @@
+// Compares one student's work with what earlier runs had.
+#include <algorithm>
+
+#include "grader/instructor/marks/earlier_runs.hpp"
+#include "grader/instructor/submissions/unicode.hpp"
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+namespace {
+
+// 7009 for name_4001_7009_kernel.cu. In a group's upload, the first number may be another member's.
+uint64_t canvas_upload_number(const Student& student, const std::string& origin) {
+    const std::vector<std::string> words = split(origin, '_');
+    for (size_t index = 1; index + 2 < words.size() && student.identities.contains("canvas"); ++index) {
+        const std::string& user = words[index];
+        const bool is_user = user == student.identities.at("canvas") || (is_digits(user) && user.size() > 3);
+        if (is_user && is_digits(words[index + 1])) return std::strtoull(words[index + 1].c_str(), nullptr, 10);
+    }
+    return 0;
+}
+
+// Returns false, and adds nothing, if it is older than the newest version or a return to one that was replaced.
+bool add_version(std::vector<PastVersion>& versions, PastVersion now) {
+    if (!versions.empty() && versions.back().digest == now.digest) {
+        versions.back() = {now.digest, now.time, std::max(now.upload, versions.back().upload)};
+        return true;
+    }
+    const PastVersion newest = versions.empty() ? PastVersion{} : versions.back();
+    const auto is_before = [](auto first, auto second) { return first > 0 && first < second; };
+    const bool is_older = is_before(now.time, newest.time) || is_before(now.upload, newest.upload);
+    const bool is_newer = is_before(newest.time, now.time) || is_before(newest.upload, now.upload);
+    if (is_older || (!is_newer && std::ranges::count(versions, now.digest, &PastVersion::digest) > 0)) return false;
+    versions.push_back(std::move(now));
+    return true;
+}
+
+}  // namespace
+
+std::string digest_of_own_work(const Student& student, const Policy& policy, size_t part,
+                               const OverrideList& overrides) {
+    if (part >= policy.exercises.size()) {
+        std::set<std::string> hashes;
+        for (const Document& document : student.documents) hashes.insert(document.sha256);
+        return short_digest({hashes.begin(), hashes.end()});
+    }
+    const std::string id = policy.part(part).id;
+    for (const Override* entry : overrides) {
+        if (entry->replaced.contains({student.id, id})) return short_digest({entry->replaced.at({student.id, id})});
+    }
+    return short_digest({student.files.contains(id) ? student.files.at(id).sha256 : ""});
+}
+
+std::vector<Assumption> compare_with_earlier_work(const StudentMarks& marked, const Policy& policy,
+                                                  const OverrideList& overrides, const Lateness& lateness,
+                                                  PastStudent& past) {
+    const Student& student = marked.student;
+    past.has_handed_in |= student.submitted;
+    if (!past.has_handed_in) return {};
+    if (!student.submitted) {
+        // A mark that is kept would escape its late penalty.
+        return {{.kind = "regrade",
+                 .doubt = "An earlier run graded their work, but these submissions have none of it.",
+                 .remedy = kGradeAllDownloads,
+                 .confirming = "drop the earlier work",
+                 .holds_on = policy.late.percent > 0 ? HoldsOn::AnyChange : HoldsOn::Zero}};
+    }
+    std::vector<Assumption> assumptions;
+    bool is_time_stale = false;
+    for (size_t part = 0; part < policy.part_count(); ++part) {
+        const std::string id = policy.part(part).id;
+        const bool is_manual = part >= policy.exercises.size();
+        PastMark& earlier = past.marks[id];
+        const bool has_work = is_manual ? !student.documents.empty() : marked.marks[part].has_work();
+        const bool may_have_work = std::ranges::count(student.assumptions, id, &Assumption::exercise) > 0;
+        const WorkSeen seen = has_work ? WorkSeen::Sure : may_have_work ? WorkSeen::Possible : WorkSeen::None;
+        if (seen < earlier.work && !is_manual) {
+            const std::string best = points_text(earlier.best_share * policy.part(part).max_points);
+            assumptions.push_back(
+                {.kind = "regrade",
+                 .exercise = id,
+                 .doubt = "An earlier run " + (earlier.best_share > 0 ? "gave " + best : "had a file") +
+                          " for this exercise, but now they have no work for it.",
+                 .remedy = kGradeAllDownloads + std::string(earlier.best_share > 0 ? " Or use --keep-higher." : ""),
+                 .confirming = "give a zero",
+                 .holds_on = HoldsOn::Zero});
+        }
+        earlier.work = std::max(earlier.work, seen);
+        if (!has_work && !earlier.versions.empty()) continue;
+
+        PastVersion now{digest_of_own_work(student, policy, part, overrides), student.submitted_at.value_or(0)};
+        if (student.files.contains(id)) now.upload = canvas_upload_number(student, student.files.at(id).origin);
+        if (!add_version(earlier.versions, now)) {
+            assumptions.push_back(
+                {.kind = "regrade",
+                 .exercise = id,
+                 .doubt = "An earlier run had newer work of theirs, so this may be an older download.",
+                 .remedy = "Grade the newest download.",
+                 .confirming = "grade this work"});
+        } else if (now.time != 0) {
+            is_time_stale |= std::ranges::any_of(earlier.versions, [&](const PastVersion& other) {
+                return other.time == now.time && other.digest != now.digest;
+            });
+        }
+    }
+    if (!is_time_stale) return assumptions;
+    assumptions.push_back(
+        {.kind = "late",
+         .doubt =
+             "Their work has changed since an earlier run, but its time of submission has not, so it could be late.",
+         .remedy = "Update the worksheet or roster that gives the time, or add the override " +
+                   override_row(student.id, "", "time", "TIME") + ".",
+         .confirming = "keep that time",
+         .others = {{.late_percent = late_percent(kFarFuture, lateness.deadline, policy.late)}},
+         .is_of_total = true});
+    return assumptions;
+}
+
+}  // namespace cugrade

@@ -1,0 +1,29 @@
+// The files that `publish` writes, other than the pages.
+#pragma once
+
+#include "grader/instructor/marks/marks.hpp"
+
+namespace cugrade {
+
+constexpr const char* kGradesFile = "grades.csv";
+
+std::string users_text(std::string_view text);  // As a cell that is safe in a spreadsheet and on a terminal.
+
+// Each cell under an exercise's id or `total` is a number or empty.
+std::string grades_csv(const ClassMarks& marks);
+bool is_grades_csv(std::string_view bytes);  // By its header.
+std::string regrades_csv(const std::vector<Change>& changes);
+
+// Adds a row for each manual mark that is awaited and has none, and updates the columns `out of` and `documents`.
+void update_marking_sheet(const ClassMarks& marks, const fs::path& file);
+
+// Writes `folder`/upload/, from the policy's gradebook and the feedback pages, and removes what it no longer should
+// hold. Returns the files, and adds a notice for each student and row that was left out.
+std::vector<fs::path> write_uploads(ClassMarks& marks, const fs::path& folder);
+
+// Writes `folder`/similarity/ if the policy asks for it, or if an earlier run's would go stale. Returns its README.
+std::optional<fs::path> export_for_similarity(const ClassMarks& marks, const fs::path& folder);
+// Adds notices of students with the same file, white space aside, unless it is the stub or they are one group.
+void report_identical_files(ClassMarks& marks);
+
+}  // namespace cugrade

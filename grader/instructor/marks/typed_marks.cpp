@@ -1,0 +1,64 @@
+// Each run replaces grades.csv. A mark that a person has typed there holds the total, until an override decides.
+#include "grader/instructor/marks/earlier_runs.hpp"
+#include "grader/instructor/marks/output_files.hpp"
+#include "grader/instructor/submissions/csv.hpp"
+#include "grader/instructor/submissions/unicode.hpp"
+#include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+namespace {
+
+void note_typed_marks(const Csv& written, const Csv& edited, const Policy& policy, History& history) {
+    std::map<std::string, const CsvRow*> edited_rows;
+    for (const CsvRow& row : edited.rows) edited_rows[comparable(without_apostrophe(row.cell(0)))] = &row;
+    for (size_t part = 0; part <= policy.part_count() && !edited.rows.empty(); ++part) {
+        const std::string title = part < policy.part_count() ? policy.part(part).id : kTotal;
+        const std::optional<size_t> written_column = written.rows[0].column({title});
+        const std::optional<size_t> edited_column = edited.rows[edited.header({title}).value_or(0)].column({title});
+        for (size_t index = 1; index < written.rows.size(); ++index) {
+            const std::string id = without_apostrophe(written.rows[index].cell(0));
+            if (!edited_rows.contains(comparable(id))) continue;
+            std::string typed = edited_rows.at(comparable(id))->cell(edited_column);
+            if (const std::optional<double> number = cell_number(typed, edited.dialect)) typed = points_text(*number);
+            if (!typed.empty() && typed != written.rows[index].cell(written_column))
+                history.students[id].typed_marks[title] = typed;
+        }
+    }
+}
+
+}  // namespace
+
+std::string read_edited_grades(History& history, const Policy& policy, const fs::path& folder) {
+    std::string bytes = fs::is_regular_file(folder / kGradesFile) ? read_file(folder / kGradesFile) : "";
+    const bool is_known = bytes == history.grades || short_digest({bytes}) == history.replaced_grades;
+    history.replaced_grades = short_digest({bytes});
+    if (is_known) return "";
+    try {
+        if (!history.grades.empty())
+            note_typed_marks(parse_csv(history.grades, ""), parse_csv(bytes, ""), policy, history);
+    } catch (const Error&) {
+        return bytes;  // It is no longer a table, but a copy is still kept.
+    }
+    return bytes;
+}
+
+std::vector<Assumption> assumptions_about_typed_marks(const StudentMarks& marked, const Policy& policy,
+                                                      const PastStudent& past) {
+    std::vector<std::string> differences;
+    for (size_t part = 0; part <= policy.part_count(); ++part) {
+        const bool is_total = part == policy.part_count();
+        const auto typed = past.typed_marks.find(is_total ? kTotal : policy.part(part).id);
+        const std::string given = is_total ? marked.total_text() : marked.marks[part].text();
+        if (typed != past.typed_marks.end() && typed->second != given)
+            differences.push_back(typed->second + " for `" + typed->first + "`, where cugrade gives " + given);
+    }
+    if (differences.empty()) return {};
+    return {{.kind = "override",
+             .doubt = "Someone typed into grades.csv " + join(differences, ", and ") + ".",
+             .remedy = "To keep a mark, add the override `mark` for it.",
+             .confirming = "drop what was typed",
+             .is_of_total = true}};
+}
+
+}  // namespace cugrade
