@@ -5,7 +5,7 @@
 #include "grader/cli/commands.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/author/new_exercise.hpp"
-#include "grader/instructor/author/proof_report.hpp"
+#include "grader/instructor/author/verify.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -18,7 +18,7 @@ struct NewOptions {
 };
 
 struct VerifyOptions : Selection {
-    ProofSettings settings;
+    VerifySettings settings;
     bool as_json = false;
 };
 
@@ -41,14 +41,14 @@ int make_exercise(const NewOptions& options) {
 
 int verify(const VerifyOptions& options) {
     const Course course = teaching_course(options.course);
-    const std::vector<Proof> proofs = prove(course, course.choose(options.ids), options.settings);
-    print(stdout, options.as_json ? json_proofs(proofs) : text_proofs(proofs, style_for(stdout)));
+    const std::vector<VerifiedExercise> verified = verify_course(course, course.choose(options.ids), options.settings);
+    print(stdout, options.as_json ? json_verification(verified) : text_verification(verified, style_for(stdout)));
     int status = kNothingFailed;
-    for (const Proof& proof : proofs) {
-        for (const Claim& claim : proof.claims) {
-            if (claim.standing != Standing::Broken) continue;
+    for (const VerifiedExercise& one : verified) {
+        for (const CourseCheck& check : one.checks) {
+            if (check.status != CheckStatus::Broken) continue;
             const bool was_judged =
-                claim.subject != "spec" && !(claim.result && claim.result->verdict == Verdict::Error);
+                check.subject != "spec" && !(check.result && check.result->verdict == Verdict::Error);
             status = std::max(status, was_judged ? kSomethingFailed : kCouldNotJudge);
         }
     }
@@ -63,12 +63,12 @@ void add_author_commands(CommandLine& line) {
     making.text("ID", new_options.id, "Its name: saxpy, or 07-saxpy", Presence::Required);
     making.text("--course", new_options.course, "The course's folder (default: found upwards from here, or else here)");
 
-    Subcommand& proving = line.add("verify", "Prove the course itself: specs, stubs, solutions and mistakes");
-    VerifyOptions& options = proving.performs(verify);
-    add_selection(proving, options);
-    add_text_or_json(proving, options.as_json);
-    add_judge_options(proving, options.settings.judge);
-    proving.flag("--update-stubs", options.settings.update_stubs, "Take each kernel.cu as the stub to hand out");
+    Subcommand& verifying = line.add("verify", "Prove the course itself: specs, stubs, solutions and mistakes");
+    VerifyOptions& options = verifying.performs(verify);
+    add_selection(verifying, options);
+    add_text_or_json(verifying, options.as_json);
+    add_judge_options(verifying, options.settings.judge);
+    verifying.flag("--update-stubs", options.settings.update_stubs, "Take each kernel.cu as the stub to hand out");
 }
 
 }  // namespace cugrade

@@ -16,8 +16,8 @@ struct Line {
     std::string text;
 };
 
-Line describe(const Specimen& specimen, const ExerciseResult& result) {
-    const std::string name = fmt::format("{:<44}", printable(specimen.name));
+Line describe(const TimedFile& timed, const ExerciseResult& result) {
+    const std::string name = fmt::format("{:<44}", printable(timed.name));
     if (!result.error.empty()) return {kCouldNotJudge, fmt::format("! {} {}", name, printable(result.error))};
     if (result.unmeasured > 0) return {kCouldNotJudge, fmt::format("! {} not timed: {}", name, result.why_unmeasured)};
     if (result.verdict != Verdict::Pass && result.verdict != Verdict::Slow) {
@@ -28,11 +28,11 @@ Line describe(const Specimen& specimen, const ExerciseResult& result) {
     const std::string time =
         result.timing ? fmt::format("{:>10} {:>8.2f}×", duration_text(result.timing->median_us), result.timing->ratio)
                       : "ran out of time";
-    const char* problem = specimen.is_sensible && !in_time ? "  misses the threshold: raise max_ratio"
-                          : specimen.is_sensible && result.verdict != Verdict::Pass
+    const char* problem = timed.is_sensible && !in_time ? "  misses the threshold: raise max_ratio"
+                          : timed.is_sensible && result.verdict != Verdict::Pass
                               ? "  misses an efficiency limit: loosen it"
-                          : !specimen.is_sensible && in_time ? "  meets the threshold: lower max_ratio"
-                                                             : nullptr;
+                          : !timed.is_sensible && in_time ? "  meets the threshold: lower max_ratio"
+                                                          : nullptr;
     if (problem != nullptr) return {kSomethingFailed, fmt::format("✗ {} {}{}", name, time, problem)};
     return {kNothingFailed, fmt::format("✓ {} {}  {}", name, time, name_of(result.verdict))};
 }
@@ -50,13 +50,13 @@ int calibrate(const Selection& selection) {
             if (!selection.ids.empty()) print(stdout, exercise->name + " is not timed\n");
             continue;
         }
-        const std::vector<Specimen> specimens = calibration_specimens(*exercise, scratch.path());
-        std::vector<ExerciseResult> results(specimens.size());
-        check_in_parallel(specimens.size(),
-                          [&](size_t index) { results[index] = judge.check(*exercise, specimens[index].file); });
+        const std::vector<TimedFile> files = calibration_files(*exercise, scratch.path());
+        std::vector<ExerciseResult> results(files.size());
+        check_in_parallel(files.size(),
+                          [&](size_t index) { results[index] = judge.check(*exercise, files[index].file); });
         print(stdout, fmt::format("{}, limit {:g}×\n", printable(exercise->name), spec.timing->max_ratio));
-        for (size_t index = 0; index < specimens.size(); ++index) {
-            const Line line = describe(specimens[index], results[index]);
+        for (size_t index = 0; index < files.size(); ++index) {
+            const Line line = describe(files[index], results[index]);
             print(stdout, "  " + line.text + "\n");
             status = std::max(status, line.status);
             if (const std::optional<TimingResult>& timing = results[index].timing) device = timing->device;

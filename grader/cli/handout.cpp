@@ -3,7 +3,7 @@
 #include "grader/cli/commands.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/instructor/handout/delivery.hpp"
+#include "grader/instructor/handout/target_folder.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -25,13 +25,13 @@ int hand_out(const HandoutOptions& options) {
     refuse_to_leak(options.folder, course, options.policy);
     refuse_foreign_folder(options.folder);
     const Handout handout = with_progress(course, policy);
-    const Delivery delivery = deliver(handout.files, options.folder);
+    const FolderChanges changes = update_folder(handout.files, options.folder);
 
     std::vector<std::string> lines = handout.remarks;
-    for (const fs::path& file : delivery.kept) lines.push_back("Kept, since someone has changed it: " + file.string());
+    for (const fs::path& file : changes.kept) lines.push_back("Kept, since someone has changed it: " + file.string());
     lines.push_back(fmt::format("{} holds {}: {} written, {} removed.", options.folder,
-                                count_of(policy.exercises.size(), "exercise"),
-                                count_of(delivery.written.size(), "file"), delivery.removed.size()));
+                                count_of(policy.exercises.size(), "exercise"), count_of(changes.written.size(), "file"),
+                                changes.removed.size()));
     print(stdout, printable(join(lines, "\n")) + "\n");
     return kNothingFailed;
 }

@@ -6,7 +6,6 @@
 #include <charconv>
 
 #include "grader/course/final_grading.hpp"
-#include "grader/course/stubs.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -34,10 +33,6 @@ fs::path nearest_course() {
 
 }  // namespace
 
-bool Exercise::is_stub(const std::string& source) const {
-    return is_current_stub(*this, source) || is_earlier_stub(*this, source);
-}
-
 Course::Course(const fs::path& folder) : root_(folder.empty() ? nearest_course() : folder) {
     if (!fs::is_directory(root_ / "exercises"))
         throw Error(fmt::format("{} is not a course: it holds no folder exercises/", root_.string()));
@@ -54,16 +49,14 @@ Course::Course(const fs::path& folder) : root_(folder.empty() ? nearest_course()
                               (root_ / "solutions" / name).lexically_normal()});
     }
     if (exercises_.empty()) throw Error(fmt::format("{} holds no exercise", (root_ / "exercises").string()));
-    std::sort(exercises_.begin(), exercises_.end(), [](const Exercise& left, const Exercise& right) {
-        return std::tie(left.number, left.name) < std::tie(right.number, right.name);
-    });
+    std::ranges::sort(exercises_, {}, [](const Exercise& one) { return std::tie(one.number, one.name); });
 }
 
 std::vector<const Exercise*> Course::choose(const std::vector<std::string>& ids) const {
     std::vector<const Exercise*> chosen;
     for (const std::string& id : ids) {
         const Exercise* exercise = &find(id);
-        if (std::find(chosen.begin(), chosen.end(), exercise) == chosen.end()) chosen.push_back(exercise);
+        if (std::ranges::count(chosen, exercise) == 0) chosen.push_back(exercise);
     }
     if (!ids.empty()) return chosen;
     for (const Exercise& exercise : exercises_) chosen.push_back(&exercise);

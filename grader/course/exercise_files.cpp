@@ -12,8 +12,8 @@ std::set<std::string> data_files_of(const Spec& spec) {
     for (const ArgumentSpec& argument : spec.arguments) {
         if (argument.file) paths.insert(argument.file->path);
     }
-    for (const CaseSpec& recipe : spec.cases) {
-        for (const auto& [name, file] : recipe.files) paths.insert(file.path);
+    for (const CaseSpec& case_spec : spec.cases) {
+        for (const auto& [name, file] : case_spec.files) paths.insert(file.path);
     }
     return paths;
 }

@@ -35,8 +35,9 @@ bool is_current_stub(const Exercise& exercise, const std::string& source) {
     return fs::exists(exercise.stub()) && is_same_code(read_source(exercise.stub()), source);
 }
 
-bool is_earlier_stub(const Exercise& exercise, const std::string& source) {
-    const std::set<std::string> digests = earlier_digests(exercise);
+bool Exercise::is_stub(const std::string& source) const {
+    if (is_current_stub(*this, source)) return true;
+    const std::set<std::string> digests = earlier_digests(*this);
     return !digests.empty() && (digests.contains(code_digest(source)) || digests.contains(text_digest(source)));
 }
 

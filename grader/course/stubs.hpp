@@ -10,7 +10,6 @@ namespace cugrade {
 constexpr const char* kEarlierStubs = ".earlier-stubs.yaml";
 
 bool is_current_stub(const Exercise& exercise, const std::string& source);
-bool is_earlier_stub(const Exercise& exercise, const std::string& source);
 
 // Makes kernel.cu the stub.
 void record_stub(const Exercise& exercise);

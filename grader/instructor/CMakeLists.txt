@@ -11,7 +11,7 @@ find_package(date REQUIRED)
 find_path(CMARK_INCLUDE_DIR cmark-gfm.h REQUIRED)
 find_library(CMARK_LIBRARY cmark-gfm REQUIRED)
 cugrade_library(policy policy USES cugrade_judge date::date-tz)
-cugrade_library(handout handout USES cugrade_policy ${CMARK_LIBRARY})
+cugrade_library(handout handout USES cugrade_policy cugrade_report ${CMARK_LIBRARY})
 target_include_directories(cugrade_handout SYSTEM PRIVATE ${CMARK_INCLUDE_DIR})
 
 # Only `cugrade grade` needs these libraries, so a student builds without them.

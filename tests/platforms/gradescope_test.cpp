@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "grader/instructor/platforms/gradescope_lateness.hpp"
+#include "grader/instructor/platforms/gradescope.hpp"
 #include "tests/platforms/lab.hpp"
 
 namespace cugrade {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -13,191 +13,127 @@
 namespace cugrade {
 namespace {
 
-struct Operator {
-    char symbol;
-    int left_power;   // How tightly it holds the operand before it,
-    int right_power;  // and the one after it. Less on the right makes 2^3^2 mean 2^(3^2).
-    double (*apply)(double, double);
-};
-
-constexpr int kSignPower = 5;  // -2^2 is -4.
-constexpr std::array<Operator, 6> kOperators = {{
-    {'+', 1, 2, [](double left, double right) { return left + right; }},
-    {'-', 1, 2, [](double left, double right) { return left - right; }},
-    {'*', 3, 4, [](double left, double right) { return left * right; }},
-    {'/', 3, 4, [](double left, double right) { return left / right; }},
-    {'%', 3, 4, [](double left, double right) { return std::fmod(left, right); }},
-    {'^', 7, 6, [](double left, double right) { return std::pow(left, right); }},
-}};
-
-struct Function {
-    std::string_view name;
-    int operands;
-    double (*apply)(double, double);
-};
-
-constexpr std::array<Function, 4> kFunctions = {{
-    {"min", 2, [](double left, double right) { return std::min(left, right); }},
-    {"max", 2, [](double left, double right) { return std::max(left, right); }},
-    {"ceil", 1, [](double, double value) { return std::ceil(value); }},
-    {"floor", 1, [](double, double value) { return std::floor(value); }},
-}};
-
-constexpr size_t kLongestText = 500;  // Also bounds the parser's recursion.
-
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool is_word_letter(char letter) {
     return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
 }
 
-const Function* function_named(std::string_view name) {
-    for (const Function& function : kFunctions) {
-        if (function.name == name) return &function;
-    }
-    return nullptr;
-}
+bool is_function(std::string_view name) { return name == "min" || name == "max" || name == "ceil" || name == "floor"; }
 
-class Parser {
-public:
-    explicit Parser(const Expression& owner) : owner_(owner), rest_(owner.text()) {}
+// Reads the text by recursive descent, and works out its value on the way.
+struct Evaluator {
+    const Expression& owner;
+    const Variables* values;  // Null to check only the syntax, and to collect the names.
+    std::string_view rest = owner.text();
+    std::set<std::string> names;
 
-    std::vector<Expression::Step> parse() {
-        read_operations(0);
-        if (!trim(rest_).empty()) expected("one of + - * / % ^");
-        return std::move(steps_);
+    double whole() {
+        const double value = sum();
+        if (!trim(rest).empty()) expected("one of + - * / % ^");
+        return value;
     }
 
-private:
     [[noreturn]] void expected(std::string_view what) const {
-        const std::string_view rest = trim(rest_);
-        const bool cut_short = rest.empty() && owner_.text().find('(') != std::string::npos;
-        owner_.fail(
-            fmt::format("in `{}`, expected {} {}.{}", owner_.text(), what,
-                        rest.empty() ? "at the end" : fmt::format("before `{}`", rest),
-                        cut_short ? " Inside [ ] or { }, an expression with a comma needs quotes around it." : ""));
+        const bool is_at_end = trim(rest).empty();
+        const bool is_cut_short = is_at_end && contains(owner.text(), "(");
+        owner.fail(
+            fmt::format("in `{}`, expected {} {}.{}", owner.text(), what,
+                        is_at_end ? "at the end" : fmt::format("before `{}`", trim(rest)),
+                        is_cut_short ? " Inside [ ] or { }, an expression with a comma needs quotes around it." : ""));
     }
 
-    char peek() {
-        rest_ = trim(rest_);
-        return rest_.empty() ? '\0' : rest_.front();
+    // Consumes and returns the next character if it is one of `symbols`; otherwise returns 0.
+    char take(std::string_view symbols) {
+        rest = trim(rest);
+        if (rest.empty() || symbols.find(rest[0]) == std::string_view::npos) return 0;
+        return std::exchange(rest, rest.substr(1))[0];
     }
 
-    bool take(char symbol) {
-        if (peek() != symbol) return false;
-        rest_.remove_prefix(1);
-        return true;
+    double finite(double value) const {
+        if (values != nullptr && !std::isfinite(value))
+            owner.fail(fmt::format("`{}` divides by zero or has no finite value.", owner.text()));
+        return value;
     }
 
-    void require(char symbol) {
-        if (!take(symbol)) expected(fmt::format("`{}`", symbol));
+    double sum_up_to(std::string_view end) {
+        const double value = sum();
+        if (take(end) == 0) expected(fmt::format("`{}`", end));
+        return value;
     }
 
-    void read_operations(int least_power) {
-        read_operand();
-        for (;;) {
-            const char symbol = peek();
-            const auto* next = std::find_if(kOperators.begin(), kOperators.end(),
-                                            [&](const Operator& known) { return known.symbol == symbol; });
-            if (next == kOperators.end() || next->left_power < least_power) return;
-            rest_.remove_prefix(1);
-            read_operations(next->right_power);
-            steps_.push_back({.apply = next->apply, .operands = 2});
+    double sum() {
+        double value = product();
+        while (const char symbol = take("+-")) value = finite(symbol == '+' ? value + product() : value - product());
+        return value;
+    }
+
+    double product() {
+        double value = power();
+        while (const char symbol = take("*/%")) {
+            const double right = power();
+            value = finite(symbol == '*' ? value * right : symbol == '/' ? value / right : std::fmod(value, right));
         }
+        return value;
     }
 
-    void read_operand() {
-        if (take('(')) {
-            read_operations(0);
-            require(')');
-        } else if (take('-')) {
-            read_operations(kSignPower);
-            steps_.push_back({.apply = [](double, double value) { return -value; }, .operands = 1});
-        } else if (take('+')) {
-            read_operations(kSignPower);
-        } else if (is_digit(peek()) || peek() == '.') {
-            read_number();
-        } else if (is_word_letter(peek())) {
-            read_name();
-        } else {
-            expected("a number, a name or `(`");
-        }
+    // -2^2 is -4, and 2^3^2 is 2^(3^2).
+    double power() {
+        if (const char sign = take("+-")) return sign == '+' ? power() : -power();
+        const double base = take("(") != 0                           ? sum_up_to(")")
+                            : rest.find_first_of("0123456789.") == 0 ? number()
+                                                                     : named();
+        return take("^") != 0 ? finite(std::pow(base, power())) : base;
     }
 
-    void read_number() {
+    double number() {
         // YAML reads [1,024] as two items; this is the only trace of it.
-        if (rest_.size() > 1 && rest_[0] == '0' && is_digit(rest_[1])) {
-            owner_.fail(fmt::format("`{}` has a leading zero. Write numbers without one, and without commas.", rest_));
-        }
-        double number = 0;
-        const auto [end, problem] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
+        if (rest.size() > 1 && rest[0] == '0' && is_digit(rest[1]))
+            owner.fail(fmt::format("`{}` has a leading zero. Write numbers without one, and without commas.", rest));
+        double value = 0;
+        const auto [end, problem] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
         if (problem != std::errc()) expected("a number that fits a double");
-        rest_.remove_prefix(end - rest_.data());
-        steps_.push_back({.number = number});
+        rest.remove_prefix(end - rest.data());
+        return value;
     }
 
-    void read_name() {
-        const std::string name(rest_.begin(), std::find_if_not(rest_.begin(), rest_.end(), is_word_letter));
-        rest_.remove_prefix(name.size());
-        const Function* function = function_named(name);
-        if (function == nullptr) {
-            if (peek() == '(') owner_.fail(fmt::format("unknown function `{}`. Use min, max, ceil or floor.", name));
-            steps_.push_back({.variable = name});
-            return;
+    // A variable, or a call of a function.
+    double named() {
+        const std::string name(rest.begin(), std::ranges::find_if_not(rest, is_word_letter));
+        if (name.empty()) expected("a number, a name or `(`");
+        rest.remove_prefix(name.size());
+        if (take("(") == 0) {
+            if (is_function(name)) expected("`(`");
+            if (values != nullptr && !values->contains(name)) owner.fail(fmt::format("`{}` has no value here.", name));
+            if (values == nullptr) names.insert(name);
+            return values != nullptr ? finite(values->at(name)) : 0;
         }
-        for (int operand = 0; operand < function->operands; ++operand) {
-            require(operand == 0 ? '(' : ',');
-            read_operations(0);
-        }
-        require(')');
-        steps_.push_back({.apply = function->apply, .operands = function->operands});
+        if (!is_function(name)) owner.fail(fmt::format("unknown function `{}`. Use min, max, ceil or floor.", name));
+        if (name == "ceil") return std::ceil(sum_up_to(")"));
+        if (name == "floor") return std::floor(sum_up_to(")"));
+        const double first = sum_up_to(",");
+        return name == "min" ? std::min(first, sum_up_to(")")) : std::max(first, sum_up_to(")"));
     }
-
-    const Expression& owner_;
-    std::string_view rest_;
-    std::vector<Expression::Step> steps_;
 };
 
 }  // namespace
 
 Expression::Expression(std::string text, std::string origin) : text_(std::move(text)), origin_(std::move(origin)) {
+    constexpr size_t kLongestText = 500;  // Also bounds the recursion.
     if (text_.size() > kLongestText) fail(fmt::format("an expression may have at most {} characters.", kLongestText));
-    steps_ = Parser(*this).parse();
+    Evaluator syntax{*this, nullptr};
+    syntax.whole();
+    variables_ = std::move(syntax.names);
 }
 
-double Expression::evaluate(const Variables& variables) const {
-    std::vector<double> stack;
-    for (const Step& step : steps_) {
-        double value = step.number;
-        if (step.apply != nullptr) {
-            value = step.apply(stack[stack.size() - step.operands], stack.back());
-            stack.resize(stack.size() - step.operands);
-        } else if (!step.variable.empty()) {
-            const auto found = variables.find(step.variable);
-            if (found == variables.end()) fail(fmt::format("`{}` has no value here.", step.variable));
-            value = found->second;
-        }
-        if (!std::isfinite(value)) fail(fmt::format("`{}` divides by zero or has no finite value.", text_));
-        stack.push_back(value);
-    }
-    return stack.back();
-}
-
-std::vector<std::string> Expression::variables() const {
-    std::vector<std::string> names;
-    for (const Step& step : steps_) {
-        if (!step.variable.empty()) names.push_back(step.variable);
-    }
-    return names;
-}
+double Expression::evaluate(const Variables& variables) const { return Evaluator{*this, &variables}.whole(); }
 
 void Expression::fail(std::string_view problem) const {
     throw Error(printable(fmt::format("{}: {}", origin_, problem)));
 }
 
 bool is_variable_name(std::string_view word) {
-    return !word.empty() && !is_digit(word[0]) && std::all_of(word.begin(), word.end(), is_word_letter) &&
-           function_named(word) == nullptr;
+    return !word.empty() && !is_digit(word[0]) && std::ranges::all_of(word, is_word_letter) && !is_function(word);
 }
 
 }  // namespace cugrade

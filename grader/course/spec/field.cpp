@@ -6,6 +6,7 @@
 #include <array>
 
 #include "harness/base/error.hpp"
+#include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -20,14 +21,23 @@ void expect(const Field& field, Field::Form form, std::string_view wanted) {
                            colon_in_text ? " Text with a colon needs quotes around it." : ""));
 }
 
-bool contains(const Names& names, const std::string& name) {
-    return std::find(names.begin(), names.end(), name) != names.end();
-}
+bool contains(const Names& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
 
 std::string suggest(const std::string& word, const Names& choices) {
     if (choices.empty()) return "None can be used here.";
     const std::string guess = fmt::format("Did you mean `{}`?", nearest(word, choices));
     return choices.size() == 1 ? guess : fmt::format("{} Valid here: {}.", guess, join(choices, ", "));
+}
+
+std::string digest_at(const std::string& path, const Field& field, std::span<const std::string_view> left_out) {
+    Names parts;
+    for (const Field& child : field.children) {
+        const std::string inner = field.form == Field::Form::Map ? path + "/" + child.key : path;
+        if (std::ranges::count(left_out, inner) == 0) parts.push_back(digest_at(inner, child, left_out));
+    }
+    if (field.form == Field::Form::Map) std::ranges::sort(parts);
+    parts.insert(parts.end(), {path, field.scalar});
+    return fingerprint(parts);
 }
 
 }  // namespace
@@ -112,10 +122,8 @@ const Field& Field::with_keys(const Names& allowed) const {
 
 const Field* Field::find(std::string_view name) const {
     expect(*this, Form::Map, "`key: value` pairs");
-    for (const Field& child : children) {
-        if (child.key == name) return &child;
-    }
-    return nullptr;
+    const auto child = std::ranges::find(children, name, &Field::key);
+    return child == children.end() ? nullptr : &*child;
 }
 
 const Field& Field::at(std::string_view name) const {
@@ -124,8 +132,17 @@ const Field& Field::at(std::string_view name) const {
     return *child;
 }
 
+std::span<const Field> Field::items_of(std::string_view name) const {
+    const Field* list = find(name);
+    return list != nullptr ? std::span(list->items()) : std::span<const Field>();
+}
+
 void Field::refuse(std::string_view name, std::string_view reason) const {
     if (const Field* child = find(name)) child->fail(reason);
+}
+
+std::string digest_of(const Field& field, std::span<const std::string_view> left_out) {
+    return digest_at("", field, left_out);
 }
 
 }  // namespace cugrade

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,9 +41,14 @@ struct Field {
     const Field& with_keys(const Names& allowed) const;
     const Field* find(std::string_view name) const;
     const Field& at(std::string_view name) const;
+    std::span<const Field> items_of(std::string_view name) const;  // None, if the map has no such key.
     // Throws if the map has this key, which does not apply for the given reason.
     void refuse(std::string_view name, std::string_view reason) const;
 };
+
+// Of what the field says, whatever its layout, its comments and the order of its keys. `left_out` has the paths of
+// keys that do not count, such as "/timing/points".
+std::string digest_of(const Field& field, std::span<const std::string_view> left_out = {});
 
 // Throws on bad syntax and on a key that appears twice in a map.
 Field read_yaml(const fs::path& file);

@@ -49,31 +49,31 @@ double pick_from(const Values& values, Pick pick, uint64_t key) {
 
 class CaseMaker {
 public:
-    CaseMaker(const Spec& spec, const CaseSpec& recipe) : spec_(spec), recipe_(recipe) {}
+    CaseMaker(const Spec& spec, const CaseSpec& case_spec) : spec_(spec), case_spec_(case_spec) {}
 
     // `picks` has an entry for each assignment, or none if all are random.
     SpecCase make(uint64_t seed, const std::vector<Pick>& picks = {}) {
         variables_.clear();
-        for (size_t index = 0; index < recipe_.assignments.size(); ++index) {
-            const Assignment& assignment = recipe_.assignments[index];
+        for (size_t index = 0; index < case_spec_.assignments.size(); ++index) {
+            const Assignment& assignment = case_spec_.assignments[index];
             const double value = pick_from(values_of(assignment.values, assignment.type),
                                            picks.empty() ? Pick::Random : picks[index], random_bits(~seed, index));
             variables_[assignment.name] = assignment.type == ElementType::Float ? static_cast<float>(value) : value;
         }
-        Case run{.name = sizes(), .seed = seed, .large = recipe_.large, .sampled = recipe_.sampled};
-        for (const auto& [name, file] : recipe_.files)
+        Case run{.name = sizes(), .seed = seed, .large = case_spec_.large, .sampled = case_spec_.sampled};
+        for (const auto& [name, file] : case_spec_.files)
             run.name +=
                 fmt::format("{}{}={}", run.name.empty() ? "" : ", ", name, fs::path(file.path).filename().string());
         for (const std::string& size : spec_.sizes) run.sizes.push_back(static_cast<int64_t>(variables_.at(size)));
         for (const ArgumentSpec& argument : spec_.arguments) run.arguments.push_back(make_argument(argument));
-        return {.run = std::move(run), .part = recipe_.part, .variables = variables_, .counted = recipe_.counted};
+        return {.run = std::move(run), .part = case_spec_.part, .variables = variables_, .counted = case_spec_.counted};
     }
 
     // Evaluates what the judge will, for the case made last.
     void check_thresholds() const {
         for (const Limit& rule : spec_.rules) check(rule);
         for (const Limit& limit : spec_.efficiency) check(limit);
-        if (recipe_.part != Part::Timing || !spec_.timing) return;
+        if (case_spec_.part != Part::Timing || !spec_.timing) return;
         for (const auto* work : {&spec_.timing->bytes, &spec_.timing->flops}) {
             if (*work && (*work)->evaluate(variables_) <= 0) reject(**work, "it must be above 0");
         }
@@ -82,7 +82,7 @@ public:
 private:
     std::string sizes() const {
         std::vector<std::string> parts;
-        for (const std::string& name : recipe_.shown) {
+        for (const std::string& name : case_spec_.shown) {
             const auto found = variables_.find(name);
             if (found != variables_.end())
                 parts.push_back(fmt::format("{}={}", name, static_cast<int64_t>(found->second)));
@@ -100,7 +100,7 @@ private:
 
     [[noreturn]] void reject_case(std::string_view problem) const {
         throw Error(printable(
-            fmt::format("{}: with {}, {}", recipe_.origin, sizes().empty() ? "this case" : sizes(), problem)));
+            fmt::format("{}: with {}, {}", case_spec_.origin, sizes().empty() ? "this case" : sizes(), problem)));
     }
 
     double element_value(const Expression& expression, ElementType type, bool whole) const {
@@ -149,10 +149,11 @@ private:
             }
             shape.push_back(static_cast<uint64_t>(extent));
         }
-        if (!recipe_.large && elements > kMostSmallElements) {
+        if (!case_spec_.large && elements > kMostSmallElements) {
             reject_case(fmt::format("`{}` has {} elements, too many to simulate (at most {}). Make the case smaller{}.",
                                     buffer.name, with_commas(static_cast<int64_t>(elements)),
-                                    with_commas(kMostSmallElements), recipe_.counted ? "" : ", or add `large: true`"));
+                                    with_commas(kMostSmallElements),
+                                    case_spec_.counted ? "" : ", or add `large: true`"));
         }
         return shape;
     }
@@ -183,7 +184,7 @@ private:
         argument.shape = shape_of(given);
         argument.tolerance = {not_negative(given.absolute_tolerance), not_negative(given.relative_tolerance)};
         argument.poisoned = !given.values;
-        if (const auto own = recipe_.files.find(given.name); own != recipe_.files.end()) {
+        if (const auto own = case_spec_.files.find(given.name); own != case_spec_.files.end()) {
             fill_from(own->second, argument);
             argument.generated = false;
         } else if (given.file) {
@@ -201,7 +202,7 @@ private:
     }
 
     void check(const Limit& limit) const {
-        if (!limit.every_case && !recipe_.counted) return;
+        if (!limit.every_case && !case_spec_.counted) return;
         const double most = limit.at_most ? not_negative(*limit.at_most) : INFINITY;
         if (limit.at_least && not_negative(*limit.at_least) > most) {
             reject(*limit.at_least, fmt::format("it must not be above `at_most`, {}", most));
@@ -209,16 +210,16 @@ private:
     }
 
     const Spec& spec_;
-    const CaseSpec& recipe_;
+    const CaseSpec& case_spec_;
     Variables variables_;
 };
 
 // Every combination of extremes for the variables that are drawn. The second lowest shows a size that must be even.
-std::vector<std::vector<Pick>> extremes_of(const CaseSpec& recipe) {
+std::vector<std::vector<Pick>> extremes_of(const CaseSpec& case_spec) {
     constexpr size_t kMostCombinations = 729;
-    std::vector<std::vector<Pick>> all(1, std::vector(recipe.assignments.size(), Pick::Lowest));
-    for (size_t index = 0; index < recipe.assignments.size() && all.size() < kMostCombinations; ++index) {
-        const ValuesSpec& values = recipe.assignments[index].values;
+    std::vector<std::vector<Pick>> all(1, std::vector(case_spec.assignments.size(), Pick::Lowest));
+    for (size_t index = 0; index < case_spec.assignments.size() && all.size() < kMostCombinations; ++index) {
+        const ValuesSpec& values = case_spec.assignments[index].values;
         if (values.min.text() == values.max.text()) continue;
         const size_t before = all.size();
         for (const Pick pick : {Pick::SecondLowest, Pick::Highest}) {
@@ -233,10 +234,10 @@ std::vector<std::vector<Pick>> extremes_of(const CaseSpec& recipe) {
 
 }  // namespace
 
-void rehearse_cases(const Spec& spec) {
-    for (const CaseSpec& recipe : spec.cases) {
-        CaseMaker maker(spec, recipe);
-        for (const std::vector<Pick>& picks : extremes_of(recipe)) {
+void check_extreme_cases(const Spec& spec) {
+    for (const CaseSpec& case_spec : spec.cases) {
+        CaseMaker maker(spec, case_spec);
+        for (const std::vector<Pick>& picks : extremes_of(case_spec)) {
             maker.make(0, picks);
             maker.check_thresholds();
         }
@@ -247,9 +248,9 @@ std::vector<SpecCase> make_cases(const Spec& spec, uint64_t seed) {
     std::vector<SpecCase> cases;
     // Numbered within their part, so that a new boundary case leaves the timed one as it was.
     std::map<Part, uint64_t> made;
-    for (const CaseSpec& recipe : spec.cases) {
-        const uint64_t part_key = random_bits(seed, static_cast<uint64_t>(recipe.part));
-        cases.push_back(CaseMaker(spec, recipe).make(random_bits(part_key, made[recipe.part]++)));
+    for (const CaseSpec& case_spec : spec.cases) {
+        const uint64_t part_key = random_bits(seed, static_cast<uint64_t>(case_spec.part));
+        cases.push_back(CaseMaker(spec, case_spec).make(random_bits(part_key, made[case_spec.part]++)));
         if (cases.back().run.name.empty()) cases.back().run.name = fmt::format("case {}", cases.size());
     }
     return cases;

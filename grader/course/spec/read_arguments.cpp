@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "grader/course/spec/sections.hpp"
 #include "harness/plan/data_file.hpp"
@@ -10,37 +9,19 @@
 namespace cugrade {
 namespace {
 
-template <class T>
-struct Named {
-    std::string_view name;
-    T value;
-};
+constexpr std::pair<const char*, ElementType> kTypes[] = {
+    {"int", ElementType::Int32},       {"float", ElementType::Float},         {"double", ElementType::Double},
+    {"unsigned", ElementType::Uint32}, {"unsigned char", ElementType::Uint8}, {"size_t", ElementType::Uint64},
+    {"int8", ElementType::Int8},       {"uint8", ElementType::Uint8},         {"int16", ElementType::Int16},
+    {"uint16", ElementType::Uint16},   {"int32", ElementType::Int32},         {"uint32", ElementType::Uint32},
+    {"int64", ElementType::Int64},     {"uint64", ElementType::Uint64}};
+constexpr std::pair<const char*, Role> kRoles[] = {
+    {"input", Role::Input}, {"output", Role::Output}, {"inout", Role::InOut}};
 
-constexpr std::array<Named<ElementType>, 14> kTypes = {{
-    {"int", ElementType::Int32},
-    {"float", ElementType::Float},
-    {"double", ElementType::Double},
-    {"unsigned", ElementType::Uint32},
-    {"unsigned char", ElementType::Uint8},
-    {"size_t", ElementType::Uint64},
-    {"int8", ElementType::Int8},
-    {"uint8", ElementType::Uint8},
-    {"int16", ElementType::Int16},
-    {"uint16", ElementType::Uint16},
-    {"int32", ElementType::Int32},
-    {"uint32", ElementType::Uint32},
-    {"int64", ElementType::Int64},
-    {"uint64", ElementType::Uint64},
-}};
-
-constexpr std::array<Named<Role>, 3> kRoles = {
-    {{"input", Role::Input}, {"output", Role::Output}, {"inout", Role::InOut}}};
-
-template <class T, size_t N>
-T choose(const Field& field, const std::array<Named<T>, N>& table) {
+auto choose(const Field& field, const auto& table) {
     Names names;
-    for (const Named<T>& entry : table) names.emplace_back(entry.name);
-    return table.at(field.choice(names)).value;
+    for (const auto& [name, value] : table) names.emplace_back(name);
+    return table[field.choice(names)].second;
 }
 
 std::string read_name(const Field& field, Names& taken) {
@@ -48,7 +29,7 @@ std::string read_name(const Field& field, Names& taken) {
     if (!is_variable_name(name) || name == "large") {
         field.fail(fmt::format("`{}` must be a C identifier other than min, max, ceil, floor and large.", name));
     }
-    if (std::find(taken.begin(), taken.end(), name) != taken.end()) field.fail(fmt::format("`{}` is taken.", name));
+    if (std::ranges::count(taken, name) > 0) field.fail(fmt::format("`{}` is taken.", name));
     taken.push_back(name);
     return name;
 }
@@ -167,11 +148,9 @@ Declarations read_declarations(const Field& root) {
         if (argument.role == Role::Scalar) declared.variables.push_back(argument.name);
     }
     std::vector<ArgumentSpec> sizes;
-    if (const Field* list = root.find("sizes")) {
-        for (const Field& field : list->items()) {
-            sizes.push_back({{.name = read_name(field, taken), .type = ElementType::Int64}});
-            declared.variables.push_back(sizes.back().name);
-        }
+    for (const Field& field : root.items_of("sizes")) {
+        sizes.push_back({{.name = read_name(field, taken), .type = ElementType::Int64}});
+        declared.variables.push_back(sizes.back().name);
     }
 
     bool has_output = false;

@@ -47,15 +47,11 @@ std::vector<Assignment> in_dependency_order(std::vector<Assignment> waiting) {
     std::vector<Assignment> ordered;
     std::set<std::string> known;
     const auto is_ready = [&](const Assignment& assignment) {
-        for (const Expression* end : {&assignment.values.min, &assignment.values.max}) {
-            for (const std::string& name : end->variables()) {
-                if (known.count(name) == 0) return false;
-            }
-        }
-        return true;
+        return std::ranges::includes(known, assignment.values.min.variables()) &&
+               std::ranges::includes(known, assignment.values.max.variables());
     };
     while (!waiting.empty()) {
-        const auto next = std::find_if(waiting.begin(), waiting.end(), is_ready);
+        const auto next = std::ranges::find_if(waiting, is_ready);
         if (next == waiting.end()) {
             waiting[0].values.min.fail(fmt::format(
                 "`{}` cannot be worked out: the variables it needs go round in a circle.", waiting[0].name));
@@ -71,7 +67,7 @@ bool can_have_file(const ArgumentSpec& argument) {
     return argument.role == Role::Input || argument.role == Role::InOut;
 }
 
-void read_case_files(const Field& entry, const Declarations& declared, CaseSpec& recipe) {
+void read_case_files(const Field& entry, const Declarations& declared, CaseSpec& case_spec) {
     const ArgumentSpec* left_to_generate = nullptr;
     const Field* replaces_generated = nullptr;
     bool has_file = false;
@@ -79,7 +75,7 @@ void read_case_files(const Field& entry, const Declarations& declared, CaseSpec&
     for (const ArgumentSpec& argument : declared.arguments) {
         if (!can_have_file(argument)) continue;
         const Field* given = entry.find(argument.name);
-        if (given != nullptr) recipe.files[argument.name] = read_data(*given, argument.type);
+        if (given != nullptr) case_spec.files[argument.name] = read_data(*given, argument.type);
         if (argument.generated && given != nullptr) replaces_generated = given;
         if (argument.generated && given == nullptr) left_to_generate = &argument;
         (given != nullptr || (argument.file && !argument.generated) ? has_file : has_fresh_input) = true;
@@ -89,7 +85,7 @@ void read_case_files(const Field& entry, const Declarations& declared, CaseSpec&
             fmt::format("`generate` makes its buffers together, so this case needs a file for `{}` as well.",
                         left_to_generate->name));
     }
-    if (recipe.part == Part::Timing && has_file && !has_fresh_input) {
+    if (case_spec.part == Part::Timing && has_file && !has_fresh_input) {
         entry.fail(
             "all inputs of the timed case come from files, so its answer could be remembered. Leave one "
             "random, or give one `generator: true` and vary it there.");

@@ -21,6 +21,6 @@ DataFile read_data(const Field& field, ElementType type);
 std::vector<CaseSpec> read_cases(const Field& entry, Part part, const Declarations& declared);
 
 // Works out every case with its random sizes at their extremes, so that a spec fails on loading and not on some seed.
-void rehearse_cases(const Spec& spec);
+void check_extreme_cases(const Spec& spec);
 
 }  // namespace cugrade

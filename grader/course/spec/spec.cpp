@@ -128,7 +128,7 @@ double read_checked_part(const Field& field, Part part, const Declarations& decl
     const Field& entries = field.with_keys({"points", "cases"}).at("cases");
     if (entries.items().empty()) entries.fail("the list is empty.");
     for (const Field& entry : entries.items()) {
-        for (CaseSpec& recipe : read_cases(entry, part, declared)) spec.cases.push_back(std::move(recipe));
+        for (CaseSpec& case_spec : read_cases(entry, part, declared)) spec.cases.push_back(std::move(case_spec));
     }
     return read_points(field.at("points"));
 }
@@ -171,9 +171,9 @@ void read_timing(const Field& field, const Declarations& declared, Spec& spec) {
 
 void mark_counted_case(const Field& correctness, std::vector<CaseSpec>& cases) {
     CaseSpec* counted = nullptr;
-    for (CaseSpec& recipe : cases) {
-        if (recipe.part == Part::Correctness && !recipe.large) counted = &recipe;
-        if (recipe.part == Part::Efficiency && counted != nullptr) counted = &recipe;
+    for (CaseSpec& case_spec : cases) {
+        if (case_spec.part == Part::Correctness && !case_spec.large) counted = &case_spec;
+        if (case_spec.part == Part::Efficiency && counted != nullptr) counted = &case_spec;
     }
     if (counted == nullptr) correctness.fail("at least one case must not be `large`, or nothing runs without a GPU.");
     counted->counted = true;
@@ -196,28 +196,19 @@ fs::path read_supplied_file(const Field& field) {
 }
 
 void read_supplied(const Field& root, Spec& spec) {
-    if (const Field* headers = root.find("headers")) {
-        for (const Field& header : headers->items()) spec.headers.push_back(read_supplied_file(header));
-    }
+    for (const Field& header : root.items_of("headers")) spec.headers.push_back(read_supplied_file(header));
     if (const Field* adapter = root.find("adapter")) spec.adapter = read_supplied_file(*adapter);
     if (const Field* compiles = root.find("stub_compiles")) spec.stub_compiles = compiles->flag();
 }
 
 void read_feedback(const Field& root, Spec& spec) {
     const Names kinds = kind_names();
-    if (const Field* warnings = root.find("warnings")) {
-        for (const Field& kind : warnings->items()) spec.warnings.insert(static_cast<Kind>(kind.choice(kinds)));
-    }
+    for (const Field& kind : root.items_of("warnings")) spec.warnings.insert(static_cast<Kind>(kind.choice(kinds)));
     if (const Field* hints = root.find("finding_hints")) {
-        hints->with_keys(kinds);
-        for (size_t index = 0; index < kinds.size(); ++index) {
-            if (const Field* hint = hints->find(kinds[index]))
-                spec.finding_hints[static_cast<Kind>(index)] = hint->text();
-        }
+        for (const Field& hint : hints->with_keys(kinds).children)
+            spec.finding_hints[*kind_named(hint.key)] = hint.text();
     }
-    if (const Field* hints = root.find("hints")) {
-        for (const Field& hint : hints->items()) spec.hints.push_back(hint.text());
-    }
+    for (const Field& hint : root.items_of("hints")) spec.hints.push_back(hint.text());
 }
 
 }  // namespace
@@ -239,9 +230,7 @@ Spec load_spec(const fs::path& file) {
     const Declarations declared = read_declarations(root);
     spec.arguments = declared.arguments;
     spec.parameters.assign(spec.arguments.begin(), spec.arguments.end());
-    if (const Field* sizes = root.find("sizes")) {
-        for (const Field& size : sizes->items()) spec.sizes.push_back(size.text());
-    }
+    for (const Field& size : root.items_of("sizes")) spec.sizes.push_back(size.text());
     read_supplied(root, spec);
 
     spec.correctness_points = read_checked_part(root.at("correctness"), Part::Correctness, declared, spec);
@@ -252,12 +241,10 @@ Spec load_spec(const fs::path& file) {
     if (const Field* timing = root.find("timing")) read_timing(*timing, declared, spec);
     mark_counted_case(root.at("correctness"), spec.cases);
 
-    if (const Field* rules = root.find("rules")) {
-        for (const Field& rule : rules->items()) spec.rules.push_back(read_limit(rule, spec, declared.variables));
-    }
+    for (const Field& rule : root.items_of("rules")) spec.rules.push_back(read_limit(rule, spec, declared.variables));
     read_deductions(root.find("deductions"), spec);
     read_feedback(root, spec);
-    rehearse_cases(spec);
+    check_extreme_cases(spec);
     return spec;
 }
 

@@ -22,31 +22,31 @@ std::string edited(std::string source, const Field& variant) {
     return source;
 }
 
-void add_variants(const Exercise& exercise, const fs::path& scratch, std::vector<Specimen>& specimens) {
+void add_variants(const Exercise& exercise, const fs::path& scratch, std::vector<TimedFile>& files) {
     const fs::path list = exercise.solution_folder / "variants.yaml";
     if (!fs::exists(list)) return;
     const Field root = read_yaml(list);
     if (root.with_keys({"format", "variants"}).at("format").number() != 1)
         root.at("format").fail("this cugrade reads only format 1.");
     for (const Field& variant : root.at("variants").items()) {
-        const fs::path folder = scratch / fmt::format("{}-{}", exercise.name, specimens.size());
+        const fs::path folder = scratch / fmt::format("{}-{}", exercise.name, files.size());
         const std::string name = variant.with_keys({"name", "replace"}).at("name").text();
         fs::copy(exercise.solution_folder, folder, fs::copy_options::recursive);  // For the headers beside it.
         write_file(folder / "kernel.cu", edited(read_source(exercise.reference()), variant));
-        specimens.push_back({name, folder / "kernel.cu"});
+        files.push_back({name, folder / "kernel.cu"});
     }
 }
 
 }  // namespace
 
-std::vector<Specimen> calibration_specimens(const Exercise& exercise, const fs::path& scratch) {
-    std::vector<Specimen> specimens = {{"the reference", exercise.reference()}};
-    add_variants(exercise, scratch, specimens);
-    if (fs::exists(exercise.tuned())) specimens.push_back({"tuned.cu", exercise.tuned()});
+std::vector<TimedFile> calibration_files(const Exercise& exercise, const fs::path& scratch) {
+    std::vector<TimedFile> files = {{"the reference", exercise.reference()}};
+    add_variants(exercise, scratch, files);
+    if (fs::exists(exercise.tuned())) files.push_back({"tuned.cu", exercise.tuned()});
     for (const fs::path& file : mistakes_in(exercise.solution_folder)) {
-        if (read_label(file).is_slow()) specimens.push_back({"mistakes" / file.filename(), file, false});
+        if (read_label(file).is_slow()) files.push_back({"mistakes" / file.filename(), file, false});
     }
-    return specimens;
+    return files;
 }
 
 }  // namespace cugrade

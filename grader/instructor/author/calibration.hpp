@@ -6,13 +6,13 @@
 
 namespace cugrade {
 
-struct Specimen {
+struct TimedFile {
     std::string name;
     fs::path file;
     bool is_sensible = true;
 };
 
 // From the solution's variants.yaml, tuned.cu and mistakes/. The variants are written into `scratch`.
-std::vector<Specimen> calibration_specimens(const Exercise& exercise, const fs::path& scratch);
+std::vector<TimedFile> calibration_files(const Exercise& exercise, const fs::path& scratch);
 
 }  // namespace cugrade

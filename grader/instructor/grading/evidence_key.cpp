@@ -1,6 +1,6 @@
 #include "grader/instructor/grading/evidence_key.hpp"
 
-#include "grader/course/spec/digest.hpp"
+#include "grader/course/spec/field.hpp"
 #include "harness/base/hash.hpp"
 
 namespace cugrade {

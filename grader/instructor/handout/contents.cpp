@@ -8,9 +8,10 @@
 #include "grader/course/shipped_reference.hpp"
 #include "grader/course/stubs.hpp"
 #include "grader/instructor/handout/links.hpp"
-#include "grader/instructor/handout/rehearsal.hpp"
 #include "grader/judge/course_faults.hpp"
 #include "grader/judge/judge.hpp"
+#include "grader/judge/trial.hpp"
+#include "grader/report/html.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/snapshot.hpp"
@@ -18,11 +19,12 @@
 namespace cugrade {
 namespace {
 
-fs::path built_part(const char* name) {
-    fs::path folder = support_folder() / name;
+// The files of a folder that the build has put beside cugrade.
+FileSet built_files(const char* name) {
+    const fs::path folder = support_folder() / name;
     if (!fs::is_directory(folder))
         throw Error("this cugrade was built for students alone. Run `make build` in cugrade's own repository.");
-    return folder;
+    return read_folder(folder);
 }
 
 std::string exercise_table(const Policy& policy) {
@@ -34,15 +36,35 @@ std::string exercise_table(const Policy& policy) {
     return std::string(trim(rows));
 }
 
+// What the instructor's grading adds to `check`, in words that give no secret away.
+std::string describe_final_grading(const Policy& policy) {
+    const auto any = [&](auto test) { return std::ranges::any_of(policy.exercises, test); };
+    std::vector<std::string> additions;
+    if (any([](const AssignedExercise& assigned) { return !assigned.hidden_cases.empty(); }))
+        additions.emplace_back("hidden cases");
+    additions.emplace_back("other random inputs and sizes");
+    const bool is_timed = any([](const AssignedExercise& assigned) { return assigned.spec.timing.has_value(); });
+    if (is_timed && policy.timing_counts)
+        additions.push_back("timing on " +
+                            (policy.gpu.empty() ? "the instructor's GPU" : "the course's " + policy.gpu));
+    std::string text = "Final grading runs these checks again, with " + join(additions, "; ");
+    text += is_timed && !policy.timing_counts ? ". Timing does not count." : ".";
+    if (any([](const AssignedExercise& assigned) { return assigned.max_points != assigned.spec.max_score(); }))
+        text += " It weights the exercises as README.md lists them.";
+    for (const MarkedPart& part : policy.manual)
+        text += fmt::format(" A person marks {}, out of {:g}.", part.id, part.max_points);
+    if (policy.deadline) text += "\nThe deadline is " + iso_time(*policy.deadline, policy.zone) + ".";
+    return text;
+}
+
 // In the checkout, files such as .gitignore must not act on cugrade's own repository, so there they are dot-gitignore.
 void add_templates(Handout& handout, const Policy& policy) {
     const std::string final_grading = describe_final_grading(policy);
-    for (auto [name, text] : read_folder(built_part("handout"))) {
-        if (name == "README.md") {
-            text = replace_all(text, "@EXERCISES@", exercise_table(policy));
-            text = replace_all(text, "@FINAL_GRADING@", final_grading);
-            text = replace_all(text, "@TITLE@", policy.title);
-        }
+    for (auto [name, text] : built_files("handout")) {
+        if (name == "README.md")
+            text = fill_in(
+                text,
+                {{"TITLE", policy.title}, {"EXERCISES", exercise_table(policy)}, {"FINAL_GRADING", final_grading}});
         handout.files[replace_all(name.string(), "dot-", ".")] = text;
     }
     handout.files[kFinalGradingFile] = final_grading_file(final_grading);
@@ -50,13 +72,14 @@ void add_templates(Handout& handout, const Policy& policy) {
 
 // The pages and pictures that a lesson links to, wherever in the course they lie, but for the other exercises' own.
 void add_linked(Handout& handout, const Course& course, const fs::path& lesson) {
+    const std::set<fs::path> pages_and_pictures = {".md", ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".svg"};
     for (const fs::path& target : linked_files(handout.files.at(lesson), lesson)) {
         const fs::path file = course.root() / target;
         const fs::path real = path_within(fs::weakly_canonical(file), fs::canonical(course.root()));
         const bool is_foreign =
             *real.begin() == ".." || *real.begin() == "solutions" ||
             (*real.begin() == "exercises" && !real.string().starts_with(lesson.parent_path().string() + "/"));
-        if (!is_foreign && is_reading_matter(target) && fs::is_regular_file(file))
+        if (!is_foreign && pages_and_pictures.contains(target.extension()) && fs::is_regular_file(file))
             handout.files.try_emplace(target, read_file(file));
     }
 }
@@ -64,19 +87,17 @@ void add_linked(Handout& handout, const Course& course, const fs::path& lesson) 
 void add_exercise(Handout& handout, const Course& course, const AssignedExercise& assigned, const Compiler& compiler) {
     const Exercise& exercise = assigned.exercise;
     const fs::path folder = fs::path("exercises") / exercise.name;
-    rehearse_materials(exercise, assigned.spec, JudgeSettings().seed);
+    check_course_files(exercise, assigned.spec, JudgeSettings().seed);
     FileSet files = exercise_files(assigned);
     if (!fs::exists(exercise.stub())) {
         files[exercise.example().filename()] = files.at("kernel.cu");
         handout.remarks.push_back(fmt::format(
             "{} has no .stub.cu, so its kernel.cu is handed out as it is, as a worked example.", exercise.name));
     }
-    if (needs_gpu(assigned)) {
-        if (fs::exists(exercise.reference())) {
-            files.merge(ship_reference(exercise, assigned.spec, compiler));
-        } else {
-            handout.remarks.push_back(exercise.name + " has no reference kernel, so students cannot time it.");
-        }
+    if (needs_gpu(assigned) && fs::exists(exercise.reference())) {
+        files.merge(ship_reference(exercise, assigned.spec, compiler));
+    } else if (needs_gpu(assigned)) {
+        handout.remarks.push_back(exercise.name + " has no reference kernel, so students cannot time it.");
     }
     for (auto& [name, content] : files) handout.files[folder / name] = std::move(content);
     if (files.contains("README.md")) add_linked(handout, course, folder / "README.md");
@@ -86,7 +107,7 @@ void add_exercise(Handout& handout, const Course& course, const AssignedExercise
         const fs::path name = path_within(entry.path(), exercise.folder);
         if (!entry.is_directory() && !handout.files.contains(folder / name)) left_out.push_back(name);
     }
-    std::sort(left_out.begin(), left_out.end());
+    std::ranges::sort(left_out);
     if (!left_out.empty()) {
         handout.remarks.push_back(fmt::format("Left out of {}, since neither its spec, code nor lesson names them: {}",
                                               exercise.name, join(left_out, ", ")));
@@ -99,10 +120,7 @@ fs::path path_within(const fs::path& file, const fs::path& folder) {
     return fs::absolute(file).lexically_normal().lexically_relative(fs::absolute(folder).lexically_normal());
 }
 
-bool needs_gpu(const AssignedExercise& assigned) {
-    const std::vector<CaseSpec>& cases = assigned.spec.cases;
-    return std::any_of(cases.begin(), cases.end(), [](const CaseSpec& recipe) { return recipe.large; });
-}
+bool needs_gpu(const AssignedExercise& assigned) { return std::ranges::any_of(assigned.spec.cases, &CaseSpec::large); }
 
 FileSet read_folder(const fs::path& folder) {
     FileSet files;
@@ -114,8 +132,16 @@ FileSet read_folder(const fs::path& folder) {
 
 FileSet kit_files() {
     FileSet files;
-    for (auto& [name, content] : read_folder(built_part("kit"))) files[kKitFolder / name] = std::move(content);
+    for (auto& [name, content] : built_files("kit")) files[kKitFolder / name] = std::move(content);
     return files;
+}
+
+void check_course_files(const Exercise& exercise, const Spec& spec, uint64_t seed) {
+    if (!fs::exists(exercise.reference()) || !supplies_code_or_inputs(spec)) return;
+    const Submission reference = submission_of(exercise, spec, exercise.reference());
+    const Compiler compiler;
+    const std::shared_future<GpuInfo> no_gpu = std::async(std::launch::deferred, [] { return GpuInfo(); });
+    Trial(exercise, spec, seed, no_gpu, compiler).run(reference, compiler.compile(reference), BackendChoice::Simulator);
 }
 
 FileSet exercise_files(const AssignedExercise& assigned) {
@@ -137,26 +163,6 @@ FileSet exercise_files(const AssignedExercise& assigned) {
         files[kVerifiedFiles] = verified_files_record(exercise, assigned.spec);
     for (const std::string& data : data_files_of(assigned.spec)) add(data);
     return files;
-}
-
-std::string describe_final_grading(const Policy& policy) {
-    const auto any = [&](auto test) { return std::any_of(policy.exercises.begin(), policy.exercises.end(), test); };
-    std::vector<std::string> additions;
-    if (any([](const AssignedExercise& assigned) { return !assigned.hidden_cases.empty(); }))
-        additions.emplace_back("hidden cases");
-    additions.emplace_back("other random inputs and sizes");
-    const bool is_timed = any([](const AssignedExercise& assigned) { return assigned.spec.timing.has_value(); });
-    if (is_timed && policy.timing_counts)
-        additions.push_back("timing on " +
-                            (policy.gpu.empty() ? "the instructor's GPU" : "the course's " + policy.gpu));
-    std::string text = "Final grading runs these checks again, with " + join(additions, "; ");
-    text += is_timed && !policy.timing_counts ? ". Timing does not count." : ".";
-    if (any([](const AssignedExercise& assigned) { return assigned.max_points != assigned.spec.max_score(); }))
-        text += " It weights the exercises as README.md lists them.";
-    for (const MarkedPart& part : policy.manual)
-        text += fmt::format(" A person marks {}, out of {:g}.", part.id, part.max_points);
-    if (policy.deadline) text += "\nThe deadline is " + iso_time(*policy.deadline, policy.zone) + ".";
-    return text;
 }
 
 Handout make_handout(const Course& course, const Policy& policy, const Compiler& compiler) {

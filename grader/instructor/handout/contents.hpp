@@ -34,7 +34,9 @@ fs::path path_within(const fs::path& file, const fs::path& folder);
 // Every file in and below the folder.
 FileSet read_folder(const fs::path& folder);
 
-// What the instructor's grading adds to `check`, in words that give no secret away.
-std::string describe_final_grading(const Policy& policy);
+// Where a student's file fails, cugrade tries the reference kernel, to tell a fault in the exercise's adapter, headers
+// or inputs from the student's own. A handout or an autograder has no source of that kernel, so this tries it first.
+// Throws a CourseError if the exercise has such files, and the reference kernel fails one of the spec's small cases.
+void check_course_files(const Exercise& exercise, const Spec& spec, uint64_t seed);
 
 }  // namespace cugrade

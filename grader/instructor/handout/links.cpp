@@ -1,71 +1,65 @@
 #include "grader/instructor/handout/links.hpp"
 
-#include <set>
+#include <cmark-gfm.h>
 
+#include <algorithm>
+#include <memory>
+
+#include "harness/base/paths.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
 
-struct Link {
-    size_t start = 0;  // Of the [, or of the ! before it.
-    size_t end = 0;
-    std::string words;
-    fs::path target;
-};
-
-// Code is skipped, where a[i](x) is no link.
-std::vector<Link> links_in(const std::string& text, const fs::path& page) {
-    std::vector<Link> links;
-    size_t open = std::string::npos;
-    for (size_t at = 0; at < text.size(); ++at) {
-        if (text[at] == '`') {
-            const std::string fence(std::min(text.find_first_not_of('`', at), text.size()) - at, '`');
-            const size_t close = text.find(fence, at + fence.size());
-            at = (close == std::string::npos ? at : close) + fence.size() - 1;
-        }
-        if (text[at] == '[') open = at;
-        if (open == std::string::npos || text.compare(at, 2, "](") != 0) continue;
-        const size_t close = text.find_first_of(")\n", at);
-        if (close == std::string::npos || text[close] != ')') continue;
-        const std::string_view target = before(before(std::string_view(text).substr(at + 2, close - at - 2), " "), "#");
-        if (!target.empty() && !contains(target, ":")) {
-            links.push_back({open > 0 && text[open - 1] == '!' ? open - 1 : open, close + 1,
-                             text.substr(open + 1, at - open - 1),
-                             (page.parent_path() / replace_all(target, "%20", " ")).lexically_normal()});
-        }
-        open = std::string::npos;
-        at = close;
+// The place of the bracket that pairs with the one at `place`, searching in the direction of `step`; npos if none does.
+size_t matching_bracket(const std::string& text, size_t place, char other, int step) {
+    const char first = text[place];
+    for (int depth = 0; place < text.size(); place += step) {
+        depth += text[place] == first ? 1 : text[place] == other ? -1 : 0;
+        if (depth == 0) return place;
     }
-    return links;
-}
-
-bool leads_somewhere(const fs::path& target, const FileSet& files) {
-    const auto next = files.lower_bound(target);
-    return next != files.end() && (next->first == target || next->first.string().starts_with((target / "").string()));
+    return std::string::npos;
 }
 
 }  // namespace
 
 std::vector<fs::path> linked_files(const std::string& text, const fs::path& page) {
+    const std::shared_ptr<cmark_node> root(cmark_parse_document(text.data(), text.size(), 0), cmark_node_free);
+    const std::shared_ptr<cmark_iter> nodes(cmark_iter_new(root.get()), cmark_iter_free);
     std::vector<fs::path> targets;
-    for (const Link& link : links_in(text, page)) targets.push_back(link.target);
+    while (cmark_iter_next(nodes.get()) != CMARK_EVENT_DONE) {
+        const char* url = cmark_node_get_url(cmark_iter_get_node(nodes.get()));
+        if (url == nullptr || cmark_iter_get_event_type(nodes.get()) != CMARK_EVENT_ENTER) continue;
+        const std::string target = replace_all(before(url, "#"), "%20", " ");
+        if (!target.empty() && !contains(target, ":"))
+            targets.push_back((page.parent_path() / target).lexically_normal());
+    }
     return targets;
 }
 
-bool is_reading_matter(const fs::path& file) {
-    return std::set<fs::path>{".md", ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".svg"}.contains(file.extension());
-}
-
-std::string without_dead_links(const std::string& text, const fs::path& page, const FileSet& files) {
-    std::string result;
-    size_t copied = 0;
-    for (const Link& link : links_in(text, page)) {
-        if (leads_somewhere(link.target, files)) continue;
-        result += text.substr(copied, link.start - copied) + link.words;
-        copied = link.end;
+// cmark gives no exact place for a link, and would change the whole page if it wrote it out again. So each "[...](...)"
+// is replaced on trial, and the edit is kept if cmark then finds one dead link fewer.
+std::string without_dead_links(std::string text, const fs::path& page, const FileSet& files) {
+    const auto dead_links = [&](const std::string& markdown) {
+        return std::ranges::count_if(linked_files(markdown, page), [&](const fs::path& target) {
+            const auto next = files.lower_bound(target);
+            return next == files.end() || !is_within(next->first, target);
+        });
+    };
+    auto dead = dead_links(text);
+    for (size_t at = text.find("]("); dead > 0 && at != std::string::npos; at = text.find("](", at + 1)) {
+        const size_t open = matching_bracket(text, at, '[', -1);
+        const size_t close = matching_bracket(text, at + 1, ')', 1);
+        if (open == std::string::npos || close == std::string::npos) continue;
+        const size_t start = open > 0 && text[open - 1] == '!' ? open - 1 : open;
+        const std::string edited =
+            text.substr(0, start) + text.substr(open + 1, at - open - 1) + text.substr(close + 1);
+        if (dead_links(edited) != dead - 1) continue;
+        text = edited;
+        at = start;
+        --dead;
     }
-    return result + text.substr(copied);
+    return text;
 }
 
 }  // namespace cugrade

@@ -7,10 +7,7 @@ namespace cugrade {
 
 std::vector<fs::path> linked_files(const std::string& text, const fs::path& page);
 
-// A page or a picture, as opposed to code or data.
-bool is_reading_matter(const fs::path& file);
-
 // A link to something that is not among the files becomes its plain words.
-std::string without_dead_links(const std::string& text, const fs::path& page, const FileSet& files);
+std::string without_dead_links(std::string text, const fs::path& page, const FileSet& files);
 
 }  // namespace cugrade

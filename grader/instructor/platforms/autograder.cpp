@@ -4,7 +4,7 @@
 
 #include "grader/console/common_options.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/instructor/platforms/gradescope_run.hpp"
+#include "grader/instructor/platforms/gradescope.hpp"
 #include "grader/instructor/platforms/packing.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -19,10 +19,6 @@ struct AutograderOptions : Selection {
     std::string target;
     std::string policy;
     std::optional<uint64_t> minutes;
-};
-
-struct GradescopeOptions {
-    std::string root;
 };
 
 int make_autograder(const AutograderOptions& options) {
@@ -44,8 +40,8 @@ int make_autograder(const AutograderOptions& options) {
     return kNothingFailed;
 }
 
-int run_on_gradescope(const GradescopeOptions& options) {
-    grade_on_gradescope(fs::canonical(options.root));
+int run_on_gradescope(const std::string& root) {
+    grade_on_gradescope(fs::canonical(root));
     return kNothingFailed;
 }
 
@@ -65,7 +61,7 @@ void add_autograder(CommandLine& line) {
         "The assignment's time limit on Gradescope (default: 10)");
 
     Subcommand& running = line.add("autograder-gradescope", "");
-    running.text("ROOT", running.performs(run_on_gradescope).root, "/autograder", Presence::Required);
+    running.text("ROOT", running.performs(run_on_gradescope), "/autograder", Presence::Required);
 }
 
 }  // namespace cugrade

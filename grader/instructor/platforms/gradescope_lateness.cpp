@@ -1,5 +1,6 @@
-#include "grader/instructor/platforms/gradescope_lateness.hpp"
+#include "grader/instructor/platforms/gradescope.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "grader/console/terminal.hpp"
@@ -31,9 +32,7 @@ Lateness lateness_in(const nlohmann::json& metadata, Policy& policy) {
     }
     std::vector<Notice> of_other_students;
     const std::vector<Lateness> all = lateness_of(members, policy, of_other_students);
-    Lateness least = *std::min_element(all.begin(), all.end(), [](const Lateness& left, const Lateness& right) {
-        return std::pair(left.late, left.percent) < std::pair(right.late, right.percent);
-    });
+    Lateness least = std::ranges::min(all, {}, [](const Lateness& one) { return std::pair(one.late, one.percent); });
     least.assumptions.clear();  // They are about the extensions of the rest of the class.
     return least;
 }

@@ -1,4 +1,4 @@
-#include "grader/instructor/platforms/gradescope_results.hpp"
+#include "grader/instructor/platforms/gradescope.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "grader/instructor/platforms/gradescope_run.hpp"
+#include "grader/instructor/platforms/gradescope.hpp"
 
 #include <fmt/core.h>
 
@@ -8,8 +8,6 @@
 #include "grader/instructor/grading/local_run.hpp"
 #include "grader/instructor/grading/submission_index.hpp"
 #include "grader/instructor/grading/verdicts.hpp"
-#include "grader/instructor/platforms/gradescope_lateness.hpp"
-#include "grader/instructor/platforms/gradescope_results.hpp"
 #include "grader/instructor/platforms/packing.hpp"
 #include "grader/instructor/submissions/choice.hpp"
 #include "grader/instructor/submissions/staging.hpp"

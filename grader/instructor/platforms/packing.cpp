@@ -9,8 +9,8 @@
 #include "embedded/gradescope_setup.hpp"
 #include "grader/instructor/grading/prepared_exercise.hpp"
 #include "grader/instructor/grading/secret_seed.hpp"
-#include "grader/instructor/handout/delivery.hpp"
-#include "grader/instructor/handout/rehearsal.hpp"
+#include "grader/instructor/handout/contents.hpp"
+#include "grader/instructor/handout/target_folder.hpp"
 #include "grader/instructor/marks/marks.hpp"
 #include "grader/instructor/marks/zip.hpp"
 #include "grader/judge/judge.hpp"
@@ -64,8 +64,9 @@ std::string weights_only(const Policy& policy) {
 }
 
 bool has_secrets(const Policy& policy) {
-    return policy.seed || std::any_of(policy.exercises.begin(), policy.exercises.end(),
-                                      [](const AssignedExercise& assigned) { return !assigned.hidden_cases.empty(); });
+    return policy.seed || std::ranges::any_of(policy.exercises, [](const AssignedExercise& assigned) {
+               return !assigned.hidden_cases.empty();
+           });
 }
 
 void refuse_inside_handout(const fs::path& zip) {
@@ -91,7 +92,7 @@ std::vector<std::string> pack_for_gradescope(const Course& course, const Policy&
     refuse_inside_handout(zip);
     const uint64_t seed = policy.seed.value_or(JudgeSettings().seed);
     for (const AssignedExercise& assigned : policy.exercises)
-        rehearse_materials(assigned.exercise, prepare_exercise(assigned, seed).spec, seed);
+        check_course_files(assigned.exercise, prepare_exercise(assigned, seed).spec, seed);
     write_zip_of(gradescope_files(course, policy, minutes), zip);
     std::error_code has_no_modes;
     fs::permissions(zip, fs::perms::owner_read | fs::perms::owner_write, has_no_modes);
@@ -99,7 +100,7 @@ std::vector<std::string> pack_for_gradescope(const Course& course, const Policy&
         fmt::format("{} grades {}. On Gradescope, set the autograder's points to {} and its time limit to {}.",
                     zip.string(), count_of(policy.exercises.size(), "exercise"),
                     points_text(as_on_gradescope(policy).max_total()), count_of(minutes, "minute"))};
-    if (policy.timing_counts && std::any_of(policy.exercises.begin(), policy.exercises.end(), needs_gpu)) {
+    if (policy.timing_counts && std::ranges::any_of(policy.exercises, needs_gpu)) {
         lines.emplace_back(
             "Gradescope has no GPU, so timing is left out, and right code earns every point. To count timing, give "
             "Gradescope's export to `cugrade grade`.");
@@ -125,7 +126,7 @@ std::vector<std::string> pack_for_classroom50(const Course& course, const Policy
     for (const auto& [name, content] : files) bytes += content.size();
 
     std::vector<std::string> lines;
-    for (const fs::path& file : deliver(files, folder).kept)
+    for (const fs::path& file : update_folder(files, folder).kept)
         lines.push_back("Kept, since someone has changed it: " + file.string());
     lines.push_back(
         fmt::format("{} grades {}. Commit it to your classroom50 repository as CLASSROOM/autograders/ASSIGNMENT.",

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "grader/course/spec/digest.hpp"
+#include "grader/course/spec/field.hpp"
 #include "grader/course/spec/sections.hpp"
 #include "grader/instructor/policy/sections.hpp"
 #include "harness/base/error.hpp"
@@ -29,7 +29,7 @@ void read_hidden_cases(const Field& field, AssignedExercise& assigned) {
     }
     Spec rehearsed = assigned.spec;
     rehearsed.cases = assigned.hidden_cases;
-    rehearse_cases(rehearsed);
+    check_extreme_cases(rehearsed);
     if (!assigned.hidden_cases.empty()) assigned.hidden_digest = fingerprint(parts);
 }
 

@@ -49,11 +49,11 @@ std::optional<Borders> borders_along(const BufferMap& map, size_t axis) {
 
 // Where a lone block with threads to spare stopped writing is not where it ends.
 bool shows_no_block(const BufferMap& map) {
-    const auto last = std::max_element(map.writers.begin(), map.writers.end());
-    const uint64_t written = map.writers.size() - std::count(map.writers.begin(), map.writers.end(), kNoWriter);
+    const auto last = std::ranges::max_element(map.writers);
+    const uint64_t written = map.writers.size() - std::ranges::count(map.writers, kNoWriter);
     const TracedLaunch* launch = map.launch_of(last - map.writers.begin());
-    return static_cast<uint64_t>(std::count(map.writers.begin(), map.writers.end(), *last)) == written &&
-           launch != nullptr && written < volume(launch->block);
+    return static_cast<uint64_t>(std::ranges::count(map.writers, *last)) == written && launch != nullptr &&
+           written < volume(launch->block);
 }
 
 }  // namespace

@@ -39,9 +39,9 @@ bool has_channels(const Argument& argument, std::vector<uint64_t> sizes) {
     const std::vector<uint64_t>& shape = argument.shape;
     if (shape.size() != 3 || shape[2] > kMostChannels) return false;
     for (const uint64_t side : {shape[0], shape[1]}) {
-        if (const auto size = std::find(sizes.begin(), sizes.end(), side); size != sizes.end()) sizes.erase(size);
+        if (const auto size = std::ranges::find(sizes, side); size != sizes.end()) sizes.erase(size);
     }
-    return argument.type == ElementType::Uint8 || std::count(sizes.begin(), sizes.end(), shape[2]) == 0;
+    return argument.type == ElementType::Uint8 || std::ranges::count(sizes, shape[2]) == 0;
 }
 
 // Padding is the end of each row that serial.cpp leaves alone, where one of the case's sizes is the rest's width.
@@ -56,7 +56,7 @@ void find_padding(BufferMap& map, const std::vector<uint64_t>& sizes) {
         if (!element_agrees(map, element, element)) damaged = std::max(damaged, end);
     }
     const auto is_width = [&](uint64_t channels) {
-        return used % channels == 0 && std::count(sizes.begin(), sizes.end(), used / channels) > 0;
+        return used % channels == 0 && std::ranges::count(sizes, used / channels) > 0;
     };
     if (!is_width(layout.channels) && layout.channels == 1 && map.argument->type == ElementType::Uint8)
         layout.channels = is_width(3) ? 3 : is_width(kMostChannels) ? kMostChannels : 1;
@@ -68,12 +68,11 @@ void find_padding(BufferMap& map, const std::vector<uint64_t>& sizes) {
 
 std::optional<uint32_t> traced_buffer_of(const BufferMap& map) {
     const std::vector<TracedBuffer>& buffers = map.replay->trace.buffers;
-    auto found = std::find_if(buffers.begin(), buffers.end(), [&](const TracedBuffer& buffer) {
-        return buffer.is_argument && buffer.name == map.argument->name;
-    });
+    auto found = std::ranges::find_if(
+        buffers, [&](const TracedBuffer& buffer) { return buffer.is_argument && buffer.name == map.argument->name; });
     if (found == buffers.end() && !map.image->actual.empty()) {
         const std::string digest = sha256(map.image->actual);
-        found = std::find_if(buffers.begin(), buffers.end(), [&](const TracedBuffer& buffer) {
+        found = std::ranges::find_if(buffers, [&](const TracedBuffer& buffer) {
             return buffer.digest == digest && buffer.last_writers.empty() != map.argument->is_written();
         });
     }

@@ -30,9 +30,9 @@ struct Ruler {
     }
 };
 
-class Draughtsman {
+class MapDrawer {
 public:
-    Draughtsman(const BufferMap& map, size_t columns, TextStyle style) : map_(map), style_(style) {
+    MapDrawer(const BufferMap& map, size_t columns, TextStyle style) : map_(map), style_(style) {
         const Extents& extents = map.layout.extents;
         margin_ = std::to_string(extents[map.layout.rank == 1 ? 2 : 1] - 1).size();
         room_ = columns - margin_ - 1;
@@ -80,8 +80,7 @@ private:
     // As many marks as the stray writes would fill at this scale, within the room.
     Glyphs outside(bool before, size_t room) const {
         const std::vector<int64_t>& written = map_.written_outside;
-        const uint64_t count =
-            std::count_if(written.begin(), written.end(), [&](int64_t at) { return (at < 0) == before; });
+        const uint64_t count = std::ranges::count_if(written, [&](int64_t at) { return (at < 0) == before; });
         const uint64_t area = drawing_.scale[0] * drawing_.scale[1] * drawing_.scale[2] * map_.layout.channels;
         return Glyphs(std::min<uint64_t>((count + area - 1) / area, room), kOutsideGlyph);
     }
@@ -234,6 +233,6 @@ private:
 
 }  // namespace
 
-Drawing draw(const BufferMap& map, size_t columns, TextStyle style) { return Draughtsman(map, columns, style).draw(); }
+Drawing draw(const BufferMap& map, size_t columns, TextStyle style) { return MapDrawer(map, columns, style).draw(); }
 
 }  // namespace cugrade

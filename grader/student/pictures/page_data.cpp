@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "grader/report/html.hpp"
+#include "grader/report/json_report.hpp"
 #include "grader/student/pictures/patterns.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -15,13 +15,11 @@
 namespace cugrade {
 namespace {
 
-using PageJson = nlohmann::json;
-
 constexpr uint64_t kMostBytesOfValues = 256 << 10;  // Of one buffer.
 
 // Value, count, value, count...
 template <class T>
-PageJson run_lengths(const std::vector<T>& values) {
+ReportJson run_lengths(const std::vector<T>& values) {
     std::vector<int64_t> runs;
     for (size_t index = 0; index < values.size(); ++index) {
         if (index == 0 || values[index] != values[index - 1])
@@ -31,9 +29,9 @@ PageJson run_lengths(const std::vector<T>& values) {
     return runs;
 }
 
-PageJson line_json(const SourceLine& where) { return {{"file", printable(where.file)}, {"line", where.line}}; }
+ReportJson line_json(const SourceLine& where) { return {{"file", printable(where.file)}, {"line", where.line}}; }
 
-PageJson traced_buffer_json(const TracedBuffer& buffer) {
+ReportJson traced_buffer_json(const TracedBuffer& buffer) {
     constexpr const char* kSpaces[] = {"global", "shared", "constant", "nowhere"};
     return {{"name", printable(buffer.name)},
             {"space", kSpaces[static_cast<size_t>(buffer.space)]},
@@ -42,21 +40,22 @@ PageJson traced_buffer_json(const TracedBuffer& buffer) {
             {"writers", run_lengths(buffer.has_all_writers ? buffer.last_writers : std::vector<WriterId>())}};
 }
 
-PageJson argument_json(const BufferMap& map) {
+ReportJson argument_json(const BufferMap& map) {
     // By ElementType, as JavaScript names its arrays.
     constexpr const char* kTypes[] = {"Int8",   "Uint8",    "Int16",     "Uint16",  "Int32",
                                       "Uint32", "BigInt64", "BigUint64", "Float32", "Float64"};
     const Argument& argument = *map.argument;
     const Layout& layout = map.layout;
     const auto values = [&](const std::string& bytes, bool is_wanted) {
-        return is_wanted && !bytes.empty() && bytes.size() <= kMostBytesOfValues ? PageJson(base64(bytes)) : PageJson();
+        return is_wanted && !bytes.empty() && bytes.size() <= kMostBytesOfValues ? ReportJson(base64(bytes))
+                                                                                 : ReportJson();
     };
     const bool has_changed = argument.is_written() || map.count(CellMark::Wrong) > 0;
     return {{"name", printable(argument.name)},
             {"type", kTypes[static_cast<size_t>(argument.type)]},
             {"is_output", argument.is_written()},
             {"elements", argument.elements()},
-            {"traced", map.traced ? PageJson(*map.traced) : PageJson()},
+            {"traced", map.traced ? ReportJson(*map.traced) : ReportJson()},
             {"is_copy", map.traced && !map.replay->trace.buffers[*map.traced].is_argument},
             {"rank", layout.rank},
             {"extents", layout.extents},
@@ -70,7 +69,7 @@ PageJson argument_json(const BufferMap& map) {
 }
 
 // There are thousands, so each is a plain list. It ends with the steps from one active lane's offset to the next's.
-PageJson request_json(const TracedRequest& request) {
+ReportJson request_json(const TracedRequest& request) {
     std::vector<int64_t> steps;
     uint64_t previous = 0;
     for (size_t lane = 0; lane < request.offsets.size(); ++lane) {
@@ -78,15 +77,16 @@ PageJson request_json(const TracedRequest& request) {
         if ((request.lanes >> lane & 1) != 0)
             steps.push_back(static_cast<int64_t>(offset - std::exchange(previous, offset)));
     }
-    return PageJson::array({request.launch, request.block, request.warp, request.line, request.buffer, request.verb,
-                            request.bytes, request.barriers, request.lanes, request.invalid_lanes, request.cost,
-                            request.ideal_cost, request.lanes_per_pass, request.is_fetch ? 1 : 0, run_lengths(steps)});
+    return ReportJson::array({request.launch, request.block, request.warp, request.line, request.buffer, request.verb,
+                              request.bytes, request.barriers, request.lanes, request.invalid_lanes, request.cost,
+                              request.ideal_cost, request.lanes_per_pass, request.is_fetch ? 1 : 0,
+                              run_lengths(steps)});
 }
 
 // Only the races that the verdict has too, since unoptimised code may have cleared one. A harmless one is left out
 // where the same lines do worse.
-PageJson races_json(const RunTrace& trace, const std::vector<Finding>& findings) {
-    PageJson races = PageJson::array();
+ReportJson races_json(const RunTrace& trace, const std::vector<Finding>& findings) {
+    ReportJson races = ReportJson::array();
     std::set<const TracedRace*> shown;
     for (const Finding& finding : findings) {
         const TracedRace* race = nullptr;
@@ -97,7 +97,7 @@ PageJson races_json(const RunTrace& trace, const std::vector<Finding>& findings)
             if (is_meant && (race == nullptr || race->is_harmless)) race = &seen;
         }
         if (finding.kind != Kind::DataRace || race == nullptr || !shown.insert(race).second) continue;
-        PageJson sides;
+        ReportJson sides;
         for (const RaceSide& side : {race->later, race->earlier})
             sides.push_back({{"block", side.block}, {"thread", side.thread}, {"line", side.line}, {"verb", side.verb}});
         races.push_back({{"launch", race->launch},
@@ -109,8 +109,8 @@ PageJson races_json(const RunTrace& trace, const std::vector<Finding>& findings)
     return races;
 }
 
-PageJson launches_json(const Replay& replay) {
-    PageJson launches = PageJson::array();
+ReportJson launches_json(const Replay& replay) {
+    ReportJson launches = ReportJson::array();
     const std::vector<Launch>& log = replay.record.launches.first;
     for (const TracedLaunch& launch : replay.trace.launches) {
         const bool is_logged = static_cast<size_t>(launch.logged) < log.size();
@@ -123,43 +123,34 @@ PageJson launches_json(const Replay& replay) {
     return launches;
 }
 
-PageJson counters_json(const Counters& counters) {
-    PageJson lines = PageJson::array();
-    for (const LineCounts& line : counters.lines) {
-        PageJson entry = line_json(line.where);
-        for (const auto& [name, field] : kCountFields) entry[name] = line.counts.*field;
-        lines.push_back(std::move(entry));
-    }
-    return lines;
-}
-
-PageJson run_json(const Replay& replay, const std::vector<Finding>& findings) {
+ReportJson run_json(const Replay& replay, const std::vector<Finding>& findings) {
     const RunTrace& trace = replay.trace;
-    PageJson run = {{"case", printable(replay.task.name)},
-                    {"returned", replay.record.returned},
-                    {"launches", launches_json(replay)},
-                    {"launch_count", replay.record.launches.count},
-                    {"requests_left_out", trace.requests_left_out},
-                    {"races", races_json(trace, findings)},
-                    {"counters", counters_json(replay.record.counters)}};
-    for (const char* list : {"lines", "buffers", "arguments", "requests"}) run[list] = PageJson::array();
+    ReportJson run = {{"case", printable(replay.task.name)},
+                      {"returned", replay.record.returned},
+                      {"launches", launches_json(replay)},
+                      {"launch_count", replay.record.launches.count},
+                      {"requests_left_out", trace.requests_left_out},
+                      {"races", races_json(trace, findings)}};
+    for (const char* list : {"lines", "buffers", "arguments", "requests", "counters"}) run[list] = ReportJson::array();
     for (const SourceLine& line : trace.lines) run["lines"].push_back(line_json(line));
     for (const TracedBuffer& buffer : trace.buffers) run["buffers"].push_back(traced_buffer_json(buffer));
     for (size_t index = 0; index < replay.record.images.size(); ++index) {
         if (replay.task.arguments.at(index).is_buffer())
             run["arguments"].push_back(argument_json(map_of(replay, index)));
     }
-    PageJson& requests = run["requests"];
+    for (const LineCounts& line : replay.record.counters.lines)
+        run["counters"].emplace_back(line_json(line.where)).update(counts_json(line.counts));
+    ReportJson& requests = run["requests"];
     for (const TracedRequest& request : trace.requests) requests.push_back(request_json(request));
     return run;
 }
 
-PageJson sources_json(const Replayer& replayer, const std::string& main_file) {
+ReportJson sources_json(const Replayer& replayer, const std::string& main_file) {
     std::vector<std::string> files = {main_file};
     for (const std::string& file : replayer.sources()) {
-        if (std::count(files.begin(), files.end(), file) == 0) files.push_back(file);
+        if (std::ranges::count(files, file) == 0) files.push_back(file);
     }
-    PageJson sources = PageJson::array();
+    ReportJson sources = ReportJson::array();
     for (const std::string& file : files) {
         try {
             sources.push_back({{"file", printable(file)}, {"text", printable(read_source(file))}});
@@ -174,7 +165,7 @@ PageJson sources_json(const Replayer& replayer, const std::string& main_file) {
 
 std::string page_pictures(const Replayer& replayer, const ExerciseResult& result) {
     const std::vector<Finding>& findings = result.findings;
-    PageJson runs = PageJson::array();
+    ReportJson runs = ReportJson::array();
     std::set<std::string> shown;
     const auto show = [&](const std::optional<Replay>& replay) {
         if (replay && shown.insert(replay->task.name).second) runs.push_back(run_json(*replay, findings));
@@ -184,27 +175,27 @@ std::string page_pictures(const Replayer& replayer, const ExerciseResult& result
         if (finding != findings.end() && !shown.contains(finding->case_name))
             show(replayer.case_named(finding->case_name));
     }
-    show(replayer.telling_case());
+    show(replayer.clearest_case());
     if (runs.size() < 2 && (runs.empty() || runs[0].at("returned").get<bool>())) show(replayer.typical_case());
-    return PageJson{{"sources", sources_json(replayer, result.file)}, {"runs", std::move(runs)}}.dump();
+    return ReportJson{{"sources", sources_json(replayer, result.file)}, {"runs", std::move(runs)}}.dump();
 }
 
 std::string page_entry(const ExerciseResult& result, std::string_view pictures, const std::string& problem) {
     std::vector<std::string> titles;
     titles.reserve(result.findings.size());
     for (const Finding& finding : result.findings) titles.push_back(printable(finding.title));
-    PageJson parts_met = PageJson::object();
+    ReportJson parts_met = ReportJson::object();
     for (const PartResult& part : result.parts) {
         if (part.judged) parts_met[std::string(name_of(part.part))] = part.met;
     }
-    const PageJson facts = {{"name", printable(result.name)},
-                            {"file", printable(result.file)},
-                            {"lesson", printable(result.lesson)},
-                            {"titles", titles},
-                            {"parts_met", parts_met},
-                            {"printed_case", printable(result.printed_case)},
-                            {"compiler_warnings", printable(result.compiler_warnings)},
-                            {"problem", printable(problem)}};
+    const ReportJson facts = {{"name", printable(result.name)},
+                              {"file", printable(result.file)},
+                              {"lesson", printable(result.lesson)},
+                              {"titles", titles},
+                              {"parts_met", parts_met},
+                              {"printed_case", printable(result.printed_case)},
+                              {"compiler_warnings", printable(result.compiler_warnings)},
+                              {"problem", printable(problem)}};
     return fmt::format(R"({{"facts":{},"pictures":{}}})", facts.dump(), pictures);
 }
 

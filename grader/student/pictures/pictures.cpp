@@ -67,7 +67,7 @@ void add_picture(std::vector<ExerciseResult>& results, const std::vector<const E
     });
     if (shown == results.end() || shown->verdict != Verdict::Fail || shown->backends.empty()) return;
     const auto draw = [&](const Replayer& replayer) {
-        const std::optional<Replay> replay = replayer.telling_case();
+        const std::optional<Replay> replay = replayer.clearest_case();
         const std::optional<BufferMap> map =
             replay && replay->record.launches.count > 0 ? damaged_buffer(*replay) : std::nullopt;
         return map ? terminal_map(*map, style) : "";

@@ -12,15 +12,15 @@ namespace {
 
 constexpr uint64_t kMostElementsToSearch = 1 << 14;  // In all of a case's arguments: the student is waiting.
 
-enum class Worth : uint8_t { Nothing, Sliver, Map, Pattern };
+enum class Clarity : uint8_t { Nothing, OneLine, Map, Pattern };
 
-Worth worth_of(const Replay& replay) {
+Clarity clarity_of(const Replay& replay) {
     constexpr size_t kFewestMarks = 8;
     const std::optional<BufferMap> map = damaged_buffer(replay);
-    if (!map || map->marks.size() < kFewestMarks) return Worth::Nothing;
+    if (!map || map->marks.size() < kFewestMarks) return Clarity::Nothing;
     const Extents& extents = map->layout.extents;
-    if (std::count(extents.end() - map->layout.rank, extents.end(), 1) > 0) return Worth::Sliver;
-    return recognise(*map) ? Worth::Pattern : Worth::Map;
+    if (std::count(extents.end() - map->layout.rank, extents.end(), 1) > 0) return Clarity::OneLine;
+    return recognise(*map) ? Clarity::Pattern : Clarity::Map;
 }
 
 bool has_any(const ExerciseResult& result, std::initializer_list<Kind> kinds) {
@@ -30,7 +30,7 @@ bool has_any(const ExerciseResult& result, std::initializer_list<Kind> kinds) {
 }
 
 // How far a case is from a square of about this many elements, with no buffer of only one or two.
-double oddness(const Case& task) {
+double distance_from_typical(const Case& task) {
     constexpr double kTypicalElements = 1100;
     double elements = 1;
     double fewest = kTypicalElements;
@@ -58,8 +58,7 @@ Replayer::Replayer(const Exercise& exercise, const Spec& spec, const ExerciseRes
     for (const SpecCase& task : make_cases(spec, result.seed)) {
         if (!task.run.large) cases_.push_back(task.run);
     }
-    std::stable_sort(cases_.begin(), cases_.end(),
-                     [](const Case& left, const Case& right) { return left.elements() < right.elements(); });
+    std::ranges::stable_sort(cases_, {}, &Case::elements);
 }
 
 std::vector<std::string> Replayer::sources() const {
@@ -71,39 +70,36 @@ std::vector<std::string> Replayer::sources() const {
 }
 
 std::optional<Replay> Replayer::case_named(const std::string& name) const {
-    const auto task = std::find_if(cases_.begin(), cases_.end(), [&](const Case& known) { return known.name == name; });
+    const auto task = std::ranges::find(cases_, name, &Case::name);
     if (task == cases_.end() || plan_.student.empty()) return std::nullopt;
     return std::move(run({*task}).at(0));
 }
 
-std::optional<Replay> Replayer::telling_case() const {
+std::optional<Replay> Replayer::clearest_case() const {
     const std::vector<Finding>& findings = result_.findings;
     // Code that hangs would make the student wait all over again.
     if (plan_.short_budget ||
         !has_any(result_, {Kind::OutOfBounds, Kind::UnwrittenOutput, Kind::WrongOutput, Kind::InputModified}))
         return std::nullopt;
     std::optional<Replay> best = case_named(findings[0].case_name);
-    Worth most = best ? worth_of(*best) : Worth::Nothing;
-    if (most == Worth::Pattern) return best;
+    Clarity most = best ? clarity_of(*best) : Clarity::Nothing;
+    if (most == Clarity::Pattern) return best;
     std::vector<Case> others;
     for (const Case& task : cases_) {
         if (task.elements() <= kMostElementsToSearch && task.name != findings[0].case_name) others.push_back(task);
     }
-    std::stable_sort(others.begin(), others.end(),
-                     [](const Case& left, const Case& right) { return oddness(left) < oddness(right); });
+    std::ranges::stable_sort(others, {}, distance_from_typical);
     for (Replay& replay : run(std::move(others))) {
-        const Worth worth = worth_of(replay);
-        if (worth <= most) continue;
-        most = worth;
+        const Clarity clarity = clarity_of(replay);
+        if (clarity <= most) continue;
+        most = clarity;
         best = std::move(replay);
     }
-    return most == Worth::Nothing ? std::nullopt : std::move(best);
+    return most == Clarity::Nothing ? std::nullopt : std::move(best);
 }
 
 std::optional<Replay> Replayer::typical_case() const {
-    const auto task = std::min_element(cases_.begin(), cases_.end(), [](const Case& left, const Case& right) {
-        return oddness(left) < oddness(right);
-    });
+    const auto task = std::ranges::min_element(cases_, {}, distance_from_typical);
     return task == cases_.end() ? std::nullopt : case_named(task->name);
 }
 

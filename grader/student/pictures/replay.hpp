@@ -25,7 +25,7 @@ public:
     std::optional<Replay> case_named(const std::string& name) const;
     // The case that shows best what is wrong with the output, if any does. The leading finding's comes first, but that
     // is the smallest, and one element makes no picture.
-    std::optional<Replay> telling_case() const;
+    std::optional<Replay> clearest_case() const;
     // Large enough for several blocks, and small enough to see every element.
     std::optional<Replay> typical_case() const;
 

@@ -37,7 +37,7 @@ void add_wrapped(const std::vector<std::string>& items, std::string_view gap, st
     }
 }
 
-std::string figure(uint64_t number) { return with_commas(static_cast<int64_t>(number)); }
+std::string number_text(uint64_t number) { return with_commas(static_cast<int64_t>(number)); }
 
 std::vector<std::string> heading_of(const BufferMap& map, const Drawing& drawing) {
     const Layout& layout = map.layout;
@@ -45,7 +45,7 @@ std::vector<std::string> heading_of(const BufferMap& map, const Drawing& drawing
         split(printable(fmt::format("Map of {}, with {}.", map.argument->name, case_text(map.replay->task.name))), ' ');
     if (drawing.scale != Extents{1, 1, 1}) {
         std::vector<std::string> sides;
-        for (size_t axis = 3 - layout.rank; axis < 3; ++axis) sides.push_back(figure(drawing.scale[axis]));
+        for (size_t axis = 3 - layout.rank; axis < 3; ++axis) sides.push_back(number_text(drawing.scale[axis]));
         phrases.push_back(fmt::format("A mark is the worst of {}.", join(sides, " × ")));
     }
     if (layout.padding_from != 0 && layout.extents[2] == layout.pitch)
@@ -63,7 +63,7 @@ std::vector<std::string> legend_of(const BufferMap& map, const Drawing& drawing,
                                         {CellMark::Wrong, is_output ? "wrong" : "changed"},
                                         {CellMark::Unwritten, "never written"}}) {
         if (map.count(mark) > 0)
-            add(kMarkGlyphs[static_cast<size_t>(mark)], fmt::format("{} ({})", meaning, figure(map.count(mark))));
+            add(kMarkGlyphs[static_cast<size_t>(mark)], fmt::format("{} ({})", meaning, number_text(map.count(mark))));
     }
     const std::vector<int64_t>& outside = map.written_outside;
     const auto end = std::lower_bound(outside.begin(), outside.end(), 0);

@@ -5,7 +5,7 @@
 
 namespace cugrade {
 
-struct Delivery {
+struct FolderChanges {
     std::vector<fs::path> written;
     std::vector<fs::path> removed;
     std::vector<fs::path> kept;  // Someone has changed these.
@@ -17,6 +17,6 @@ void refuse_to_leak(const fs::path& folder, const Course& course, const fs::path
 // Throws unless the folder is a handout already, or holds no more than a new repository does.
 void refuse_foreign_folder(const fs::path& folder);
 
-Delivery deliver(const FileSet& files, const fs::path& folder);
+FolderChanges update_folder(const FileSet& files, const fs::path& folder);
 
 }  // namespace cugrade

@@ -1,4 +1,4 @@
-#include "grader/instructor/handout/delivery.hpp"
+#include "grader/instructor/handout/target_folder.hpp"
 
 #include <fmt/core.h>
 
@@ -73,7 +73,7 @@ void refuse_foreign_folder(const fs::path& folder) {
     }
 }
 
-Delivery deliver(const FileSet& files, const fs::path& folder) {
+FolderChanges update_folder(const FileSet& files, const fs::path& folder) {
     const fs::path manifest_file = folder / kKitFolder / "handout.json";
     Manifest known = read_manifest(manifest_file);
     Manifest latest;
@@ -84,7 +84,7 @@ Delivery deliver(const FileSet& files, const fs::path& folder) {
     }
     write_manifest(manifest_file, known);
 
-    Delivery delivery;
+    FolderChanges changes;
     for (const auto& [name, digests] : known) {
         const fs::path file = folder / name;
         const auto wanted = files.find(name);
@@ -92,20 +92,20 @@ Delivery deliver(const FileSet& files, const fs::path& folder) {
         const bool is_plain = is_plainly_inside(folder, name) && (!exists || fs::is_regular_file(file));
         const std::string digest = exists && is_plain ? sha256(read_file(file)) : "";
         if (!is_plain || (exists && !digests.contains(digest))) {
-            delivery.kept.emplace_back(name);
+            changes.kept.emplace_back(name);
         } else if (wanted == files.end()) {
-            if (exists) remove_with_empty_folders(folder, delivery.removed.emplace_back(name));
+            if (exists) remove_with_empty_folders(folder, changes.removed.emplace_back(name));
         } else if (!latest.at(name).contains(digest)) {
             write_file(file, wanted->second);
             if (wanted->second.starts_with("#!")) {
                 fs::permissions(file, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
                                 fs::perm_options::add);
             }
-            delivery.written.emplace_back(name);
+            changes.written.emplace_back(name);
         }
     }
     write_manifest(manifest_file, latest);
-    return delivery;
+    return changes;
 }
 
 }  // namespace cugrade

@@ -1,0 +1,148 @@
+#include "grader/instructor/author/verify.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "grader/console/parallel.hpp"
+#include "grader/console/progress.hpp"
+#include "grader/course/exercise_files.hpp"
+#include "grader/course/stubs.hpp"
+#include "harness/base/error.hpp"
+#include "harness/client/worker_client.hpp"
+#include "harness/compile/source.hpp"
+
+namespace cugrade {
+namespace {
+
+// Throws what the author has to mend before anything can run.
+void require_parts(const Course& course, const Exercise& exercise) {
+    for (const Exercise& other : course.exercises()) {
+        if (other.id == exercise.id && other.name != exercise.name)
+            throw Error(fmt::format("{} has the same id, `{}`. Rename one of them.", other.name, other.id));
+    }
+    const std::pair<fs::path, const char*> parts[] = {{exercise.lesson(), "the lesson"},
+                                                      {exercise.kernel(), "the stub that students fill in"},
+                                                      {exercise.serial(), "solve as a plain CPU loop"},
+                                                      {exercise.reference(), "the reference kernel"}};
+    for (const auto& [file, what] : parts) {
+        if (!fs::is_regular_file(file)) throw Error(fmt::format("{} is missing. It is {}.", file.string(), what));
+    }
+}
+
+CourseCheck check_spec(const Exercise& exercise, const Spec& spec) {
+    if (spec.hints.empty()) return {CheckStatus::Open, "valid, but has no `hints` for `cugrade hint` to give"};
+    if (!mistakes_in(exercise.solution_folder).empty()) return {CheckStatus::Ok, "valid"};
+    return {CheckStatus::Open, "valid, but nothing shows that it catches mistakes. Put some in " +
+                                   (exercise.solution_folder / "mistakes").string()};
+}
+
+CourseCheck check_and_record_stub(const Exercise& exercise, const Spec& spec, const Judge& judge, bool update_stubs) {
+    const std::string source = read_source(exercise.kernel());
+    const bool is_recorded = fs::exists(exercise.stub());
+    const bool records = !is_recorded || update_stubs;
+    if (!records && !is_current_stub(exercise, source)) {
+        return {CheckStatus::Broken,
+                fmt::format("{} differs from .stub.cu, so it is not `todo`. If it is the new stub, run verify with "
+                            "--update-stubs; if it is an answer, `cugrade reset {}` puts the stub back.",
+                            exercise.kernel().string(), exercise.id)};
+    }
+    const ExerciseResult result =
+        judge.check(exercise, exercise.kernel(), {.even_if_stub = true, .with_simulator = true});
+    if (!is_recorded && result.verdict == Verdict::Pass)
+        return {CheckStatus::Ok, "ships solved, as a worked example", result};
+    const CourseCheck check = check_stub(result, spec.stub_compiles, records);
+    if (check.status != CheckStatus::Ok || (is_recorded && read_source(exercise.stub()) == source)) return check;
+    if (!records)
+        return {CheckStatus::Open,
+                "only its comments or layout differ from .stub.cu. To hand them out, run verify with --update-stubs",
+                result};
+    record_stub(exercise);
+    return {CheckStatus::Ok, check.message + ". It is now recorded in .stub.cu", result};
+}
+
+// An exercise must not accept an output that takes no work: zeros, or a copy of an input.
+CourseCheck check_trivial_outputs(const Exercise& exercise, const Spec& spec, uint64_t seed, const Compiler& compiler) {
+    Plan plan = plan_for(exercise, spec, compiler);
+    // An edge case may well have such an answer, as when one element is transposed. All the regular ones must not.
+    for (const SpecCase& task : make_cases(spec, seed)) {
+        if (task.part == Part::Correctness && !task.run.large) plan.cases.push_back(task.run);
+    }
+    std::vector<std::string> trivial_outputs = {"0"};
+    for (const Parameter& parameter : spec.parameters) {
+        if (parameter.role == Role::Input || parameter.role == Role::InOut) trivial_outputs.push_back(parameter.name);
+    }
+    for (const std::string& trivial_output : trivial_outputs) {
+        plan.trivial_output = trivial_output;
+        const std::vector<Record> records = run_cases(plan, compiler);
+        if (std::ranges::any_of(records, [](const Record& record) { return !record.mismatches.empty(); })) continue;
+        return {CheckStatus::Broken,
+                fmt::format("{} is accepted in every small correctness case. Give the inputs other `values`, lower the "
+                            "`tolerance`, or make the checker stricter; and see that serial.cpp writes the output.",
+                            trivial_output == "0" ? "an output of zeros" : "a copy of `" + trivial_output + "`")};
+    }
+    return {CheckStatus::Ok, "neither zeros nor a copy of an input pass"};
+}
+
+}  // namespace
+
+std::vector<VerifiedExercise> verify_course(const Course& course, const std::vector<const Exercise*>& exercises,
+                                            const VerifySettings& settings) {
+    struct Job {
+        VerifiedExercise& owner;
+        std::string subject;
+        std::function<CourseCheck()> run;
+    };
+    const Judge judge(settings.judge);
+    std::vector<VerifiedExercise> verified;
+    verified.reserve(exercises.size());  // The jobs refer to its elements.
+    std::vector<Job> jobs;
+    for (const Exercise* exercise : exercises) {
+        VerifiedExercise& owner = verified.emplace_back(VerifiedExercise{exercise});
+        const auto add = [&](const std::string& subject, auto run) { jobs.push_back({owner, subject, run}); };
+        try {
+            const Spec spec = load_spec(exercise->spec());
+            require_parts(course, *exercise);
+            add("spec", [=] { return check_spec(*exercise, spec); });
+            add("reference", [=, &judge] { return check_solution(judge.check(*exercise, exercise->reference())); });
+            if (fs::exists(exercise->tuned()))
+                add("tuned.cu", [=, &judge] { return check_solution(judge.check(*exercise, exercise->tuned())); });
+            add("stub", [=, &judge] { return check_and_record_stub(*exercise, spec, judge, settings.update_stubs); });
+            add("cases",
+                [=, &judge] { return check_trivial_outputs(*exercise, spec, settings.judge.seed, judge.compiler()); });
+            for (const fs::path& file : mistakes_in(exercise->solution_folder)) {
+                add("mistakes" / file.filename(), [=, &judge] {
+                    const Label label = read_label(file);
+                    // Labels speak of races and the like, which only the simulator finds.
+                    return check_mistake(label, judge.check(*exercise, file, {.with_simulator = true}));
+                });
+            }
+        } catch (const Error& error) {
+            owner.checks.push_back({CheckStatus::Broken, error.what(), std::nullopt, "spec"});
+        }
+    }
+
+    std::vector<CourseCheck> done(jobs.size());
+    Progress progress("Verifying", jobs.size());
+    check_in_parallel(jobs.size(), [&](size_t index) {
+        progress.working_on(jobs[index].owner.exercise->name);
+        try {
+            done[index] = jobs[index].run();
+        } catch (const std::exception& error) {
+            done[index] = {CheckStatus::Broken, error.what()};
+        }
+        done[index].subject = jobs[index].subject;
+        progress.advance();
+    });
+    for (size_t index = 0; index < done.size(); ++index) {
+        // One fault, as in serial.cpp, breaks every check in the same words. It is told once.
+        std::vector<CourseCheck>& checks = jobs[index].owner.checks;
+        if (done[index].status != CheckStatus::Broken ||
+            std::ranges::count(checks, done[index].message, &CourseCheck::message) == 0)
+            checks.push_back(std::move(done[index]));
+    }
+    return verified;
+}
+
+}  // namespace cugrade
