@@ -105,14 +105,14 @@ void FakeClass::mark() {
     const Policy terms = policy();
     check_publishing(terms, out());
     std::vector<Override> overrides = load_overrides(terms, Course(path("course")), out());
-    Intake intake{.notices = intake_notices};
-    for (const auto& entry : students) intake.students.push_back(entry.second);
-    add_absent_work(terms, overrides, out(), intake);
-    use_replacements(overrides, intake, path("staging"));
+    Submissions submitted{.notices = submission_notices};
+    for (const auto& entry : students) submitted.students.push_back(entry.second);
+    add_absent_work(terms, overrides, out(), submitted);
+    use_replacements(overrides, submitted, path("staging"));
     const auto result_of = [this](const Student&, const Exercise&, const HandedIn& file) {
         return file_results.at(read_file(file.file));
     };
-    marks = mark_class(terms, overrides, std::move(intake), result_of, out());
+    marks = mark_class(terms, overrides, std::move(submitted), result_of, out());
 }
 
 std::string FakeClass::grade() {

@@ -48,7 +48,7 @@ public:
     std::string feedback(const std::string& id) const { return read_file(out("feedback/" + id + ".html")); }
 
     std::map<std::string, Student> students;
-    std::vector<Notice> intake_notices;
+    std::vector<Notice> submission_notices;
     std::vector<std::string> only;
     std::map<std::string, FileResult> file_results;  // By the source's text.
     ClassMarks marks;

@@ -53,7 +53,7 @@ TEST_CASE("an exercise that no one attempted is pointed out once") {
     FakeClass fake;
     fake.hand_in("a", "add", passed());
     fake.hand_in_both("b", passed(), {.verdict = Verdict::Todo});
-    fake.intake_notices = {{"missing", "a", "copy", "No file."}};
+    fake.submission_notices = {{"missing", "a", "copy", "No file."}};
     fake.grade();
     REQUIRE(fake.marks.notices.size() == 1);
     CHECK(contains(fake.notices("unassigned"), "a zero in their total for copy."));
@@ -139,7 +139,7 @@ TEST_CASE("names stay text in spreadsheets and on the terminal") {
     fake.set_policy("similarity: true");
     fake.hand_in("=1+1", "add", passed());
     fake.student("=1+1").name = "@SUM(A1), \"x\"";
-    fake.intake_notices = {{"refused", "=1+1", "", "\x1b[2J"}};
+    fake.submission_notices = {{"refused", "=1+1", "", "\x1b[2J"}};
     CHECK(contains(fake.grade(), "=1+1: \\x1b[2J"));
     CHECK(fake.cell("'=1+1", "name") == "'@SUM(A1), \"x\"");
     CHECK(contains(read_file(fake.out("similarity/add/info.csv")), "'@SUM"));

@@ -57,7 +57,7 @@ TEST_CASE("a replacement file is graded beside the student's headers, and settle
     fake.hand_in("a", "copy", passed());
     fake.write("staging/a/add/own.cuh", "// own");
     fake.student("b").assumptions = {unsure_file("add")};
-    fake.intake_notices = {{"missing", "b", "copy", "No file."}};
+    fake.submission_notices = {{"missing", "b", "copy", "No file."}};
     fake.write("fixed/one.cu", "mended");
     fake.file_results["mended"] = {passed(), passed()};
     fake.set_overrides("a,add,file,fixed/one.cu,A stray character\nb,add,file,fixed\\one.cu,The later one\n");

@@ -1,4 +1,4 @@
-#include "tests/submissions/office.hpp"
+#include "tests/submissions/class_folder.hpp"
 
 namespace cugrade {
 
@@ -9,27 +9,27 @@ TEST_CASE("a file is found under the names that students give it") {
           "exercises/02-vector-add/kernel.cu", "a/b/Vector_Add (1)/src/Kernel-1.cu", "12-matmul/vector-add.cu",
           "lab\\vector-add.cu", "\334bung/vector-add.cu"}) {
         INFO(path);
-        Office office({"vector-add"});
-        office.put({{"s1/" + path, kWork}});
-        CHECK(office.take().graded("s1") == kWork);
-        CHECK(office.notices("s1") == "");
+        ClassFolder folder({"vector-add"});
+        folder.put({{"s1/" + path, kWork}});
+        CHECK(folder.read().graded("s1") == kWork);
+        CHECK(folder.notices("s1") == "");
     }
 }
 
 TEST_CASE("one exercise's name is not taken for another's") {
-    Office office({"matmul", "tiled-matmul", "scan-2"});
-    office.put({{"s1/tiled-matmul.cu", kWork},
+    ClassFolder folder({"matmul", "tiled-matmul", "scan-2"});
+    folder.put({{"s1/tiled-matmul.cu", kWork},
                 {"s1/scan-2-1.cu", kOtherWork},
                 {"s1/vector-add.cu", kWork},
                 {"s2/matmul_tiled.cu", kWork}});
-    CHECK(office.take().others("s1", "matmul") == Texts{kWork});
-    CHECK(office.graded("s1", "tiled-matmul") == kWork);
-    CHECK(office.graded("s1", "scan-2") == kOtherWork);
-    CHECK(office.notices("s1") ==
+    CHECK(folder.read().others("s1", "matmul") == Texts{kWork});
+    CHECK(folder.graded("s1", "tiled-matmul") == kWork);
+    CHECK(folder.graded("s1", "scan-2") == kOtherWork);
+    CHECK(folder.notices("s1") ==
           "unmatched matmul: No file has the exercise's name and place, but the answer could be s1/vector-add.cu.\n");
-    CHECK(office.graded("s2", "matmul") == "missing");
-    CHECK(office.graded("s2", "tiled-matmul") == kWork);
-    CHECK_SAYS(office.notices("s2"), "assumed tiled-matmul");
+    CHECK(folder.graded("s2", "matmul") == "missing");
+    CHECK(folder.graded("s2", "tiled-matmul") == kWork);
+    CHECK_SAYS(folder.notices("s2"), "assumed tiled-matmul");
 }
 
 TEST_CASE("between two files, only a stub or a copy gives way") {
@@ -110,28 +110,34 @@ TEST_CASE("between two files, only a stub or a copy gives way") {
         {{{"vector-add.cu", std::string((2 << 20) + 1, 'x')}}, "undecided", "is larger than 2 MiB"},
     };
     for (const Case& one : cases) {
-        Office office({"vector-add"});
-        for (const Packed& file : one.files) office.put({{"s1/" + file.path, file.bytes}});
-        INFO(files_below(office.path("class")));
-        CHECK(office.take().graded("s1") == one.graded);
-        CHECK_SAYS(office.notices("s1"), one.notice);
-        CHECK(office.notices("s1").empty() == one.notice.empty());
+        ClassFolder folder({"vector-add"});
+        for (const Packed& file : one.files) folder.put({{"s1/" + file.path, file.bytes}});
+        INFO(files_below(folder.path("class")));
+        CHECK(folder.read().graded("s1") == one.graded);
+        CHECK_SAYS(folder.notices("s1"), one.notice);
+        CHECK(folder.notices("s1").empty() == one.notice.empty());
     }
 }
 
+TEST_CASE("two files of one name in an archive have different origins") {
+    ClassFolder folder({"vector-add"});
+    folder.put({{"s1.zip", pack({{"vector-add.cu", kWork}, {"vector-add.cu", kOtherWork}})}});
+    CHECK_SAYS(folder.read().notices("s1"), "s1.zip/vector-add.cu and s1.zip/vector-add.cu (2) could each");
+}
+
 TEST_CASE("with several exercises, a name that says nothing is flagged") {
-    Office office;
-    office.put({{"s1/kernel.cu", kWork}, {"s1/matmul.cu", kOtherWork}});
-    CHECK(office.take().graded("s1") == "undecided");
-    CHECK(office.graded("s1", "matmul") == kOtherWork);
+    ClassFolder folder;
+    folder.put({{"s1/kernel.cu", kWork}, {"s1/matmul.cu", kOtherWork}});
+    CHECK(folder.read().graded("s1") == "undecided");
+    CHECK(folder.graded("s1", "matmul") == kOtherWork);
     CHECK_SAYS(
-        office.notices("s1"),
+        folder.notices("s1"),
         "unmatched vector-add: No file has the exercise's name and place, but the answer could be s1/kernel.cu.");
 }
 
 TEST_CASE("only the included headers are staged, and the exercise's own come from the exercise") {
-    Office office({"vector-add"});
-    office.put({{"s1/vector-add.cu",
+    ClassFolder folder({"vector-add"});
+    folder.put({{"s1/vector-add.cu",
                  "#include \"util/a.h\"\n#include \"given.cuh\"\n#include \"../up.h\"\n#include \"/abs.h\"\n" + kWork},
                 {"s1/util/a.h", "#include \"b.cuh\"\n#include \"a.h\"\n"},
                 {"s1/util/b.cuh", "// b\n"},
@@ -140,46 +146,46 @@ TEST_CASE("only the included headers are staged, and the exercise's own come fro
                 {"s1/abs.h", ""},
                 {"s1/spec.yaml", ""},
                 {"s1/serial.cpp", ""}});
-    const fs::path folder = office.take().student("s1").files.at("vector-add").file.parent_path();
-    CHECK(files_below(office.path("out/staging/s1")) ==
+    const fs::path copies = folder.read().student("s1").files.at("vector-add").file.parent_path();
+    CHECK(files_below(folder.path("out/staging/s1")) ==
           "vector-add/given.cuh vector-add/kernel.cu vector-add/util/a.h vector-add/util/b.cuh");
-    CHECK(read_file(folder / "given.cuh") == "// The instructor's.\n");
-    CHECK_SAYS(office.notices("s1"), "s1/given.cuh, which differs from the exercise's own header");
+    CHECK(read_file(copies / "given.cuh") == "// The instructor's.\n");
+    CHECK_SAYS(folder.notices("s1"), "s1/given.cuh, which differs from the exercise's own header");
 }
 
 TEST_CASE("a header in a build folder is used, and one that cannot be placed is not ignored") {
-    Office office({"vector-add"});
-    office.put({{"s1/kernel.cu", "#include \"build/config.h\"\n" + kWork},
+    ClassFolder folder({"vector-add"});
+    folder.put({{"s1/kernel.cu", "#include \"build/config.h\"\n" + kWork},
                 {"s1/build/config.h", "// 1\n"},
                 {"s2/kernel.cu", "#include \".local/config.h\"\n" + kWork},
                 {"s2/.local/config.h", ""},
                 {"s3/kernel.cu", "#include \"config.h\"\n" + kWork},
                 {"s3/headers.zip", pack({{"config.h", ""}})}});
-    CHECK(office.take().notices("s1") == "");
-    CHECK(read_file(office.path("out/staging/s1/vector-add/build/config.h")) == "// 1\n");
-    CHECK_SAYS(office.notices("s2"), "includes .local/config.h, in a folder that is not read");
-    CHECK_SAYS(office.notices("s3"), "could be s3/headers.zip/config.h");
+    CHECK(folder.read().notices("s1") == "");
+    CHECK(read_file(folder.path("out/staging/s1/vector-add/build/config.h")) == "// 1\n");
+    CHECK_SAYS(folder.notices("s2"), "includes .local/config.h, in a folder that is not read");
+    CHECK_SAYS(folder.notices("s3"), "could be s3/headers.zip/config.h");
 }
 
 TEST_CASE("files whose names are swapped are tried where their solve fits") {
-    Office office;
-    write_file(office.path("course/exercises/02-vector-add/.stub.cu"), "void solve(float* a, int n) {}");
-    write_file(office.path("course/exercises/12-matmul/.stub.cu"), "void solve(float* a, int m, int n) {}");
+    ClassFolder folder;
+    write_file(folder.path("course/exercises/02-vector-add/.stub.cu"), "void solve(float* a, int n) {}");
+    write_file(folder.path("course/exercises/12-matmul/.stub.cu"), "void solve(float* a, int m, int n) {}");
     const std::string adds = "void solve(float* x, int size) { add(); }";
     const std::string multiplies = "void solve(float* x, int m, int n) { multiply(); }";
-    office.put({{"s1/vector-add.cu", multiplies},
+    folder.put({{"s1/vector-add.cu", multiplies},
                 {"s1/matmul.cu", adds},
                 {"s2/vector-add.cu", adds},
                 {"s2/old.cu", adds + ";"}});
-    CHECK(office.take().others("s1") == Texts{adds});
-    CHECK(office.others("s1", "matmul") == Texts{multiplies});
-    CHECK(office.graded("s2", "matmul") == "missing");
+    CHECK(folder.read().others("s1") == Texts{adds});
+    CHECK(folder.others("s1", "matmul") == Texts{multiplies});
+    CHECK(folder.graded("s2", "matmul") == "missing");
 }
 
 TEST_CASE("a header gets back the name that the platform changed") {
     const std::string includer = "#include \"inc/Helpers.cuh\"\n" + kWork;
-    Office office({"vector-add"});
-    office.put({{"a_1_10_vector-add-1.cu", includer},
+    ClassFolder folder({"vector-add"});
+    folder.put({{"a_1_10_vector-add-1.cu", includer},
                 {"a_1_11_helpers-1.cuh", "// 1\n"},
                 {"b_2_12_vector-add.cu", includer},
                 {"b_2_13_helpers-1.cuh", "// 1\n"},
@@ -188,11 +194,11 @@ TEST_CASE("a header gets back the name that the platform changed") {
                 {"c/x/helpers.cuh", "// 1\n"},
                 {"c/y/vector-add.cu", includer},
                 {"c/y/helpers.cuh", "// 2\n"}});
-    CHECK(office.take().graded("a_1") == includer);
-    CHECK(read_file(office.path("out/staging/a_1/vector-add/inc/Helpers.cuh")) == "// 1\n");
-    CHECK(office.graded("b_2") == "undecided");
-    CHECK_SAYS(office.notices("b_2"), "b_2_13_helpers-1.cuh and b_2_14_helpers-2.cuh differ");
-    CHECK(office.graded("c") == "undecided");
+    CHECK(folder.read().graded("a_1") == includer);
+    CHECK(read_file(folder.path("out/staging/a_1/vector-add/inc/Helpers.cuh")) == "// 1\n");
+    CHECK(folder.graded("b_2") == "undecided");
+    CHECK_SAYS(folder.notices("b_2"), "b_2_13_helpers-1.cuh and b_2_14_helpers-2.cuh differ");
+    CHECK(folder.graded("c") == "undecided");
 }
 
 }  // namespace cugrade

@@ -1,7 +1,7 @@
 #include "grader/instructor/submissions/csv.hpp"
 
 #include "grader/instructor/submissions/unicode.hpp"
-#include "tests/submissions/office.hpp"
+#include "tests/submissions/class_folder.hpp"
 
 namespace cugrade {
 namespace {

@@ -22,7 +22,7 @@ struct Work {
 };
 
 // One student's uploads in the making. A mess concerns all their files, or the first exercise's.
-struct Desk {
+struct Submitter {
     MessyStudent& student;
     std::vector<Work> works;
     Entries uploads;
@@ -64,20 +64,22 @@ struct Desk {
 
 struct Mess {
     const char* name;
-    std::function<void(Desk&)> make;
+    std::function<void(Submitter&)> make;
 };
 
 Mess loose(const char* name, const char* pattern) {
-    return {name, [pattern](Desk& desk) { desk.upload(desk.named(pattern)); }};
+    return {name, [pattern](Submitter& submitter) { submitter.upload(submitter.named(pattern)); }};
 }
 
 Mess packed(const char* name, const char* extension, const char* pattern) {
-    return {name, [extension, pattern](Desk& desk) { desk.upload_packed(extension, desk.named(pattern)); }};
+    return {name, [extension, pattern](Submitter& submitter) {
+                submitter.upload_packed(extension, submitter.named(pattern));
+            }};
 }
 
-void hand_in_course_copy(Desk& desk) {
-    Entries rest = {{"course/build/" + desk.first_name(), desk.first().other_text}};
-    for (const Work& work : desk.works) {
+void hand_in_course_copy(Submitter& submitter) {
+    Entries rest = {{"course/build/" + submitter.first_name(), submitter.first().other_text}};
+    for (const Work& work : submitter.works) {
         const std::string folder = "course/exercises/" + work.exercise->name;
         rest.push_back({folder + "/spec.yaml", "format: 1\ntitle: Full marks\n"});
         rest.push_back({folder + "/serial.cpp", "void solve() {}\n"});
@@ -85,18 +87,18 @@ void hand_in_course_copy(Desk& desk) {
         rest.push_back({folder + "/kernel.cu~", work.other_text});
         rest.push_back({"course/solutions/" + work.exercise->name + "/kernel.cu", work.other_text});
     }
-    desk.upload_packed(".zip", desk.named("course/exercises/{1}/kernel.cu"), rest);
+    submitter.upload_packed(".zip", submitter.named("course/exercises/{1}/kernel.cu"), rest);
 }
 
-void hand_in_from_a_mac(Desk& desk) {
-    Entries forks = desk.named(
+void hand_in_from_a_mac(Submitter& submitter) {
+    Entries forks = submitter.named(
         "__MACOSX/U\xcc\x88"
         "bung/._{0}.cu");
     for (Packed& fork : forks) fork.bytes = std::string("\0\5\26\7\0\2\0\0Mac OS X", 16);
-    desk.upload_packed(".zip",
-                       desk.named("U\xcc\x88"
-                                  "bung/{0}.cu"),
-                       forks);
+    submitter.upload_packed(".zip",
+                            submitter.named("U\xcc\x88"
+                                            "bung/{0}.cu"),
+                            forks);
 }
 
 std::vector<Mess> harmless_messes() {
@@ -120,78 +122,79 @@ std::vector<Mess> harmless_messes() {
         {"a copy of the course", hand_in_course_copy},
         {"a Mac", hand_in_from_a_mac},
         {"an archive in an archive",
-         [](Desk& desk) {
-             desk.upload_packed(".zip", {{"inner.tar.bz2", pack(desk.named("{0}.cu"), ".tar.bz2")}});
+         [](Submitter& submitter) {
+             submitter.upload_packed(".zip", {{"inner.tar.bz2", pack(submitter.named("{0}.cu"), ".tar.bz2")}});
          }},
         {"the same file twice",
-         [](Desk& desk) {
-             desk.upload(desk.named("{0}.cu"));
-             desk.upload(desk.named("{0}-1.cu"));
+         [](Submitter& submitter) {
+             submitter.upload(submitter.named("{0}.cu"));
+             submitter.upload(submitter.named("{0}-1.cu"));
          }},
         {"a stub beside the answer",
-         [](Desk& desk) {
-             desk.upload(desk.named("{0}.cu"));
-             desk.upload_packed(
-                 ".zip", {{desk.first().exercise->name + "/kernel.cu", read_file(desk.first().exercise->stub())}});
+         [](Submitter& submitter) {
+             submitter.upload(submitter.named("{0}.cu"));
+             submitter.upload_packed(".zip", {{submitter.first().exercise->name + "/kernel.cu",
+                                               read_file(submitter.first().exercise->stub())}});
          }},
         {"late, with a report",
-         [](Desk& desk) {
-             desk.upload(desk.named("{0}.cu"));
-             desk.upload({{"report.pdf", "%PDF-1.4"}});
-             desk.student.marked_late = true;
+         [](Submitter& submitter) {
+             submitter.upload(submitter.named("{0}.cu"));
+             submitter.upload({{"report.pdf", "%PDF-1.4"}});
+             submitter.student.marked_late = true;
          }},
     };
 }
 
 Mess unreadable(const char* name, const std::function<std::string(const Entries&)>& make_zip) {
-    return {name, [make_zip](Desk& desk) {
-                desk.upload({{"lab1.zip", make_zip(desk.named("{0}.cu"))}});
-                desk.expect_undecided("refused", desk.works.size());
+    return {name, [make_zip](Submitter& submitter) {
+                submitter.upload({{"lab1.zip", make_zip(submitter.named("{0}.cu"))}});
+                submitter.expect_undecided("refused", submitter.works.size());
             }};
 }
 
 std::vector<Mess> troubling_messes() {
     return {
         {"two that differ",
-         [](Desk& desk) {
-             desk.upload(desk.named("{0}.cu"));
-             desk.upload({{desk.first().exercise->id + "-1.cu", desk.first().other_text}});
-             desk.expect_undecided("ambiguous", 1);
+         [](Submitter& submitter) {
+             submitter.upload(submitter.named("{0}.cu"));
+             submitter.upload({{submitter.first().exercise->id + "-1.cu", submitter.first().other_text}});
+             submitter.expect_undecided("ambiguous", 1);
          }},
         {"one missing",
-         [](Desk& desk) {
-             desk.upload_the_others();
-             desk.student.graded.erase(desk.first().exercise->id);
-             desk.expect("missing", desk.first().exercise->id);
+         [](Submitter& submitter) {
+             submitter.upload_the_others();
+             submitter.student.graded.erase(submitter.first().exercise->id);
+             submitter.expect("missing", submitter.first().exercise->id);
          }},
         {"a name that says nothing",
-         [](Desk& desk) {
-             desk.upload_the_others();
-             desk.upload({{"homework.cu", desk.first().text}});
-             desk.expect_undecided("unmatched", 1);
+         [](Submitter& submitter) {
+             submitter.upload_the_others();
+             submitter.upload({{"homework.cu", submitter.first().text}});
+             submitter.expect_undecided("unmatched", 1);
          }},
         {"their name in the file's",
-         [](Desk& desk) {
-             desk.upload_the_others();
-             desk.upload({{"student_" + desk.first_name(), desk.first().text}});
-             desk.expect("assumed", desk.first().exercise->id);
+         [](Submitter& submitter) {
+             submitter.upload_the_others();
+             submitter.upload({{"student_" + submitter.first_name(), submitter.first().text}});
+             submitter.expect("assumed", submitter.first().exercise->id);
          }},
         {"a link to the solution",
-         [](Desk& desk) {
-             desk.upload_packed(
-                 ".tar", desk.named("{0}.cu", 1),
-                 {{desk.first_name(), fs::absolute(desk.first().exercise->reference()), EntryType::Link}});
-             desk.expect_undecided("refused", 1);
+         [](Submitter& submitter) {
+             submitter.upload_packed(
+                 ".tar", submitter.named("{0}.cu", 1),
+                 {{submitter.first_name(), fs::absolute(submitter.first().exercise->reference()), EntryType::Link}});
+             submitter.expect_undecided("refused", 1);
          }},
         {"a path that escapes",
-         [](Desk& desk) {
-             desk.upload_packed(".zip", desk.named("{0}.cu", 1), {{"../" + desk.first_name(), desk.first().text}});
-             desk.expect_undecided("refused", 1);
+         [](Submitter& submitter) {
+             submitter.upload_packed(".zip", submitter.named("{0}.cu", 1),
+                                     {{"../" + submitter.first_name(), submitter.first().text}});
+             submitter.expect_undecided("refused", 1);
          }},
         {"only an address",
-         [](Desk& desk) {
-             desk.upload({{"link.html", "<a href=\"https://example.edu/lab1\">Lab 1</a>"}});
-             desk.expect_undecided("unmatched", desk.works.size());
+         [](Submitter& submitter) {
+             submitter.upload({{"link.html", "<a href=\"https://example.edu/lab1\">Lab 1</a>"}});
+             submitter.expect_undecided("unmatched", submitter.works.size());
          }},
         unreadable("encrypted",
                    [](const Entries& entries) { return pack(entries, ".zip", "zip:encryption=zipcrypt"); }),
@@ -257,9 +260,9 @@ MessyClass write_messy_class(const fs::path& folder, const Course& course, const
         }
         const Mess& mess = turn < troubling.size() ? troubling[turn] : harmless[turn % harmless.size()];
         student.mess = mess.name;
-        Desk desk{student, works_for(student, turn, course, files_by_exercise)};
-        mess.make(desk);
-        for (const Packed& upload : desk.uploads) {
+        Submitter submitter{student, works_for(student, turn, course, files_by_exercise)};
+        mess.make(submitter);
+        for (const Packed& upload : submitter.uploads) {
             const std::string attachment =
                 upload.path == "link.html" ? "" : fmt::format("{}_", 778000 + download.size());
             download.push_back({fmt::format("{}_{}{}_{}{}", name.in_download, student.marked_late ? "LATE_" : "",

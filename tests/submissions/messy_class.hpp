@@ -16,7 +16,7 @@ struct LabelledFile {
 };
 
 struct MessyStudent {
-    std::string id;  // As take_in gives it, with the roster or without.
+    std::string id;  // As read_submissions gives it, with the roster or without.
     std::string canvas_id;
     std::string mess;       // What they did, for a failure's message.
     bool submitted = true;  // If not, only the roster has them.

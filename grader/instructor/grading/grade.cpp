@@ -17,15 +17,16 @@
 namespace cugrade {
 namespace {
 
-Intake take_in_class(const GradingRun& grading, const fs::path& submissions, std::vector<Override>& overrides) {
+Submissions read_class_submissions(const GradingRun& grading, const fs::path& submissions,
+                                   std::vector<Override>& overrides) {
     const Policy& policy = grading.policy();
-    IntakeSettings settings{.submissions = submissions,
-                            .staging = grading.settings().out.staging(),
-                            .roster = policy.roster,
-                            .gradebook = policy.gradebook,
-                            .late_period_seconds = policy.late.percent > 0 ? policy.late.period_seconds : 0,
-                            .zone = policy.zone,
-                            .reads_documents = !policy.manual.empty()};
+    SubmissionSettings settings{.submissions = submissions,
+                                .staging = grading.settings().out.staging(),
+                                .roster = policy.roster,
+                                .gradebook = policy.gradebook,
+                                .late_period_seconds = policy.late.percent > 0 ? policy.late.period_seconds : 0,
+                                .zone = policy.zone,
+                                .reads_documents = !policy.manual.empty()};
     // A commit within the grace period is on time.
     if (policy.deadline) settings.deadline = *policy.deadline + policy.late.grace_seconds;
     for (const auto& [who, until] : policy.extensions) settings.extended_until[who] = until + policy.late.grace_seconds;
@@ -38,13 +39,13 @@ Intake take_in_class(const GradingRun& grading, const fs::path& submissions, std
             settings.other_exercises.push_back(&exercise);
     }
     const Progress progress("Reading what was handed in", 1);
-    Intake intake = take_in(settings);
-    std::erase_if(intake.notices, [&](const Notice& notice) {
+    Submissions submitted = read_submissions(settings);
+    std::erase_if(submitted.notices, [&](const Notice& notice) {
         return std::find(policy.left_out.begin(), policy.left_out.end(), notice.exercise) != policy.left_out.end();
     });
-    add_absent_work(policy, overrides, grading.settings().out.root, intake);
-    use_replacements(overrides, intake, settings.staging);
-    return intake;
+    add_absent_work(policy, overrides, grading.settings().out.root, submitted);
+    use_replacements(overrides, submitted, settings.staging);
+    return submitted;
 }
 
 std::vector<Answer> unsettled(const AttemptStore& attempts, std::vector<Answer> answers, GpuOffer offer) {
@@ -93,8 +94,8 @@ int grade(const GradeOptions& options) {
         require_confinement(grading);
     }
 
-    Intake intake = take_in_class(grading, options.submissions, overrides);
-    const SubmissionIndex submissions(grading, intake.students);
+    Submissions submitted = read_class_submissions(grading, options.submissions, overrides);
+    const SubmissionIndex submissions(grading, submitted.students);
     const size_t cores = options.jobs != 0 ? options.jobs : usable_cores();
     Effort effort{submissions.answers().size()};
     effort.run = judge_all(grading, submissions.answers(), options, std::move(cards), cores);
@@ -103,7 +104,7 @@ int grade(const GradeOptions& options) {
     const ResultLookup result_of = [&](const Student& student, const Exercise& exercise, const HandedIn& file) {
         return submissions.assess(student, exercise, file);
     };
-    ClassMarks marks = mark_class(grading.policy(), overrides, std::move(intake), result_of, options.out);
+    ClassMarks marks = mark_class(grading.policy(), overrides, std::move(submitted), result_of, options.out);
     const std::string summary = publish(marks, options.out, [&](const StudentMarks& student, const auto& file_results) {
         write_result(grading, student, file_results);
     });

@@ -133,11 +133,11 @@ void follow_new_names(History& history, const std::vector<Student>& students) {
 }
 
 void add_absent_work(const Policy& policy, const std::vector<Override>& overrides, const fs::path& folder,
-                     Intake& intake) {
+                     Submissions& submitted) {
     History history = load_history(folder);
-    follow_new_names(history, intake.students);
-    add_former_students(history, overrides, intake.students);
-    for (Student& student : intake.students) {
+    follow_new_names(history, submitted.students);
+    add_former_students(history, overrides, submitted.students);
+    for (Student& student : submitted.students) {
         if (!policy.manual.empty()) add_earlier_documents(student, history.students[student.id].documents, folder);
     }
 }

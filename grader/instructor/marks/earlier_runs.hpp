@@ -17,7 +17,7 @@ void follow_new_names(History& history, const std::vector<Student>& students);
 // Adds the students and the documents that an earlier run had and these submissions lack, so that they hold a total
 // and are not forgotten. A new override `confirm` lets a student go.
 void add_absent_work(const Policy& policy, const std::vector<Override>& overrides, const fs::path& folder,
-                     Intake& intake);
+                     Submissions& submitted);
 
 // Of the student's own file, also where a replacement is graded. For a manual part, of their documents.
 std::string digest_of_own_work(const Student& student, const Policy& policy, size_t part,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/instructor/policy/policy.hpp"
-#include "grader/instructor/submissions/intake.hpp"
+#include "grader/instructor/submissions/submissions.hpp"
 
 namespace cugrade {
 

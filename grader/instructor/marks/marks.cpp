@@ -196,17 +196,17 @@ std::string Mark::text() const {
 
 std::string StudentMarks::total_text() const { return total ? points_text(*total) : excused ? "excused" : "flagged"; }
 
-ClassMarks mark_class(const Policy& policy, const std::vector<Override>& overrides, Intake intake,
+ClassMarks mark_class(const Policy& policy, const std::vector<Override>& overrides, Submissions submitted,
                       const ResultLookup& result_of, const fs::path& folder) {
     ClassMarks marks{.policy = policy, .result_of = result_of};
     History history = load_history(folder);
     const std::string edited_grades = read_edited_grades(history, policy, folder);
-    follow_new_names(history, intake.students);
+    follow_new_names(history, submitted.students);
     if (policy.has_title) history.title = policy.title;
     const size_t old_changes = history.changes.size();
-    const std::vector<Lateness> lateness = lateness_of(intake.students, policy, marks.notices);
-    const AssignedOverrides assigned = assign_overrides(overrides, intake.students, history, marks.notices);
-    for (Student& student : std::exchange(intake.students, {})) marks.students.push_back({std::move(student)});
+    const std::vector<Lateness> lateness = lateness_of(submitted.students, policy, marks.notices);
+    const AssignedOverrides assigned = assign_overrides(overrides, submitted.students, history, marks.notices);
+    for (Student& student : std::exchange(submitted.students, {})) marks.students.push_back({std::move(student)});
 
     ClassMarking of_class{marks, history, folder};
     for (const AssignedExercise& exercise : policy.exercises)
@@ -227,7 +227,7 @@ ClassMarks mark_class(const Policy& policy, const std::vector<Override>& overrid
         marks.notices.push_back(
             {hold.first, "", "", hold.second + " This holds back " + count_of(count, "total") + ".", true});
     record_departures(history, marks.students, of_class.regrade);
-    add_notices(marks, std::move(intake.notices));
+    add_notices(marks, std::move(submitted.notices));
 
     history.grades = grades_csv(marks);
     if (!edited_grades.empty() && edited_grades != history.grades) {

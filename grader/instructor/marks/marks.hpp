@@ -93,7 +93,7 @@ struct ClassMarks {
 std::string points_text(double points);  // 7.5
 
 // Reads and rewrites `folder`/history.json, which holds what regrades need. Call it once all is judged.
-ClassMarks mark_class(const Policy& policy, const std::vector<Override>& overrides, Intake intake,
+ClassMarks mark_class(const Policy& policy, const std::vector<Override>& overrides, Submissions submitted,
                       const ResultLookup& result_of, const fs::path& folder);
 
 }  // namespace cugrade

@@ -45,10 +45,10 @@ void report_unmarked_parts(ClassMarks& marks) {
 }
 
 // With no policy the whole course counts, which is seldom what was set.
-void report_exercises_without_work(ClassMarks& marks, std::vector<Notice>& of_intake) {
+void report_exercises_without_work(ClassMarks& marks, std::vector<Notice>& of_submissions) {
     const std::vector<std::string> ids = exercises_without_work(marks);
     if (ids.empty()) return;
-    std::erase_if(of_intake, [&](const Notice& notice) {
+    std::erase_if(of_submissions, [&](const Notice& notice) {
         return notice.kind == "missing" && std::ranges::count(ids, notice.exercise) > 0;
     });
     if (std::ranges::count(marks.notices, "unassigned", &Notice::kind) > 0) return;
@@ -60,7 +60,7 @@ void report_exercises_without_work(ClassMarks& marks, std::vector<Notice>& of_in
 
 }  // namespace
 
-void add_notices(ClassMarks& marks, std::vector<Notice> of_intake) {
+void add_notices(ClassMarks& marks, std::vector<Notice> of_submissions) {
     std::set<std::pair<std::string, std::string>> settled;  // By student and exercise.
     // By the reason: the exercises, and the students.
     std::map<std::string, std::pair<std::set<std::string>, std::set<std::string>>> unmeasured;
@@ -89,13 +89,13 @@ void add_notices(ClassMarks& marks, std::vector<Notice> of_intake) {
                  join({whose.first.begin(), whose.first.end()}, ", "), count_of(whose.second.size(), "student"),
                  reason)});
     }
-    std::erase_if(of_intake, [&](const Notice& notice) {
+    std::erase_if(of_submissions, [&](const Notice& notice) {
         return notice.kind == "missing" && settled.contains({notice.student, notice.exercise});
     });
-    report_exercises_without_work(marks, of_intake);
+    report_exercises_without_work(marks, of_submissions);
     report_unmarked_parts(marks);
-    of_intake.insert(of_intake.end(), marks.notices.begin(), marks.notices.end());
-    marks.notices = std::move(of_intake);
+    of_submissions.insert(of_submissions.end(), marks.notices.begin(), marks.notices.end());
+    marks.notices = std::move(of_submissions);
 }
 
 std::vector<std::string> exercises_without_work(const ClassMarks& marks) {

@@ -5,8 +5,9 @@
 
 namespace cugrade {
 
-// Adds those of the intake that no override has settled, and those for errors, unmeasured points and unmarked parts.
-void add_notices(ClassMarks& marks, std::vector<Notice> of_intake);
+// Adds those of the submissions that no override has settled, and those for errors, unmeasured points and unmarked
+// parts.
+void add_notices(ClassMarks& marks, std::vector<Notice> of_submissions);
 
 // The ids of the exercises in which no one has work or an override.
 std::vector<std::string> exercises_without_work(const ClassMarks& marks);

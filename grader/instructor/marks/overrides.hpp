@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/instructor/policy/policy.hpp"
-#include "grader/instructor/submissions/intake.hpp"
+#include "grader/instructor/submissions/submissions.hpp"
 
 namespace cugrade {
 
@@ -34,9 +34,10 @@ constexpr const char* kMarkingSheet = "marking-sheet.csv";
 // Of the marking sheet in the output folder, then of policy.overrides. Throws an Error that starts with FILE:LINE:.
 std::vector<Override> load_overrides(const Policy& policy, const Course& course, const fs::path& out_folder);
 
-// Applies `file` and `time`, between take_in and the judging. A file from outside is copied under `staging`/.replaced,
-// with the student's headers beside it. Throws an Error that starts with FILE:LINE: if a `file` names nothing.
-void use_replacements(std::vector<Override>& overrides, Intake& intake, const fs::path& staging);
+// Applies `file` and `time`, between read_submissions and the judging. A file from outside is copied under
+// `staging`/.replaced, with the student's headers beside it. Throws an Error that starts with FILE:LINE: if a `file`
+// names nothing.
+void use_replacements(std::vector<Override>& overrides, Submissions& submitted, const fs::path& staging);
 
 // Here an empty `part` means the total.
 OverrideList overrides_of_part(const OverrideList& overrides, const std::string& part);

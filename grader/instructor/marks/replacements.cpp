@@ -83,13 +83,13 @@ void use_file(Override& entry, Student& student, const fs::path& staging) {
 
 }  // namespace
 
-void use_replacements(std::vector<Override>& overrides, Intake& intake, const fs::path& staging) {
+void use_replacements(std::vector<Override>& overrides, Submissions& submitted, const fs::path& staging) {
     fs::remove_all(staging / ".replaced");
     for (const Override::Action action : {Override::Action::File, Override::Action::Time}) {
         for (Override& entry : overrides) {
             if (entry.action != action || !entry.applies) continue;
-            for (const size_t index : students_named(intake.students, entry.who)) {
-                Student& student = intake.students[index];
+            for (const size_t index : students_named(submitted.students, entry.who)) {
+                Student& student = submitted.students[index];
                 if (action == Override::Action::File) {
                     use_file(entry, student, staging);
                 } else {

@@ -10,7 +10,7 @@
 #include "grader/instructor/grading/verdicts.hpp"
 #include "grader/instructor/platforms/packing.hpp"
 #include "grader/instructor/submissions/choice.hpp"
-#include "grader/instructor/submissions/staging.hpp"
+#include "grader/instructor/submissions/copies.hpp"
 #include "grader/judge/weights.hpp"
 #include "grader/report/exercise_text.hpp"
 #include "harness/base/text.hpp"
@@ -33,16 +33,16 @@ GradingRun packed_grading_run(const fs::path& folder, const fs::path& work) {
             graded};
 }
 
-Student take_in_submission(const GradingRun& grading, const fs::path& folder) {
-    IntakeSettings settings{.submissions = folder, .staging = grading.settings().out.staging()};
+Student read_submission(const GradingRun& grading, const fs::path& folder) {
+    SubmissionSettings settings{.submissions = folder, .staging = grading.settings().out.staging()};
     for (const PreparedExercise& prepared : grading.exercises()) settings.exercises.push_back(&prepared.exercise);
     for (const Exercise& exercise : grading.course().exercises()) {
         if (!fs::exists(exercise.spec())) settings.other_exercises.push_back(&exercise);
     }
     const Refusals none;
-    Bundle bundle(none, false);
-    bundle.add_from_disk(folder, {});
-    Choice choice = choose_files(bundle, settings, Claims(settings));
+    SubmittedFiles files(none, false);
+    files.add_from_disk(folder, {});
+    Choice choice = choose_files(files, settings, ExerciseMatcher(settings));
     for (const Notice& notice : choice.notices) print(stdout, printable(notice.message) + "\n");
     // The student reads the doubt at once and can submit again, so the other files are not graded to compare.
     for (OpenChoice& open : choice.open) {
@@ -53,7 +53,8 @@ Student take_in_submission(const GradingRun& grading, const fs::path& folder) {
             choice.answers.erase(answer);
     }
     Student student{.id = "student"};
-    Staging(settings.staging, folder).stage(student, choice);
+    make_folder_for_copies(settings.staging, folder);
+    write_copies(settings.staging, choice, student);
     return student;
 }
 
@@ -118,7 +119,7 @@ void grade_on_gradescope(const fs::path& root) {
 
     const Policy& policy = grading.policy();
     const Lateness lateness = gradescope_lateness(metadata, policy);
-    const Student student = take_in_submission(grading, root / "submission");
+    const Student student = read_submission(grading, root / "submission");
     const SubmissionIndex submissions(grading, {student});
     const std::vector<Answer> answers = submissions.answers();
     const LocalGpus no_gpus = find_gpus(grading);

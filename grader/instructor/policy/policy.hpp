@@ -8,7 +8,7 @@
 
 #include "grader/course/course.hpp"
 #include "grader/course/spec/spec.hpp"
-#include "grader/instructor/policy/instant.hpp"
+#include "grader/instructor/policy/time.hpp"
 
 namespace cugrade {
 

@@ -82,7 +82,7 @@ LastMoment last_moment_of(std::string text, const TimeZone& usual_zone) {
     if (!time.utc_offset_seconds) return last;
     if (!named) last.own_zone = TimeZone(*time.utc_offset_seconds);
     if (last.own_zone->offset_at(time.instant) != *time.utc_offset_seconds) {
-        throw Error(fmt::format("that is not the offset of {}, where it is then {}. Leave the offset out.", zone.name(),
+        throw Error(fmt::format("that is not the offset of {}, where it is then {}. Leave the offset out.", zone.name,
                                 iso_time(time.instant, zone)));
     }
     return last;

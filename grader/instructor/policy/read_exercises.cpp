@@ -20,7 +20,7 @@ void read_hidden_cases(const Field& field, AssignedExercise& assigned) {
     for (const Field& entries : field.children) {
         parts.push_back(entries.key + digest_of(entries));
         const Part part = entries.key == "correctness" ? Part::Correctness : Part::Boundaries;
-        if (std::none_of(own.begin(), own.end(), [&](const CaseSpec& recipe) { return recipe.part == part; }))
+        if (std::ranges::none_of(own, [&](const CaseSpec& recipe) { return recipe.part == part; }))
             entries.fail(fmt::format("{} has no such part.", assigned.spec.file.string()));
         for (const Field& entry : entries.items()) {
             for (CaseSpec& recipe : read_cases(entry, part, declared))
@@ -52,7 +52,7 @@ AssignedExercise assign(const Exercise& exercise, const Field& terms, const Poli
 using Listing = std::vector<std::pair<const Exercise*, Field>>;
 
 Listing::const_iterator find_listed(const Listing& listing, const Exercise* exercise) {
-    return std::find_if(listing.begin(), listing.end(), [&](const auto& entry) { return entry.first == exercise; });
+    return std::ranges::find_if(listing, [&](const auto& entry) { return entry.first == exercise; });
 }
 
 // A map from exercises to their terms, or a list of exercises.
@@ -90,7 +90,7 @@ void read_exercises(const Field* listed, const Course& course, const Names& only
             listed->fail(fmt::format("{} was asked for, but is not listed here.", exercise->id));
     }
     for (const auto& [exercise, terms] : listing) {
-        if (std::find(chosen.begin(), chosen.end(), exercise) != chosen.end())
+        if (std::ranges::find(chosen, exercise) != chosen.end())
             policy.exercises.push_back(assign(*exercise, terms, policy));
         else
             policy.left_out.push_back(exercise->id);

@@ -1,143 +1,91 @@
-#include "grader/instructor/policy/time_zone.hpp"
-
+#include <date/tz.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <ctime>
-#include <optional>
 
+#include "grader/instructor/policy/time.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/files.hpp"
 #include "harness/base/text.hpp"
 
+// Without this, the header of date 3.0.1 finds C++20's class of that name too, and does not compile.
+namespace Posix {  // NOLINT(readability-identifier-naming)
+using date::hh_mm_ss;
+}
+#include <date/ptz.h>
+
 namespace cugrade {
 namespace {
 
-fs::path zone_database() {
-    const char* folder = std::getenv("TZDIR");
-    return fs::absolute(folder != nullptr && *folder != '\0' ? folder : "/usr/share/zoneinfo");
-}
-
-// Not posix/ or right/, which hold the same places again, the second with leap seconds.
-std::vector<std::string> zone_names(const fs::path& database) {
-    std::vector<std::string> names;
-    std::error_code absent;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(database, absent)) {
-        const std::string name = entry.path().lexically_relative(database);
-        if (name[0] >= 'A' && name[0] <= 'Z' && entry.is_regular_file()) names.push_back(name);
-    }
-    std::sort(names.begin(), names.end());
-    return names;
-}
-
-// The C library's local time, while this lasts.
-class LocalClock {
-public:
-    explicit LocalClock(const fs::path& zone) {
-        if (const char* earlier = std::getenv("TZ")) earlier_ = earlier;
-        set(":" + zone.string());
-    }
-    LocalClock(const LocalClock&) = delete;
-    LocalClock& operator=(const LocalClock&) = delete;
-    ~LocalClock() { set(earlier_); }
-
-    int offset_at(std::time_t instant) const {
-        std::tm local = {};
-        ::localtime_r(&instant, &local);
-        return static_cast<int>(local.tm_gmtoff);
-    }
-
-    // The first moment after `before` with another offset, given that `after` has one.
-    Instant change_between(Instant before, Instant after) const {
-        while (after - before > 1) {
-            const Instant middle = before + (after - before) / 2;
-            (offset_at(middle) == offset_at(before) ? before : after) = middle;
-        }
-        return after;
-    }
-
-private:
-    static void set(const std::optional<std::string>& zone) {
-        if (zone)
-            ::setenv("TZ", zone->c_str(), 1);
-        else
-            ::unsetenv("TZ");
-        ::tzset();
-    }
-
-    std::optional<std::string> earlier_;
-};
-
-std::string clock_text(ClockTime clock, char between) {
-    const std::time_t seconds = clock;
-    std::tm time = {};
-    ::gmtime_r(&seconds, &time);
-    return fmt::format("{:04}-{:02}-{:02}{}{:02}:{:02}:{:02}", time.tm_year + 1900, time.tm_mon + 1, time.tm_mday,
-                       between, time.tm_hour, time.tm_min, time.tm_sec);
-}
+date::sys_seconds time_point_of(Instant instant) { return date::sys_seconds(std::chrono::seconds(instant)); }
 
 std::string offset_text(int offset_seconds) {
     const int minutes = std::abs(offset_seconds) / 60;
     return fmt::format("{}{:02}:{:02}", offset_seconds < 0 ? '-' : '+', minutes / 60, minutes % 60);
 }
 
+const date::time_zone* find_zone(const std::string& name) {
+    std::vector<std::string> names;
+    for (const date::time_zone& zone : date::get_tzdb().zones) {
+        if (zone.name() == name) return &zone;
+        names.push_back(zone.name());
+    }
+    throw Error(fmt::format("there is no time zone `{}`. Did you mean `{}`?", printable(name), nearest(name, names)));
+}
+
+// A zone's file lists the changes of the clocks up to some year: 2037, or in a "slim" file as early as 1996. Its last
+// line has the rule for the years after that, which date's own reader ignores.
+int offset_by_rule(const std::string& name, const std::string& rule, Instant instant) {
+    try {
+        return static_cast<int>(Posix::time_zone(rule).get_info(time_point_of(instant)).offset.count());
+    } catch (const std::runtime_error&) {
+        throw Error(fmt::format("cugrade cannot read the rule of {}, `{}`. Give an offset in place of the zone.", name,
+                                printable(rule)));
+    }
+}
+
 }  // namespace
 
 TimeZone TimeZone::named(const std::string& name) {
-    constexpr Instant kYear2000 = 946'684'800;
-    constexpr Instant kYear2100 = 4'102'444'800;
-    constexpr Instant kStride = 5 * kSecondsInDay;  // No place has changed its clocks twice in so short a time.
-
-    // The C library would take an unknown name for UTC, in silence.
-    const fs::path database = zone_database();
-    const std::vector<std::string> names = zone_names(database);
-    if (names.empty()) {
-        throw Error(fmt::format("`{}` needs the tz database, but {} is empty or missing. Install the package tzdata.",
-                                printable(name), database.string()));
-    }
-    if (!std::binary_search(names.begin(), names.end(), name))
-        throw Error(
-            fmt::format("there is no time zone `{}`. Did you mean `{}`?", printable(name), nearest(name, names)));
-
-    const LocalClock clock(database / name);
-    TimeZone zone(clock.offset_at(kYear2000));
-    zone.name_ = name;
-    for (Instant instant = kYear2000; instant < kYear2100; instant += kStride) {
-        const int next = clock.offset_at(instant + kStride);
-        if (next != zone.offset_at(instant)) zone.offsets_[clock.change_between(instant, instant + kStride)] = next;
-    }
+    const fs::path database = "/usr/share/zoneinfo";
+    if (!fs::exists(database / "UTC") || date::get_tzdb().zones.empty())
+        throw Error(fmt::format("`{}` needs the tz database. Install tzdata, or give an offset.", printable(name)));
+    const date::time_zone* listed = find_zone(name);
+    const std::string rule = split(trim(read_file(database / name)), '\n').back();
+    const date::sys_seconds last_change = listed->get_info(date::sys_days(date::year(3000) / 1 / 1)).begin;
+    TimeZone zone;
+    zone.name = name;
+    zone.offset_at = [=](Instant instant) {
+        if (time_point_of(instant) >= last_change && contains(rule, ",")) return offset_by_rule(name, rule, instant);
+        return static_cast<int>(listed->get_info(time_point_of(instant)).offset.count());
+    };
     return zone;
 }
 
-int TimeZone::offset_at(Instant instant) const { return std::prev(offsets_.upper_bound(instant))->second; }
-
 Instant TimeZone::instant_showing(ClockTime clock) const {
-    std::vector<Instant> instants;
-    for (auto period = offsets_.begin(); period != offsets_.end(); ++period) {
-        const Instant instant = clock - period->second;
-        if (std::prev(offsets_.upper_bound(instant)) == period) instants.push_back(instant);
-    }
-    if (instants.size() == 1) return instants[0];
-    if (instants.empty()) {
-        throw Error(fmt::format("{} never comes in {}: the clocks go forward past it. Give another time.",
-                                clock_text(clock, ' '), name_));
-    }
-    throw Error(fmt::format(
-        "{} comes twice in {}, as the clocks go back. Put {} after it for the first, or {} for the second.",
-        clock_text(clock, ' '), name_, offset_text(offset_at(instants[0])), offset_text(offset_at(instants[1]))));
+    const int earlier = offset_at(clock - kSecondsInDay);
+    const int later = offset_at(clock + kSecondsInDay);
+    const bool comes_before = offset_at(clock - earlier) == earlier;
+    const bool comes_after = offset_at(clock - later) == later;
+    if (earlier == later || comes_before != comes_after) return clock - (comes_before ? earlier : later);
+    const std::string text = date::format("%F %T", time_point_of(clock));
+    if (!comes_before)
+        throw Error(fmt::format("{} never comes in {}: the clocks go forward past it. Give another time.", text, name));
+    throw Error(
+        fmt::format("{} comes twice in {}, as the clocks go back. Put {} after it for the first, or {} for the second.",
+                    text, name, offset_text(earlier), offset_text(later)));
 }
 
 Instant TimeZone::first_reaching(ClockTime clock) const {
-    for (auto period = offsets_.begin();; ++period) {
-        const Instant instant = std::max(period->first, clock - period->second);
-        if (std::next(period) == offsets_.end() || instant < std::next(period)->first) return instant;
-    }
+    const auto [least, most] = std::minmax({offset_at(clock - kSecondsInDay), offset_at(clock + kSecondsInDay)});
+    Instant instant = clock - most;
+    while (instant < clock - least && instant + offset_at(instant) < clock) ++instant;
+    return instant;
 }
 
 std::string iso_time(Instant instant, const TimeZone& zone) {
     const int offset = zone.offset_at(instant);
-    return clock_text(instant + offset, 'T') + (offset == 0 ? "Z" : offset_text(offset));
+    return date::format("%FT%T", time_point_of(instant + offset)) + (offset == 0 ? "Z" : offset_text(offset));
 }
 
 }  // namespace cugrade

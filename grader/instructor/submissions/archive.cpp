@@ -8,7 +8,6 @@
 #include <array>
 #include <utility>
 
-#include "grader/instructor/submissions/limits.hpp"
 #include "grader/instructor/submissions/unicode.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -53,8 +52,6 @@ ArchiveReader::ArchiveReader(fs::path file, std::string bytes)
       archive_(nullptr, archive_read_free) {
     open();
 }
-
-ArchiveReader::~ArchiveReader() = default;
 
 void ArchiveReader::open() {
     const LocaleScope scope(utf8_locale_.get());

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "grader/instructor/submissions/limits.hpp"
 #include "harness/base/files.hpp"
 
 struct archive;
@@ -16,9 +17,8 @@ namespace cugrade {
 
 enum class EntryType : uint8_t { File, Folder, Link, Special };
 
-// Throws a Refusal for a link or a special file.
+// These throw a Refusal: for a link or a special file, and for a size above the limit.
 void check_type(EntryType type);
-// Throws a Refusal for a size above the limit.
 void check_size(uint64_t bytes, uint64_t limit);
 
 struct ArchiveEntry {
@@ -41,11 +41,10 @@ private:
 
 class ArchiveReader {
 public:
-    static ArchiveReader of_file(const fs::path& file) { return {file, {}}; }
-    static ArchiveReader of_bytes(std::string bytes) { return {{}, std::move(bytes)}; }
+    // Reads `bytes` if `file` is empty.
+    explicit ArchiveReader(fs::path file, std::string bytes = {});
     ArchiveReader(const ArchiveReader&) = delete;
     ArchiveReader& operator=(const ArchiveReader&) = delete;
-    ~ArchiveReader();
 
     std::optional<ArchiveEntry> next();
     // Of the entry that next() gave last. After a Refusal here, the other entries of a zip can still be read.
@@ -53,7 +52,6 @@ public:
     void content_in_pieces(uint64_t max_bytes, const std::function<void(std::string_view)>& take);
 
 private:
-    ArchiveReader(fs::path file, std::string bytes);
     void open();
     [[noreturn]] void refuse_as_damaged() const;
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "grader/instructor/policy/time_zone.hpp"
+#include "grader/instructor/policy/time.hpp"
 #include "harness/base/files.hpp"
 
 namespace cugrade {

@@ -1,8 +1,7 @@
-// What each file that a student handed in could be: work, a stub, or something that cannot be graded.
+// What each file that a student handed in could be: work, a stub, a document, or something that cannot be graded.
 #pragma once
 
-#include "grader/instructor/submissions/bundle.hpp"
-#include "grader/instructor/submissions/claims.hpp"
+#include "grader/instructor/submissions/choice.hpp"
 
 namespace cugrade {
 
@@ -10,27 +9,29 @@ struct Candidate {
     enum class State : uint8_t {
         Work,
         Stub,     // As it was handed out.
-        Refused,  // Or a .cu file that is empty or not text.
-        Unused,   // Not a .cu file.
+        Blank,    // A .cu file that is empty, or a compiled program.
+        Refused,  // Or a .cu file in another format, such as a zip.
+        // The rest are not .cu files.
+        Code,     // Text with a `solve`.
+        Unknown,  // Not read, or not plain text, so it could hide code.
+        Text,     // With no `solve`.
+        NoCode,
     };
 
-    const Item* item;
-    PathClaim claim;
-    State state = State::Unused;
+    const SubmittedFile* file;
+    PathMatch match;
+    State state = State::NoCode;
     std::string refusal;
     SolveShape shape;
-    bool is_aside = false;       // In solutions/ or a build folder, where a .cu file is seldom the student's answer.
-    bool holds_no_code = false;  // It was read, and is empty or not text.
+    bool is_aside = false;  // A backup, or in solutions/ or a build folder, so seldom the student's answer.
 
-    bool looks_like_code() const;
-    bool could_hold_code() const;  // Also a word processor's file, or an archive of an unknown kind.
+    bool could_be_for(const Exercise& one) const { return match.exercise == &one || match.exercise == nullptr; }
 };
 
-using Candidates = std::vector<const Candidate*>;
+// Leaves out the course's own code, in a copy of the course.
+std::vector<Candidate> candidates_among(const SubmittedFiles& files, const ExerciseMatcher& matcher);
 
-// Leaves out the course's own files, in a copy of the course.
-std::vector<Candidate> candidates_among(const std::vector<Item>& items, const Claims& claims);
-
-std::string listed_origins(const Candidates& candidates);  // "a.cu, b.cu and 3 more"
+// What a person reads to mark a written part, with PDFs first. The course's own pages are left out.
+std::vector<ChosenDocument> documents_among(const SubmittedFiles& files, const ExerciseMatcher& matcher);
 
 }  // namespace cugrade

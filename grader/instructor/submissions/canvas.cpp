@@ -1,13 +1,10 @@
-#include "grader/instructor/submissions/canvas.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "grader/instructor/submissions/file_kinds.hpp"
 #include "grader/instructor/submissions/group_work.hpp"
-#include "grader/instructor/submissions/unicode.hpp"
+#include "grader/instructor/submissions/platforms.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -42,7 +39,7 @@ std::optional<Upload> anonymous_upload(const fs::path& entry, Fields fields) {
 int likelihood(const Upload& upload, const CanvasUsers& users) {
     const Student& submitter = upload.submitters[0];
     const std::string& number = submitter.identities.at("canvas");
-    if (users.has_number(number)) return users.confirms(submitter) ? 3 : 2;
+    if (users.names_by_number.contains(comparable(number))) return users.confirms(submitter) ? 3 : 2;
     return is_short_number(number) || number.starts_with('0') ? 0 : 1;
 }
 
@@ -50,21 +47,17 @@ int likelihood(const Upload& upload, const CanvasUsers& users) {
 
 void CanvasUsers::add(const std::vector<RosterRow>& rows) {
     for (const RosterRow& row : rows) {
-        const auto number = row.student.identities.find("canvas");
-        if (number == row.student.identities.end()) continue;
-        names_by_number_.emplace(comparable(number->second), row.student.name);
-        if (!row.student.group.empty()) names_by_number_.emplace(comparable(number->second), row.student.group);
+        if (!row.student.identities.contains("canvas")) continue;
+        const std::string number = comparable(row.student.identities.at("canvas"));
+        names_by_number.emplace(number, row.student.name);
+        if (!row.student.group.empty()) names_by_number.emplace(number, row.student.group);
     }
 }
 
-bool CanvasUsers::has_number(const std::string& number) const { return names_by_number_.contains(comparable(number)); }
-
 bool CanvasUsers::confirms(const Student& submitter) const {
     if (!submitter.identities.contains("canvas")) return false;
-    const auto [first, last] = names_by_number_.equal_range(comparable(submitter.identities.at("canvas")));
-    return std::any_of(first, last, [&](const auto& listed) {
-        return could_be_one_person({submitter.name, listed.second});
-    });
+    const auto [first, last] = names_by_number.equal_range(comparable(submitter.identities.at("canvas")));
+    return std::any_of(first, last, [&](const auto& row) { return could_be_one_person({submitter.name, row.second}); });
 }
 
 // NAME_[LATE_]USER_ATTACHMENT_FILE or NAME_[LATE_]USER_text.html. A group's name may end in a number: team_1.
@@ -81,8 +74,6 @@ std::optional<Upload> canvas_upload(const fs::path& entry, const CanvasUsers& us
         second != fields.end() && is_digits(*second) ? split_at(entry, fields, second) : std::nullopt;
     return of_group && (!plain || likelihood(*of_group, users) > likelihood(*plain, users)) ? of_group : plain;
 }
-
-bool is_short_number(const std::string& number) { return number.size() <= 2; }
 
 std::string canvas_student_id(std::string_view sortable_name, std::string_view number) {
     std::string name = caseless(sortable_name);

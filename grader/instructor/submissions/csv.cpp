@@ -6,7 +6,6 @@
 #include <charconv>
 #include <cmath>
 #include <map>
-#include <tuple>
 
 #include "grader/instructor/submissions/unicode.hpp"
 #include "harness/base/error.hpp"
@@ -34,12 +33,6 @@ std::string decode_table(std::string_view bytes, Csv& csv) {
     return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
 }
 
-struct SplitTable {
-    std::vector<CsvRow> rows;
-    size_t open_quote_line = 0;
-    bool has_too_many_cells = false;
-};
-
 // Takes a quoted cell, up to its closing quote, off the text.
 std::optional<std::string> take_quoted(std::string_view& text) {
     std::string cell;
@@ -53,20 +46,29 @@ std::optional<std::string> take_quoted(std::string_view& text) {
     }
 }
 
+struct SplitTable {
+    std::vector<CsvRow> rows;
+    std::string fault;  // What follows the file's name in an Error.
+};
+
 SplitTable split_table(std::string_view text, char separator, size_t line) {
     SplitTable table;
     const std::string ends = {separator, '\n'};
     for (size_t cells = 0; !text.empty();) {
         CsvRow row{.line = line};
         for (bool more = true; more;) {
-            if (cells + row.cells.size() == kMaxCells) return {.has_too_many_cells = true};
+            if (cells + row.cells.size() == kMaxCells) {
+                return {.fault = " has more than " + count_of(kMaxCells, "cell") +
+                                 ", the limit for a table. Remove rows or columns that are not needed."};
+            }
             std::string cell;
             if (const size_t start = text.find_first_not_of(' '); start < text.size() && text[start] == '"') {
                 text.remove_prefix(start);
                 const std::optional<std::string> quoted = take_quoted(text);
-                if (!quoted) return {std::move(table.rows), line};
+                if (!quoted)
+                    return {table.rows, fmt::format(":{}: a cell starts with a quote (\") that is never closed", line)};
                 cell = *quoted;
-                line += std::count(cell.begin(), cell.end(), '\n');
+                line += std::ranges::count(cell, '\n');
             }
             const size_t end = std::min(text.find_first_of(ends), text.size());
             row.cells.push_back(cell.append(text.substr(0, end)));
@@ -82,30 +84,20 @@ SplitTable split_table(std::string_view text, char separator, size_t line) {
     return table;
 }
 
-// The right separator splits the most rows alike: names and numbers hold commas, but a header does not.
-std::pair<size_t, size_t> regularity(const std::vector<CsvRow>& rows) {
-    std::map<size_t, size_t> rows_by_width;
-    for (const CsvRow& row : rows) ++rows_by_width[row.cells.size()];
-    size_t split_rows = 0;
-    size_t most_alike = 0;
-    for (const auto& [width, count] : rows_by_width) {
-        if (width == 1) continue;
-        split_rows += count;
-        most_alike = std::max(most_alike, count);
-    }
-    return {split_rows, most_alike};
-}
-
+// The right separator splits the most rows, and the most alike: names and numbers hold commas, but a header does not.
 char guess_separator(std::string_view text) {
     constexpr size_t kSampleBytes = 512 << 10;
-    text = text.substr(0, kSampleBytes);
-    char best = ',';
-    std::pair<size_t, size_t> best_regularity;
-    for (const char separator : {'\t', ';', ',', '|'}) {
-        const auto found = regularity(split_table(text, separator, 1).rows);
-        if (found > best_regularity) std::tie(best, best_regularity) = std::pair(separator, found);
-    }
-    return best;
+    const auto regularity = [&](char separator) {
+        std::map<size_t, size_t> rows_by_width;
+        std::pair<size_t, size_t> score;
+        for (const CsvRow& row : split_table(text.substr(0, kSampleBytes), separator, 1).rows) {
+            if (row.cells.size() > 1)
+                score = {score.first + 1, std::max(score.second, ++rows_by_width[row.cells.size()])};
+        }
+        return score;
+    };
+    const char best = std::ranges::max({'\t', ';', ',', '|'}, {}, regularity);
+    return regularity(best).first > 0 ? best : ',';
 }
 
 bool has_decimal_commas(const Csv& csv) {
@@ -128,18 +120,16 @@ std::string quoted_cell(const std::string& cell) {
 
 std::string CsvRow::cell(std::optional<size_t> column) const {
     if (!column || *column >= cells.size()) return "";
-    constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
     constexpr std::string_view kZeroWidthSpace = "\xe2\x80\x8b";
-    return std::string(trim(replace_all(replace_all(cells[*column], kNoBreakSpace, " "), kZeroWidthSpace, "")));
+    return std::string(trim(replace_all(with_plain_spaces(cells[*column]), kZeroWidthSpace, "")));
 }
 
 std::optional<size_t> CsvRow::column(const std::vector<std::string_view>& names) const {
     std::vector<std::string> keys;
-    keys.reserve(cells.size());
     for (const std::string& title : cells) keys.push_back(bare_letters(title));
     for (const std::string_view name : names) {
-        const auto found = std::find(keys.begin(), keys.end(), bare_letters(name));
-        if (found != keys.end()) return found - keys.begin();
+        if (const auto found = std::ranges::find(keys, bare_letters(name)); found != keys.end())
+            return found - keys.begin();
     }
     return std::nullopt;
 }
@@ -163,15 +153,7 @@ Csv parse_csv(std::string_view bytes, const std::string& name) {
     dialect.separator = dialect.names_separator ? text[4] : guess_separator(text);
     if (dialect.names_separator) text.erase(0, 6);
     SplitTable table = split_table(text, dialect.separator, dialect.names_separator ? 2 : 1);
-    if (table.has_too_many_cells) {
-        throw Error(
-            fmt::format("{} has more than {}, the limit for a table. Remove rows or columns that are not needed.", name,
-                        count_of(kMaxCells, "cell")));
-    }
-    if (table.open_quote_line != 0) {
-        throw Error(
-            fmt::format("{}:{}: a cell starts with a quote (\") that is never closed", name, table.open_quote_line));
-    }
+    if (!table.fault.empty()) throw Error(name + table.fault);
     csv.rows = std::move(table.rows);
     dialect.decimal_comma = has_decimal_commas(csv);
     return csv;
@@ -182,7 +164,6 @@ std::string csv_bytes(const Csv& csv) {
     std::string text = dialect.names_separator ? fmt::format("sep={}{}", dialect.separator, dialect.line_end) : "";
     for (const CsvRow& row : csv.rows) {
         std::vector<std::string> cells;
-        cells.reserve(row.cells.size());
         for (const std::string& cell : row.cells) cells.push_back(quoted_cell(cell));
         text += join(cells, {&dialect.separator, 1}) + dialect.line_end;
     }

@@ -1,14 +1,10 @@
-#include "grader/instructor/submissions/gradescope.hpp"
-
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <fstream>
-#include <set>
 
-#include "grader/instructor/submissions/bundle.hpp"
-#include "grader/instructor/submissions/unicode.hpp"
+#include "grader/instructor/submissions/platforms.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -73,7 +69,7 @@ std::vector<Student> submitters_in(const std::string& yaml) {
 }  // namespace
 
 std::vector<Upload> take_gradescope_uploads(std::vector<fs::path>& entries, std::vector<Notice>& notices) {
-    const auto metadata = std::find_if(entries.begin(), entries.end(), [](const fs::path& entry) {
+    const auto metadata = std::ranges::find_if(entries, [](const fs::path& entry) {
         return entry.filename() == kGradescopeMetadata && type_on_disk(entry) == EntryType::File;
     });
     if (metadata == entries.end()) return {};
@@ -81,7 +77,6 @@ std::vector<Upload> take_gradescope_uploads(std::vector<fs::path>& entries, std:
     std::map<std::string, std::string> records = wanted_sections(*metadata);
     entries.erase(metadata);
 
-    std::set<fs::path> taken;
     std::vector<Upload> uploads;
     for (const auto& [name, yaml] : records) {
         const fs::path entry = folder / safe_name(name);
@@ -100,10 +95,9 @@ std::vector<Upload> take_gradescope_uploads(std::vector<fs::path>& entries, std:
                  fmt::format("Its record in {} is of no use ({}), so it is graded under its folder's name.",
                              kGradescopeMetadata, reason)});
         }
-        taken.insert(entry);
+        std::erase(entries, entry);
         uploads.push_back(std::move(upload));
     }
-    std::erase_if(entries, [&](const fs::path& entry) { return taken.contains(entry); });
     for (const fs::path& entry : entries) {
         if (type_on_disk(entry) != EntryType::Folder) continue;
         notices.push_back({"unmatched", safe_name(entry.filename().string()), "",

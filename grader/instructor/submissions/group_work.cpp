@@ -15,7 +15,7 @@ bool could_be_one_person(const NamesOfNumber& names) {
     size_t longest = 0;
     for (const std::string& word : words) longest = std::max(longest, word.size());
     return words.empty() || contains(join(words, ""), uploaded) ||
-           std::any_of(words.begin(), words.end(), [&](const std::string& word) {
+           std::ranges::any_of(words, [&](const std::string& word) {
                return word.size() >= std::min(kTellingSize, longest) && contains(uploaded, word);
            });
 }
@@ -23,13 +23,13 @@ bool could_be_one_person(const NamesOfNumber& names) {
 // Those who are in no group hand in under their own names, so one sign is all that there may be. Canvas writes a
 // student's whole name, and a group's may have parts of its members'.
 std::string canvas_group_among(const std::vector<NamesOfNumber>& names) {
-    const auto other = std::find_if(names.begin(), names.end(), [](const NamesOfNumber& one) {
+    for (const NamesOfNumber& one : names) {
         const std::string uploaded = bare_letters(one.on_upload);
         const std::string listed = bare_letters(one.in_list);
-        return !uploaded.empty() && !listed.empty() &&
-               !std::is_permutation(uploaded.begin(), uploaded.end(), listed.begin(), listed.end());
-    });
-    return other == names.end() ? "" : other->on_upload;
+        if (!uploaded.empty() && !listed.empty() && !std::ranges::is_permutation(uploaded, listed))
+            return one.on_upload;
+    }
+    return "";
 }
 
 // All are groups or none is, so a few other names are only new ones. Under blind marking all have the same.

@@ -3,12 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <set>
 
-#include "grader/instructor/submissions/file_kinds.hpp"
-#include "grader/instructor/submissions/gradescope.hpp"
-#include "grader/instructor/submissions/unicode.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -16,8 +12,6 @@ namespace cugrade {
 namespace {
 
 constexpr std::string_view kMoodleMark = "_assignsubmission_";
-
-std::string name_of_entry(const fs::path& entry) { return readable_name(entry.filename().string()); }
 
 // Lab 1_aexample_attempt_2026-10-02-16-15-00_saxpy.cu
 struct BlackboardName {
@@ -83,10 +77,14 @@ std::vector<Upload> take_blackboard_uploads(std::vector<fs::path>& entries, cons
     std::vector<Upload> uploads;
     for (const auto& [head, attempts] : attempts_by_head) {
         const std::string login = head.substr(assignment_size);
-        const Instant time = attempts.rbegin()->first;
-        const Student student{
-            .id = safe_name(login), .name = login, .identities = {{"login", login}}, .submitted_at = time};
-        uploads.push_back({{student}, attempts.rbegin()->second, true, {attempts.begin(), std::prev(attempts.end())}});
+        const Instant last = attempts.rbegin()->first;
+        Upload& upload = uploads.emplace_back(Upload{.is_from_platform = true});
+        upload.submitters = {
+            {.id = safe_name(login), .name = login, .identities = {{"login", login}}, .submitted_at = last}};
+        for (const auto& [time, parts] : attempts) {
+            for (const UploadPart& part : parts)
+                upload.parts.push_back({part.on_disk, part.name, part.is_typed_in, time != last, time});
+        }
     }
     return uploads;
 }
@@ -115,8 +113,7 @@ Download download_by_names(const std::vector<EntryName>& entries, const CanvasUs
     }
     // lab_1_4021_a.zip and lab_1_4022_b.zip are two students' archives, and not two of the student lab_1.
     const auto has_several = [](const auto& student) { return student.second > 1; };
-    const bool share_a_prefix =
-        names.size() == 1 && std::any_of(archives_by_id.begin(), archives_by_id.end(), has_several);
+    const bool share_a_prefix = names.size() == 1 && std::ranges::any_of(archives_by_id, has_several);
     if (in_canvas_form == 0 || 2 * in_canvas_form < files_of_work || share_a_prefix) return Download::No;
     return names.size() > 1 ? Download::Yes : Download::OfOne;
 }

@@ -2,10 +2,8 @@
 // configuration, which borrows the student's objects and a copy of their branches, and nothing else.
 #pragma once
 
-#include <set>
-
-#include "grader/instructor/submissions/bundle.hpp"
-#include "grader/instructor/submissions/intake.hpp"
+#include "grader/instructor/submissions/submissions.hpp"
+#include "grader/instructor/submissions/submitted_files.hpp"
 
 namespace cugrade {
 
@@ -17,29 +15,34 @@ struct Commit {
     Instant time = 0;  // The committer's.
 };
 
+// The commits of a clone that could be the work.
+struct CloneCommits {
+    std::optional<Commit> graded;           // The last in time on the checked-out branch.
+    std::vector<Commit> of_other_branches;  // The last in time on each branch or tag that has work of its own.
+    std::vector<Commit> late;  // The earliest first: the last of each period after the deadline, and each tip.
+    bool is_whole = true;      // Not if some branches could not be read, or are too many.
+};
+
 // What is wrong with the student's repository is a Refusal.
 class Repository {
 public:
-    // `build_dir` is a folder to fill; what it holds is removed first.
-    Repository(const fs::path& clone, fs::path build_dir);
+    // `work_folder` is a folder to fill; what it holds is removed first.
+    Repository(const fs::path& clone, fs::path work_folder);
 
-    // From the tip, along first parents: what was merged into a branch counts from the merge. No commit is given an
-    // earlier time than its parent.
-    std::vector<Commit> history(const std::string& tip) const;
-    std::vector<Commit> branch_tips() const;  // The latest first. A tag counts as a branch.
-    // The hashes of all branches' commits, but for `commit` and its ancestors.
-    std::set<std::string> commits_outside(const std::optional<Commit>& commit) const;
-    bool is_shallow() const;
+    CloneCommits commits_by(std::optional<Instant> deadline, int64_t period_seconds) const;
+    // The latest commits that changed a .cu file with another path than these. Stashes and undone commits count too.
+    std::vector<Commit> changes_to_sources(const std::vector<std::string>& ignored_paths,
+                                           std::optional<Instant> deadline) const;
     // By its hash, or the start of that.
     Commit find(const std::string& hash) const;
-    void add_files(const Commit& commit, const Place& place, Bundle& bundle) const;
+    void add_files(const Commit& commit, const Place& place, SubmittedFiles& files) const;
 
 private:
     std::string git(const std::vector<std::string>& arguments, const std::string& input = "") const;
-
     std::vector<Commit> list_commits(std::vector<std::string> arguments) const;
+    std::vector<Commit> history(const std::string& tip) const;
 
-    fs::path build_dir_;
+    fs::path work_folder_;
 };
 
 }  // namespace cugrade

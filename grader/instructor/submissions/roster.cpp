@@ -6,9 +6,7 @@
 #include <array>
 
 #include "grader/instructor/submissions/csv.hpp"
-#include "grader/instructor/submissions/file_kinds.hpp"
 #include "grader/instructor/submissions/platforms.hpp"
-#include "grader/instructor/submissions/unicode.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -34,8 +32,7 @@ constexpr std::array<RosterColumn, 15> kRosterColumns = {{
     {"folder", "folder,repository,repo,repository url,repo url,student repository name"},
     {"group", "group,group name,team,team name", false},
     {"time",
-     "submitted at,submission time,submission date,submitted on,last modified "
-     "(submission),submitted,timestamp,time",
+     "submitted at,submission time,submission date,submitted on,last modified submission,submitted,timestamp,time",
      false},
     {"commit", "commit,commit hash,commit sha,commit id,sha,hash", false},
     {"status", "status,statut,estado,stato", false},
@@ -57,18 +54,12 @@ RosterColumns find_roster_columns(const CsvRow& header) {
     return columns;
 }
 
-size_t who_columns(const RosterColumns& columns) {
-    return std::count_if(kRosterColumns.begin(), kRosterColumns.end(),
-                         [&](const RosterColumn& column) { return column.says_who && columns.contains(column.key); });
-}
-
 // Without what spreadsheets put around a value to keep it text, or after a whole number.
 std::string plain_value(std::string cell) {
     if (cell.starts_with("=\"") && cell.ends_with('"') && cell.size() > 2) cell = cell.substr(2, cell.size() - 3);
     if (cell.starts_with('\'') && cell.find_first_of("=+-@0123456789") == 1) cell.erase(0, 1);
     cell.resize(without_zero_decimals(cell).size());
-    const std::string lowered = caseless(cell);
-    return lowered == "-" || lowered == "n/a" || lowered == "#n/a" ? "" : readable_name(cell);
+    return is_listed(caseless(cell), "- n/a #n/a") ? "" : readable_name(cell);
 }
 
 // Of the identifier in a Moodle worksheet; empty for any other.
@@ -84,13 +75,13 @@ std::string participant_number(std::string_view id) {
 // have all who work alone share their files.
 bool is_placeholder(const std::string& cell) {
     constexpr std::string_view kWords =
-        "defaultgroup,notamemberofanygroup,memberofmorethanonegroup,none,no,nogroup,noteam,nopartner,norepo,individual,"
-        "individually,alone,solo,single,self,na,nan,null,nil,false,empty,blank,tbd,tba,todo,pending,unknown,unassigned,"
-        "notassigned,ungrouped,missing,notapplicable,standardgruppe,keine,keinegruppe,aucun,aucune,groupepardefaut,"
-        "ninguno,ninguna,grupopordefecto,nessuno,geen,无,なし";
+        "defaultgroup notamemberofanygroup memberofmorethanonegroup none no nogroup noteam nopartner norepo individual "
+        "individually alone solo single self na nan null nil false empty blank tbd tba todo pending unknown unassigned "
+        "notassigned ungrouped missing notapplicable standardgruppe keine keinegruppe aucun aucune groupepardefaut "
+        "ninguno ninguna grupopordefecto nessuno geen 无 なし";
     const std::string letters = bare_letters(cell);
     const bool is_spreadsheet_error = cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'));
-    return letters.empty() || is_spreadsheet_error || contains(fmt::format(",{},", kWords), "," + letters + ",");
+    return letters.empty() || is_spreadsheet_error || is_listed(letters, kWords);
 }
 
 // Of an address or a path.
@@ -107,7 +98,8 @@ public:
         constexpr size_t kLastHeaderRow = 20;
         for (size_t index = 0; index < std::min(csv_.rows.size(), kLastHeaderRow); ++index) {
             RosterColumns columns = find_roster_columns(csv_.rows[index]);
-            if (who_columns(columns) == 0 || columns.size() <= columns_.size()) continue;
+            const auto says_who = [&](const RosterColumn& one) { return one.says_who && columns.contains(one.key); };
+            if (std::ranges::none_of(kRosterColumns, says_who) || columns.size() <= columns_.size()) continue;
             columns_ = std::move(columns);
             header_ = index;
         }
@@ -139,7 +131,7 @@ public:
             };
             if (is_new)
                 roster.push_back(std::move(read));
-            else if (!std::all_of(columns_.begin(), columns_.end(), agrees))
+            else if (!std::ranges::all_of(columns_, agrees))
                 throw Error(fmt::format("{}: {} is on line {} too. Give each student one row, and an id of their own.",
                                         csv_.place(row), read.student.id, earlier->second->line));
         }
@@ -168,18 +160,11 @@ private:
                 "{}: this row has more cells than the header's {}. Put quotes around a cell that holds a `{}`.",
                 csv_.place(row), header.cells.size(), csv_.dialect.separator));
         }
-        return std::any_of(columns_.begin(), columns_.end(),
-                           [&](const auto& column) { return !value(row, column.first).empty(); });
+        return std::ranges::any_of(columns_, [&](const auto& column) { return !value(row, column.first).empty(); });
     }
 
     RosterRow read_row(const CsvRow& row) const {
-        RosterRow read{csv_.place(row),
-                       {},
-                       value(row, "id"),
-                       last_part(real_value(row, "folder")),
-                       columns_.contains("group"),
-                       value(row, "status"),
-                       real_value(row, "due")};
+        RosterRow read{{}, value(row, "id"), last_part(real_value(row, "folder")), columns_.contains("group")};
         Student& student = read.student;
         for (const char* kind : {"canvas", "moodle", "sid", "login", "email"}) {
             if (!value(row, kind).empty()) student.identities[kind] = value(row, kind);
@@ -187,6 +172,8 @@ private:
         if (const std::string number = participant_number(read.id); !number.empty()) {
             student.identities["moodle"] = number;
             read.id.clear();
+            read.status = value(row, "status");
+            read.due_date = real_value(row, "due");
         }
         student.name = value(row, "name");
         std::string sortable_name = student.name;
@@ -195,20 +182,25 @@ private:
             student.name = trim(value(row, "first") + " " + last);
             sortable_name = last + value(row, "first");
         }
-        student.id = own_id(read, sortable_name);
+        student.id = own_id(read, sortable_name, csv_.place(row));
 
         student.group = real_value(row, "group");
         student.commit = last_part(real_value(row, "commit"));
-        if (const std::optional<WrittenTime> time = time_in(row)) {
-            student.submitted_at = time->instant;
-            student.has_date_only = !time->has_time_of_day;
+        if (real_value(row, "time").empty()) return read;
+        try {
+            const WrittenTime time = read_time(value(row, "time"), zone_, date_order_);
+            student.submitted_at = time.instant;
+            student.has_date_only = !time.has_time_of_day;
             student.has_typed_time = participant_number(value(row, "id")).empty();
+        } catch (const Error& error) {
+            const std::string title = value(csv_.rows[header_], "time");
+            throw Error(fmt::format("{}: in the column `{}`, {}", csv_.place(row), title, error.what()));
         }
         return read;
     }
 
     // The one that their upload would give them, if there is a way to tell.
-    static std::string own_id(const RosterRow& read, const std::string& sortable_name) {
+    static std::string own_id(const RosterRow& read, const std::string& sortable_name, const std::string& place) {
         const std::map<std::string, std::string>& identities = read.student.identities;
         if (!read.id.empty()) return safe_name(read.id);
         if (identities.contains("canvas")) return canvas_student_id(sortable_name, identities.at("canvas"));
@@ -219,19 +211,8 @@ private:
             if (identities.contains(kind)) return safe_name(identities.at(kind));
         }
         if (read.student.name.empty() && read.folder.empty())
-            throw Error(read.place + ": this row does not say which student it is for.");
+            throw Error(place + ": this row does not say which student it is for.");
         return safe_name(read.student.name.empty() ? read.folder : read.student.name);
-    }
-
-    std::optional<WrittenTime> time_in(const CsvRow& row) const {
-        const std::string text = real_value(row, "time");
-        if (text.empty()) return std::nullopt;
-        try {
-            return read_time(text, zone_, date_order_);
-        } catch (const Error& error) {
-            throw Error(fmt::format("{}: in the column `{}`, {}", csv_.place(row), value(csv_.rows[header_], "time"),
-                                    error.what()));
-        }
     }
 
     Csv csv_;

@@ -39,8 +39,8 @@ std::string bare_letters(std::string_view text) { return join(bare_words(text), 
 std::vector<std::string> bare_words(std::string_view text) {
     constexpr int kBare = UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_STRIPMARK | UTF8PROC_IGNORE | UTF8PROC_LUMP;
     std::string letters = mapped(text, kBare).value_or(std::string(text));
-    std::replace_if(
-        letters.begin(), letters.end(), [](unsigned char byte) { return byte < 0x80 && std::isalnum(byte) == 0; }, ' ');
+    std::ranges::replace_if(
+        letters, [](unsigned char byte) { return byte < 0x80 && std::isalnum(byte) == 0; }, ' ');
     std::vector<std::string> words = split(letters, ' ');
     std::erase(words, "");
     return words;
@@ -48,6 +48,10 @@ std::vector<std::string> bare_words(std::string_view text) {
 
 bool is_digits(std::string_view text) {
     return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+bool is_listed(std::string_view word, std::string_view words) {
+    return std::ranges::count(split(words, ' '), word) > 0;
 }
 
 std::string_view without_zero_decimals(std::string_view text) {

@@ -1,7 +1,6 @@
 // Names and tables come in whatever encoding and spelling their maker's computer chose.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +23,8 @@ std::string bare_letters(std::string_view text);
 std::vector<std::string> bare_words(std::string_view text);
 
 bool is_digits(std::string_view text);  // One or more.
+// Whether the word is among these, which have blanks between them.
+bool is_listed(std::string_view word, std::string_view words);
 
 std::string_view without_zero_decimals(std::string_view text);  // "42" for "42.0" or "42,00"; other text as it is.
 

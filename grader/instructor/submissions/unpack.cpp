@@ -1,13 +1,11 @@
-#include "grader/instructor/submissions/unpack.hpp"
-
+// A whole class's archive becomes a folder, so that its students can be read one at a time.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <fstream>
 #include <utility>
 
-#include "grader/instructor/submissions/gradescope.hpp"
-#include "grader/instructor/submissions/limits.hpp"
+#include "grader/instructor/submissions/uploads.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
@@ -31,12 +29,12 @@ bool is_in_repository(const PathParts& parts) {
 // How many folders hold all the work: below them, each name is one student's at most.
 size_t wrapping_depth(const fs::path& archive) {
     std::optional<PathParts> shared;
-    ArchiveReader reader = ArchiveReader::of_file(archive);
+    ArchiveReader reader(archive);
     while (const std::optional<ArchiveEntry> entry = reader.next()) {
         PathParts parts = rooted_parts(entry->path);
         if (entry->type == EntryType::Folder || parts.empty() || parts[0] == "..") continue;
         const bool may_be_work = read_file_name(parts.back()).kind != FileKind::Other || is_in_repository(parts);
-        if (!may_be_work || std::any_of(parts.begin(), parts.end(), is_litter)) continue;
+        if (!may_be_work || std::ranges::any_of(parts, is_junk)) continue;
         parts.pop_back();
         if (!shared) shared = parts;
         shared->erase(std::mismatch(shared->begin(), shared->end(), parts.begin(), parts.end()).first, shared->end());
@@ -57,20 +55,8 @@ std::string fitting_name(const std::string& name) {
                        name.substr(character_at(name.size() - kKept)));
 }
 
-class Unpacker {
-public:
-    Unpacker(const fs::path& archive, fs::path folder, bool reads_documents, Refusals& refusals)
-        : depth_(wrapping_depth(archive)),
-          reader_(ArchiveReader::of_file(archive)),
-          folder_(std::move(folder)),
-          reads_documents_(reads_documents),
-          refusals_(refusals) {}
-
-    void unpack_all() {
-        while (const std::optional<ArchiveEntry> entry = reader_.next()) unpack(*entry);
-    }
-
-private:
+struct Unpacker {
+    // What has been unpacked of one student's.
     struct Share {
         uint64_t entries = 0;
         uint64_t bytes = 0;
@@ -78,14 +64,23 @@ private:
         bool has_unread_source = false;
     };
 
+    size_t depth;
+    ArchiveReader reader;
+    fs::path folder;
+    bool reads_documents;
+    Refusals& refusals;
+    std::map<fs::path, Share> shares;
+    uint64_t copies = 0;
+
     void unpack(const ArchiveEntry& entry) {
         const PathParts parts = rooted_parts(entry.path);
         if (parts.empty() || parts[0] == "__MACOSX") return;
-        const auto below_owner = parts.begin() + static_cast<ptrdiff_t>(std::min(depth_ + 1, parts.size()));
-        const fs::path owner = path_of({parts.begin(), std::find(parts.begin(), below_owner, "..")});
-        Share& share = shares_[owner];
+        const auto below_owner = parts.begin() + static_cast<ptrdiff_t>(std::min(depth + 1, parts.size()));
+        fs::path owner = folder;
+        for (auto part = parts.begin(); part != below_owner && *part != ".."; ++part) owner /= fitting_name(*part);
+        Share& share = shares[owner];
         if (++share.entries > kMaxEntries || share.bytes > kMaxUnpackedBytes || share.source_bytes > kMaxKeptBytes) {
-            refusals_[owner] =
+            refusals[owner] =
                 fmt::format("holds more than {}, {} of source files or {} in all", count_of(kMaxEntries, "file"),
                             byte_size(kMaxKeptBytes), byte_size(kMaxUnpackedBytes));
             return;
@@ -98,43 +93,40 @@ private:
             if (is_unread && entry.type == EntryType::File && could_hide_source({below_owner, parts.end()}) &&
                 !std::exchange(share.has_unread_source, true))
                 return write_file(free_place(parts), "");
-            if (is_unread || entry.type == EntryType::Folder) {
-                make_folders(
-                    {parts.begin(), is_unread ? below_owner : parts.end()});  // An empty folder is still a student.
-                return;
-            }
-            check_type(entry.type);
-            copy_content(parts, share);
+            if (is_unread || entry.type == EntryType::Folder)  // An empty folder is still a student.
+                make_folders({parts.begin(), is_unread ? below_owner : parts.end()});
+            else
+                copy_content(entry, parts, share);
         } catch (const Refusal& refusal) {
             const fs::path stand_in = free_place(harmless(parts));
             write_file(stand_in, "");
-            refusals_[stand_in] = refusal.what();
+            refusals[stand_in] = refusal.what();
         }
     }
 
-    void copy_content(const PathParts& parts, Share& share) {
-        uint64_t limit = is_in_repository(parts) ? kMaxArchiveBytes : reading_limit(parts.back(), reads_documents_);
-        // What a student typed into the platform's form.
-        if (reads_documents_ && parts.back().ends_with(".html")) limit = kMaxDocumentBytes;
-        if (parts.back() == kGradescopeMetadata && parts.size() <= depth_ + 2) limit = kMaxUnpackedBytes;
+    void copy_content(const ArchiveEntry& entry, const PathParts& parts, Share& share) {
+        check_type(entry.type);
+        const FileName name = read_file_name(parts.back());
+        uint64_t limit = is_in_repository(parts) ? kMaxArchiveBytes : reading_limit(name, entry.bytes, reads_documents);
+        if (parts.back() == kGradescopeMetadata && parts.size() <= depth + 2) limit = kMaxUnpackedBytes;
         const fs::path file = free_place(parts);
         std::ofstream output(file, std::ios::binary);
         const auto write = [&](std::string_view piece) {
             share.bytes += piece.size();
-            share.source_bytes += limit == kMaxSourceBytes ? piece.size() : 0;
+            share.source_bytes += name.is_code() ? piece.size() : 0;
             output << piece << std::flush;
             if (!output) throw_system_error("cannot write " + printable(file.string()));
         };
         write("");
         try {
-            if (limit > 0) reader_.content_in_pieces(limit, write);
+            if (limit > 0) reader.content_in_pieces(limit, write);
         } catch (const Refusal&) {
             fs::remove(file);
             throw;
         }
     }
 
-    // From where a path goes wrong, the rest is one name, with the backslashes that a bundle reads as slashes.
+    // From where a path goes wrong, the rest is one name, with the backslashes that SubmittedFiles reads as slashes.
     static PathParts harmless(PathParts parts) {
         size_t sound = 0;
         for (size_t bytes = 0; sound + 1 < parts.size() && sound < kMaxFolderDepth && parts[sound] != ".."; ++sound) {
@@ -147,15 +139,9 @@ private:
         return parts;
     }
 
-    fs::path path_of(const PathParts& parts) const {
-        fs::path path = folder_;
-        for (const std::string& part : parts) path /= fitting_name(part);
-        return path;
-    }
-
     // Where a file has the name already, the folder gets another.
     fs::path make_folders(const PathParts& parts) const {
-        fs::path path = folder_;
+        fs::path path = folder;
         for (const std::string& part : parts) {
             path /= fitting_name(part);
             while (fs::is_regular_file(path)) path.replace_filename(fitting_name(path.filename().string() + "+"));
@@ -172,24 +158,17 @@ private:
         fs::path place = wanted;
         while (fs::exists(place))
             place.replace_filename(
-                fmt::format("{} ({}){}", wanted.stem().string(), ++copies_, wanted.extension().string()));
+                fmt::format("{} ({}){}", wanted.stem().string(), ++copies, wanted.extension().string()));
         return place;
     }
-
-    size_t depth_;
-    ArchiveReader reader_;
-    fs::path folder_;
-    bool reads_documents_;
-    Refusals& refusals_;
-    std::map<fs::path, Share> shares_;
-    uint64_t copies_ = 0;
 };
 
 }  // namespace
 
 void unpack_class(const fs::path& archive, const fs::path& folder, bool reads_documents, Refusals& refusals) {
     try {
-        Unpacker(archive, folder, reads_documents, refusals).unpack_all();
+        Unpacker unpacker{wrapping_depth(archive), ArchiveReader(archive), folder, reads_documents, refusals};
+        while (const std::optional<ArchiveEntry> entry = unpacker.reader.next()) unpacker.unpack(*entry);
     } catch (const Refusal& refusal) {
         throw Error(fmt::format("{} {}. Download it again, or unpack it and name the folder.",
                                 printable(archive.string()), refusal.what()));

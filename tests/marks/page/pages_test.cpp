@@ -83,7 +83,7 @@ TEST_CASE("what users wrote stays text on both pages, and a student's link leads
     fake.student(id).name = fake.student(id).group = kMarkup;
     fake.grade();
     fake.hand_in(id, "add", result, std::string("int x;\n") + kMarkup + "\xff\nint y;\n");
-    fake.intake_notices = {{kMarkup, id, "", kMarkup}};
+    fake.submission_notices = {{kMarkup, id, "", kMarkup}};
     fake.grade();
     fake.set_overrides(id + ",add,points,1,<img src=x>\n" + id + ",,points,1,<img src=x>\n");
     fake.grade();

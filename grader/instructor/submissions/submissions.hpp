@@ -1,13 +1,7 @@
 // From what an instructor has, folders, clones or a platform's download, to each student's file for each exercise.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "grader/course/course.hpp"
-#include "grader/instructor/policy/instant.hpp"
 #include "grader/instructor/submissions/assumption.hpp"
 
 namespace cugrade {
@@ -53,11 +47,13 @@ struct Student {
     std::map<std::string, HandedIn> files;  // By exercise id.
     std::vector<Document> documents;
     std::vector<Assumption> assumptions;
+
+    std::string identity(const std::string& kind) const { return identities.contains(kind) ? identities.at(kind) : ""; }
 };
 
-struct IntakeSettings {
+struct SubmissionSettings {
     fs::path submissions;
-    fs::path staging;
+    fs::path staging;                               // The folder for the copies that are graded.
     std::vector<const Exercise*> exercises;         // Those to grade.
     std::vector<const Exercise*> other_exercises;   // The rest of the course.
     fs::path roster;                                // May be empty. It can also list the commits to take.
@@ -69,13 +65,13 @@ struct IntakeSettings {
     bool reads_documents = false;
 };
 
-struct Intake {
+struct Submissions {
     std::vector<Student> students;  // Sorted by id. Each member of a group is here, with the group's files.
     std::vector<Notice> notices;
 };
 
 // Throws only if the submissions or the roster cannot be read at all, or the staging folder cannot be written.
-Intake take_in(const IntakeSettings& settings);
+Submissions read_submissions(const SubmissionSettings& settings);
 
 // By id or by any identity, in any spelling that `comparable` allows. Null if none or several match.
 const Student* find_student(const std::vector<Student>& students, const std::string& who);

@@ -1,32 +1,28 @@
-// What one student or group handed in, with its archives opened. Only source files and documents are read. They stay in
-// memory, so that no name of a student's choosing is ever written to.
+// What one student or group handed in, with its archives opened. What is read of it stays in memory, so that no name
+// of a student's choosing is ever written to.
 #pragma once
 
-#include <functional>
 #include <map>
-#include <string>
-#include <vector>
 
 #include "grader/instructor/submissions/archive.hpp"
-#include "grader/instructor/submissions/file_kinds.hpp"
+#include "grader/instructor/submissions/file_names.hpp"
+#include "grader/instructor/submissions/unicode.hpp"
 
 namespace cugrade {
 
 struct Place {
     std::string path;    // As the student had it, with an archive as a folder: "lab.zip/vector-add.cu".
-    std::string origin;  // As the instructor finds it.
+    std::string origin;  // As the instructor finds it. No two files of a student have the same.
     size_t upload = 0;   // The members of a group may each have uploaded something.
 
     Place inside(const std::string& name) const;
 };
 
-struct Item {
-    Place place;
-    FileKind kind = FileKind::Other;
-    std::string bytes;         // Of a source file, a header or a document.
+struct SubmittedFile : Place {
+    FileName name;
+    std::string bytes;         // Empty if it was not read.
     std::string refusal;       // "is a link"
     bool is_typed_in = false;  // Into the platform's form, as a text or an address.
-    bool is_read = false;      // Of a document.
 };
 
 // By the path of the empty file that stands for each.
@@ -37,29 +33,28 @@ std::vector<fs::path> entries_in(const fs::path& folder);
 std::string read_or_refuse(const fs::path& file, uint64_t max_bytes);
 // Of the entry itself, never of what a link leads to.
 EntryType type_on_disk(const fs::path& path);
-// The most that is read of such a file; 0 for none.
-uint64_t reading_limit(std::string_view path, bool reads_documents);
-// Whether it lies in a folder that is never read, or is hidden itself. Of a build folder, only the sources and headers
-// near its top are read.
-bool is_unread_path(const std::vector<std::string>& parts);
+inline std::string name_of_entry(const fs::path& entry) { return readable_name(entry.filename().string()); }
+// A file of this name is refused if it is larger. 0 if a file of this name and size is only listed.
+uint64_t reading_limit(const FileName& name, uint64_t bytes, bool reads_documents);
 
-bool could_hide_source(const std::vector<std::string>& unread_path);
-
-class Bundle {
+class SubmittedFiles {
 public:
-    Bundle(const Refusals& earlier, bool reads_documents) : earlier_(earlier), reads_documents_(reads_documents) {}
+    using ReadBytes = std::function<std::string(uint64_t max_bytes)>;  // May throw a Refusal.
 
-    const std::vector<Item>& items() const { return items_; }
+    SubmittedFiles(const Refusals& earlier, bool reads_documents)
+        : earlier_(earlier), reads_documents_(reads_documents) {}
+
+    const std::vector<SubmittedFile>& all() const { return files_; }
     bool reads_documents() const { return reads_documents_; }
     // The origin of an archive that holds a repository with several branches; empty if there is none.
-    std::string repository_with_branches() const;
+    const std::string& archive_with_branches() const { return archive_with_branches_; }
     // The origin of something hidden, or deep in a build folder, that could be or hold a source file; empty if none.
     const std::string& unread_origin() const { return unread_origin_; }
 
     // A file, an archive or a folder.
     void add_from_disk(const fs::path& path, const Place& place);
-    // An entry of an archive or a commit at `container`. `read` is given a limit, and may throw a Refusal.
-    void add_entry(const Place& container, const ArchiveEntry& entry, const std::function<std::string(uint64_t)>& read);
+    // An entry of an archive or a commit at `container`.
+    void add_entry(const Place& container, const ArchiveEntry& entry, const ReadBytes& read);
     void add_typed_in(const fs::path& file, const Place& place);
     // Takes out what was added from that folder.
     void remove_folder(const Place& place);
@@ -67,24 +62,25 @@ public:
     void add_or_refuse(const Place& place, const std::function<void()>& add);
 
 private:
+    SubmittedFile& list(Place place);
     void add_folder(const fs::path& folder, const Place& place);
-    void add_file(const Place& place, uint64_t bytes, const std::function<std::string(uint64_t)>& read);
-    void add_other(const Place& place, uint64_t bytes, bool is_document,
-                   const std::function<std::string(uint64_t)>& read);
-    void add_archive(ArchiveReader& reader, uint64_t packed_bytes, const Place& place);
-    bool passes_over(const std::vector<std::string>& parts, const Place& place);
+    void add_file(const Place& place, uint64_t bytes, const ReadBytes& read, const fs::path& on_disk = {});
+    void add_other(const Place& place, uint64_t limit, const ReadBytes& read);
+    bool skips(const std::vector<std::string>& parts, const Place& place);
     void check_totals() const;
 
     const Refusals& earlier_;
     bool reads_documents_;
-    std::vector<Item> items_;
+    std::vector<SubmittedFile> files_;
+    std::map<std::string, int> files_by_origin_;
     std::map<std::string, int> branches_by_archive_;
+    std::string archive_with_branches_;
     std::string unread_origin_;
-    // The work done for this student, refused or not, so that a thousand bombs cost no more than one.
+    // The work done for this student, refused or not, so that a thousand zip bombs cost no more than one.
     uint64_t entries_ = 0;
     uint64_t unpacked_bytes_ = 0;
-    uint64_t kept_bytes_ = 0;
-    uint64_t document_bytes_ = 0;
+    uint64_t source_bytes_ = 0;
+    uint64_t other_bytes_ = 0;
     int archive_depth_ = 0;
 };
 

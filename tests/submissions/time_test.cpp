@@ -1,4 +1,4 @@
-#include "tests/submissions/office.hpp"
+#include "tests/submissions/class_folder.hpp"
 
 namespace cugrade {
 
@@ -51,6 +51,19 @@ TEST_CASE("the order of day and month is never guessed") {
           "2026-10-25 13:00 pm", "2026-10-25 10:00 CST", "Oct 25", "16:15", "2026-10-25 10:00 +25"}) {
         INFO(text);
         CHECK_THROWS_AS(read_time(text), Error);
+    }
+}
+
+TEST_CASE("daylight saving goes on after the last change that a zone's file lists") {
+    const auto noon = [](const std::string& day, const char* zone) {
+        return iso_time(read_time(day + " 12:00", TimeZone::named(zone)).instant).substr(11, 5);
+    };
+    for (const std::string year : {"2027", "2060"}) {
+        CHECK(noon(year + "-01-15", "Europe/Berlin") == "11:00");
+        CHECK(noon(year + "-07-15", "Europe/Berlin") == "10:00");
+        CHECK(noon(year + "-07-15", "Europe/Dublin") == "11:00");
+        CHECK(noon(year + "-01-15", "Australia/Sydney") == "01:00");
+        CHECK(noon(year + "-07-15", "Asia/Kolkata") == "06:30");
     }
 }
 

@@ -1,6 +1,4 @@
-#include "grader/instructor/submissions/staging.hpp"
-
-#include <fmt/core.h>
+#include "grader/instructor/submissions/copies.hpp"
 
 #include <algorithm>
 #include <set>
@@ -13,12 +11,10 @@
 namespace cugrade {
 namespace {
 
-constexpr std::string_view kStagingMark = ".cugrade-staging";
-
-using StagedFiles = std::map<fs::path, const std::string*>;
+using FileContents = std::map<fs::path, const std::string*>;
 
 // Returns whether anything is left.
-bool remove_stale(const fs::path& path, const StagedFiles& wanted) {
+bool remove_stale(const fs::path& path, const FileContents& wanted) {
     const fs::file_status status = fs::symlink_status(path);
     bool is_kept = fs::is_regular_file(status) && wanted.contains(path) && read_file(path) == *wanted.at(path);
     if (fs::is_directory(status)) {
@@ -28,7 +24,7 @@ bool remove_stale(const fs::path& path, const StagedFiles& wanted) {
     return is_kept;
 }
 
-std::map<std::string, HandedIn> plan_files(const Answers& answers, const fs::path& folder, StagedFiles& wanted) {
+std::map<std::string, HandedIn> plan_files(const ChosenFiles& answers, const fs::path& folder, FileContents& wanted) {
     std::map<std::string, HandedIn> files;
     for (const auto& [exercise, answer] : answers) {
         const fs::path home = folder / exercise;
@@ -41,55 +37,52 @@ std::map<std::string, HandedIn> plan_files(const Answers& answers, const fs::pat
 
 }  // namespace
 
-Staging::Staging(const fs::path& folder, const fs::path& submissions) : folder_(folder) {
+void make_folder_for_copies(const fs::path& folder, const fs::path& submissions) {
+    const std::string name = printable(folder.string());
     if (lies_within(folder, submissions) || lies_within(submissions, folder)) {
-        throw Error(fmt::format(
-            "{} would be written to, and it overlaps the submissions in {}. Choose an output folder outside them.",
-            printable(folder.string()), printable(submissions.string())));
+        throw Error(name + " would be written to, and it overlaps the submissions in " +
+                    printable(submissions.string()) + ". Choose an output folder outside them.");
     }
-    if (fs::exists(folder / kStagingMark)) return;
+    const fs::path marker = folder / ".cugrade-staging";
+    if (fs::exists(marker)) return;
     const auto is_visible = [](const fs::path& entry) { return !entry.filename().native().starts_with('.'); };
-    const std::vector<fs::path> entries = fs::is_directory(folder) ? entries_in(folder) : std::vector<fs::path>();
-    if (std::any_of(entries.begin(), entries.end(), is_visible)) {
-        throw Error(
-            fmt::format("{} holds files that cugrade did not put there. Move them, or choose another output folder.",
-                        printable(folder.string())));
-    }
-    write_file(folder / kStagingMark, "format: 1\n");
+    if (fs::is_directory(folder) && std::ranges::any_of(entries_in(folder), is_visible))
+        throw Error(name + " holds files that cugrade did not put there. Move them, or choose another output folder.");
+    write_file(marker, "format: 1\n");
     // Where only file modes confine the compiler, a student could otherwise include another's answer.
     std::error_code has_no_modes;
     fs::permissions(folder, fs::perms::others_all | fs::perms::group_all, fs::perm_options::remove, has_no_modes);
 }
 
-void Staging::stage(Student& student, const Choice& choice) const {
-    const fs::path home = folder_ / student.id;
-    StagedFiles wanted;
+void write_copies(const fs::path& folder, const Choice& choice, Student& student) {
+    const fs::path home = folder / student.id;
+    FileContents wanted;
     student.files = plan_files(choice.answers, home, wanted);
     size_t others = 0;
     for (const OpenChoice& open : choice.open) {
         Assumption& assumption = student.assumptions.emplace_back(open.assumption);
-        for (const OtherAnswers& other : open.others) {
+        for (const OtherFiles& other : open.others) {
             assumption.others.emplace_back(other.reading).files =
                 plan_files(other.answers, home / "_other" / std::to_string(++others), wanted);
         }
     }
     for (const ChosenDocument& document : choice.documents) {
-        Document& staged = student.documents.emplace_back(Document{.origin = document.origin});
-        if (!document.bytes) continue;
-        staged.sha256 = sha256(*document.bytes);
-        staged.file = folder_ / ".documents" / student.id / staged.sha256.substr(0, 12) / safe_name(document.name);
-        wanted[staged.file] = &*document.bytes;
+        Document& copy = student.documents.emplace_back(Document{.origin = document.origin});
+        if (document.bytes.empty()) continue;
+        copy.sha256 = sha256(document.bytes);
+        copy.file = folder / ".documents" / student.id / copy.sha256.substr(0, 12) / safe_name(document.name);
+        wanted[copy.file] = &document.bytes;
     }
-    remove_stale(folder_ / student.id, wanted);
+    remove_stale(home, wanted);
     for (const auto& [file, bytes] : wanted) {
         if (!fs::exists(file)) write_file(file, *bytes);
     }
 }
 
-void Staging::remove_all_but(const std::vector<Student>& students) const {
+void remove_copies_of_others(const fs::path& folder, const std::vector<Student>& students) {
     std::set<std::string> ids;
     for (const Student& student : students) ids.insert(student.id);
-    for (const fs::path& entry : entries_in(folder_)) {
+    for (const fs::path& entry : entries_in(folder)) {
         const std::string name = entry.filename();
         if (!name.starts_with('.') && !ids.contains(name)) fs::remove_all(entry);
     }

@@ -1,9 +1,8 @@
-#include "grader/instructor/submissions/file_kinds.hpp"
+#include "grader/instructor/submissions/file_names.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "grader/instructor/submissions/limits.hpp"
 #include "grader/instructor/submissions/unicode.hpp"
@@ -14,18 +13,15 @@
 namespace cugrade {
 namespace {
 
-constexpr std::array kArchiveExtensions = {".zip", ".7z", ".rar", ".tar", ".tgz", ".tbz2",
-                                           ".txz", ".gz", ".bz2", ".xz",  ".zst"};
-constexpr std::array kDocumentExtensions = {".pdf", ".txt",   ".md",  ".doc",  ".docx", ".odt", ".rtf",
-                                            ".tex", ".ipynb", ".csv", ".xlsx", ".png",  ".jpg", ".jpeg"};
-constexpr std::array kCopyWords = {"late",  "copy",   "kopie",   "copie",   "copia",    "final",       "new",
-                                   "fixed", "latest", "updated", "revised", "resubmit", "resubmission"};
-constexpr std::array kLitterNames = {"__macosx", ".ds_store", "thumbs.db",  "desktop.ini", ".git",
-                                     ".github",  ".vscode",   ".gitignore", ".idea",       ".ipynb_checkpoints"};
+constexpr std::string_view kArchiveExtensions = ".zip .7z .rar .tar .tgz .tbz2 .txz .gz .bz2 .xz .zst";
+constexpr std::string_view kCopyWords =
+    "late copy kopie copie copia final new fixed latest updated revised resubmit resubmission";
+constexpr std::string_view kJunkNames =
+    "__macosx .ds_store thumbs.db desktop.ini .git .github .vscode .gitignore .idea .ipynb_checkpoints";
 
-template <size_t kCount>
-bool is_listed(const std::array<const char*, kCount>& names, std::string_view name) {
-    return std::find(names.begin(), names.end(), name) != names.end();
+bool belongs_to_build(const FileName& name) {
+    return is_listed(name.stem, "CMakeLists Makefile LICENSE NOTICE") ||
+           is_listed(name.extension, ".o .obj .exe .a .so .ptx .cubin .cmake .sh .json .yaml .yml .log .aux .toc");
 }
 
 FileName split_extension(std::string_view name) {
@@ -34,7 +30,7 @@ FileName split_extension(std::string_view name) {
     FileName split{std::string(name.substr(0, dot)), caseless(trim(name.substr(dot)))};
     if (split.extension == ".cu") split.kind = FileKind::Source;
     if (is_header_name("header" + split.extension)) split.kind = FileKind::Header;
-    if (is_listed(kArchiveExtensions, split.extension)) split.kind = FileKind::Archive;
+    if (is_listed(split.extension, kArchiveExtensions)) split.kind = FileKind::Archive;
     return split;
 }
 
@@ -52,21 +48,38 @@ size_t copy_mark(std::string_view stem) {
     const size_t gap = stem.find_last_of("-_ .(");
     if (gap == std::string_view::npos) return gap;
     const std::string word = caseless(stem.substr(gap + 1));
-    return is_digits(word.substr(word.starts_with('v') ? 1 : 0)) || is_listed(kCopyWords, word) ? gap
+    return is_digits(word.substr(word.starts_with('v') ? 1 : 0)) || is_listed(word, kCopyWords) ? gap
                                                                                                 : std::string::npos;
 }
 
 }  // namespace
 
+bool FileName::could_hold_code() const {
+    return !belongs_to_build(*this) && stem != "README" && !is_listed(extension, ".pdf .png .jpg .jpeg .md .csv");
+}
+
+bool FileName::could_be_document() const {
+    return !belongs_to_build(*this) && !is_backup() && !is_listed(extension, ".c .cc .cpp .cxx");
+}
+
+bool FileName::is_backup() const {
+    return (stem + extension).ends_with('~') || extension.ends_with('#') || is_listed(extension, ".bak .orig .save");
+}
+
 FileName read_file_name(std::string_view path) {
     FileName name = split_extension(path.substr(path.rfind('/') + 1));
+    if (is_listed(name.extension, ".crdownload .part .partial .download .icloud")) {
+        name = split_extension(name.stem.substr(name.stem.starts_with('.') ? 1 : 0));
+        if (name.extension.empty()) name.kind = FileKind::Archive;  // Chrome's "Unconfirmed 123.crdownload".
+        name.is_incomplete = true;
+        return name;
+    }
     // An editor adds an extension of its own, and a platform's mark then lands between the two: "a.cu-1.txt".
     const bool may_be_doubled = name.extension == ".txt" || name.kind != FileKind::Other;
     if (!may_be_doubled) return name;
     for (const std::string& stem : stems_behind(name.stem)) {
         FileName inner = split_extension(stem);
-        const bool is_code = inner.kind == FileKind::Source || inner.kind == FileKind::Header;
-        if (name.extension == ".txt" ? is_code : inner.kind == name.kind) return inner;
+        if (name.extension == ".txt" ? inner.is_code() : inner.kind == name.kind) return inner;
     }
     return name;
 }
@@ -83,10 +96,10 @@ std::vector<std::string> stems_behind(std::string stem) {
     return stems;
 }
 
-bool is_litter(std::string_view name) { return name.starts_with("._") || is_listed(kLitterNames, caseless(name)); }
+bool is_junk(std::string_view name) { return name.starts_with("._") || is_listed(caseless(name), kJunkNames); }
 
 bool is_unread_folder(std::string_view name) {
-    return name.starts_with('.') || is_litter(name) || caseless(name) == "cmakefiles";
+    return name.starts_with('.') || is_junk(name) || caseless(name) == "cmakefiles";
 }
 
 bool is_build_folder(std::string_view name) {
@@ -94,9 +107,21 @@ bool is_build_folder(std::string_view name) {
     return before(folder, "-") == "build" || folder.starts_with("cmake-build-");
 }
 
-bool is_document_name(std::string_view path) {
-    const FileName name = read_file_name(path);
-    return is_listed(kDocumentExtensions, name.extension) && name.stem != "CMakeLists";
+bool is_unread_path(const std::vector<std::string>& parts) {
+    constexpr int kBuildFoldersRead = 2;  // build/include/config.h
+    if (parts.empty() || is_junk(parts.back())) return true;
+    const auto last = parts.end() - 1;
+    const FileName name = read_file_name(*last);
+    const auto build = std::find_if(parts.begin(), last, is_build_folder);
+    const bool is_built =
+        build != last && (last - build > kBuildFoldersRead || (!name.is_code() && name.extension != ".pdf"));
+    return is_built || (last->starts_with('.') && !name.is_incomplete) ||
+           std::any_of(parts.begin(), last, is_unread_folder);
+}
+
+bool could_hide_source(const std::vector<std::string>& unread_path) {
+    return !unread_path.empty() && read_file_name(unread_path.back()).kind == FileKind::Source &&
+           std::ranges::none_of(unread_path, is_junk);
 }
 
 std::vector<std::string> path_parts(std::string_view path) {
@@ -112,7 +137,7 @@ bool is_absolute_path(std::string_view path) {
 
 void check_path(std::string_view path) {
     const std::vector<std::string> parts = path_parts(path);
-    if ((!parts.empty() && is_absolute_path(path)) || std::find(parts.begin(), parts.end(), "..") != parts.end())
+    if ((!parts.empty() && is_absolute_path(path)) || std::ranges::count(parts, "..") > 0)
         throw Refusal("has a path that leads out of its archive");
     if (parts.size() > kMaxFolderDepth || path.size() > kMaxPathBytes)
         throw Refusal(

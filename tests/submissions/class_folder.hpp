@@ -1,11 +1,11 @@
-// A small course, a folder of submissions and the intake of them.
+// A small course, a folder of submissions and what is read from it.
 #pragma once
 
 #include <doctest/doctest.h>
 
 #include <algorithm>
 
-#include "grader/instructor/submissions/intake.hpp"
+#include "grader/instructor/submissions/submissions.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/sandbox/scratch.hpp"
@@ -19,10 +19,10 @@ inline const std::string kOtherWork = "void solve() { other_work(); }\n";
 
 using Texts = std::vector<std::string>;
 
-class Office {
+class ClassFolder {
 public:
     // The course also has tiled-matmul and scan-2.
-    explicit Office(const std::vector<std::string>& graded = {"vector-add", "matmul"})
+    explicit ClassFolder(const std::vector<std::string>& graded = {"vector-add", "matmul"})
         : course_(write_course(path("course"))) {
         settings.submissions = path("class");
         settings.staging = path("out/staging");
@@ -40,13 +40,13 @@ public:
     void download(const std::string& bytes) { write_file(settings.submissions = path("download"), bytes); }
     void roster(const std::string& text) { write_file(settings.roster = path("roster.csv"), text); }
 
-    Office& take() {
-        intake = take_in(settings);
+    ClassFolder& read() {
+        submissions = read_submissions(settings);
         return *this;
     }
     std::string error() {
         try {
-            take();
+            read();
         } catch (const Error& error) {
             return error.what();
         }
@@ -55,11 +55,11 @@ public:
 
     std::string ids() const {
         std::vector<std::string> ids;
-        for (const Student& student : intake.students) ids.push_back(student.id);
+        for (const Student& student : submissions.students) ids.push_back(student.id);
         return join(ids, " ");
     }
     const Student& student(const std::string& id) const {
-        const Student* found = find_student(intake.students, id);
+        const Student* found = find_student(submissions.students, id);
         if (found == nullptr) throw Error("no student " + id + " among " + ids());
         return *found;
     }
@@ -95,10 +95,10 @@ public:
         const auto add = [&](const std::string& kind, const std::string& exercise, const std::string& message) {
             text += kind + (exercise.empty() ? "" : " ") + exercise + ": " + message + "\n";
         };
-        for (const Notice& notice : intake.notices) {
+        for (const Notice& notice : submissions.notices) {
             if (notice.student == id) add(notice.kind, notice.exercise, notice.message);
         }
-        for (const Student& one : intake.students) {
+        for (const Student& one : submissions.students) {
             for (const Assumption& assumption : one.assumptions) {
                 if (one.id == id) add(assumption.kind, assumption.exercise, assumption.doubt);
             }
@@ -106,8 +106,8 @@ public:
         return text;
     }
 
-    IntakeSettings settings;
-    Intake intake;
+    SubmissionSettings settings;
+    Submissions submissions;
 
 private:
     static fs::path write_course(const fs::path& root) {

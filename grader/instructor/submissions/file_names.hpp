@@ -1,4 +1,4 @@
-// What a name says of a file, after students, their editors, their browsers and the platforms have had their way.
+// What a name says of a file, after students, editors, browsers and platforms have changed it.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,13 @@ struct FileName {
     std::string stem;       // Without ".cu.txt" or ".tar.gz".
     std::string extension;  // In lower case: ".cu" for "a.CU.txt".
     FileKind kind = FileKind::Other;
+    bool is_incomplete = false;  // "a.zip.part" or ".a.cu.icloud". The other fields describe the whole file.
+
+    bool is_code() const { return kind == FileKind::Source || kind == FileKind::Header; }
+    // These three are for a file of the kind Other. They go by exclusion, so an unknown extension could be either.
+    bool could_hold_code() const;
+    bool could_be_document() const;
+    bool is_backup() const;
 };
 
 // Of the last part of a path.
@@ -23,14 +30,14 @@ FileName read_file_name(std::string_view path);
 std::vector<std::string> stems_behind(std::string stem);
 
 // What systems and tools leave everywhere: __MACOSX, ._kernel.cu, Thumbs.db, .git.
-bool is_litter(std::string_view name);
-// For a folder inside an upload: litter, hidden folders and CMake's own.
+bool is_junk(std::string_view name);
+// For a folder inside an upload: junk, hidden folders and CMake's own.
 bool is_unread_folder(std::string_view name);
-
 bool is_build_folder(std::string_view name);
-
-// Whether it could be a write-up, or one of its pictures.
-bool is_document_name(std::string_view path);
+// Whether it lies in a folder that is never read, or is hidden itself. Of a build folder, only the sources, headers and
+// PDFs near its top are read.
+bool is_unread_path(const std::vector<std::string>& parts);
+bool could_hide_source(const std::vector<std::string>& unread_path);
 
 // The parts between slashes and backslashes, without "." and empty ones.
 std::vector<std::string> path_parts(std::string_view path);

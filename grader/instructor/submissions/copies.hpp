@@ -1,0 +1,19 @@
+// The copies that are graded: FOLDER/STUDENT/EXERCISE/kernel.cu and its headers. Beside those folders, `_other` has the
+// files of other readings. What a person has to read is in FOLDER/.documents/STUDENT. Names that start with a dot, at
+// the top of the folder, are never removed.
+#pragma once
+
+#include "grader/instructor/submissions/choice.hpp"
+
+namespace cugrade {
+
+// Throws an Error rather than write among the submissions, or use a folder that it did not make.
+void make_folder_for_copies(const fs::path& folder, const fs::path& submissions);
+
+// Gives the student the chosen files, documents and assumptions, and removes what else their folder holds. A file that
+// is already right is not touched, so that jobs of an earlier run can go on reading it.
+void write_copies(const fs::path& folder, const Choice& choice, Student& student);
+
+void remove_copies_of_others(const fs::path& folder, const std::vector<Student>& students);
+
+}  // namespace cugrade
