@@ -4,9 +4,10 @@
 # make demo                    grades an example class
 # make package                 makes a tarball and a .deb
 # make test                    runs cugrade's own tests
+# make test-slow               runs the slow ones: the whole course, the browser, Slurm
 # Each sets up what it lacks; see docs/setup.md.
 
-.PHONY: check watch build demo package test
+.PHONY: check watch build demo package test test-slow
 .NOTPARALLEL:
 
 # Where set-up had to fetch g++, nvcc must find it too.
@@ -31,3 +32,6 @@ package:
 
 test:
 	@scripts/build --test
+
+test-slow:
+	@scripts/build --test-slow

@@ -8,7 +8,6 @@ endif()
 cugrade_library(spec course/spec USES cugrade_plan ${yaml_library})
 cugrade_library(course course USES cugrade_spec cugrade_client)
 cugrade_library(judge judge USES cugrade_course)
-find_package(pugixml REQUIRED)
 cugrade_library(report report USES cugrade_judge pugixml::pugixml)
 cugrade_embed(cugrade_report base_styles report/base.css)
 cugrade_embed(cugrade_report page_frame report/page.html)
@@ -24,13 +23,8 @@ set(scripts elements run focus grid memory threads inspector warp races images s
 list(TRANSFORM scripts REPLACE ".+" "student/pictures/page/\\0.js")
 cugrade_embed(cugrade_pictures check_script ${scripts})
 
-add_subdirectory(instructor)
-
-cugrade_library(cli cli USES cugrade_student cugrade_pictures cugrade_author cugrade_handout)
+cugrade_library(cli cli USES cugrade_student cugrade_pictures)
 cugrade_program(cugrade cli/main.cpp ${PROJECT_BINARY_DIR} cugrade_cli)
 add_dependencies(cugrade cugrade-confine cugrade-worker)
 
-if(TARGET cugrade_grading)
-    cugrade_program(cugrade-instructor cli/instructor_main.cpp ${CUGRADE_SUPPORT_DIR} cugrade_platforms)
-    add_dependencies(cugrade-instructor cugrade)
-endif()
+add_subdirectory(instructor)

@@ -10,8 +10,23 @@
 namespace cugrade {
 namespace {
 
-// Grading a class is a program of its own, so that students need neither build it nor have its libraries.
-int hand_over_to_classroom(char** words) {
+struct InstructorCommand {
+    const char* name;
+    const char* summary;  // Empty if the help leaves it out.
+};
+
+// They are in a program of their own, so that students need neither build it nor have its libraries.
+constexpr InstructorCommand kInstructorCommands[] = {
+    {"new", "Write a working exercise to edit"},
+    {"verify", "Check the course itself: specs, stubs, solutions and mistakes"},
+    {"calibrate", "Show that the timing thresholds suit this GPU"},
+    {"handout", "Write the repository that students get, or bring it up to date"},
+    {"grade", "Grade a class"},
+    {"autograder", "Write the autograder for Gradescope or Classroom 50"},
+    {"autograder-gradescope", ""},
+};
+
+int hand_over_to_instructor_program(char** words) {
     const fs::path program = support_folder() / "cugrade-instructor";
     ::execv(program.c_str(), words);
     complain(errno == ENOENT ? "this cugrade was built for students alone. For `" + std::string(words[1]) +
@@ -25,18 +40,15 @@ int hand_over_to_classroom(char** words) {
 
 int main(int count, char** words) {
     using namespace cugrade;
-    const std::string_view command = count > 1 ? words[1] : "";
-    if (command == "grade" || command.starts_with("autograder")) return hand_over_to_classroom(words);
     CommandLine line;
     add_check(line);
     add_student_commands(line);
     add_debug(line);
     add_run(line);
-    add_author_commands(line);
-    add_calibrate(line);
-    add_handout(line);
-    line.add("grade", "Grade a class");
-    line.add("autograder", "Write the autograder for Gradescope or Classroom 50");
+    for (const auto& [name, summary] : kInstructorCommands) {
+        if (count > 1 && std::strcmp(words[1], name) == 0) return hand_over_to_instructor_program(words);
+        line.add(name, summary);
+    }
     add_classroom50(line);
     return line.perform(count, words);
 }

@@ -18,7 +18,7 @@
 namespace cugrade {
 namespace {
 
-struct StudyOptions : Selection {
+struct StudentOptions : Selection {
     std::string id;
     JudgeSettings settings;
     bool as_json = false;
@@ -34,7 +34,7 @@ void try_to_set_up_clangd(const Course& course) {
     }
 }
 
-int watch_saves(const StudyOptions& options) {
+int watch_saves(const StudentOptions& options) {
     const Course course(options.course);
     const std::vector<const Exercise*> chosen = course.choose(options.ids);
     const Judge throws_if_no_save_could_help(options.settings);
@@ -43,13 +43,13 @@ int watch_saves(const StudyOptions& options) {
     return kNothingFailed;
 }
 
-int list_exercises(const StudyOptions& options) {
+int list_exercises(const StudentOptions& options) {
     const Course course(options.course);
     print(stdout, options.as_json ? json_listing(course) : text_listing(course, style_for(stdout)));
     return kNothingFailed;
 }
 
-int give_hint(const StudyOptions& options) {
+int give_hint(const StudentOptions& options) {
     const Course course(options.course);
     const Exercise* exercise = options.id.empty() ? current_exercise(course) : &course.find(options.id);
     print(stdout, exercise != nullptr ? reveal_hint(course, *exercise, style_for(stdout))
@@ -57,7 +57,7 @@ int give_hint(const StudyOptions& options) {
     return kNothingFailed;
 }
 
-int reset_exercise(const StudyOptions& options) {
+int reset_exercise(const StudentOptions& options) {
     const Course course(options.course);
     const Exercise& exercise = course.find(options.id);
     // A worked example has no stub, and is handed out solved.
@@ -86,7 +86,7 @@ int reset_exercise(const StudyOptions& options) {
     return kNothingFailed;
 }
 
-int show_solution(const StudyOptions& options) {
+int show_solution(const StudentOptions& options) {
     const Course course(options.course);
     const Exercise& exercise = course.find(options.id);
     const std::string reference = exercise.reference();
@@ -108,22 +108,22 @@ int show_solution(const StudyOptions& options) {
     return kNothingFailed;
 }
 
-int call_doctor(const StudyOptions& options) {
+int call_doctor(const StudentOptions& options) {
     const MachineReport report = examine_machine(options.course);
     print(stdout, options.as_json ? json_machine_report(report) : text_machine_report(report, style_for(stdout)));
     return report.can_check() ? kNothingFailed : kCouldNotJudge;
 }
 
-int write_clangd(const StudyOptions& options) {
+int write_clangd(const StudentOptions& options) {
     set_up_clangd(Course(options.course), Compiler().toolchain());
     return kNothingFailed;
 }
 
-void add_study_id(Subcommand& command, StudyOptions& options, Presence presence) {
+void add_study_id(Subcommand& command, StudentOptions& options, Presence presence) {
     add_one_exercise(command, options.id, options.course, presence);
 }
 
-void add_study_format(Subcommand& command, StudyOptions& options) {
+void add_study_format(Subcommand& command, StudentOptions& options) {
     add_text_or_json(command, options.as_json);
     add_course_option(command, options.course);
 }
@@ -132,7 +132,7 @@ void add_study_format(Subcommand& command, StudyOptions& options) {
 
 void add_student_commands(CommandLine& line) {
     Subcommand& watch = line.add("watch", "Check again whenever you save");
-    StudyOptions& watch_options = watch.performs(watch_saves);
+    StudentOptions& watch_options = watch.performs(watch_saves);
     add_selection(watch, watch_options);
     add_judge_options(watch, watch_options.settings);
 
@@ -146,7 +146,7 @@ void add_student_commands(CommandLine& line) {
     add_study_id(reset, reset.performs(reset_exercise), Presence::Required);
 
     Subcommand& solution = line.add("solution", "Show the model answer to an exercise that you have passed");
-    StudyOptions& solution_options = solution.performs(show_solution);
+    StudentOptions& solution_options = solution.performs(show_solution);
     add_study_id(solution, solution_options, Presence::Required);
     add_judge_options(solution, solution_options.settings);
 

@@ -1,3 +1,20 @@
+# cugrade-instructor. Only it needs these libraries, so a student builds without them.
+find_package(LibArchive QUIET)
+find_package(date QUIET)
+find_path(CMARK_INCLUDE_DIR cmark-gfm.h)
+find_library(CMARK_LIBRARY cmark-gfm)
+# It is only headers, so those of this machine also serve a cross build.
+find_path(INJA_INCLUDE_DIR inja/inja.hpp HINTS ${PROJECT_SOURCE_DIR}/.deps/inja/include NO_CMAKE_FIND_ROOT_PATH)
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h)
+find_library(UTF8PROC_LIBRARY utf8proc)
+foreach(need LibArchive_FOUND date_FOUND CMARK_INCLUDE_DIR CMARK_LIBRARY INJA_INCLUDE_DIR UTF8PROC_INCLUDE_DIR
+        UTF8PROC_LIBRARY)
+    if(NOT ${need})
+        message(STATUS "There will be no commands for instructors, since ${need} is not set. `make build` sets up what they need.")
+        return()
+    endif()
+endforeach()
+
 cugrade_library(author author USES cugrade_console)
 cugrade_embed(cugrade_author template_lesson author/template/README.md)
 cugrade_embed(cugrade_author template_spec author/template/spec.yaml)
@@ -7,30 +24,17 @@ cugrade_embed(cugrade_author template_solution author/template/solution.cu)
 cugrade_embed(cugrade_author template_mistake author/template/no-guard.cu)
 cugrade_embed(cugrade_author spec_schema ${PROJECT_SOURCE_DIR}/schema/spec.schema.json)
 
-find_package(date REQUIRED)
-find_path(CMARK_INCLUDE_DIR cmark-gfm.h REQUIRED)
-find_library(CMARK_LIBRARY cmark-gfm REQUIRED)
 cugrade_library(policy policy USES cugrade_judge date::date-tz)
 cugrade_library(handout handout USES cugrade_policy cugrade_report ${CMARK_LIBRARY})
 target_include_directories(cugrade_handout SYSTEM PRIVATE ${CMARK_INCLUDE_DIR})
-
-# Only `cugrade grade` needs these libraries, so a student builds without them.
-find_package(LibArchive)
-find_path(UTF8PROC_INCLUDE_DIR utf8proc.h)
-find_library(UTF8PROC_LIBRARY utf8proc)
-if(NOT LibArchive_FOUND OR NOT UTF8PROC_INCLUDE_DIR OR NOT UTF8PROC_LIBRARY)
-    message(STATUS "Without libarchive and utf8proc, there will be no `cugrade grade`.")
-    return()
-endif()
 
 cugrade_library(submissions submissions USES cugrade_policy LibArchive::LibArchive ${UTF8PROC_LIBRARY})
 target_include_directories(cugrade_submissions SYSTEM PRIVATE ${UTF8PROC_INCLUDE_DIR})
 
 cugrade_library(marks marks USES cugrade_submissions cugrade_console)
-find_path(INJA_INCLUDE_DIR inja/inja.hpp HINTS ${PROJECT_SOURCE_DIR}/.deps/inja/include REQUIRED)
 target_include_directories(cugrade_marks SYSTEM PRIVATE ${INJA_INCLUDE_DIR})
 # inja is slow to compile, and unoptimised it is slow to render a large class.
-set_source_files_properties(marks/templates.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_UNITY_BUILD_INCLUSION ON)
+cugrade_optimise(marks/templates.cpp)
 # templates/class_page.css becomes kClassPageCss, in embedded/class_page_css.hpp.
 file(GLOB templates CONFIGURE_DEPENDS marks/templates/*)
 foreach(template ${templates})
@@ -42,9 +46,13 @@ endforeach()
 cugrade_library(grading grading USES cugrade_marks)
 target_compile_definitions(cugrade_grading PRIVATE CUGRADE_VERSION="${PROJECT_VERSION}")
 # Reading evidence is most of the work that one core does alone.
-set_source_files_properties(grading/evidence_store.cpp PROPERTIES COMPILE_OPTIONS -O1)
+cugrade_optimise(grading/evidence_store.cpp)
 
 cugrade_library(platforms platforms USES cugrade_grading cugrade_handout)
 cugrade_embed(cugrade_platforms gradescope_setup platforms/files/setup.sh)
 cugrade_embed(cugrade_platforms gradescope_entry platforms/files/run_autograder)
 cugrade_embed(cugrade_platforms classroom50_entry platforms/files/autograder.py)
+
+cugrade_library(instructor_cli ../cli/instructor USES cugrade_author cugrade_platforms)
+cugrade_program(cugrade-instructor ../cli/instructor/main.cpp ${CUGRADE_SUPPORT_DIR} cugrade_instructor_cli)
+add_dependencies(cugrade-instructor cugrade)

@@ -8,12 +8,12 @@ namespace {
 
 // A signal handler can reach nothing but globals.
 std::atomic<bool> interrupt_came = false;
-std::atomic<pid_t> interrupt_heir = 0;
+std::atomic<pid_t> relay_target = 0;
 
 void note_interrupt(int /*signal*/) {
     const int saved_errno = errno;
     interrupt_came = true;
-    if (const pid_t heir = interrupt_heir; heir > 0) ::kill(heir, SIGINT);
+    if (const pid_t target = relay_target; target > 0) ::kill(target, SIGINT);
     errno = saved_errno;
 }
 
@@ -33,11 +33,11 @@ DeferredInterrupt::~DeferredInterrupt() {
 }
 
 InterruptRelay::InterruptRelay(pid_t process) {
-    interrupt_heir = process;
+    relay_target = process;
     if (interrupt_came) ::kill(process, SIGINT);
 }
 
-InterruptRelay::~InterruptRelay() { interrupt_heir = 0; }
+InterruptRelay::~InterruptRelay() { relay_target = 0; }
 
 bool was_interrupted() { return interrupt_came; }
 

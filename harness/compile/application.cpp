@@ -20,7 +20,7 @@
 namespace cugrade {
 namespace {
 
-constexpr const char* kCacheSection = "application";
+constexpr const char* kApplicationSection = "application";
 constexpr const char* kHeadersSection = "headers";  // From the sources to the headers that they last included.
 constexpr const char* kHeaders = "headers";
 constexpr const char* kLegacyLog = "legacy.log";
@@ -229,7 +229,7 @@ Compiled failure(const Built& built, const Project& project) {
         finding.kind = Kind::Unsupported;
         finding.message = fmt::format("cugrade does not support {}.", feature);
     }
-    excuse_missing_library(log, finding);
+    mark_missing_library(log, finding);
     // Headers are compiled where they lie, so nothing has cleaned them.
     const Unit& last = project.units[built.logs.size() - 1];
     const std::string file = finding.where.line == 0 ? last.shown : finding.where.file;
@@ -256,7 +256,7 @@ Compiled build_and_store(const BuildDir& build_dir, const Project& project, cons
     std::string key = key_with_headers(project, headers);
     if (!are_settled(project, headers, start))
         key = fingerprint({key, std::to_string(start.time_since_epoch().count())});
-    const fs::path entry = cached(kCacheSection, key, [&](const fs::path& draft) {
+    const fs::path entry = cached(kApplicationSection, key, [&](const fs::path& draft) {
         copy_to(build_dir.path(kGuestFile), draft / kGuestFile);
         write_file(draft / kHeaders, header_list);
         write_file(draft / kLegacyLog, built.legacy_log);
@@ -286,7 +286,7 @@ Compiled load_or_build(const Toolchain& toolchain, const CompileLimits& limits, 
                        GuestRuntime& runtime) {
     if (const auto headers = last_headers(project)) {
         const std::string key = key_with_headers(project, *headers);
-        if (const auto entry = find_cached(kCacheSection, key)) return load(*entry, key, project);
+        if (const auto entry = find_cached(kApplicationSection, key)) return load(*entry, key, project);
     }
     runtime.prepare();
     try {

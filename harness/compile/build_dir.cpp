@@ -44,8 +44,8 @@ bool reports(std::string_view log, std::initializer_list<std::string_view> sympt
 }
 
 // Throws if a tool failed for a reason other than what its input says.
-void blame_circumstances(const fs::path& program, const Captured& result, const CompileLimits& limits,
-                         const fs::path& folder) {
+void rule_out_machine_faults(const fs::path& program, const Captured& result, const CompileLimits& limits,
+                             const fs::path& folder) {
     const std::string& log = result.errors;
     if (result.timed_out) {
         throw LimitReached(
@@ -160,7 +160,7 @@ ToolResult BuildDir::run(const fs::path& program, const Arguments& arguments,
     check_inherited_limits();
     const Captured result = capture(command, limits_.seconds, kLogBytes);
     const bool succeeded = result.status.succeeded() && !result.timed_out;
-    if (!succeeded) blame_circumstances(program, result, limits_, scratch_.path());
+    if (!succeeded) rule_out_machine_faults(program, result, limits_, scratch_.path());
     return {succeeded, result.output, replace_all(result.errors, path("").string(), "")};
 }
 

@@ -20,7 +20,7 @@ bool knows(const Toolchain& toolchain, int architecture) {
 }
 
 // From "/tmp/x/f.cu:12 (discriminator 3)"; line 0 if that is not one of the user's files.
-SourceLine user_line(const Program& program, std::string_view place) {
+SourceLine user_line_at(const Program& program, std::string_view place) {
     const size_t colon = place.rfind(':');
     const auto source = program.sources.find(source_key(place.substr(0, colon)));
     if (colon == std::string_view::npos || source == program.sources.end()) return {};
@@ -110,7 +110,7 @@ std::vector<SourceLine> Compiler::locate(const Program& program,
     const std::vector<std::string> places = split(build_dir.run(toolchain_.addr2line, arguments).output, '\n');
     auto place = places.begin();
     for (auto& [address, line] : lines) {
-        if (place != places.end()) line = user_line(program, *place++);
+        if (place != places.end()) line = user_line_at(program, *place++);
     }
     for (size_t index = 0; index < stacks.size(); ++index) {
         for (const uint64_t address : stacks[index]) {

@@ -177,7 +177,7 @@ std::string excerpt(std::string_view output) {
     return text;
 }
 
-bool excuse_missing_library(std::string_view log, Finding& finding) {
+bool mark_missing_library(std::string_view log, Finding& finding) {
     const std::string_view header = before(after(log, "fatal error: "), ": No such file");
     for (const char* library : {"curand", "cublas", "cufft", "cusparse", "cusolver", "cudnn", "npp", "nvtx3/"}) {
         if (!header.starts_with(library)) continue;

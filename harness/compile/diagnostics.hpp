@@ -36,6 +36,6 @@ std::map<std::string, KernelResources> kernel_resources(std::string_view log);
 std::string excerpt(std::string_view output);
 
 // A toolkit may be installed without its libraries' headers, which is no fault of the code: makes that `unsupported`.
-bool excuse_missing_library(std::string_view log, Finding& finding);
+bool mark_missing_library(std::string_view log, Finding& finding);
 
 }  // namespace cugrade

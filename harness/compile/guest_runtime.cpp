@@ -14,7 +14,7 @@
 namespace cugrade {
 namespace {
 
-constexpr const char* kCacheSection = "runtime";
+constexpr const char* kRuntimeSection = "runtime";
 
 std::vector<fs::path> files_in(const fs::path& folder) {
     std::vector<fs::path> files;
@@ -85,7 +85,7 @@ GuestRuntime::GuestRuntime(const Toolchain& toolchain)
                        Arguments{toolchain.identity, shipped_digest("runtime/guest"), shipped_digest("plan")})) {}
 
 void GuestRuntime::prepare() {
-    if (find_cached(kCacheSection, key_)) return;
+    if (find_cached(kRuntimeSection, key_)) return;
     builder_ = std::jthread([this] {
         try {
             build();
@@ -96,7 +96,7 @@ void GuestRuntime::prepare() {
 }
 
 fs::path GuestRuntime::build() const {
-    return cached(kCacheSection, key_, [&](const fs::path& draft) { compile_all(toolchain_, draft); });
+    return cached(kRuntimeSection, key_, [&](const fs::path& draft) { compile_all(toolchain_, draft); });
 }
 
 std::vector<fs::path> GuestRuntime::objects(Entry entry) const {

@@ -20,7 +20,7 @@ namespace cugrade {
 namespace {
 
 // An entry has the log, in the tools' own names for the files. If the build succeeded it has the PTX and the guest too.
-constexpr const char* kCacheSection = "submission";
+constexpr const char* kSubmissionSection = "submission";
 constexpr const char* kLog = "log";
 constexpr const char* kPtx = "module.ptx";
 
@@ -58,7 +58,7 @@ bool starts_in_adapter(const std::string& log, const Snapshot& snapshot) {
 
 Finding explain_failure(const std::string& log, const Snapshot& snapshot, const std::vector<Parameter>& parameters) {
     Finding finding = compile_error(log, snapshot.names);
-    if (excuse_missing_library(log, finding)) return finding;
+    if (mark_missing_library(log, finding)) return finding;
     std::string headlines;
     for (const Diagnostic& error : errors_in(log)) {
         if (error.is_in_caller()) {
@@ -123,7 +123,7 @@ Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, c
     fs::path entry;
     std::string log;
     try {
-        entry = cached(kCacheSection, compiled.key, [&](const fs::path& draft) {
+        entry = cached(kSubmissionSection, compiled.key, [&](const fs::path& draft) {
             runtime.prepare();
             const BuildDir build_dir(toolchain, limits, Trust::Confined);
             lay_out(build_dir, snapshot);

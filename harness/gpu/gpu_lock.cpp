@@ -31,7 +31,7 @@ void lock(const Descriptor& file, int how) {
 }  // namespace
 
 GpuLock::GpuLock(const std::string& gpu_id)
-    : lock_(open_lock(gpu_id + ".lock")), turnstile_(open_lock(gpu_id + ".queue")) {}
+    : lock_(open_lock(gpu_id + ".lock")), queue_lock_(open_lock(gpu_id + ".queue")) {}
 
 void GpuLock::let_go() {
     is_held_ = false;
@@ -40,9 +40,9 @@ void GpuLock::let_go() {
 
 void GpuLock::take(int how) {
     let_go();
-    lock(turnstile_, LOCK_EX);
+    lock(queue_lock_, LOCK_EX);
     lock(lock_, how);
-    lock(turnstile_, LOCK_UN);
+    lock(queue_lock_, LOCK_UN);
     is_held_ = true;
 }
 

@@ -20,7 +20,7 @@ private:
     void take(int how);
 
     Descriptor lock_;
-    Descriptor turnstile_;  // Held while waiting to be alone, so that newcomers cannot keep it shared for ever.
+    Descriptor queue_lock_;  // Held while waiting to be alone, so that newcomers cannot keep it shared for ever.
     bool is_held_ = false;
 };
 

@@ -101,7 +101,7 @@ void allow_own_process(Filter& filter, Profile profile) {
                                         CLONE_PARENT_SETTID | CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID;
     filter.add(kAllow, "clone", {masked(0, ~kThreadOptions, kThread)});
     if (profile == Profile::Guest) {
-        // Not SIGKILL, so that a death by SIGKILL is known to come from outside.
+        // Not SIGKILL, so that any SIGKILL is known to come from outside.
         filter.add(kAllow, "kill rt_sigqueueinfo", {int_is(0, ::getpid()), is_not(1, SIGKILL)});
         filter.add(kAllow, "tgkill rt_tgsigqueueinfo", {int_is(0, ::getpid()), is_not(2, SIGKILL)});
     } else {

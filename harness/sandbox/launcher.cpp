@@ -103,7 +103,7 @@ Launcher::Launcher(const std::string& job, const std::map<int, int>& descriptors
 }
 
 Launcher::~Launcher() {
-    dismiss();
+    request_stop();
     TEMP_FAILURE_RETRY(::waitpid(id_, nullptr, 0));
 }
 
@@ -116,7 +116,7 @@ Message Launcher::receive() const {
     return *message;
 }
 
-void Launcher::dismiss() const { ::shutdown(channel(), SHUT_WR); }
+void Launcher::request_stop() const { ::shutdown(channel(), SHUT_WR); }
 
 void reply(int channel, Message message) {
     message.emplace_back();

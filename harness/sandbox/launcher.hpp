@@ -29,7 +29,7 @@ public:
     int channel() const { return channel_.get(); }
     void send(const Message& message) const { send_message(channel(), message); }
     Message receive() const;  // Throws the launcher's failure as an Error.
-    void dismiss() const;
+    void request_stop() const;
 
 private:
     Descriptor channel_;

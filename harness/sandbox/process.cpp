@@ -110,7 +110,7 @@ std::optional<ExitStatus> Process::try_wait() {
 }
 
 ExitStatus Process::kill() {
-    launcher_.dismiss();
+    launcher_.request_stop();
     return wait();
 }
 

@@ -40,7 +40,7 @@ Exceeded check_session(pid_t leader, uint64_t memory_bytes) {
 // Killing a child makes its children ours, so this goes on until there are none.
 void kill_descendants() {
     // A launcher among them is already cleaning up after its own parent, and gets some time for that.
-    constexpr int kPatientRounds = 500;
+    constexpr int kRoundsBeforeKillingLaunchers = 500;
     constexpr int kPauseUs = 2000;
     for (int round = 0;; ++round) {
         pid_t ended = 0;
@@ -50,7 +50,7 @@ void kill_descendants() {
         for (const pid_t id : all_processes()) {
             const ProcessStatus status(proc_folder(id));
             if (static_cast<pid_t>(status.number("PPid")) != ::getpid()) continue;
-            if (!status.is_launcher() || round >= kPatientRounds) ::kill(id, SIGKILL);
+            if (!status.is_launcher() || round >= kRoundsBeforeKillingLaunchers) ::kill(id, SIGKILL);
         }
         ::usleep(kPauseUs);
     }

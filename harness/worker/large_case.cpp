@@ -36,13 +36,13 @@ LargeCase::LargeCase(gpu::Gpu& gpu, const Plan& plan, const Case& task, const Se
       buffers_(gpu, task, false),
       host_inputs_(task.arguments.size()) {
     for (const Argument& argument : task.arguments) {
-        put_aside_.push_back(argument.is_written() ? make_argument_buffer(gpu, argument, false) : nullptr);
+        saved_outputs_.push_back(argument.is_written() ? make_argument_buffer(gpu, argument, false) : nullptr);
     }
 }
 
 Record LargeCase::run(bool timed) {
     // The first round also lets the driver do what it does only once, which would block behind the gate.
-    if (play_round(task_.seed) && timed) time_rounds();
+    if (run_round(task_.seed) && timed) time_rounds();
     return std::move(record_);
 }
 
@@ -94,18 +94,18 @@ void LargeCase::compare_outputs() {
     for (size_t index = 0; index < task_.arguments.size(); ++index) {
         const Argument& argument = task_.arguments[index];
         if (!argument.is_written() ||
-            !gpu_.differs(put_aside_[index]->allocation(), buffers_[index].allocation(), argument))
+            !gpu_.differs(saved_outputs_[index]->allocation(), buffers_[index].allocation(), argument))
             continue;
         (argument.checked ? needs_checker : is_wrong) = true;
         if (!argument.checked)
-            record_.mismatches.push_back(compare(argument, put_aside_[index]->read(), buffers_[index].read()));
+            record_.mismatches.push_back(compare(argument, saved_outputs_[index]->read(), buffers_[index].read()));
     }
     if (is_wrong || !needs_checker) return;
     Contents actual(task_.arguments.size());
     Contents expected(task_.arguments.size());
     for (size_t index = 0; index < task_.arguments.size(); ++index) {
         if (!task_.arguments[index].is_written()) continue;
-        actual[index] = put_aside_[index]->read();
+        actual[index] = saved_outputs_[index]->read();
         expected[index] = buffers_[index].read();
     }
     if (const auto mismatch = serial_.check(task_, host_inputs_, actual, expected))
@@ -131,7 +131,7 @@ double LargeCase::student_time_us(std::chrono::duration<double, std::micro> elap
     return session.traffic().host_reach_bytes > task_.input_bytes() / 8 ? elapsed.count() : session.device_time_us();
 }
 
-bool LargeCase::play_round(uint64_t seed) {
+bool LargeCase::run_round(uint64_t seed) {
     make_host_inputs(seed);
     prepare(seed);
     const auto start = std::chrono::steady_clock::now();
@@ -142,7 +142,7 @@ bool LargeCase::play_round(uint64_t seed) {
     for (size_t index = 0; index < task_.arguments.size(); ++index) {
         const Argument& argument = task_.arguments[index];
         if (argument.is_written()) {
-            gpu_.copy(put_aside_[index]->allocation(), buffers_[index].allocation());
+            gpu_.copy(saved_outputs_[index]->allocation(), buffers_[index].allocation());
         } else if (argument.is_buffer()) {
             compare_input(index, seed);
         }
@@ -173,7 +173,7 @@ void LargeCase::time_rounds() {
                 break;
             if (times.student_us.size() % kRoundsBetweenListening == 0)
                 shares_taken.push_back(gpu_.share_taken_by_others());
-            if (!play_round(random_bits(secret, round++))) return;
+            if (!run_round(random_bits(secret, round++))) return;
             times.student_us.push_back(student_us_);
             times.reference_us.push_back(reference_.session().device_time_us());
         }

@@ -28,7 +28,7 @@ private:
     void compare_input(size_t index, uint64_t seed);
     void compare_outputs();
     void demand_fresh_inputs(uint64_t other_seed);
-    bool play_round(uint64_t seed);  // False if the student's was wrong; `record_` then says how.
+    bool run_round(uint64_t seed);  // False if the student's was wrong; `record_` then says how.
     double student_time_us(std::chrono::duration<double, std::micro> elapsed) const;
     void time_rounds();
 
@@ -39,7 +39,7 @@ private:
     ProgramRunner& student_;
     ProgramRunner& reference_;
     CaseBuffers buffers_;
-    std::vector<std::unique_ptr<Buffer>> put_aside_;
+    std::vector<std::unique_ptr<Buffer>> saved_outputs_;
     Contents host_inputs_;  // This round's, of those that the host needs.
     Record record_;
     double student_us_ = 0;

@@ -11,7 +11,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/plan/serial_calls.hpp"
-#include "harness/worker/side_process.hpp"
+#include "harness/worker/forked_call.hpp"
 
 namespace cugrade {
 namespace {
@@ -29,7 +29,7 @@ public:
     void add_buffer(const std::string& name, const Bytes& bytes, Bytes* result = nullptr) {
         // Small cases show an overrun, so a large one is spared the copy.
         if (task_.large && result == nullptr) return values_.push_back(reinterpret_cast<uint64_t>(bytes.data()));
-        const FencedCopy& copy = copies_.emplace_back(name, bytes);
+        const GuardedCopy& copy = copies_.emplace_back(name, bytes);
         results_.push_back(result);
         values_.push_back(reinterpret_cast<uint64_t>(copy.bytes().data()));
     }
@@ -43,14 +43,14 @@ public:
         values_.push_back(seed);
     }
 
-    // In a side process. Returns the function's text.
+    // In a forked process. Returns the function's text.
     std::string call(const std::string& function, std::string_view advice) {
-        std::vector<const FencedCopy*> fenced;
-        for (const FencedCopy& copy : copies_) fenced.push_back(&copy);
+        std::vector<const GuardedCopy*> guarded;
+        for (const GuardedCopy& copy : copies_) guarded.push_back(&copy);
         constexpr unsigned kSmallSeconds = 2;
         constexpr unsigned kBigSeconds = 60;
-        SideOutcome outcome =
-            run_aside([&] { return enter(function); }, fenced, task_.is_big() ? kBigSeconds : kSmallSeconds);
+        ForkedOutcome outcome =
+            call_in_fork([&] { return enter(function); }, guarded, task_.is_big() ? kBigSeconds : kSmallSeconds);
         if (outcome.text.starts_with(kFault)) outcome.fault = outcome.text.substr(1);
         if (!outcome.fault.empty()) {
             throw CourseError(
@@ -82,7 +82,7 @@ private:
     const std::string& library_;
     const Case& task_;
     std::vector<uint64_t> values_;
-    std::deque<FencedCopy> copies_;
+    std::deque<GuardedCopy> copies_;
     std::vector<Bytes*> results_;  // For each copy.
 };
 
@@ -133,7 +133,7 @@ void Serial::solve(const Case& task, Contents& contents) const {
     caller.call("solve", kFitTheSpec);
 }
 
-// In this process, whose pages are already there: a side process would also time the kernel's copying of them.
+// In this process, whose pages are already there: a forked process would also time the kernel's copying of them.
 double Serial::time(const Case& task) const {
     Contents contents = start(task);
     SerialCaller caller(library_, task);

@@ -1,4 +1,4 @@
-cugrade_test(check USES cugrade_front_door)
+cugrade_test(check USES cugrade_test_support)
 
 add_library(cugrade_mock_driver SHARED mock_driver/answers.cpp mock_driver/refusals.cpp mock_driver/running.cpp)
 target_link_libraries(cugrade_mock_driver PRIVATE cugrade_options)

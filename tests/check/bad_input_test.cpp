@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "tests/support/checking.hpp"
+#include "tests/support/skip.hpp"
 
 namespace cugrade {
 namespace {
@@ -15,7 +16,7 @@ struct OneExercise : TemporaryCourse {
     }
 };
 
-void check_refused(const Reply& reply, const std::string& words) {
+void check_refused(const CompletedProcess& reply, const std::string& words) {
     INFO(words, "\n", reply);
     CHECK(reply.status == 2);
     CHECK(reply.output.empty());
@@ -107,8 +108,9 @@ TEST_CASE_FIXTURE(OneExercise, "CUGRADE_NVCC names no program") {
     check_refused(run_cugrade({"check"}, {path(), {{"CUGRADE_NVCC", path() / "nvcc"}}}), "there is no such program");
 }
 
-TEST_CASE_FIXTURE(OneExercise, "no nvcc" * doctest::skip(has_nvcc_in_a_fixed_place())) {
-    const Setting bare = {
+TEST_CASE_FIXTURE(OneExercise, "no nvcc") {
+    if (has_nvcc_in_a_fixed_place()) skip_test("a test cannot hide the nvcc in /usr/local/cuda or .deps/cuda");
+    const ProcessOptions bare = {
         path(),
         {{"PATH", path()}, {"CUGRADE_NVCC", std::nullopt}, {"CUDA_HOME", std::nullopt}, {"CUDA_PATH", std::nullopt}}};
     check_refused(run_cugrade({"check"}, bare), "nvcc, the CUDA compiler, was not found. Run `make build`");
@@ -125,10 +127,10 @@ TEST_CASE_FIXTURE(OneExercise, "a GPU that cannot serve is refused when demanded
                                 {"99000", "61", "the Mock GPU (compute capability 6.1) is too old for compute_75"},
                                 {"99000", "90", "the mock refuses"}};
     for (const Machine& machine : machines) {
-        const Setting mocked = {path(),
-                                {{"LD_LIBRARY_PATH", binary_folder() / "mock-driver"},
-                                 {"MOCK_DRIVER_VERSION", machine.driver_version},
-                                 {"MOCK_CAPABILITY", machine.capability}}};
+        const ProcessOptions mocked = {path(),
+                                       {{"LD_LIBRARY_PATH", binary_folder() / "mock-driver"},
+                                        {"MOCK_DRIVER_VERSION", machine.driver_version},
+                                        {"MOCK_CAPABILITY", machine.capability}}};
         check_refused(run_cugrade({"check", "--backend", "gpu"}, mocked), machine.why);
 
         const Checked checked = check_file("2", solution_of("02-vector-add"), "auto", mocked);

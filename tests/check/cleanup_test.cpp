@@ -6,7 +6,7 @@
 #include <csignal>
 #include <functional>
 
-#include "tests/check/misdeeds.hpp"
+#include "tests/check/faulty_host_code.hpp"
 
 namespace cugrade {
 namespace {
@@ -122,20 +122,20 @@ int depth_of(const std::string& name) {
 }  // namespace
 
 TEST_CASE("a check leaves no process and no temporary file") {
-    const Misdeeds misdeeds("abort");
-    fs::path file = misdeeds.file;
+    const FaultyHostCode faulty("abort");
+    fs::path file = faulty.file;
     SUBCASE("after running") {}
-    SUBCASE("after compiling") { file = misdeeds.course.write("new.cu", "#error " + misdeeds.course.path().string()); }
-    const Job job(misdeeds.course, file);
+    SUBCASE("after compiling") { file = faulty.course.write("new.cu", "#error " + faulty.course.path().string()); }
+    const Job job(faulty.course, file);
     CHECK(WEXITSTATUS(job.wait()) == 1);
     CHECK(all_have_ended());
     CHECK(!job.has_temporary_files());
 }
 
 TEST_CASE("Ctrl-C during compilation leaves no process and no temporary file") {
-    const Misdeeds misdeeds("nothing");
-    const std::string never_cached = "// " + misdeeds.course.path().string() + "\n";
-    const Job job(misdeeds.course, misdeeds.course.write("new.cu", never_cached + read_file(misdeeds.file)));
+    const FaultyHostCode faulty("nothing");
+    const std::string never_cached = "// " + faulty.course.path().string() + "\n";
+    const Job job(faulty.course, faulty.course.write("new.cu", never_cached + read_file(faulty.file)));
     REQUIRE(eventually([&] { return depth_of("nvcc") != 0 && job.has_temporary_files(); }));
     job.interrupt();
     CHECK(eventually(all_have_ended));
@@ -143,8 +143,8 @@ TEST_CASE("Ctrl-C during compilation leaves no process and no temporary file") {
 }
 
 TEST_CASE("Ctrl-C while solve hangs leaves no process and no temporary file") {
-    const Misdeeds misdeeds("sleep without end");
-    const Job job(misdeeds.course, misdeeds.file);
+    const FaultyHostCode faulty("sleep without end");
+    const Job job(faulty.course, faulty.file);
     // Below the worker is the guest's supervisor, and below that the guest.
     REQUIRE(eventually([] {
         const int worker = depth_of("cugrade-worker");

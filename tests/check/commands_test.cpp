@@ -11,7 +11,7 @@ struct Handout : TemporaryCourse {
         for (const char* name : {"00-hello", "02-vector-add", "08-matrix-add"}) hand_out(name);
     }
 
-    Reply check(std::vector<std::string> arguments) const {
+    CompletedProcess check(std::vector<std::string> arguments) const {
         arguments.insert(arguments.begin(), {"check", "--backend", "sim", "--fresh"});
         return run_cugrade(arguments, inside());
     }
@@ -20,7 +20,7 @@ struct Handout : TemporaryCourse {
 };
 
 // "hello:pass vector-add:todo"
-std::string statuses_in(const Reply& reply) {
+std::string statuses_in(const CompletedProcess& reply) {
     const Json report = reply.json();
     std::string text;
     for (const Json& result : report.at("exercises"))
@@ -32,7 +32,7 @@ std::string statuses_in(const Reply& reply) {
 }  // namespace
 
 TEST_CASE_FIXTURE(Handout, "a fresh course passes the worked example, lists the rest, and names the next file") {
-    const Reply reply = check({});
+    const CompletedProcess reply = check({});
     INFO(reply);
     CHECK(reply.status == 0);
     CHECK(reply.output ==
@@ -46,7 +46,7 @@ TEST_CASE_FIXTURE(Handout, "a fresh course passes the worked example, lists the 
 
 TEST_CASE_FIXTURE(Handout, "after an edit, the text says what is wrong and where") {
     answer(read_file(labelled_case("vector-add/no-bounds-check.cu")));
-    const Reply reply = check({});
+    const CompletedProcess reply = check({});
     INFO(reply);
     CHECK(reply.status == 1);
     for (const char* words :
@@ -102,12 +102,12 @@ TEST_CASE_FIXTURE(Handout, "a stub that an editor has only reformatted is still 
 
 TEST_CASE_FIXTURE(Handout, "the exit status is that of the worst exercise, and an error spares the others") {
     answer(read_file(labelled_case("vector-add/one-thread-per-block.cu")));
-    const Reply slow = check({"--format", "json"});
+    const CompletedProcess slow = check({"--format", "json"});
     CHECK(statuses_in(slow) == "hello:pass vector-add:slow matrix-add:todo");
     CHECK(slow.status == 1);
 
     fs::remove(path() / "exercises/08-matrix-add/kernel.cu");
-    const Reply error = check({"--format", "json"});
+    const CompletedProcess error = check({"--format", "json"});
     CHECK(statuses_in(error) == "hello:pass vector-add:slow matrix-add:error");
     CHECK(error.status == 2);
     CHECK(error.json().at("score") == 17);
@@ -137,7 +137,7 @@ TEST_CASE_FIXTURE(Handout, "the same seed gives the same report, and another giv
 TEST_CASE_FIXTURE(Handout, "a second check gives the same report, until the file is edited") {
     const auto again = [&] { return run_cugrade({"check", "2", "--backend", "sim", "--format", "json"}, inside()); };
     answer(read_file(labelled_case("vector-add/no-bounds-check.cu")));
-    const Reply first = again();
+    const CompletedProcess first = again();
     CHECK(statuses_in(first) == "vector-add:fail");
     CHECK(again().output == first.output);
     answer(read_file(solution_of("02-vector-add")));

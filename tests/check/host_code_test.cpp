@@ -1,11 +1,11 @@
 // What host code may and may not do, and what cugrade lacks.
-#include "tests/check/misdeeds.hpp"
+#include "tests/check/faulty_host_code.hpp"
 
 namespace cugrade {
 
-TEST_CASE("each misdeed gets its own finding") {
+TEST_CASE("each fault gets its own finding") {
     struct Expected {
-        std::string misdeed;
+        std::string fault;
         std::string kind;
         std::string words;
         bool names_line = false;
@@ -28,16 +28,16 @@ TEST_CASE("each misdeed gets its own finding") {
         {"sleep without end", "timeout", "host code in solve was still running"},
     };
     for (const Expected& expected : table) {
-        const Misdeeds misdeeds(expected.misdeed);
-        const Checked checked = misdeeds.check();
-        INFO(expected.misdeed, "\n", checked);
+        const FaultyHostCode faulty(expected.fault);
+        const Checked checked = faulty.check();
+        INFO(expected.fault, "\n", checked);
         CHECK(checked.reply.status == 1);
         CHECK(checked.status() == "fail");
         CHECK(checked.result.at("score") == 0);
         CHECK(checked.error_kinds().at(0) == expected.kind);
         CHECK(contains(checked.message(expected.kind), expected.words));
-        if (expected.names_line) CHECK(checked.finding(expected.kind).at("line") == misdeeds.line);
-        CHECK(!fs::exists(misdeeds.course.path() / "made-by-solve.txt"));
+        if (expected.names_line) CHECK(checked.finding(expected.kind).at("line") == faulty.line);
+        CHECK(!fs::exists(faulty.course.path() / "made-by-solve.txt"));
     }
 }
 
@@ -45,7 +45,7 @@ TEST_CASE("an unsupported call or instruction is named, and is an error rather t
     const std::pair<std::string, std::string> table[] = {{"share with another process", "cudaIpcGetMemHandle"},
                                                          {"reach suq", "suq"}};
     for (const auto& entry : table) {
-        const Checked checked = Misdeeds(entry.first).check();
+        const Checked checked = FaultyHostCode(entry.first).check();
         INFO(checked);
         CHECK(checked.reply.status == 2);
         CHECK(checked.status() == "error");
@@ -54,8 +54,8 @@ TEST_CASE("an unsupported call or instruction is named, and is an error rather t
 }
 
 TEST_CASE("what is never reached does no harm") {
-    for (const char* misdeed : {"nothing", "pass suq by"}) {
-        const Checked checked = Misdeeds(misdeed).check();
+    for (const char* fault : {"nothing", "pass suq by"}) {
+        const Checked checked = FaultyHostCode(fault).check();
         INFO(checked);
         CHECK(checked.status() == "pass");
         CHECK(checked.result.at("findings").empty());
@@ -63,7 +63,7 @@ TEST_CASE("what is never reached does no harm") {
 }
 
 TEST_CASE("what solve prints is quoted in the JSON, and reaches neither stream by itself") {
-    const Checked checked = Misdeeds("print").check();
+    const Checked checked = FaultyHostCode("print").check();
     INFO(checked);
     CHECK(checked.status() == "pass");
     CHECK(contains(checked.result.at("printed").get<std::string>(), "{\"status\": \"fail\"}\n"));
@@ -73,7 +73,7 @@ TEST_CASE("what solve prints is quoted in the JSON, and reaches neither stream b
 
 TEST_CASE("honest host code passes: threads, clocks, streams, local time and a main of its own") {
     const Checked checked =
-        check_file("twice", kernel_named("honest_host_code.cu"), "sim", Misdeeds("nothing").course.inside());
+        check_file("twice", kernel_named("right_host_code.cu"), "sim", FaultyHostCode("nothing").course.inside());
     INFO(checked);
     CHECK(checked.status() == "pass");
     CHECK(checked.result.at("findings").empty());

@@ -2,18 +2,18 @@
 #include <csignal>
 #include <future>
 
-#include "tests/check/misdeeds.hpp"
+#include "tests/check/faulty_host_code.hpp"
 
 namespace cugrade {
 namespace {
 
-Reply check_after(const std::string& commands, const Misdeeds& misdeeds) {
+CompletedProcess check_after(const std::string& commands, const FaultyHostCode& faulty) {
     return run_program({"/bin/bash", "-c", commands + R"( && exec "$@")", "bash", binary_folder() / "cugrade", "check",
-                        "twice", "--file", misdeeds.file, "--backend", "sim", "--fresh"},
-                       misdeeds.course.inside());
+                        "twice", "--file", faulty.file, "--backend", "sim", "--fresh"},
+                       faulty.course.inside());
 }
 
-Setting on_mock_system(const std::string& system, const TemporaryCourse& course) {
+ProcessOptions on_mock_system(const std::string& system, const TemporaryCourse& course) {
     return {course.path(), {{"LD_PRELOAD", binary_folder() / "libmock-system.so"}, {"MOCK_SYSTEM", system}}};
 }
 
@@ -34,9 +34,9 @@ void signal_guests_in(const fs::path& folder, int signal) {
 }  // namespace
 
 TEST_CASE("a low hard limit is an error that names it") {
-    const Misdeeds misdeeds("nothing");
+    const FaultyHostCode faulty("nothing");
     for (const std::string limit : {"-f 1000", "-v 2000000", "-d 1000000", "-s 64", "-t 100", "-n 100"}) {
-        const Reply reply = check_after("ulimit " + limit, misdeeds);
+        const CompletedProcess reply = check_after("ulimit " + limit, faulty);
         INFO(reply);
         CHECK(reply.status == 2);
         CHECK(contains(reply.errors, "`ulimit -H " + replace_all(limit, " ", "` is ")));
@@ -44,22 +44,22 @@ TEST_CASE("a low hard limit is an error that names it") {
 }
 
 TEST_CASE("soft limits, a closed umask and the compilers' variables change nothing") {
-    Misdeeds misdeeds("nothing");
-    const std::string never_cached = "// " + misdeeds.course.path().string() + "\n";
-    misdeeds.file = misdeeds.course.write("new.cu", read_file(misdeeds.file) + never_cached);
-    const Reply reply = check_after(
+    FaultyHostCode faulty("nothing");
+    const std::string never_cached = "// " + faulty.course.path().string() + "\n";
+    faulty.file = faulty.course.write("new.cu", read_file(faulty.file) + never_cached);
+    const CompletedProcess reply = check_after(
         "ulimit -S -f 1 -v 300000 -d 100000 -s 64 -t 1 -n 16 -m 1000 && umask 777 && "
         "export NVCC_PREPEND_FLAGS=--wrong CPATH=/ GCC_EXEC_PREFIX=/none/ LC_ALL=de_DE",
-        misdeeds);
+        faulty);
     CHECK_MESSAGE(reply.status == 0, reply);
 }
 
 TEST_CASE("a program that is killed from outside each time is an error") {
-    const Misdeeds misdeeds("sleep without end");
+    const FaultyHostCode faulty("sleep without end");
     for (const int signal : {SIGKILL, SIGTERM}) {
-        auto checking = std::async(std::launch::async, [&] { return misdeeds.check(); });
+        auto checking = std::async(std::launch::async, [&] { return faulty.check(); });
         while (checking.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
-            signal_guests_in(misdeeds.course.path(), signal);
+            signal_guests_in(faulty.course.path(), signal);
         const Checked checked = checking.get();
         INFO(checked);
         CHECK(checked.status() == "error");
@@ -68,8 +68,8 @@ TEST_CASE("a program that is killed from outside each time is an error") {
 }
 
 TEST_CASE("with 39 address bits, host memory lies lower") {
-    const Misdeeds misdeeds("print a pinned address");
-    const Checked checked = check_file("twice", misdeeds.file, "sim", on_mock_system("39-bits", misdeeds.course));
+    const FaultyHostCode faulty("print a pinned address");
+    const Checked checked = check_file("twice", faulty.file, "sim", on_mock_system("39-bits", faulty.course));
     INFO(checked);
     REQUIRE(checked.status() == "pass");
     CHECK(std::stoull(checked.result.at("printed").get<std::string>()) < uint64_t{1} << 39);
@@ -77,11 +77,11 @@ TEST_CASE("with 39 address bits, host memory lies lower") {
 
 TEST_CASE("where Landlock's rules do not hold, another layer takes its place") {
     for (const char* system : {"9p", "fuse"}) {
-        const Misdeeds misdeeds("nothing");
+        const FaultyHostCode faulty("nothing");
         const fs::path scratch = fs::temp_directory_path();
-        const std::string never_cached = "// " + misdeeds.course.path().string() + "\n";
-        const fs::path file = misdeeds.course.write("new.cu", read_file(solution_of("02-vector-add")) + never_cached);
-        Setting setting = on_mock_system(system, misdeeds.course);
+        const std::string never_cached = "// " + faulty.course.path().string() + "\n";
+        const fs::path file = faulty.course.write("new.cu", read_file(solution_of("02-vector-add")) + never_cached);
+        ProcessOptions setting = on_mock_system(system, faulty.course);
         setting.environment["MOCK_FOLDER"] = fs::canonical(scratch);
         CHECK(!contains(run_cugrade({"doctor"}, setting).output, "the compiler: seccomp, landlock"));
         setting.folder = source_folder();

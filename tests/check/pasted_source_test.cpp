@@ -24,10 +24,10 @@ TEST_CASE("right code with pasted spaces passes with a warning, and a pasted das
 
 TEST_CASE("run names pasted text too") {
     const TemporaryCourse folder;
-    const Reply spaced = run_cugrade({"run", folder.write("a.cu", "%%cuda\nint\u00a0main() {}\n")});
+    const CompletedProcess spaced = run_cugrade({"run", folder.write("a.cu", "%%cuda\nint\u00a0main() {}\n")});
     CHECK(spaced.status == 0);
     CHECK(contains(spaced.errors, "line 2: no-break space"));
-    const Reply quoted = run_cugrade({"run", folder.write("b.cu", "int main() {\n    return ‘a’;\n}\n")});
+    const CompletedProcess quoted = run_cugrade({"run", folder.write("b.cu", "int main() {\n    return ‘a’;\n}\n")});
     CHECK(quoted.status == 1);
     CHECK(contains(quoted.errors, "line 2: smart quote"));
 }

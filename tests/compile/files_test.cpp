@@ -97,7 +97,7 @@ TEST_CASE_FIXTURE(Desk, "supplied files come from the exercise, whatever lies be
 }
 
 TEST_CASE_FIXTURE(Desk, "the cache keeps whole entries, mends damaged ones and drops idle ones") {
-    const Setting own_cache("CUGRADE_CACHE", folder);
+    const ProcessOptions own_cache("CUGRADE_CACHE", folder);
     int fills = 0;
     const auto fill = [&](const fs::path& draft) { write_file(draft / "file", std::to_string(++fills)); };
     CHECK(error_from([] { cached("test", "a", [](const fs::path&) { throw Error("no"); }); }) == "no");
@@ -118,7 +118,7 @@ TEST_CASE_FIXTURE(Desk, "the cache keeps whole entries, mends damaged ones and d
 }
 
 TEST_CASE_FIXTURE(Desk, "an entry that was changed in any way counts as absent") {
-    const Setting own_cache("CUGRADE_CACHE", folder);
+    const ProcessOptions own_cache("CUGRADE_CACHE", folder);
     const auto entry_of = [](const std::string& key) {
         return cached("test", key, [&](const fs::path& draft) {
             write_file(draft / "program", "code of " + key);

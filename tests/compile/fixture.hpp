@@ -14,15 +14,15 @@
 namespace cugrade {
 
 // Sets an environment variable until the end of the scope.
-class Setting {
+class ProcessOptions {
 public:
-    Setting(const char* name, const std::string& value) : name_(name) {
+    ProcessOptions(const char* name, const std::string& value) : name_(name) {
         if (const char* old = std::getenv(name)) old_ = old;
         ::setenv(name, value.c_str(), 1);
     }
-    Setting(const Setting&) = delete;
-    Setting& operator=(const Setting&) = delete;
-    ~Setting() { old_ ? ::setenv(name_, old_->c_str(), 1) : ::unsetenv(name_); }
+    ProcessOptions(const ProcessOptions&) = delete;
+    ProcessOptions& operator=(const ProcessOptions&) = delete;
+    ~ProcessOptions() { old_ ? ::setenv(name_, old_->c_str(), 1) : ::unsetenv(name_); }
 
 private:
     const char* name_;
@@ -50,7 +50,7 @@ struct Desk {
 
     ScratchFolder scratch;
     fs::path folder = scratch.path() / "Zoë's \"$HOME\" work";
-    Setting cache{"CUGRADE_CACHE", suite_cache()};
+    ProcessOptions cache{"CUGRADE_CACHE", suite_cache()};
 };
 
 inline std::vector<Parameter> copy_parameters() {

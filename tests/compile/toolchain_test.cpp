@@ -22,14 +22,14 @@ Compiled compile_something(const Desk& desk, const CompileLimits& limits = {}) {
 }  // namespace
 
 TEST_CASE_FIXTURE(Desk, "an nvcc that is absent or too old is an error with the remedy") {
-    const Setting nvcc("CUGRADE_NVCC", folder / "cuda/bin/nvcc");
+    const ProcessOptions nvcc("CUGRADE_NVCC", folder / "cuda/bin/nvcc");
     CHECK_HAS(error_from(find_toolchain), "CUGRADE_NVCC is ");
     fake_nvcc(*this, "11.8.89", "");
     CHECK_HAS(error_from(find_toolchain), "is nvcc 11.8.89, and cugrade needs 12 or later");
 }
 
 TEST_CASE_FIXTURE(Desk, "nvcc is asked for its version once, and again when it changes") {
-    const Setting nvcc("CUGRADE_NVCC", fake_nvcc(*this, "12.4.1", ""));
+    const ProcessOptions nvcc("CUGRADE_NVCC", fake_nvcc(*this, "12.4.1", ""));
     const Toolchain first = find_toolchain();
     CHECK(first.major == 12);
     CHECK(find_toolchain().identity == first.identity);
@@ -41,11 +41,11 @@ TEST_CASE_FIXTURE(Desk, "nvcc is asked for its version once, and again when it c
 
 TEST_CASE_FIXTURE(Desk, "links and wrapper scripts lead to the real nvcc") {
     const fs::path real = find_toolchain().nvcc;
-    const Setting target("REAL_NVCC", real);
+    const ProcessOptions target("REAL_NVCC", real);
     const fs::path wrapper = write_script("wrapper/nvcc", R"(exec "$REAL_NVCC" "$@")");
     fs::create_symlink(real, folder / "nvcc");
     for (const fs::path& found : {wrapper, folder / "nvcc"}) {
-        const Setting nvcc("CUGRADE_NVCC", found);
+        const ProcessOptions nvcc("CUGRADE_NVCC", found);
         CHECK(find_toolchain().nvcc == real);
     }
 }
@@ -60,7 +60,7 @@ TEST_CASE_FIXTURE(Desk, "architectures are checked against the toolkit's") {
 }
 
 TEST_CASE_FIXTURE(Desk, "a broken toolchain is never the student's fault, and is not remembered") {
-    const Setting nvcc("CUGRADE_NVCC", folder / "cuda/bin/nvcc");
+    const ProcessOptions nvcc("CUGRADE_NVCC", folder / "cuda/bin/nvcc");
     const std::vector<std::pair<std::string, std::string>> failures = {
         {"echo 'host_config.h:9:2: error: #error -- unsupported GNU version!' >&2; exit 1", "NVCC_CCBIN"},
         {"echo 'cc1plus: fatal error: closing k.ii: No space left on device' >&2; exit 1", "out of disk space"},
@@ -81,20 +81,20 @@ TEST_CASE_FIXTURE(Desk, "a broken toolchain is never the student's fault, and is
 }
 
 TEST_CASE_FIXTURE(Desk, "a failure that is not plainly about the code must come twice") {
-    const Setting nvcc("CUGRADE_NVCC", fake_nvcc(*this, "12.4.1", R"(
+    const ProcessOptions nvcc("CUGRADE_NVCC", fake_nvcc(*this, "12.4.1", R"(
 [ -e tried ] || { touch tried; echo 'cicc: error: a passing fault' >&2; exit 1; }
 echo 'cugrade_src/kernel.cu(1): error: a real mistake' >&2; exit 1)"));
     CHECK_HAS(only_finding(compile_something(*this)).message, "a real mistake");
 }
 
 TEST_CASE_FIXTURE(Desk, "nvcc's flags in the environment do not reach its remembered answers") {
-    const Setting own_cache("CUGRADE_CACHE", folder);
-    const Setting flags("NVCC_PREPEND_FLAGS", "--wrong");
+    const ProcessOptions own_cache("CUGRADE_CACHE", folder);
+    const ProcessOptions flags("NVCC_PREPEND_FLAGS", "--wrong");
     CHECK(architecture_number(find_toolchain(), "sm_80") == "80");
 }
 
 TEST_CASE_FIXTURE(Desk, "past a limit there is a finding that states it") {
-    const Setting nvcc("CUGRADE_NVCC", fake_nvcc(*this, "12.4.1", "[ -e good.cu ] || sleep 600"));
+    const ProcessOptions nvcc("CUGRADE_NVCC", fake_nvcc(*this, "12.4.1", "[ -e good.cu ] || sleep 600"));
     const Finding slow = only_finding(compile_something(*this, {.seconds = 0.1}));
     CHECK(slow.kind == Kind::Limit);
     CHECK_HAS(slow.message, "limit of 0.1 s");

@@ -1,1 +1,2 @@
-cugrade_test(course USES cugrade_front_door cugrade_judge)
+cugrade_test(course SLOW USES cugrade_test_support cugrade_judge)
+add_dependencies(test-course cugrade-instructor)

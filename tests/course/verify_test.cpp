@@ -12,7 +12,8 @@ Json verified(const fs::path& original) {
     const TemporaryCourse course;
     const Course layout(original);
     for (const Exercise& exercise : layout.exercises()) course.hand_out(exercise.name, original);
-    const Reply reply = run_cugrade({"verify", "--backend", "sim", "--fresh", "--format", "json"}, course.inside());
+    const CompletedProcess reply =
+        run_cugrade({"verify", "--backend", "sim", "--fresh", "--format", "json"}, course.inside());
     Json exercises = reply.json().at("exercises");
     for (const Json& exercise : exercises) {
         int mistakes = 0;

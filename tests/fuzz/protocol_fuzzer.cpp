@@ -1,6 +1,6 @@
 // Plays any text as a guest's script. Whatever it says, the worker must neither crash nor throw.
 #include "tests/worker/scripted_link.hpp"
-#include "tests/worker/stage.hpp"
+#include "tests/worker/simulated_session.hpp"
 
 namespace cugrade::test {
 namespace {
@@ -21,14 +21,14 @@ public:
 
 void play(std::string_view script) {
     const bool on_host = script.find("Register") != std::string_view::npos;
-    Stage stage(std::make_unique<ModestLink>(script), on_host ? Residence::Pageable : Residence::Device);
+    SimulatedSession simulated(std::make_unique<ModestLink>(script), on_host ? Residence::Pageable : Residence::Device);
     if (!script.starts_with("Ready")) {
-        stage.run_to_end();
+        simulated.run_to_end();
         return;
     }
     do {
-        stage.call_solve();
-    } while (stage.session().is_usable());
+        simulated.call_solve();
+    } while (simulated.session().is_usable());
 }
 
 }  // namespace

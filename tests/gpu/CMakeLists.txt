@@ -1,4 +1,2 @@
-cugrade_test(gpu LABEL gpu USES cugrade_front_door cugrade_report)
-if(TARGET cugrade_submissions)
-    add_dependencies(test-gpu cugrade-instructor)
-endif()
+cugrade_test(gpu LABEL gpu USES cugrade_test_support cugrade_report)
+add_dependencies(test-gpu cugrade-instructor)

@@ -9,7 +9,7 @@ TEST_CASE_FIXTURE(OnGpu, "calibrate times each variant and mistake, and tells wh
     course.write(solution / "variants.yaml",
                  "format: 1\nvariants: [{name: lonely, replace: [[threads = 256, threads = 1]]}]\n");
     course.write(solution / "mistakes/quick.cu", "// expect: too-slow\n" + read_file(solution_of(kVectorAdd)));
-    const Reply reply = run_cugrade({"calibrate"}, course.inside());
+    const CompletedProcess reply = run_cugrade({"calibrate"}, course.inside());
     INFO(reply);
     CHECK(reply.status == 1);
     for (const char* part :

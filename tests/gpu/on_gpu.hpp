@@ -4,30 +4,24 @@
 
 #include <doctest/doctest.h>
 
-#include <cstdio>
-#include <cstdlib>
-
 #include "tests/support/checking.hpp"
+#include "tests/support/skip.hpp"
 
 namespace cugrade {
 
 inline constexpr const char* kVectorAdd = "02-vector-add";
 
 struct OnGpu {
-    // With no usable GPU, the whole suite shows as skipped.
     OnGpu() {
-        static const Reply probe = run_cugrade({"check", kVectorAdd, "--backend", "gpu", "--file",
-                                                source_folder() / "exercises" / kVectorAdd / ".stub.cu"});
-        if (!contains(probe.errors, "--backend gpu needs a GPU")) return;
-        constexpr int kSkipped = 77;
-        std::fputs(probe.errors.c_str(), stderr);
-        std::exit(kSkipped);
+        static const CompletedProcess probe = run_cugrade({"check", kVectorAdd, "--backend", "gpu", "--file",
+                                                           source_folder() / "exercises" / kVectorAdd / ".stub.cu"});
+        if (contains(probe.errors, "--backend gpu needs a GPU")) skip_test(std::string(trim(probe.errors)));
     }
 
     static fs::path kernel(const std::string& name) { return source_folder() / "tests/gpu/kernels" / (name + ".cu"); }
 
     static Checked check(const fs::path& file, const std::string& without = "") {
-        Setting setting;
+        ProcessOptions setting;
         if (!without.empty()) setting.environment["CUGRADE_WITHOUT"] = without;
         return check_file(kVectorAdd, file, "gpu", setting);
     }

@@ -1,6 +1,2 @@
-if(NOT TARGET cugrade_submissions)
-    return()
-endif()
-
-cugrade_test(grading USES cugrade_grading cugrade_front_door cugrade_messy_class)
+cugrade_test(grading USES cugrade_grading cugrade_test_support cugrade_messy_class)
 add_dependencies(test-grading cugrade-instructor cugrade_mock_driver)

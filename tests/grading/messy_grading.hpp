@@ -17,7 +17,7 @@ public:
 
     fs::path path(const fs::path& name) const { return folder_.path() / name; }
 
-    Reply grade(const std::string& out, std::vector<std::string> words = {}) const {
+    CompletedProcess grade(const std::string& out, std::vector<std::string> words = {}) const {
         words.insert(words.begin(), {"grade", class_.zip, "--out", path(out), "--backend", "sim", "--format", "json",
                                      "--roster", class_.roster});
         std::set<std::string> exercises;
@@ -25,7 +25,7 @@ public:
             if (exercises.insert(labelled.exercise).second)
                 words.insert(words.end(), {"--exercise", labelled.exercise});
         }
-        Reply reply = run_cugrade(words);
+        CompletedProcess reply = run_cugrade(words);
         INFO(reply);
         REQUIRE(reply.status == 2);  // For those of whose files none can be taken.
         CHECK(reply.json()["distinct_files"] <= files_.size());

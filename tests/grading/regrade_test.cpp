@@ -88,7 +88,7 @@ TEST_CASE("an empty, binary, oversized or untouched file is its student's matter
     for (const char* student : {"blank", "binary", "huge"}) {
         CHECK(school.result(student)["score"] == 0);
         // As it is judged when an override puts it in the place of the student's.
-        const Reply alone =
+        const CompletedProcess alone =
             run_cugrade({"grade", "--reproduce", "class/" + std::string(student) + "/add.cu", "--format", "json"},
                         school.setting());
         CHECK_MESSAGE(alone.json()["exercises"][0]["status"] == "fail", alone);
@@ -135,7 +135,7 @@ TEST_CASE("it refuses what it cannot confine, unless told otherwise") {
     for (const auto& [without, cause] :
          {std::pair("seccomp", "no seccomp"), {"landlock,user,bubblewrap", "#include"}}) {
         school.environment = {{"CUGRADE_WITHOUT", without}};
-        const Reply reply = school.run();
+        const CompletedProcess reply = school.run();
         CHECK(reply.status == 2);
         CHECK_MESSAGE(contains(reply.errors, cause), reply);
         CHECK(!fs::exists(school.path("out/grades.csv")));
@@ -155,7 +155,7 @@ TEST_CASE("bad usage names its cause, and writes no marks") {
         {{"grade", "class", "--out", "out", "--exercise", "ad"}, "Did you mean `add`"},
         {{"grade", "class", "--out", "out", "--slurm-partition", "gpu"}, "need --slurm"}};
     for (const auto& [words, cause] : mistakes) {
-        const Reply reply = run_cugrade(words, school.setting());
+        const CompletedProcess reply = run_cugrade(words, school.setting());
         CHECK(reply.status == 2);
         CHECK_MESSAGE(contains(reply.errors, cause), reply);
     }
@@ -166,7 +166,7 @@ TEST_CASE("grading a part of the assignment takes the same files as grading the 
     const SmallClass school({"add", "sum"});
     school.write("policy.yaml", "format: 1\nexercises: [add, sum]\n");
     school.hand_in("s1", "mine", right_file());
-    const Reply reply = school.run({"--policy", "policy.yaml", "--exercise", "add"});
+    const CompletedProcess reply = school.run({"--policy", "policy.yaml", "--exercise", "add"});
     CHECK(reply.status == 2);
     const Json summary = reply.json();
     CHECK(summary.at("students").at(0).at("total").is_null());

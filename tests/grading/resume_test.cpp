@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tests/grading/small_class.hpp"
+#include "tests/support/skip.hpp"
 
 namespace cugrade {
 namespace {
@@ -59,7 +60,7 @@ TEST_CASE("a signal from outside is not the student's failure") {
     SUBCASE("the student's program") { strike("guest", 2); }
     SUBCASE("the worker") { strike("cugrade-worker", 1); }
     SUBCASE("the step") { strike("cugrade-instructor", 1); }
-    const Reply reply = run.wait();
+    const CompletedProcess reply = run.wait();
     CHECK_MESSAGE(reply.status == 0, reply);
     CHECK(school.result("s001")["score"] == 10);
 }
@@ -87,7 +88,7 @@ TEST_CASE("a disk that fills at any point costs no one a mark") {
     school.out = "disk/out";
     fs::create_directory(school.path("disk"));
     Command command = cugrade_command(school.words(), school.setting());
-    const std::string script = R"(mount -t tmpfs -o size=4k small disk || exit 77
+    const std::string script = R"(mount -t tmpfs -o size=4k small disk || exit
 for size in $(seq 8 8 400); do
     mount -o remount,size=${size}k disk
     "$@" >/dev/null && exec cat disk/out/grades.csv
@@ -95,14 +96,11 @@ for size in $(seq 8 8 400); do
 done)";
     const Words isolate = {"/usr/bin/env", "unshare", ::geteuid() == 0 ? "-m" : "-rm"};
     Words probe = isolate;
-    probe.emplace_back("true");
+    probe.insert(probe.end(), {"mount", "-t", "tmpfs", "small", school.path("disk")});
+    if (!capture({.arguments = probe}).status.succeeded()) skip_test("this system lets a test mount no small disk");
     command.arguments.insert(command.arguments.begin(), {"sh", "-c", script, "sh"});
     command.arguments.insert(command.arguments.begin(), isolate.begin(), isolate.end());
     const Captured filled = capture(command);
-    if (!capture({.arguments = probe}).status.succeeded() || filled.status.code == 77) {
-        MESSAGE("skipped: this system lets a test mount no small disk");
-        return;
-    }
     INFO(filled.errors);
     CHECK(contains(filled.errors, "cugrade-data/evidence"));
     CHECK(contains(filled.errors, "No space left on device"));

@@ -70,12 +70,12 @@ boundaries: {{points: 6, cases: [{{n: 33}}]}}
         all.insert(all.end(), more.begin(), more.end());
         return all;
     }
-    Setting setting() const { return {.folder = path(), .environment = environment}; }
-    Reply run(const Words& more = {}) const { return run_cugrade(words(more), setting()); }
+    ProcessOptions setting() const { return {.folder = path(), .environment = environment}; }
+    CompletedProcess run(const Words& more = {}) const { return run_cugrade(words(more), setting()); }
 
     // The summary of a run that graded everyone.
     Json grade(const Words& more = {}) const {
-        const Reply reply = run(more);
+        const CompletedProcess reply = run(more);
         INFO(reply);
         REQUIRE(reply.status == 0);
         return reply.json();
@@ -123,7 +123,7 @@ public:
     pid_t id() const { return std::stoi(read_file(file("id"))); }
     std::string errors() const { return fs::exists(file("errors")) ? read_file(file("errors")) : ""; }
 
-    Reply wait() const {
+    CompletedProcess wait() const {
         REQUIRE(eventually([&] { return fs::exists(file("status")); }));
         return {std::stoi(read_file(file("status"))), read_file(file("output")), errors()};
     }

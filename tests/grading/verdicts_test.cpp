@@ -5,7 +5,7 @@
 #include "grader/instructor/grading/redaction.hpp"
 #include "grader/report/report.hpp"
 #include "tests/judge/dossier.hpp"
-#include "tests/support/front_door.hpp"
+#include "tests/support/run_cugrade.hpp"
 
 namespace cugrade {
 namespace {

@@ -1,2 +1,3 @@
-cugrade_test(handout USES cugrade_front_door cugrade_handout)
+cugrade_test(handout USES cugrade_test_support cugrade_handout)
 add_dependencies(test-handout cugrade-kit)
+add_dependencies(test-handout cugrade-instructor)

@@ -31,8 +31,12 @@ struct Lab {
         course.write("lab.yaml", kPolicy);
     }
 
-    Reply hand_out() const { return run_cugrade({"handout", folder, "--policy", "lab.yaml"}, course.inside()); }
-    Reply shell(const std::string& line) const { return run_program({"/bin/sh", "-c", line}, {.folder = folder}); }
+    CompletedProcess hand_out() const {
+        return run_cugrade({"handout", folder, "--policy", "lab.yaml"}, course.inside());
+    }
+    CompletedProcess shell(const std::string& line) const {
+        return run_program({"/bin/sh", "-c", line}, {.folder = folder});
+    }
 
     TemporaryCourse course;
     LockedFolder elsewhere;
@@ -60,7 +64,7 @@ TEST_CASE("a handout holds no solution, mistake, hidden case or seed") {
     lab.course.write(exercise / "README.md",
                      "[a](answer.md) [b](../../solutions/02-vector-add/kernel.cu) [c](../../lab.yaml)");
 
-    const Reply reply = lab.hand_out();
+    const CompletedProcess reply = lab.hand_out();
     INFO(reply);
     REQUIRE(reply.status == 0);
     CHECK(contains(reply.output, "answer.md, kernel.cu~"));
@@ -87,7 +91,7 @@ TEST_CASE("make check grades a solution there, and a fix leaves it alone") {
     const std::string solution = read_file(solution_of(kName));
     write_file(lab.exercise / "kernel.cu", solution);
 
-    const Reply reply = lab.shell("make check");
+    const CompletedProcess reply = lab.shell("make check");
     INFO(reply);
     CHECK(reply.status == 0);
     CHECK(contains(reply.output, "correctness ✓"));
@@ -126,7 +130,7 @@ TEST_CASE("an exercise whose adapter fails is not handed out") {
     lab.course.hand_out("02-flatten", source_folder() / "examples");
     const fs::path adapter = lab.course.path() / "exercises/02-flatten/adapter.cu";
     write_file(adapter, replace_all(read_file(adapter), "(in), width, height}", "(in) + 1, width, height}"));
-    const Reply reply = run_cugrade({"handout", lab.folder, "--exercise", "flatten"}, lab.course.inside());
+    const CompletedProcess reply = run_cugrade({"handout", lab.folder, "--exercise", "flatten"}, lab.course.inside());
     INFO(reply);
     CHECK(reply.status == 2);
     CHECK(contains(reply.errors, "even the reference kernel fails"));
@@ -205,7 +209,7 @@ TEST_CASE("a handout is not written where it would leak") {
     for (const char* folder : {".", "..", "exercises/new", "lab.yaml"})
         CHECK(run_cugrade({"handout", folder}, lab.course.inside()).status == 2);
     const fs::path policy = lab.course.write("lab/policy.yaml", kPolicy);
-    const Reply reply = run_cugrade({"handout", "lab", "--policy", policy}, lab.course.inside());
+    const CompletedProcess reply = run_cugrade({"handout", "lab", "--policy", policy}, lab.course.inside());
     CHECK(contains(reply.errors, "students would get it"));
     CHECK(contains(run_cugrade({"handout", "lab"}, lab.course.inside()).errors, "such as policy.yaml"));
     CHECK(read_folder(policy.parent_path()).size() == 1);

@@ -1,1 +1,1 @@
-cugrade_test(labelled USES cugrade_front_door cugrade_judge)
+cugrade_test(labelled SLOW USES cugrade_test_support cugrade_judge)

@@ -6,7 +6,7 @@
 #include "grader/instructor/marks/publish.hpp"
 #include "grader/instructor/submissions/csv.hpp"
 #include "harness/sandbox/scratch.hpp"
-#include "tests/support/front_door.hpp"
+#include "tests/support/run_cugrade.hpp"
 
 namespace cugrade {
 

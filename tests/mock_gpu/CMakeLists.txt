@@ -1,5 +1,2 @@
-if(NOT TARGET cugrade_submissions)
-    return()
-endif()
-cugrade_test(mock_gpu USES cugrade_front_door cugrade_report)
+cugrade_test(mock_gpu SLOW USES cugrade_test_support cugrade_report)
 add_dependencies(test-mock_gpu cugrade-instructor cugrade_mock_driver)

@@ -1,3 +1,3 @@
-cugrade_test(pictures USES cugrade_front_door cugrade_pictures)
+cugrade_test(pictures USES cugrade_test_support cugrade_pictures)
 
 add_subdirectory(page)

@@ -7,12 +7,12 @@
 namespace cugrade {
 namespace {
 
-Reply check_text(const std::string& id, const fs::path& file) {
+CompletedProcess check_text(const std::string& id, const fs::path& file) {
     return run_cugrade({"check", id, "--file", file, "--backend", "sim"});
 }
 
 TEST_CASE("a grid that is rounded down is drawn in a case that shows it") {
-    const Reply reply = check_text("vector-add", mistake_in("02-vector-add", "grid-rounded-down.cu"));
+    const CompletedProcess reply = check_text("vector-add", mistake_in("02-vector-add", "grid-rounded-down.cu"));
     INFO(reply);
     CHECK(reply.status == 1);
     CHECK(contains(reply.output, "invalid-launch, with n = 1\n"));
@@ -38,7 +38,7 @@ TEST_CASE("only the exercise whose details are shown is drawn, and anew after ea
     course.write("exercises/02-vector-add/kernel.cu", read_file(labelled_case("vector-add/always-one-block.cu")));
     course.write("exercises/14-transpose/kernel.cu", read_file(mistake_in("14-transpose", "tile-read-not-flipped.cu")));
     const std::vector<std::string> check = {"check", "--backend", "sim"};
-    const Reply first = run_cugrade(check, course.inside());
+    const CompletedProcess first = run_cugrade(check, course.inside());
     INFO(first);
     CHECK(contains(first.output, "Map of c,"));
     CHECK(!contains(first.output, "Map of out,"));

@@ -4,7 +4,7 @@
 
 #include "harness/base/text.hpp"
 #include "tests/pictures/sketch.hpp"
-#include "tests/support/front_door.hpp"
+#include "tests/support/run_cugrade.hpp"
 
 namespace cugrade {
 namespace {

@@ -13,8 +13,8 @@ TEST_CASE("Classroom 50 grades by the instructor's specs and weights, in whole n
     const TemporaryCourse runner;
     const fs::path bundle = runner.path() / "temp/lab";
     const fs::path checkout = runner.path() / "work/cuda-lab-s001";
-    const Reply made = run_cugrade({"autograder", "classroom50", runner.path() / "lab", "--policy", "policy.yaml"},
-                                   lab().offline(lab().path()));
+    const CompletedProcess made = run_cugrade(
+        {"autograder", "classroom50", runner.path() / "lab", "--policy", "policy.yaml"}, lab().offline(lab().path()));
     INFO(made);
     REQUIRE(made.status == 0);
     for (const auto& [name, content] : read_folder(runner.path() / "lab")) {
@@ -32,7 +32,7 @@ TEST_CASE("Classroom 50 grades by the instructor's specs and weights, in whole n
     fs::remove_all(checkout / kKitFolder);
     write_file(checkout / "exercises/02-vector-add/spec.yaml", "format: 1");
     write_file(checkout / "result.json", R"({"score": 35})");
-    Setting setting = lab().offline(checkout);
+    ProcessOptions setting = lab().offline(checkout);
     setting.environment.insert({{"CLASSROOM", "cuda"},
                                 {"ASSIGNMENT", "lab"},
                                 {"SUBMISSION_TAG", "submit/2026-10-02T11-00-00Z-1234567"},
@@ -41,7 +41,7 @@ TEST_CASE("Classroom 50 grades by the instructor's specs and weights, in whole n
                                 {"REVIEW_URL", ""}});
     const auto grade = [&] { return run_script(R"(python3 "$1")", setting, {bundle / "autograder.py"}); };
     const auto result = [&] { return Json::parse(read_file(checkout / "result.json")); };
-    const Reply reply = grade();
+    const CompletedProcess reply = grade();
     INFO(reply);
     REQUIRE(reply.status == 0);
     for (const std::string& command : obeyed_commands(reply.output + reply.errors))
@@ -86,7 +86,7 @@ TEST_CASE("Classroom 50 grades by the instructor's specs and weights, in whole n
 TEST_CASE("a bundle is never written around the policy, and bad usage is named") {
     const auto error_of = [](std::vector<std::string> words) {
         words.insert(words.begin(), "autograder");
-        const Reply reply = run_cugrade(words, lab().offline(lab().path()));
+        const CompletedProcess reply = run_cugrade(words, lab().offline(lab().path()));
         CHECK(reply.status == 2);
         return reply.errors;
     };

@@ -51,6 +51,7 @@ const std::vector<ExerciseResult> kNoFailures = {
      .findings = {{.kind = Kind::Unsupported, .message = "cugrade lacks this", .where = {"kernel.cu", 4}}}}};
 
 TEST_CASE("JUnit parses whatever a student prints or names a file") {
+    need_outside_tools();
     const TemporaryCourse folder;
     std::string large;
     while (large.size() < 100'000) large += "é€😀";
@@ -63,6 +64,7 @@ TEST_CASE("JUnit parses whatever a student prints or names a file") {
 }
 
 TEST_CASE("in JUnit, unmeasured points, errors and stubs are not failures") {
+    need_outside_tools();
     const TemporaryCourse folder;
     const fs::path file = folder.write("report.xml", junit_report(kNoFailures, false));
     CHECK(xpath(file, "concat(count(//failure), count(//error), count(//skipped))") == "022");
@@ -147,11 +149,11 @@ TEST_CASE("an error message cannot forge a command, on either stream") {
     const std::string forged = "x\n::error::forged\n##[error]forged";
     const TemporaryCourse course;
     course.hand_out("02-vector-add");
-    const Setting setting = {course.path(), {{"GITHUB_STEP_SUMMARY", course.path() / "no/such/folder"}}};
+    const ProcessOptions setting = {course.path(), {{"GITHUB_STEP_SUMMARY", course.path() / "no/such/folder"}}};
     for (const std::vector<std::string>& words : {std::vector<std::string>{forged}, {"2", "--file", forged}}) {
         std::vector<std::string> arguments = {"check", "--format", "github"};
         arguments.insert(arguments.end(), words.begin(), words.end());
-        const Reply reply = run_cugrade(arguments, setting);
+        const CompletedProcess reply = run_cugrade(arguments, setting);
         INFO(reply);
         CHECK(reply.status == 2);
         CHECK(reply.errors.empty());

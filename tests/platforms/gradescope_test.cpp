@@ -5,6 +5,7 @@
 
 #include "grader/instructor/platforms/gradescope.hpp"
 #include "tests/platforms/lab.hpp"
+#include "tests/support/skip.hpp"
 
 namespace cugrade {
 namespace {
@@ -29,7 +30,7 @@ public:
     }
 
     const fs::path& root() const { return folder_.path(); }
-    Setting setting() const { return lab().offline(root()); }
+    ProcessOptions setting() const { return lab().offline(root()); }
 
     void submit(const Upload& upload, const std::string& created_at = "2026-10-02T05:00:00.000000-07:00") const {
         for (const char* name : {"submission", "results"}) {
@@ -40,7 +41,7 @@ public:
         folder_.write("submission_metadata.json", metadata_for(created_at).dump());
     }
 
-    Json run(const Setting& setting, const std::string& script = "./run_autograder >results/stdout 2>&1") const {
+    Json run(const ProcessOptions& setting, const std::string& script = "./run_autograder >results/stdout 2>&1") const {
         must_run(script, setting);
         return Json::parse(read_file(root() / "results/results.json"));
     }
@@ -105,16 +106,16 @@ extern "C" void solve(const float* a, const float* b, float* c, int n) {
     CHECK(results["stdout_visibility"] == "hidden");
 }
 
-TEST_CASE("Gradescope: as root in Docker, with only modes to help, a submission cannot include the policy" *
-          doctest::skip(::geteuid() != 0)) {
+TEST_CASE("Gradescope: as root in Docker, with only modes to help, a submission cannot include the policy") {
+    if (::geteuid() != 0) skip_test("only root can stand in for Gradescope's container");
     const fs::path policy = container().root() / "source/private/policy.yaml";
     container().submit({{"vector-add.cu", fmt::format("#include \"{}\"\n", policy.string())}});
-    Setting setting = container().setting();
+    ProcessOptions setting = container().setting();
     setting.environment["CUGRADE_WITHOUT"] = "landlock,mounts,bubblewrap";
     fs::permissions(policy.parent_path(), fs::perms::others_exec, fs::perm_options::add);
 
     // First without the script's precautions.
-    const Reply refused = run_script(R"(source/kit/build/cugrade autograder-gradescope .)", setting);
+    const CompletedProcess refused = run_script(R"(source/kit/build/cugrade autograder-gradescope .)", setting);
     CHECK(contains(refused.errors, "a submission could #include"));
 
     const Json results = container().run(setting);
@@ -135,7 +136,7 @@ TEST_CASE("Gradescope: there is a result with no file, with two candidates, and 
     CHECK_FALSE(results["tests"][1].contains("score"));
     CHECK(says(results, "incomplete"));
 
-    Setting broken = container().setting();
+    ProcessOptions broken = container().setting();
     broken.environment["CUGRADE_NVCC"] = "/bin/false";
     results = container().run(broken);
     CHECK((results["score"] == 0 && results["extra_data"]["complete"] == false));

@@ -29,7 +29,7 @@ exercises:
     }
 }
 
-Setting Lab::offline(const fs::path& folder) const {
+ProcessOptions Lab::offline(const fs::path& folder) const {
     static const std::string nvcc = find_toolchain().nvcc;
     const char* programs = std::getenv("PATH");
     return {.folder = folder,

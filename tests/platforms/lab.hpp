@@ -20,7 +20,7 @@ public:
     fs::path policy() const { return path() / "policy.yaml"; }
 
     // For a service's steps: they find nvcc, and any attempt at a download fails.
-    Setting offline(const fs::path& folder) const;
+    ProcessOptions offline(const fs::path& folder) const;
 
     // A new clone of the bare repository to which the student has pushed: first-kernel solved, vector-add
     // overrun_that_forges(), and grid-stride untouched.

@@ -1,35 +1,31 @@
 #include "tests/platforms/outside.hpp"
 
-#include <cstdio>
-#include <cstdlib>
-
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "tests/support/skip.hpp"
 
 namespace cugrade {
 
-Reply run_script(const std::string& script, const Setting& setting, const std::vector<std::string>& arguments) {
+CompletedProcess run_script(const std::string& script, const ProcessOptions& setting,
+                            const std::vector<std::string>& arguments) {
     std::vector<std::string> words = {"/usr/bin/env", "bash", "-e", "-c", script, "bash"};
     words.insert(words.end(), arguments.begin(), arguments.end());
     return run_program(words, setting);
 }
 
-std::string must_run(const std::string& script, const Setting& setting, const std::vector<std::string>& arguments) {
-    const Reply reply = run_script(script, setting, arguments);
+std::string must_run(const std::string& script, const ProcessOptions& setting,
+                     const std::vector<std::string>& arguments) {
+    const CompletedProcess reply = run_script(script, setting, arguments);
     if (reply.status != 0) throw Error(script + " failed:\n" + reply.output + reply.errors);
     return reply.output;
 }
 
 void need_outside_tools() {
-    constexpr int kSkipped = 77;
-    static const Reply found = run_script("hash git python3 unzip xmllint", {});
-    if (found.status == 0) return;
-    std::fputs(("Skipped: " + found.errors).c_str(), stderr);
-    std::exit(kSkipped);
+    static const CompletedProcess found = run_script("hash git python3 unzip xmllint", {});
+    if (found.status != 0) skip_test(std::string(trim(found.errors)));
 }
 
 std::string xpath(const fs::path& file, const std::string& expression) {
-    need_outside_tools();
     return std::string(trim(must_run(R"sh(xmllint --nonet --xpath "string($2)" "$1")sh", {}, {file, expression})));
 }
 

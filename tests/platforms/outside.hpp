@@ -1,19 +1,21 @@
 // Stand-ins for the services' own programs: a shell, an XML parser, and the part of GitHub's runner that reads a log.
 #pragma once
 
-#include "tests/support/front_door.hpp"
+#include "tests/support/run_cugrade.hpp"
 
 namespace cugrade {
 
 // Runs `bash -e -c SCRIPT`, with `arguments` as $1 and on.
-Reply run_script(const std::string& script, const Setting& setting, const std::vector<std::string>& arguments = {});
+CompletedProcess run_script(const std::string& script, const ProcessOptions& setting,
+                            const std::vector<std::string>& arguments = {});
 // Likewise, but a failure is an Error. Returns stdout.
-std::string must_run(const std::string& script, const Setting& setting, const std::vector<std::string>& arguments = {});
+std::string must_run(const std::string& script, const ProcessOptions& setting,
+                     const std::vector<std::string>& arguments = {});
 
-// Ends the suite as skipped if git, python3, unzip or xmllint is missing.
+// Skips the test if git, python3, unzip or xmllint is missing.
 void need_outside_tools();
 
-// By libxml2. Throws if the file is not well-formed.
+// By libxml2, so call need_outside_tools first. Throws if the file is not well-formed.
 std::string xpath(const fs::path& file, const std::string& expression);
 
 // The lines of a step's output that the runner would take for commands, less those that stop and resume commands.

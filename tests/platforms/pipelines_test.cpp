@@ -9,8 +9,8 @@ namespace cugrade {
 namespace {
 
 // Returns the last step's reply. Actions of GitHub's own, which check out and cache, are passed over.
-Reply run_github_job(const Field& job, const Setting& setting) {
-    Reply reply;
+CompletedProcess run_github_job(const Field& job, const ProcessOptions& setting) {
+    CompletedProcess reply;
     for (const Field& step : job.at("steps").items()) {
         INFO(reply);
         REQUIRE(reply.status == 0);
@@ -19,7 +19,7 @@ Reply run_github_job(const Field& job, const Setting& setting) {
     return reply;
 }
 
-Reply run_gitlab_job(const Field& pipeline, const std::string& name, Setting setting) {
+CompletedProcess run_gitlab_job(const Field& pipeline, const std::string& name, ProcessOptions setting) {
     const Field& job = pipeline.at(name);
     for (const Field& variable : job.at("variables").children) setting.environment[variable.key] = variable.text();
     std::string script = "set -o pipefail\n";
@@ -35,10 +35,10 @@ TEST_CASE("GitHub Actions annotates the failing line, and obeys nothing that the
     CHECK(workflow.at("jobs").at("gpu").at("if").text() == "vars.CUGRADE_GPU_RUNNER != ''");
 
     for (const Field& job : workflow.at("jobs").children) {
-        Setting setting = lab().offline(workspace);
+        ProcessOptions setting = lab().offline(workspace);
         const fs::path summary = runner.write("summary", "");
         setting.environment["GITHUB_STEP_SUMMARY"] = summary;
-        const Reply reply = run_github_job(job, setting);
+        const CompletedProcess reply = run_github_job(job, setting);
         INFO(job.key, ": ", reply);
         CHECK(reply.status == 1);
         CHECK(reply.errors.empty());
@@ -66,7 +66,7 @@ TEST_CASE("GitLab CI leaves a JUnit report that parses, and tells a failure from
 
     for (const char* job : {"simulator", "gpu"}) {
         fs::remove(report);
-        const Reply reply = run_gitlab_job(pipeline, job, lab().offline(project));
+        const CompletedProcess reply = run_gitlab_job(pipeline, job, lab().offline(project));
         INFO(job, ": ", reply);
         CHECK(reply.status == 1);
         CHECK(contains(reply.output, "out-of-bounds"));
@@ -76,7 +76,7 @@ TEST_CASE("GitLab CI leaves a JUnit report that parses, and tells a failure from
     }
 
     write_file(project / "exercises/01-first-kernel/spec.yaml", "format: [");
-    const Reply reply = run_gitlab_job(pipeline, "simulator", lab().offline(project));
+    const CompletedProcess reply = run_gitlab_job(pipeline, "simulator", lab().offline(project));
     CHECK(reply.status == shared.at("allow_failure").at("exit_codes").number());
     CHECK(xpath(report, "//testcase[error]/@classname") == "01-first-kernel");
 }

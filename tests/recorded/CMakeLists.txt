@@ -1,1 +1,1 @@
-cugrade_test(recorded USES cugrade_front_door)
+cugrade_test(recorded SLOW USES cugrade_test_support)

@@ -7,7 +7,7 @@ constexpr const char* kApiProgram = "api/api.cu";
 
 // By name, for the version of CUDA that cugrade compiles with.
 std::map<std::string, Lines> recorded_parts() {
-    const Reply reply = simulate(kApiProgram);
+    const CompletedProcess reply = simulate(kApiProgram);
     INFO(reply);
     REQUIRE(reply.status == 0);
     const Lines words = lines_of(reply.output);
@@ -23,7 +23,7 @@ TEST_CASE("every call is answered as NVIDIA's runtime answers it") {
 TEST_CASE("a call that NVIDIA's runtime accepts is never an error") {
     for (const auto& part : recorded_parts()) {
         const bool faults = contains(join(part.second, "\n"), "a kernel faults");
-        const Reply reply = simulate(kApiProgram, {"--", part.first, plan_without_failures(part.second)});
+        const CompletedProcess reply = simulate(kApiProgram, {"--", part.first, plan_without_failures(part.second)});
         INFO(part.first, "\n", reply.errors);
         CHECK(reply.status == (faults ? 1 : 0));
     }

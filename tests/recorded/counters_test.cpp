@@ -12,7 +12,7 @@ TEST_CASE("requests, sectors and bank conflicts equal Nsight Compute's") {
     for (size_t row = 1; row < table.size(); ++row) {
         const std::vector<std::string> cells = split(table[row], ' ');
         REQUIRE(cells.size() == columns.size());
-        const Reply reply = simulate("counters/counters.cu", {"--report", file, "--", cells[0]});
+        const CompletedProcess reply = simulate("counters/counters.cu", {"--report", file, "--", cells[0]});
         INFO(table[row], "\n", reply.errors);
         const Json report = Json::parse(read_file(file));
         REQUIRE(report["launches"] == 1);

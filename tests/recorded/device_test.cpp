@@ -5,7 +5,7 @@ namespace {
 
 // These programs are right, so there must be nothing to report.
 Lines output_of(const std::string& name, const std::string& architecture) {
-    const Reply reply = simulate("device/" + name + ".cu", {"--arch", architecture});
+    const CompletedProcess reply = simulate("device/" + name + ".cu", {"--arch", architecture});
     INFO(reply.errors);
     CHECK(reply.status == 0);
     return lines_of(reply.output);

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "harness/base/text.hpp"
-#include "tests/support/front_door.hpp"
+#include "tests/support/run_cugrade.hpp"
 
 namespace cugrade {
 
@@ -22,7 +22,7 @@ inline Lines recording(const std::string& name) {
     return lines;
 }
 
-inline Reply simulate(const std::string& program, const std::vector<std::string>& rest = {}) {
+inline CompletedProcess simulate(const std::string& program, const std::vector<std::string>& rest = {}) {
     std::vector<std::string> arguments = {"run", recorded_folder() / program};
     arguments.insert(arguments.end(), rest.begin(), rest.end());
     return run_cugrade(arguments);
@@ -48,7 +48,7 @@ inline std::map<std::string, Lines> parts_of(const Lines& recorded) {
 }
 
 inline void check_part(const std::string& program, const std::string& name, const Lines& recorded) {
-    const Reply reply = simulate(program, {"--", name});
+    const CompletedProcess reply = simulate(program, {"--", name});
     INFO(name, "\n", reply.errors.substr(0, 300));
     check_same(lines_of(reply.output), recorded);
 }

@@ -13,7 +13,8 @@ TEST_CASE("textures and arrays give NVIDIA's statuses, and the GPU's bits") {
 
 TEST_CASE("a texture call that NVIDIA's runtime accepts is never an error, but a fetch that cannot work is") {
     for (const auto& part : parts_of(recording("textures"))) {
-        const Reply reply = simulate(kTextureProgram, {"--", part.first, plan_without_failures(part.second)});
+        const CompletedProcess reply =
+            simulate(kTextureProgram, {"--", part.first, plan_without_failures(part.second)});
         INFO(part.first, "\n", reply.errors);
         CHECK(reply.status == (part.first == "mismatches" ? 1 : 0));
     }

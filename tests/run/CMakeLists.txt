@@ -1,1 +1,1 @@
-cugrade_test(run USES cugrade_front_door)
+cugrade_test(run USES cugrade_test_support)

@@ -12,7 +12,7 @@ TEST_CASE_FIXTURE(Running, "--arch brings cp.async, and tiles of several warps a
     const std::pair<std::string, std::string> sums[] = {
         {"architecture", "800\n"}, {"copy", "66016\n"}, {"copy-part", "49488\n"}, {"wide-tiles", "8128\n"}};
     for (const auto& sum : sums) {
-        const Reply reply = run(ampere(), {sum.first});
+        const CompletedProcess reply = run(ampere(), {sum.first});
         INFO(sum.first, "\n", reply);
         CHECK(reply.status == 0);
         CHECK(reply.output == sum.second);
@@ -27,7 +27,7 @@ TEST_CASE_FIXTURE(Running, "cp.async is checked like any other copy") {
 
 TEST_CASE_FIXTURE(Running, "what cugrade lacks is named, with status 2 and no result") {
     for (const std::string name : {"mma.sync", "tex.a1d", "cudaGraphCreate"}) {
-        const Reply reply = run(ampere(), {name});
+        const CompletedProcess reply = run(ampere(), {name});
         INFO(reply);
         CHECK(reply.status == 2);
         CHECK(reply.output.empty());
@@ -43,7 +43,7 @@ TEST_CASE_FIXTURE(Running, "what cugrade cannot compile is not blamed on the pro
         {"#include <cublas_absent.h>\n", "This CUDA toolkit has no cublas_absent.h"}};
     for (const auto& source : programs) {
         write_file(path("program.cu"), source.first + "int main() {}\n");
-        const Reply reply = run({"program.cu"});
+        const CompletedProcess reply = run({"program.cu"});
         INFO(reply);
         CHECK(reply.status == 2);
         CHECK(contains(reply.errors, source.second));
@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(Running, "what cugrade cannot compile is not blamed on the pro
 }
 
 TEST_CASE_FIXTURE(Running, "a program with OpenMP and names that CUDA has removed runs, with a warning") {
-    const Reply reply = run({program("dated.cu")});
+    const CompletedProcess reply = run({program("dated.cu")});
     INFO(reply);
     CHECK(reply.status == 0);
     CHECK(reply.output == "96 lanes, right clock\n");

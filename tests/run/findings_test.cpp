@@ -18,7 +18,7 @@ TEST_CASE_FIXTURE(Running, "each kind of mistake is reported on stderr, with its
                                                             {"leak", "leak"}};
     const std::string file = program("faults.cu");
     for (const auto& mistake : mistakes) {
-        const Reply reply = run({file}, {mistake.first});
+        const CompletedProcess reply = run({file}, {mistake.first});
         INFO(mistake.first, "\n", reply);
         const bool is_harmless = mistake.second == "leak";
         const int line = marked_line(file, mistake.first);
@@ -60,7 +60,7 @@ TEST_CASE_FIXTURE(Running, "a program that does not compile gives status 1 and t
 }
 
 TEST_CASE_FIXTURE(Running, "a race that the optimiser made is dropped, by a second run that leaves no trace") {
-    const Reply reply = run_in_shell(R"(echo 5 > input; "$@" < input)", {program("moved_load.cu")});
+    const CompletedProcess reply = run_in_shell(R"(echo 5 > input; "$@" < input)", {program("moved_load.cu")});
     INFO(reply);
     CHECK(reply.status == 0);
     CHECK(report()["findings"].empty());

@@ -6,7 +6,7 @@
 
 #include "harness/base/text.hpp"
 #include "harness/sandbox/scratch.hpp"
-#include "tests/support/front_door.hpp"
+#include "tests/support/run_cugrade.hpp"
 
 namespace cugrade {
 
@@ -33,12 +33,12 @@ struct Running {
         return words;
     }
 
-    Reply run(const Words& options, const Words& arguments = {}) const {
+    CompletedProcess run(const Words& options, const Words& arguments = {}) const {
         return run_cugrade(command(options, arguments), {.folder = scratch.path()});
     }
 
     // The script starts cugrade with "$@", and so can give it input.
-    Reply run_in_shell(const std::string& script, const Words& options, const Words& arguments = {}) const {
+    CompletedProcess run_in_shell(const std::string& script, const Words& options, const Words& arguments = {}) const {
         Command shell = cugrade_command(command(options, arguments), {.folder = scratch.path()});
         shell.arguments.insert(shell.arguments.begin(), {"/bin/sh", "-c", script, "sh"});
         const Captured captured = capture(shell, 600, size_t{1} << 20);

@@ -45,7 +45,7 @@ TEST_CASE("a compiler reaches the listed paths only") {
 }
 
 TEST_CASE("a file that every user may read is hidden, except by the separate user alone") {
-    const Setting place("TMPDIR", "/tmp");
+    const ScopedVariable place("TMPDIR", "/tmp");
     under_each_fallback([](const std::string& layer) {
         const ScratchFolder course;
         const fs::path solution = course.path() / "solution.h";
@@ -84,7 +84,7 @@ TEST_CASE("a real toolchain works, in a folder inside a scratch folder") {
 }
 
 TEST_CASE("a compiler may start processes, but not open sockets or signal the grader") {
-    if (!has_layer(Profile::Compiler, "seccomp")) return;
+    need_layer(Profile::Compiler, "seccomp");
     under_each_fallback([](const std::string&) {
         const Site site;
         const std::string grader = std::to_string(::getpid());
@@ -113,7 +113,7 @@ TEST_CASE("a compiler's memory and files are limited") {
 }
 
 TEST_CASE("with no layer a compiler still runs, and the list of layers says so") {
-    const Setting without("CUGRADE_WITHOUT", "seccomp,landlock,user,bubblewrap");
+    const ScopedVariable without("CUGRADE_WITHOUT", "seccomp,landlock,user,bubblewrap");
     const Site site;
     CHECK(confinement_layers(Profile::Compiler).empty());
     CHECK(can_read({.profile = Profile::Compiler}, site.neighbour.path() / "solution.h"));

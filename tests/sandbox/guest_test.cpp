@@ -31,7 +31,7 @@ TEST_CASE("honest host code works under every choice of layers") {
     for (const std::string without : {"", "landlock", "seccomp", "seccomp,landlock"}) {
         for (const Profile profile : {Profile::Guest, Profile::Program}) {
             CAPTURE(without);
-            const Setting setting("CUGRADE_WITHOUT", without);
+            const ScopedVariable setting("CUGRADE_WITHOUT", without);
             CHECK(probe({"honest"}, guest(profile)) == "done");
             CHECK(capture(probe_command({"abort"}, guest(profile))).status.signal == SIGABRT);
         }
@@ -53,8 +53,8 @@ TEST_CASE("a guest shares memory with its parent") {
 }
 
 TEST_CASE("seccomp alone traps what a guest may not do, and fails it for a program") {
-    const Setting without("CUGRADE_WITHOUT", "landlock");
-    if (!has_layer(Profile::Guest, "seccomp")) return;
+    const ScopedVariable without("CUGRADE_WITHOUT", "landlock");
+    need_layer(Profile::Guest, "seccomp");
     const std::vector<std::pair<Words, std::string>> attempts{
         {{"socket"}, "socket"},
         {{"fork"}, "clone"},
@@ -79,19 +79,17 @@ TEST_CASE("seccomp alone traps what a guest may not do, and fails it for a progr
 }
 
 TEST_CASE("a stat dressed up as fstat finds nothing, where the root can be changed") {
-    if (!has_layer(Profile::Guest, "seccomp")) return;
+    need_layer(Profile::Guest, "seccomp");
     const std::string change_root = ::geteuid() == 0 ? "unshare --root=/ true" : "unshare -r --root=/ true";
-    if (!capture({.arguments = {"/bin/sh", "-c", change_root}}).status.succeeded()) {
-        MESSAGE("skipped: no chroot here");
-        return;
-    }
+    if (!capture({.arguments = {"/bin/sh", "-c", change_root}}).status.succeeded())
+        skip_test("this system lets a test change no root folder");
     CHECK(probe({"stat-as-fstat", probe_path()}) == "done");
     CHECK(probe({"stat-as-fstat", probe_path()}, guest()) == "failed");
 }
 
 TEST_CASE("Landlock alone keeps a guest from files") {
-    const Setting without("CUGRADE_WITHOUT", "seccomp");
-    if (!has_layer(Profile::Guest, "landlock")) return;
+    const ScopedVariable without("CUGRADE_WITHOUT", "seccomp");
+    need_layer(Profile::Guest, "landlock");
     const ScratchFolder scratch;
     write_file(scratch.path() / "solution", "text");
     CHECK(probe({"read", scratch.path() / "solution"}, guest()) == "failed");
@@ -101,7 +99,7 @@ TEST_CASE("Landlock alone keeps a guest from files") {
 }
 
 TEST_CASE("with no layer a guest still runs, and the list of layers says so") {
-    const Setting without("CUGRADE_WITHOUT", "seccomp, landlock");
+    const ScopedVariable without("CUGRADE_WITHOUT", "seccomp, landlock");
     CHECK(confinement_layers(Profile::Guest).empty());
     CHECK(probe({"read", probe_path()}, guest()) == "done");
 }
@@ -109,23 +107,23 @@ TEST_CASE("with no layer a guest still runs, and the list of layers says so") {
 TEST_CASE("a guest's memory, threads and processor time are limited") {
     CHECK(probe({"allocate", "200"}, guest()) == "done");
     CHECK(probe({"allocate", "300"}, guest()) == "failed");
-    const ExitStatus hoarder = capture(probe_command({"hoard"}, Confinement{.memory_bytes = 32 << 20})).status;
-    CHECK(hoarder.exceeded == Exceeded::Memory);
-    CHECK(hoarder.signal == SIGKILL);
-    const Command swarm = probe_command({"swarm", std::to_string(kMaxGuestThreads)}, Confinement{});
-    const Captured swarmed = capture(swarm);
+    const ExitStatus allocator = capture(probe_command({"fill-memory"}, Confinement{.memory_bytes = 32 << 20})).status;
+    CHECK(allocator.exceeded == Exceeded::Memory);
+    CHECK(allocator.signal == SIGKILL);
+    const Command start_threads = probe_command({"start-threads", std::to_string(kMaxGuestThreads)}, Confinement{});
+    const Captured threaded = capture(start_threads);
     // The system may have a lower limit of its own.
-    CHECK((swarmed.status.exceeded == Exceeded::Threads || swarmed.output == "failed"));
+    CHECK((threaded.status.exceeded == Exceeded::Threads || threaded.output == "failed"));
     CHECK(capture(probe_command({"spin"}, Confinement{.cpu_seconds = 1})).status.signal == SIGXCPU);
 }
 
 TEST_CASE("under gVisor, programs start and their memory is still limited") {
-    const Setting mock("LD_PRELOAD", probe_path().parent_path() / "libmock-system.so");
-    const Setting system("MOCK_SYSTEM", "gvisor");
+    const ScopedVariable mock("LD_PRELOAD", probe_path().parent_path() / "libmock-system.so");
+    const ScopedVariable system("MOCK_SYSTEM", "gvisor");
     CHECK(probe({"honest"}, guest()) == "done");
     for (const Profile profile : {Profile::Guest, Profile::Compiler}) {
         const Confinement small{.profile = profile, .readable = {probe_path()}, .memory_bytes = 32 << 20};
-        CHECK(capture(probe_command({"hoard"}, small)).status.exceeded == Exceeded::Memory);
+        CHECK(capture(probe_command({"fill-memory"}, small)).status.exceeded == Exceeded::Memory);
     }
 }
 
@@ -146,9 +144,9 @@ TEST_CASE("a program uses the user's files and terminal") {
     CHECK(outcome(asking) == "done");
 
     // Only the foreground group may read a shell's terminal.
-    const Process resting(probe_command({"rest"}, guest(Profile::Program)));
-    CHECK(::getpgid(resting.id()) == ::getpgrp());
-    CHECK(fs::equivalent("/proc/" + std::to_string(resting.id()) + "/exe", probe_path()));
+    const Process sleeping(probe_command({"sleep"}, guest(Profile::Program)));
+    CHECK(::getpgid(sleeping.id()) == ::getpgrp());
+    CHECK(fs::equivalent("/proc/" + std::to_string(sleeping.id()) + "/exe", probe_path()));
 }
 
 TEST_CASE("system calls have names") {

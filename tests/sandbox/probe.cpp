@@ -104,7 +104,7 @@ bool share_memory(Arguments) {
 }
 
 // Fills a gigabyte in pieces, each of which then stops counting as writable.
-bool hoard(Arguments) {
+bool fill_memory(Arguments) {
     for (int piece = 0; piece < 128; ++piece) {
         void* memory = mmap(nullptr, 8 * kMiB, kReadWrite, kPrivate | MAP_POPULATE, -1, 0);
         if (memory == MAP_FAILED || mprotect(memory, 8 * kMiB, PROT_READ) != 0) return false;
@@ -112,7 +112,7 @@ bool hoard(Arguments) {
     return sleep(20) == 0;
 }
 
-bool swarm(Arguments arguments) {
+bool start_threads(Arguments arguments) {
     on_trap(answer_opens);
     pthread_attr_t small_stack;
     pthread_attr_init(&small_stack);
@@ -177,8 +177,8 @@ int main(int, char** argv) {
     const std::map<std::string, bool (*)(Arguments)> actions{
         {"honest", honest},
         {"share-memory", share_memory},
-        {"hoard", hoard},
-        {"swarm", swarm},
+        {"fill-memory", fill_memory},
+        {"start-threads", start_threads},
         {"spin", spin},
         {"write", write_file},
         {"use-files", use_files},
@@ -186,7 +186,7 @@ int main(int, char** argv) {
         {"fork", start_process},
         {"lift-limit", lift_limit},
         {"as-nobody", run_as_nobody},
-        {"rest", [](Arguments) { return sleep(60) == 0; }},
+        {"sleep", [](Arguments) { return sleep(60) == 0; }},
         {"abort", [](Arguments) -> bool { std::abort(); }},
         {"read", [](Arguments a) { return open(a[0], O_RDONLY) >= 0; }},
         {"stat", [](Arguments a) { return stat_path(a[0], 0); }},

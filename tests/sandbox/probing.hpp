@@ -10,6 +10,7 @@
 
 #include "harness/sandbox/process.hpp"
 #include "harness/sandbox/scratch.hpp"
+#include "tests/support/skip.hpp"
 
 namespace cugrade {
 
@@ -36,21 +37,27 @@ inline std::string probe(const Words& words, const std::optional<Confinement>& c
 
 inline bool has_layer(Profile profile, const std::string& layer) {
     const Words layers = confinement_layers(profile);
-    const bool found = std::find(layers.begin(), layers.end(), layer) != layers.end();
-    if (!found) MESSAGE("skipped: no " << layer << " here");
-    return found;
+    return std::find(layers.begin(), layers.end(), layer) != layers.end();
+}
+
+inline std::string lacks_layer(const std::string& layer) {
+    return "this system lacks the sandbox's layer `" + layer + "`";
+}
+
+inline void need_layer(Profile profile, const std::string& layer) {
+    if (!has_layer(profile, layer)) skip_test(lacks_layer(layer));
 }
 
 // Sets an environment variable for a scope.
-class Setting {
+class ScopedVariable {
 public:
-    Setting(const char* name, const std::string& value) : name_(name) {
+    ScopedVariable(const char* name, const std::string& value) : name_(name) {
         if (const char* before = std::getenv(name)) before_ = before;
         ::setenv(name, value.c_str(), 1);
     }
-    Setting(const Setting&) = delete;
-    Setting& operator=(const Setting&) = delete;
-    ~Setting() { before_ ? ::setenv(name_, before_->c_str(), 1) : ::unsetenv(name_); }
+    ScopedVariable(const ScopedVariable&) = delete;
+    ScopedVariable& operator=(const ScopedVariable&) = delete;
+    ~ScopedVariable() { before_ ? ::setenv(name_, before_->c_str(), 1) : ::unsetenv(name_); }
 
 private:
     const char* name_;
@@ -64,15 +71,21 @@ struct Fallback {
 };
 
 inline std::vector<Fallback> fallbacks() {
-    return {{"landlock", ""}, {"mounts", "landlock"}, {"user", "landlock,mounts"}, {"bubblewrap", "landlock,user"}};
+    std::vector<Fallback> all = {{"landlock", ""}, {"mounts", "landlock"}, {"bubblewrap", "landlock,user"}};
+    if (::geteuid() == 0) all.push_back({"user", "landlock,mounts"});  // Only root can become another user.
+    return all;
 }
 
 template <typename Test>
 void under_each_fallback(const Test& test) {
     for (const Fallback& fallback : fallbacks()) {
         INFO("under ", fallback.layer);
-        const Setting without("CUGRADE_WITHOUT", fallback.without);
-        if (has_layer(Profile::Compiler, fallback.layer)) test(fallback.layer);
+        const ScopedVariable without("CUGRADE_WITHOUT", fallback.without);
+        if (has_layer(Profile::Compiler, fallback.layer)) {
+            test(fallback.layer);
+        } else {
+            skip_part(lacks_layer(fallback.layer));
+        }
     }
 }
 

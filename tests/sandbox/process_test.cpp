@@ -24,7 +24,7 @@ std::string start_error(const Command& command) {
 }
 
 // A pipe that every process under test holds open, so that its end shows that they have all gone.
-struct Witness : Pipe {
+struct LivenessPipe : Pipe {
     std::string next(int budget_ms = 30'000) const {
         pollfd event{source.get(), POLLIN, 0};
         if (::poll(&event, 1, budget_ms) != 1) return "(still held)";
@@ -33,9 +33,9 @@ struct Witness : Pipe {
     }
 };
 
-Command family(const Witness& witness, const std::optional<Confinement>& confinement) {
+Command family(const LivenessPipe& liveness, const std::optional<Confinement>& confinement) {
     Command command = shell("(setsid sh -c 'sleep 60 & echo ready; wait' &); sleep 60");
-    command.descriptors[1] = witness.sink.get();
+    command.descriptors[1] = liveness.sink.get();
     command.confinement = confinement;
     return command;
 }
@@ -65,18 +65,18 @@ TEST_CASE("capture cuts long output and ends a program that runs too long") {
 
 TEST_CASE("a program gets its folder, environment and descriptors, and no others") {
     const ScratchFolder scratch;
-    const Setting own("CUGRADE_TEST_SECRET", "secret");
+    const ScopedVariable own("CUGRADE_TEST_SECRET", "secret");
     Command command = shell("echo $PWD $GIVEN $CUGRADE_TEST_SECRET; cat");
     command.folder = scratch.path();
     CHECK(capture(command).output == scratch.path().string() + " secret\n");
     command.environment = Words{"GIVEN=given"};
     CHECK(capture(command).output == scratch.path().string() + " given\n");
 
-    const Descriptor careless(::dup(STDERR_FILENO));
-    CHECK(probe({"has-descriptor", std::to_string(careless.get())}) == "failed");
+    const Descriptor inherited(::dup(STDERR_FILENO));
+    CHECK(probe({"has-descriptor", std::to_string(inherited.get())}) == "failed");
     for (const int number : {3, 4, 5, 6, 7, 8, 9}) {
         Command asking = probe_command({"has-descriptor", std::to_string(number)}, std::nullopt);
-        asking.descriptors[5] = careless.get();
+        asking.descriptors[5] = inherited.get();
         CHECK(outcome(asking) == (number == 5 ? "done" : "failed"));
     }
 }
@@ -93,15 +93,15 @@ TEST_CASE("a failure to start is an Error that names the cause") {
         fs::copy(probe_path(), closed.path() / "probe");
         CHECK(start_error({.arguments = {closed.path() / "probe"}, .confinement = compiler}).starts_with("cannot run"));
     });
-    const Setting misspelt("CUGRADE_WITHOUT", "landlok");
-    CHECK(start_error(probe_command({"rest"}, Confinement{})).starts_with("CUGRADE_WITHOUT names 'landlok'"));
+    const ScopedVariable misspelt("CUGRADE_WITHOUT", "landlok");
+    CHECK(start_error(probe_command({"sleep"}, Confinement{})).starts_with("CUGRADE_WITHOUT names 'landlok'"));
 }
 
 TEST_CASE("processes outlive the threads that started them") {
     std::vector<std::future<std::unique_ptr<Process>>> starting(8);
     for (auto& start : starting) {
         start = std::async(std::launch::async,
-                           [] { return std::make_unique<Process>(probe_command({"rest"}, Confinement{})); });
+                           [] { return std::make_unique<Process>(probe_command({"sleep"}, Confinement{})); });
     }
     for (auto& start : starting) {
         const std::unique_ptr<Process> process = start.get();
@@ -114,13 +114,13 @@ TEST_CASE("processes outlive the threads that started them") {
 
 TEST_CASE("destroying a Process ends all that it started") {
     const auto test = [](const std::optional<Confinement>& confinement) {
-        Witness witness;
+        LivenessPipe liveness;
         {
-            const Process process(family(witness, confinement));
-            witness.sink.reset();
-            REQUIRE(witness.next() == "ready\n");
+            const Process process(family(liveness, confinement));
+            liveness.sink.reset();
+            REQUIRE(liveness.next() == "ready\n");
         }
-        CHECK(witness.next(0) == "(closed)");
+        CHECK(liveness.next(0) == "(closed)");
     };
     test(std::nullopt);
     under_each_fallback([&](const std::string&) { test(Confinement{.profile = Profile::Compiler}); });
@@ -130,8 +130,8 @@ TEST_CASE("no process and no scratch folder outlives a signal to cugrade's group
     for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
         CAPTURE(signal);
         const ScratchFolder temporary;
-        const Setting place("TMPDIR", temporary.path());
-        Witness witness;
+        const ScopedVariable place("TMPDIR", temporary.path());
+        LivenessPipe liveness;
         const pid_t cugrade = ::fork();
         REQUIRE(cugrade >= 0);
         if (cugrade == 0) {
@@ -139,33 +139,33 @@ TEST_CASE("no process and no scratch folder outlives a signal to cugrade's group
             (void)std::signal(signal, SIG_DFL);
             const ScratchFolder scratch;
             write_file(scratch.path() / "folder/file", "text");
-            Command resting = probe_command({"rest"}, Confinement{});
-            resting.descriptors[1] = witness.sink.get();
-            const Process guest(resting);
-            Process(family(witness, Confinement{.profile = Profile::Compiler})).wait();
+            Command sleeping = probe_command({"sleep"}, Confinement{});
+            sleeping.descriptors[1] = liveness.sink.get();
+            const Process guest(sleeping);
+            Process(family(liveness, Confinement{.profile = Profile::Compiler})).wait();
             ::_exit(0);
         }
-        witness.sink.reset();
-        CHECK(witness.next() == "ready\n");
+        liveness.sink.reset();
+        CHECK(liveness.next() == "ready\n");
         const fs::path scratch = fs::directory_iterator(temporary.path())->path();
         ::kill(-cugrade, signal);
         ::waitpid(cugrade, nullptr, 0);
-        CHECK(witness.next() == "(closed)");
+        CHECK(liveness.next() == "(closed)");
         CHECK(disappears(scratch));
     }
 }
 
 TEST_CASE("a guest dies with its supervisor") {
-    Witness witness;
-    Command resting = probe_command({"rest"}, Confinement{});
-    resting.descriptors[1] = witness.sink.get();
-    Process guest(resting);
-    witness.sink.reset();
+    LivenessPipe liveness;
+    Command sleeping = probe_command({"sleep"}, Confinement{});
+    sleeping.descriptors[1] = liveness.sink.get();
+    Process guest(sleeping);
+    liveness.sink.reset();
     const std::string status = read_file("/proc/" + std::to_string(guest.id()) + "/status");
     const pid_t supervisor = std::stoi(status.substr(status.find("PPid:") + 5));
     REQUIRE(supervisor > 1);
     ::kill(supervisor, SIGKILL);
-    CHECK(witness.next() == "(closed)");
+    CHECK(liveness.next() == "(closed)");
     CHECK_THROWS_AS(guest.wait(), Error);
 }
 
@@ -183,7 +183,7 @@ TEST_CASE("a scratch folder is private, and goes with all that it holds") {
 
 TEST_CASE("a new scratch folder sweeps away abandoned ones, and only those") {
     const ScratchFolder temporary;
-    const Setting place("TMPDIR", temporary.path());
+    const ScopedVariable place("TMPDIR", temporary.path());
     const ScratchFolder in_use;
     const fs::path abandoned = temporary.path() / (std::string(kScratchPrefix) + "abcdef");
     write_file(abandoned / "file", "text");

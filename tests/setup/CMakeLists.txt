@@ -1,4 +1,3 @@
 foreach(name install make)
-    add_test(NAME setup-${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh)
-    set_tests_properties(setup-${name} PROPERTIES TIMEOUT 900)
+    cugrade_add_suite(setup-${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh)
 endforeach()

@@ -17,6 +17,9 @@ file(WRITE ${PROJECT_BINARY_DIR}/lib/cugrade/cugrade-worker "")
 if(CUGRADE_TESTS)
     enable_testing()
     add_test(NAME verdict COMMAND cat ${PROJECT_SOURCE_DIR}/passes)
+    add_custom_target(slow-tests COMMAND touch ${PROJECT_SOURCE_DIR}/built)
+    add_test(NAME long COMMAND sh -c "echo 'skipped: no browser'; exit 77")
+    set_tests_properties(long PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
 endif()
 CMAKE
 }
@@ -71,6 +74,17 @@ test_the_tests_reuse_the_product_and_their_failure_is_shown() {
     touch passes
     run 0 make test
     same "$(sort -u set-up.log)" $'instructor\ntests'
+}
+
+test_slow_suites_run_apart_and_a_skip_is_explained() {
+    touch passes
+    run 0 make test
+    lacks "$output" "long"
+    lacks "$(ls)" built
+    run 0 make test-slow
+    has "$output" "long*Skipped*1 skipped: no browser"
+    lacks "$output" verdict
+    has "$(ls)" built
 }
 
 test_nothing_is_built_if_set_up_fails() {

@@ -1,2 +1,2 @@
 cugrade_test(sim USES cugrade_sim)
-target_sources(test-sim PRIVATE rig.cpp scenario.cpp scenario_kernel.cpp)
+target_sources(test-sim PRIVATE ptx_runner.cpp scenario.cpp scenario_kernel.cpp)

@@ -1,12 +1,12 @@
 #include <doctest/doctest.h>
 
-#include "tests/sim/rig.hpp"
+#include "tests/sim/ptx_runner.hpp"
 
 namespace cugrade::sim::test {
 namespace {
 
 // Threads below `split` take the first path, and the rest the second.
-Trial divided(int split, const std::string& first, const std::string& second, uint32_t threads = 64) {
+KernelResult divided(int split, const std::string& first, const std::string& second, uint32_t threads = 64) {
     return try_kernel("setp.lt.u32 %p0, %t, " + std::to_string(split) + "; @!%p0 bra other;\n" + first +
                           " ret; // first\nother: " + second + " // second",
                       {1, threads}, ".shared .u32 s;");
@@ -22,9 +22,9 @@ TEST_CASE("threads at different __syncthreads are an error, within a warp or acr
 }
 
 TEST_CASE("threads that wait for each other for ever are reported, not waited for") {
-    const Trial trial = divided(32, "barrier.sync 1;", "barrier.sync 2;");
-    CHECK(trial.found == "barrier-divergence at first and second");
-    CHECK(trial.outcome.gave_up);
+    const KernelResult result = divided(32, "barrier.sync 1;", "barrier.sync 2;");
+    CHECK(result.found == "barrier-divergence at first and second");
+    CHECK(result.outcome.gave_up);
 }
 
 TEST_CASE("returning before a barrier is a warning, and counts as arriving") {
@@ -59,14 +59,15 @@ TEST_CASE("a mask must name the lane itself, and only lanes that come or have ex
     CHECK(divided(4, "bar.warp.sync -1;", "ret;").found == "");
     CHECK(divided(4, "bar.warp.sync -1;", "bar.warp.sync -1;").found == "");
     CHECK(divided(5, "bar.warp.sync 0xf;", "ret;").says("its lane, 4, is not in the mask 0x0000000f"));
-    const Trial stuck = divided(4, "bar.warp.sync 0x1f;", "bar.sync 0;");
+    const KernelResult stuck = divided(4, "bar.warp.sync 0x1f;", "bar.sync 0;");
     CHECK(stuck.found == "barrier-divergence at first and second");
     CHECK(stuck.says("The mask 0x0000001f names a lane that never arrives"));
 }
 
 TEST_CASE("a shuffle from an absent lane is a fault only if its value is used") {
     const std::string shuffle = "shfl.sync.down.b32 %r0, %t, 1, 31, 0xf; ";
-    const Trial guarded = divided(4, shuffle + "setp.lt.u32 %p1, %t, 3; @%p1 st.global.u32 [%mine], %r0;", "ret;", 5);
+    const KernelResult guarded =
+        divided(4, shuffle + "setp.lt.u32 %p1, %t, 3; @%p1 st.global.u32 [%mine], %r0;", "ret;", 5);
     CHECK(guarded.found == "");
     CHECK(guarded.out == Words{1, 2, 3, 0, 0});
     CHECK(divided(4, shuffle + "st.global.u32 [%mine], %r0;", "ret;", 5).found ==

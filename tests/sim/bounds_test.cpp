@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "tests/sim/rig.hpp"
+#include "tests/sim/ptx_runner.hpp"
 
 namespace cugrade::sim::test {
 namespace {
@@ -15,7 +15,7 @@ constexpr const char* kArrays = R"(
     .extern .func (.param .b64 pointer) malloc(.param .b64 bytes);
     .extern .func free(.param .b64 pointer);)";
 
-Trial with_arrays(const std::string& code, uint32_t threads = 1) {
+KernelResult with_arrays(const std::string& code, uint32_t threads = 1) {
     return try_kernel("{ .local .align 16 .u32 own[4]; " + code + " } // here", {1, threads, 16}, kArrays);
 }
 
@@ -48,21 +48,21 @@ TEST_CASE("in every space the first and last elements can be reached, and their 
 }
 
 TEST_CASE("an overrun names the first thread and counts the rest, and the others' work is done") {
-    const Trial trial = try_kernel(
+    const KernelResult result = try_kernel(
         "mad.wide.u32 %rd0, %i, 4, %a; ld.global.u32 %r0, [%rd0]; // load\nst.global.u32 [%mine], %r0;", {3, 50});
-    CHECK(trial.found == "out-of-bounds at load");
-    CHECK(trial.messages == "Thread 14 of block 1 read a[64], but a has 64 elements. 85 more threads did the same.\n");
-    CHECK(trial.out[63] == 63);
-    CHECK(trial.outcome.status == Status::Success);
+    CHECK(result.found == "out-of-bounds at load");
+    CHECK(result.messages == "Thread 14 of block 1 read a[64], but a has 64 elements. 85 more threads did the same.\n");
+    CHECK(result.out[63] == 63);
+    CHECK(result.outcome.status == Status::Success);
 }
 
 TEST_CASE("one stray lane is seen wherever it is in the warp") {
     for (int lane = 0; lane < 32; ++lane) {
-        const Trial trial = try_kernel(fmt::format("setp.eq.u32 %p0, %t, {}; selp.b32 %r0, -1, %t, %p0; "
-                                                   "mad.wide.s32 %rd0, %r0, 4, %b; st.global.u32 [%rd0], 1;",
-                                                   lane),
-                                       {1, 32});
-        CHECK(trial.messages == fmt::format("Thread {} of block 0 wrote b[-1], but b has 64 elements.\n", lane));
+        const KernelResult result = try_kernel(fmt::format("setp.eq.u32 %p0, %t, {}; selp.b32 %r0, -1, %t, %p0; "
+                                                           "mad.wide.s32 %rd0, %r0, 4, %b; st.global.u32 [%rd0], 1;",
+                                                           lane),
+                                               {1, 32});
+        CHECK(result.messages == fmt::format("Thread {} of block 0 wrote b[-1], but b has 64 elements.\n", lane));
     }
 }
 
@@ -89,9 +89,9 @@ TEST_CASE("an access must start at a multiple of its size") {
           std::pair("red.{}.add.u32 [{}+{}], 1;", 4), std::pair("st.{}.v2.u32 [{}+{}], {{1, 2}};", 8)}) {
         for (const auto& [space, name] : {std::pair("global", "table"), std::pair("shared", "tile")}) {
             CHECK(with_arrays(fmt::format(fmt::runtime(access), space, name, bytes)).found == "");
-            const Trial trial = with_arrays(fmt::format(fmt::runtime(access), space, name, bytes / 2));
-            CHECK(trial.found == "misaligned-access at here");
-            CHECK(trial.outcome.status == Status::MisalignedAddress);
+            const KernelResult result = with_arrays(fmt::format(fmt::runtime(access), space, name, bytes / 2));
+            CHECK(result.found == "misaligned-access at here");
+            CHECK(result.outcome.status == Status::MisalignedAddress);
         }
     }
     CHECK(with_arrays("mad.wide.u32 %rd0, %t, 24, %a; st.global.v4.u32 [%rd0], {1, 2, 3, 4};", 2)
@@ -108,10 +108,10 @@ TEST_CASE("pointers that a kernel cannot use are told apart") {
          "st.u32 [%rd0], 1; call free, (y);",
          "had been freed"}};
     for (const auto& [pointer, words] : pointers) {
-        const Trial trial = with_arrays(pointer + std::string(" st.u32 [%rd0], 1;"));
-        CHECK(trial.found == "out-of-bounds at here");
-        CHECK_MESSAGE(trial.says(words), trial.messages);
-        CHECK(trial.outcome.status == Status::IllegalAddress);
+        const KernelResult result = with_arrays(pointer + std::string(" st.u32 [%rd0], 1;"));
+        CHECK(result.found == "out-of-bounds at here");
+        CHECK_MESSAGE(result.says(words), result.messages);
+        CHECK(result.outcome.status == Status::IllegalAddress);
     }
     CHECK(try_kernel("st.shared.u32 [dynamic], 1;", {}, kArrays).says("the third value in <<< >>>"));
 }

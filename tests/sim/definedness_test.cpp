@@ -2,7 +2,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "tests/sim/rig.hpp"
+#include "tests/sim/ptx_runner.hpp"
 
 namespace cugrade::sim::test {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 constexpr const char* kJunkOutput = "uninitialized-read at load";
 
 // %r0 is junk, %p0 true and %p1 false; %r1 goes to the output.
-Trial with_junk(const std::string& code, Shape shape = {}, const std::string& declarations = "") {
+KernelResult with_junk(const std::string& code, Shape shape = {}, const std::string& declarations = "") {
     return try_kernel("ld.global.u32 %r0, [%b+12]; // load\nsetp.eq.u32 %p0, %t, %t; not.pred %p1, %p0;\n" + code +
                           " // use\nst.global.u32 [%mine], %r1;",
                       shape, declarations);
@@ -30,10 +30,10 @@ void check_pairs(std::initializer_list<std::pair<std::string, std::string>> pair
 TEST_CASE("junk is reported at its load, with where it went") {
     CHECK(with_junk("add.u32 %r1, %r0, 1;").messages ==
           "Thread 0 of block 0 read b[3], which nothing had written. That value ended up in out[0].\n");
-    const Trial branch = with_junk("mov.u32 %r1, 0; setp.eq.u32 %p2, %r0, 0; @%p2 bra on; on:");
+    const KernelResult branch = with_junk("mov.u32 %r1, 0; setp.eq.u32 %p2, %r0, 0; @%p2 bra on; on:");
     CHECK(branch.found == "uninitialized-read at load and use");
     CHECK(branch.says("decided a branch"));
-    const Trial address = with_junk("mad.wide.u32 %rd0, %r0, 4, %a; ld.global.u32 %r1, [%rd0];");
+    const KernelResult address = with_junk("mad.wide.u32 %rd0, %r0, 4, %a; ld.global.u32 %r1, [%rd0];");
     CHECK(address.found == "uninitialized-read at load and use");
     CHECK(address.says("went into an address"));
 }
@@ -104,27 +104,27 @@ TEST_CASE("registers and shared memory start undefined in every block") {
     const std::string shared = only_first + "st.shared.u32 [s], 1;\nld.shared.u32 %r1, [s];" + output;
     for (const std::string& code : {variable, shared}) {
         CHECK(try_kernel(code, {1, 1}, ".shared .u32 s;").found == "");
-        const Trial trial = try_kernel(code, {2, 1}, ".shared .u32 s;");
-        CHECK(trial.found == "uninitialized-read at use");
-        CHECK(trial.says("of block 1"));
+        const KernelResult result = try_kernel(code, {2, 1}, ".shared .u32 s;");
+        CHECK(result.found == "uninitialized-read at use");
+        CHECK(result.says("of block 1"));
     }
 }
 
 TEST_CASE("copies carry definedness, and fills give it") {
-    Rig rig("KERNEL spoil {\nld.global.u32 %r0, [%b]; // load\nst.global.u32 [%a], %r0;\n}");
-    const Allocation& from = rig.allocate("from", 3);
-    const Allocation& to = rig.upload("to", Words(3));
-    rig.launch("spoil", {}, {from.address, from.address + 4, 0});
-    const auto run = [&](const Work& work) { rig.device().run({&work, 1}); };
+    PtxRunner runner("KERNEL spoil {\nld.global.u32 %r0, [%b]; // load\nst.global.u32 [%a], %r0;\n}");
+    const Allocation& from = runner.allocate("from", 3);
+    const Allocation& to = runner.upload("to", Words(3));
+    runner.launch("spoil", {}, {from.address, from.address + 4, 0});
+    const auto run = [&](const Work& work) { runner.device().run({&work, 1}); };
     run(FillCommand{{from.address + 8, 4}, 1, 4});
     run(CopyCommand{{to.address, 12}, {from.address, 12}, 12});
-    CHECK(rig.device().inspect_output(to) == std::vector{false, true, false});
-    CHECK(rig.conclude({}, to).found == kJunkOutput);
+    CHECK(runner.device().inspect_output(to) == std::vector{false, true, false});
+    CHECK(runner.result_of({}, to).found == kJunkOutput);
 
     std::array<std::byte, 4> word{};
     for (const uint64_t offset : {0, 4, 8}) {
         run(CopyCommand{.from = {to.address + offset, 4}, .width = 4, .download = word.data()});
-        const Observations observations = rig.device().take_observations();
+        const Observations observations = runner.device().take_observations();
         CHECK(observations.findings.empty());
         CHECK(observations.escapes.size() == (offset == 0 ? 1 : 0));
     }

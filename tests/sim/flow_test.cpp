@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "harness/sim/decode/flow.hpp"
-#include "tests/sim/rig.hpp"
+#include "tests/sim/ptx_runner.hpp"
 
 namespace cugrade::sim::test {
 namespace {
@@ -79,35 +79,35 @@ TEST_CASE("lanes meet again after a branch, a loop or a call") {
 }
 
 TEST_CASE("the lanes of one warp take turns at a lock") {
-    const Trial trial = try_kernel(R"(
+    const KernelResult result = try_kernel(R"(
         spin: atom.global.cas.b32 %r0, [%a], 0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra spin;
         membar.gl; ld.global.u32 %r1, [%a+4]; st.global.u32 [%mine], %r1; add.u32 %r1, %r1, 1;
         st.global.u32 [%a+4], %r1; membar.gl; atom.global.exch.b32 %r0, [%a], 0;)",
-                                   {1, 5});
-    CHECK(trial.found == "");
-    CHECK(sorted(trial.out) == Words{1, 2, 3, 4, 5});
+                                           {1, 5});
+    CHECK(result.found == "");
+    CHECK(sorted(result.out) == Words{1, 2, 3, 4, 5});
 }
 
 TEST_CASE("a thread may wait for a later lane, warp or block") {
     for (const Shape shape : {Shape{1, 6}, Shape{1, 70}, Shape{9, 1}}) {
-        const Trial trial = try_kernel(R"(
+        const KernelResult result = try_kernel(R"(
             mov.u32 %r0, %nctaid.x; mov.u32 %r1, %ntid.x; mad.lo.u32 %r0, %r0, %r1, -1; sub.u32 %r0, %r0, %i;
             wait: ld.volatile.global.u32 %r1, [%a]; setp.ne.u32 %p0, %r1, %r0; @%p0 bra wait;
             atom.global.add.u32 %r2, [%a], 1; st.global.u32 [%mine], %r2;)",
-                                       shape);
+                                               shape);
         Words backwards;
         for (uint32_t turn = shape.blocks * shape.threads; turn > 0; --turn) backwards.push_back(turn - 1);
-        CHECK(trial.found == "");
-        CHECK(trial.out == backwards);
+        CHECK(result.found == "");
+        CHECK(result.out == backwards);
     }
 }
 
 TEST_CASE("the budget of steps ends an endless kernel, at the same point each time") {
     const char* endless = "mov.u32 %r0, 0;\nloop: add.u32 %r0, %r0, 1; st.global.u32 [%mine], %r0; bra loop; // loop";
-    const Trial trial = try_kernel(endless, {1, 32});
-    CHECK(trial.found == "timeout at loop");
-    CHECK(trial.outcome.gave_up);
-    CHECK(trial.out == try_kernel(endless, {1, 32}).out);
+    const KernelResult result = try_kernel(endless, {1, 32});
+    CHECK(result.found == "timeout at loop");
+    CHECK(result.outcome.gave_up);
+    CHECK(result.out == try_kernel(endless, {1, 32}).out);
 }
 
 TEST_CASE("a trap, a wild call and endless recursion are crashes") {

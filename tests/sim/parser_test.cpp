@@ -5,7 +5,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/ptx/lexer.hpp"
-#include "tests/sim/rig.hpp"
+#include "tests/sim/ptx_runner.hpp"
 
 namespace cugrade::sim::test {
 namespace {
@@ -20,7 +20,7 @@ Lines tokens_in(std::string_view text) {
 
 std::string refusal_of(const std::string& text) {
     try {
-        const Rig rig(text);
+        const PtxRunner runner(text);
     } catch (const Error& error) {
         return error.what();
     }
@@ -105,9 +105,9 @@ TEST_CASE("a module's declarations are read") {
 
 TEST_CASE("code inlined from a header is blamed on the student's line") {
     // The tag is on line 3 of the text; see try_kernel.
-    const Trial trial = try_kernel(R"(mov.u32 %r0, 0; // call
+    const KernelResult result = try_kernel(R"(mov.u32 %r0, 0; // call
         .loc 2 900 1, function_name helper, inlined_at 1 3 0 st.global.u32 [%a+256], %r0;)");
-    CHECK(trial.found == "out-of-bounds at call");
+    CHECK(result.found == "out-of-bounds at call");
 }
 
 TEST_CASE("what the simulator lacks is refused by name, and only if it is reached") {
@@ -119,10 +119,10 @@ TEST_CASE("what the simulator lacks is refused by name, and only if it is reache
         {"mov.u32 %r0, %newfangled;", "`%newfangled`"},
         {"call elsewhere;", "`elsewhere`"}};
     for (const auto& [code, name] : lacking) {
-        const Trial trial = try_kernel(code + " // here", {}, ".extern .func elsewhere();");
-        CHECK(trial.found == "unsupported at here");
-        CHECK_MESSAGE(trial.says(name), trial.messages);
-        CHECK(trial.outcome.gave_up);
+        const KernelResult result = try_kernel(code + " // here", {}, ".extern .func elsewhere();");
+        CHECK(result.found == "unsupported at here");
+        CHECK_MESSAGE(result.says(name), result.messages);
+        CHECK(result.outcome.gave_up);
         CHECK(try_kernel("setp.eq.u32 %p0, %t, 9; @%p0 " + code, {}, ".extern .func elsewhere();").found == "");
     }
 }

@@ -1,7 +1,7 @@
 // Single rules of the race checker, and the idioms of decode/idioms.hpp beside their wrong twins.
 #include <doctest/doctest.h>
 
-#include "tests/sim/rig.hpp"
+#include "tests/sim/ptx_runner.hpp"
 
 namespace cugrade::sim::test {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 constexpr const char* kRace = "data-race at one and two";
 
 // The grid's first thread does one thing, and its last the other.
-Trial pair_of(const std::string& first, const std::string& last, Shape shape = {2, 1}) {
+KernelResult pair_of(const std::string& first, const std::string& last, Shape shape = {2, 1}) {
     return try_kernel("setp.eq.u32 %p0, %i, 0; @%p0 bra one; setp.eq.u32 %p0, %i, " +
                           std::to_string(shape.blocks * shape.threads - 1) + "; @%p0 bra two; ret;\none: " + first +
                           " ret; // one\ntwo: " + last + " // two",
@@ -21,13 +21,13 @@ Trial pair_of(const std::string& first, const std::string& last, Shape shape = {
 TEST_CASE("a race is found whichever side runs first, and says why nothing orders it") {
     const std::pair<Shape, const char*> distances[] = {
         {{1, 2}, "lock step"}, {{1, 33}, "No barrier"}, {{2, 1}, "Blocks run in any order"}};
-    for (const auto& [shape, lesson] : distances) {
+    for (const auto& [shape, hint] : distances) {
         for (const char* other :
              {"ld.global.u32 %r0, [%a+8];", "st.global.u32 [%a+8], 8;", "red.global.add.u32 [%a+8], 1;"}) {
             CHECK(pair_of(other, "st.global.u32 [%a+8], 9;", shape).found == kRace);
-            const Trial trial = pair_of("st.global.u32 [%a+8], 9;", other, shape);
-            CHECK(trial.found == kRace);
-            CHECK((trial.says(lesson) && trial.says("a[2]")));
+            const KernelResult result = pair_of("st.global.u32 [%a+8], 9;", other, shape);
+            CHECK(result.found == kRace);
+            CHECK((result.says(hint) && result.says("a[2]")));
         }
     }
 }
@@ -53,10 +53,11 @@ TEST_CASE("writes of the same value are a warning") {
 
 TEST_CASE("a write races with any one of many readers") {
     for (const int reader : {0, 1, 31, 32, 63}) {
-        const Trial trial = try_kernel("ld.global.u32 %r0, [%a]; // one\nbar.warp.sync -1; setp.eq.u32 %p0, %t, " +
-                                           std::to_string(reader) + ";\n@%p0 st.global.u32 [%a], 1; // two",
-                                       {1, 64});
-        CHECK(trial.found == kRace);
+        const KernelResult result =
+            try_kernel("ld.global.u32 %r0, [%a]; // one\nbar.warp.sync -1; setp.eq.u32 %p0, %t, " +
+                           std::to_string(reader) + ";\n@%p0 st.global.u32 [%a], 1; // two",
+                       {1, 64});
+        CHECK(result.found == kRace);
     }
 }
 
@@ -170,9 +171,9 @@ TEST_CASE("a speculated shared load counts only for the threads that keep its va
 
 TEST_CASE("a race needs confirming if it has a read that nvcc may have added: of a variable, not through a pointer") {
     const auto is_doubted = [](const std::string& code) {
-        const Trial trial = try_kernel(code, {1, 2}, ".shared .u32 s; .global .u32 g;");
-        REQUIRE(trial.findings.size() == 1);
-        return trial.findings[0].needs_confirming;
+        const KernelResult result = try_kernel(code, {1, 2}, ".shared .u32 s; .global .u32 g;");
+        REQUIRE(result.findings.size() == 1);
+        return result.findings[0].needs_confirming;
     };
     CHECK(is_doubted("ld.shared.u32 %r0, [s]; st.shared.u32 [s], %t;"));
     CHECK(is_doubted("ld.global.u32 %r0, [g]; st.global.u32 [g], %t;"));

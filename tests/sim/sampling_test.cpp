@@ -2,7 +2,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "tests/sim/rig.hpp"
+#include "tests/sim/ptx_runner.hpp"
 
 namespace cugrade::sim::test {
 namespace {
@@ -12,14 +12,15 @@ constexpr uint64_t kMiB = 1 << 20;
 // A kernel whose `a` is a buffer of that size.
 struct Sample {
     Sample(const std::string& body, uint64_t bytes)
-        : rig("KERNEL kernel {\n" + body + "\nret;\n}", Simulation::Sampled), data(rig.allocate("data", bytes / 4)) {}
+        : runner("KERNEL kernel {\n" + body + "\nret;\n}", Simulation::Sampled),
+          data(runner.allocate("data", bytes / 4)) {}
 
-    Outcome run(const Work& work) const { return rig.device().run({&work, 1}); }
-    Trial launch(Shape shape) {
-        return rig.conclude(rig.launch("kernel", shape, {data.address}), rig.upload("out", {0}));
+    Outcome run(const Work& work) const { return runner.device().run({&work, 1}); }
+    KernelResult launch(Shape shape) {
+        return runner.result_of(runner.launch("kernel", shape, {data.address}), runner.upload("out", {0}));
     }
 
-    Rig rig;
+    PtxRunner runner;
     const Allocation& data;
 };
 
@@ -57,13 +58,13 @@ TEST_CASE("a sampled call gives up, with no finding, once its copies and fills a
     const Rows first{sample.data.address, 24 * kMiB};
     const Rows second{sample.data.address + 24 * kMiB, 24 * kMiB};
     for (int call = 0; call < 2; ++call) {
-        sample.rig.device().begin_call(TimeBudget::Short);
+        sample.runner.device().begin_call(TimeBudget::Short);
         CHECK(!sample.run(FillCommand{first, 0, 24 * kMiB}).gave_up);
         CHECK(!sample.run(CopyCommand{second, first, 24 * kMiB}).gave_up);
         CHECK(sample.run(CopyCommand{first, second, 24 * kMiB}).gave_up);
-        CHECK(sample.rig.device().take_observations().findings.empty());
+        CHECK(sample.runner.device().take_observations().findings.empty());
     }
-    sample.rig.device().begin_call(TimeBudget::Short);
+    sample.runner.device().begin_call(TimeBudget::Short);
     CHECK(sample.run(FillCommand{{first.address, 65 * kMiB}, 0, 65 * kMiB}).gave_up);
 }
 

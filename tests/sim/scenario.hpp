@@ -7,12 +7,12 @@
 
 #include <optional>
 
-#include "tests/sim/rig.hpp"
+#include "tests/sim/ptx_runner.hpp"
 
 namespace cugrade::sim::test {
 
 enum class Team : uint8_t { Lanes, Warp, Warps, Block, Grid };
-enum class Deed : uint8_t { Read, Write, Add };
+enum class AccessType : uint8_t { Read, Write, Add };
 enum class Control : uint8_t { Straight, Guarded, Loop };
 
 enum class Sync : uint8_t {
@@ -32,13 +32,13 @@ enum class Sync : uint8_t {
 constexpr size_t kSyncKinds = static_cast<size_t>(Sync::Launch) + 1;
 
 constexpr uint32_t kSliceBytesPerThread = 16;
-constexpr uint32_t kMostTrips = 3;
+constexpr uint32_t kMostIterations = 3;
 
 struct Phase {
-    Deed deed = Deed::Read;
+    AccessType access = AccessType::Read;
     uint32_t bytes = 4;
     Control control = Control::Straight;
-    std::vector<Words> offsets;  // By thread of the grid, then by trip.
+    std::vector<Words> offsets;  // By thread of the grid, then by iteration.
     std::optional<Sync> then;    // All but a stage's last have one.
 };
 
@@ -57,15 +57,15 @@ struct Scenario {
 };
 
 // The meeting after a phase. Of those by flags, leaving it out takes only the fence away.
-struct Gap {
+struct SyncPoint {
     size_t stage = 0;
     size_t phase = 0;
 
-    bool operator==(const Gap&) const = default;
+    bool operator==(const SyncPoint&) const = default;
 };
 
 Scenario random_scenario(uint64_t seed);
-bool is_needed(const Scenario& scenario, Gap gap);
+bool is_needed(const Scenario& scenario, SyncPoint point);
 
 // Every byte differs from what another phase of the stage writes.
 inline uint32_t written_word(uint32_t thread, size_t phase) {
@@ -76,6 +76,6 @@ Words expected_sums(const Scenario& scenario);
 
 // scenario_kernel.cpp
 std::string tag_of(size_t stage, size_t phase);
-Trial try_scenario(const Scenario& scenario, std::optional<Gap> left_out = std::nullopt);
+KernelResult try_scenario(const Scenario& scenario, std::optional<SyncPoint> left_out = std::nullopt);
 
 }  // namespace cugrade::sim::test

@@ -13,7 +13,7 @@ constexpr uint32_t kNoAccess = ~0U;
 
 class KernelWriter {
 public:
-    KernelWriter(const Scenario& scenario, std::optional<Gap> left_out) : scenario_(scenario) {
+    KernelWriter(const Scenario& scenario, std::optional<SyncPoint> left_out) : scenario_(scenario) {
         const uint32_t array_bytes = scenario.shape.threads * kSliceBytesPerThread;
         for (size_t stage = 0; stage < scenario.stages.size(); ++stage)
             line(fmt::format(".shared .align 16 .b8 array{}[{}];", stage, array_bytes));
@@ -24,7 +24,7 @@ public:
             if (stage.in_shared) clear_shared(index);
             for (size_t phase = 0; phase < stage.phases.size(); ++phase) {
                 access(index, phase, array);
-                if (const auto sync = stage.phases[phase].then) meet(stage, *sync, left_out != Gap{index, phase});
+                if (const auto sync = stage.phases[phase].then) meet(stage, *sync, left_out != SyncPoint{index, phase});
             }
         }
         close_kernel();
@@ -77,8 +77,9 @@ private:
         const std::string type =
             phase.bytes <= 4 ? fmt::format("u{}", phase.bytes * 8) : fmt::format("v{}.u32", phase.bytes / 4);
         const char* values = phase.bytes <= 4 ? "%r1" : phase.bytes == 8 ? "{%r1, %r2}" : "{%r1, %r2, %r3, %r4}";
-        if (phase.deed == Deed::Read) return fmt::format("ld.{}.{} {}, {};", space, type, values, place);
-        return fmt::format("{}.{}.{} {}, {};", phase.deed == Deed::Add ? "red.add" : "st", space, type, place, values);
+        if (phase.access == AccessType::Read) return fmt::format("ld.{}.{} {}, {};", space, type, values, place);
+        return fmt::format("{}.{}.{} {}, {};", phase.access == AccessType::Add ? "red.add" : "st", space, type, place,
+                           values);
     }
 
     void access(size_t stage, size_t number, uint32_t array) {
@@ -86,9 +87,9 @@ private:
         const Phase& phase = scenario_.stages[stage].phases[number];
         const bool loops = phase.control == Control::Loop;
         line(fmt::format("add.u64 %rd1, %rd9, {};", table.size() * 4));
-        for (uint32_t trip = 0; trip <= (loops ? kMostTrips : 0); ++trip) {
+        for (uint32_t iteration = 0; iteration <= (loops ? kMostIterations : 0); ++iteration) {
             add_row([&](uint32_t thread) {
-                return trip < phase.offsets[thread].size() ? phase.offsets[thread][trip] : kNoAccess;
+                return iteration < phase.offsets[thread].size() ? phase.offsets[thread][iteration] : kNoAccess;
             });
         }
         const std::string again = new_label();
@@ -97,14 +98,14 @@ private:
         if (loops) line(fmt::format("@!%p0 bra {};", done));
         line(in_shared ? fmt::format("mov.u32 %r1, array{}; add.u32 %r0, %r0, %r1;", stage)
                        : fmt::format("add.u32 %r0, %r0, {}; mad.wide.u32 %rd0, %r0, 1, %b;", array));
-        line(phase.deed == Deed::Read
+        line(phase.access == AccessType::Read
                  ? "mov.u32 %r1, 0;"
                  : fmt::format("mul.lo.u32 %r1, %i, 0x9e3779b1; and.b32 %r1, %r1, 0xf0f0f0f0; or.b32 %r1, %r1, {};",
                                written_word(0, number)));
         line("mov.u32 %r2, %r1; mov.u32 %r3, %r1; mov.u32 %r4, %r1;");
         line(fmt::format("{}{} // {}", phase.control == Control::Guarded ? "@%p0 " : "", instruction(phase, in_shared),
                          tag_of(stage, number)));
-        for (int word = 1; word <= 4 && phase.deed == Deed::Read; ++word)
+        for (int word = 1; word <= 4 && phase.access == AccessType::Read; ++word)
             line(fmt::format("add.u32 %r9, %r9, %r{};", word));
         if (loops) line(fmt::format("add.u64 %rd1, %rd1, {}; bra {};", scenario_.thread_count() * 4, again));
         line(done + ":");
@@ -184,17 +185,17 @@ private:
 
 std::string tag_of(size_t stage, size_t phase) { return fmt::format("phase {}.{}", stage, phase); }
 
-Trial try_scenario(const Scenario& scenario, std::optional<Gap> left_out) {
+KernelResult try_scenario(const Scenario& scenario, std::optional<SyncPoint> left_out) {
     const KernelWriter writer(scenario, left_out);
-    Rig rig(writer.text);
-    const Allocation& table = rig.upload("table", writer.table);
-    const Allocation& arrays = rig.upload("arrays", Words(writer.global_bytes / 4));
-    const Allocation& sums = rig.upload("sums", Words(scenario.thread_count()));
+    PtxRunner runner(writer.text);
+    const Allocation& table = runner.upload("table", writer.table);
+    const Allocation& arrays = runner.upload("arrays", Words(writer.global_bytes / 4));
+    const Allocation& sums = runner.upload("sums", Words(scenario.thread_count()));
     Outcome outcome;
     for (int part = 0; part < writer.kernel_count && outcome.status == Status::Success; ++part)
         outcome =
-            rig.launch(fmt::format("part{}", part), scenario.shape, {table.address, arrays.address, sums.address});
-    return rig.conclude(outcome, sums);
+            runner.launch(fmt::format("part{}", part), scenario.shape, {table.address, arrays.address, sums.address});
+    return runner.result_of(outcome, sums);
 }
 
 }  // namespace cugrade::sim::test

@@ -16,7 +16,7 @@ std::string slurm_says(Words words) {
 
 std::string running_task() { return split(slurm_says({"squeue", "-h", "-r", "-t", "R", "-o", "%i"}), '\n')[0]; }
 
-size_t submissions_in(const Reply& reply) {
+size_t submissions_in(const CompletedProcess& reply) {
     const Words lines = split(reply.errors, '\n');
     return std::count_if(lines.begin(), lines.end(), [](auto& line) { return contains(line, "submitted job"); });
 }
@@ -45,7 +45,7 @@ struct ClassOnCluster : OwnCluster, SmallClass {
 
 TEST_CASE_FIXTURE(OwnCluster, "the messy class gets the marks of a local run, from several arrays") {
     const MessyGrading messy;
-    const Reply reply = messy.grade("cluster", {"--slurm", "--jobs", "1", "--slurm-files", "3"});
+    const CompletedProcess reply = messy.grade("cluster", {"--slurm", "--jobs", "1", "--slurm-files", "3"});
     CHECK_MESSAGE(submissions_in(reply) > 1, reply);
     messy.check_marks("cluster");
     messy.grade("local");
@@ -58,7 +58,7 @@ TEST_CASE("a task that is cancelled midway is submitted again") {
     REQUIRE(eventually([&] { return fs::exists(school.path(school.out) / "cugrade-data/evidence"); }));
     school.freeze_a_worker();
     slurm_says({"scancel", running_task()});
-    const Reply reply = run.wait();
+    const CompletedProcess reply = run.wait();
     INFO(reply);
     CHECK(submissions_in(reply) == 2);
     CHECK(reply.json()["students"][0]["total"] == 20);
@@ -85,7 +85,7 @@ TEST_CASE("after the command is killed, it picks up its job, which has the optio
     const BackgroundRun resumed(school, options);
     CHECK(eventually([&] { return contains(resumed.errors(), "waiting for 1 task"); }));
     ::kill(worker, SIGCONT);
-    const Reply reply = resumed.wait();
+    const CompletedProcess reply = resumed.wait();
     INFO(reply);
     CHECK(submissions_in(reply) == 0);
     CHECK(reply.json()["students"][0]["total"] == 10);
@@ -96,8 +96,8 @@ TEST_CASE_FIXTURE(OwnCluster, "a student submits the handout's time.sbatch, and 
     course.hand_out("02-vector-add");
     REQUIRE(run_cugrade({"handout", "my lab"}, course.inside()).status == 0);
     course.write("my lab/exercises/02-vector-add/kernel.cu", right_file());
-    const Setting in_lab = {.folder = course.path() / "my lab"};
-    const Reply reply =
+    const ProcessOptions in_lab = {.folder = course.path() / "my lab"};
+    const CompletedProcess reply =
         run_program({"/bin/sh", "-c", "sbatch --wait time.sbatch vector-add; cat timing-*.txt"}, in_lab);
     INFO(reply);
     CHECK(contains(reply.output, "correctness ✓"));
@@ -107,7 +107,7 @@ TEST_CASE_FIXTURE(OwnCluster, "a student submits the handout's time.sbatch, and 
 TEST_CASE("what cannot be done on the cluster ends as an error that says why") {
     ClassOnCluster school({"add"});
     const auto error_after = [&](const Words& options, size_t submissions) {
-        const Reply reply = school.run(options);
+        const CompletedProcess reply = school.run(options);
         CHECK_MESSAGE(reply.status == 2, reply);
         CHECK(submissions_in(reply) == submissions);
         return submissions == 0 ? reply.errors : school.result("s001")["error"].get<std::string>();

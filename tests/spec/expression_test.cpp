@@ -9,7 +9,7 @@ namespace {
 
 double value_of(const std::string& text) { return Expression(text, "here").evaluate({{"n", 10}, {"filter_size", 3}}); }
 
-std::string error_of(const std::string& text) {
+std::string expression_error(const std::string& text) {
     try {
         value_of(text);
     } catch (const Error& error) {
@@ -44,14 +44,14 @@ TEST_CASE("expressions follow the usual precedence") {
 }
 
 TEST_CASE("a wrong expression says where and why") {
-    CHECK(error_of("n +") == "here: in `n +`, expected a number, a name or `(` at the end.");
-    CHECK(error_of("2n") == "here: in `2n`, expected one of + - * / % ^ before `n`.");
-    CHECK(error_of("ceil(n, 2)") == "here: in `ceil(n, 2)`, expected `)` before `, 2)`.");
-    CHECK(error_of("sqrt(n)") == "here: unknown function `sqrt`. Use min, max, ceil or floor.");
-    CHECK(error_of("m") == "here: `m` has no value here.");
-    CHECK(error_of("min(1, n / 0)") == "here: `min(1, n / 0)` divides by zero or has no finite value.");
-    CHECK(error_of("1e999") == "here: in `1e999`, expected a number that fits a double before `1e999`.");
-    CHECK(error_of(std::string(100'000, '(')) == "here: an expression may have at most 500 characters.");
+    CHECK(expression_error("n +") == "here: in `n +`, expected a number, a name or `(` at the end.");
+    CHECK(expression_error("2n") == "here: in `2n`, expected one of + - * / % ^ before `n`.");
+    CHECK(expression_error("ceil(n, 2)") == "here: in `ceil(n, 2)`, expected `)` before `, 2)`.");
+    CHECK(expression_error("sqrt(n)") == "here: unknown function `sqrt`. Use min, max, ceil or floor.");
+    CHECK(expression_error("m") == "here: `m` has no value here.");
+    CHECK(expression_error("min(1, n / 0)") == "here: `min(1, n / 0)` divides by zero or has no finite value.");
+    CHECK(expression_error("1e999") == "here: in `1e999`, expected a number that fits a double before `1e999`.");
+    CHECK(expression_error(std::string(100'000, '(')) == "here: an expression may have at most 500 characters.");
 }
 
 }  // namespace

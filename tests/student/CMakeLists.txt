@@ -1,2 +1,2 @@
-cugrade_test(student USES cugrade_front_door cugrade_student)
+cugrade_test(student USES cugrade_test_support cugrade_student)
 add_dependencies(test-student cugrade_mock_driver)

@@ -119,7 +119,7 @@ TEST_CASE("debug takes the case that is named, or that fails, or the first, and 
 
 TEST_CASE_FIXTURE(Desk, "debug shows a compile error as check does") {
     write(kKernel, "begun");
-    const Reply reply = run({"debug", "2", "--backend", "sim"});
+    const CompletedProcess reply = run({"debug", "2", "--backend", "sim"});
     CHECK(reply.status == 1);
     CHECK(contains(reply.output, "compile-error\n  exercises/02-vector-add/kernel.cu:1\n"));
 }
@@ -127,8 +127,8 @@ TEST_CASE_FIXTURE(Desk, "debug shows a compile error as check does") {
 TEST_CASE("debug builds without a GPU, and its program has the check's inputs and says what differs") {
     const TemporaryCourse course;
     write_lab(course);
-    const Setting no_gpu{course.path(), {{"CUDA_VISIBLE_DEVICES", ""}}};
-    const Reply reply = run_cugrade({"debug", "it's a läb", "--seed", "7"}, no_gpu);
+    const ProcessOptions no_gpu{course.path(), {{"CUDA_VISIBLE_DEVICES", ""}}};
+    const CompletedProcess reply = run_cugrade({"debug", "it's a läb", "--seed", "7"}, no_gpu);
     INFO(reply);
     REQUIRE(reply.status == 0);
     CHECK(contains(reply.output, "Built for rows = 3, cols = 5"));

@@ -17,15 +17,15 @@ struct Desk : TemporaryCourse {
         for (const char* name : {"00-hello", "02-vector-add", "08-matrix-add"}) hand_out(name);
     }
 
-    Reply run(const std::vector<std::string>& arguments) const { return run_cugrade(arguments, inside()); }
-    Reply check(const std::string& id) const { return run({"check", id, "--backend", "sim"}); }
+    CompletedProcess run(const std::vector<std::string>& arguments) const { return run_cugrade(arguments, inside()); }
+    CompletedProcess check(const std::string& id) const { return run({"check", id, "--backend", "sim"}); }
     std::string read(const fs::path& name) const { return read_file(path() / name); }
 
     static std::string right() { return read_file(solution_of("02-vector-add")); }
     static std::string overrunning() { return read_file(labelled_case("vector-add/no-bounds-check.cu")); }
 
     // As typed into a shell in the course's folder.
-    static Captured shell(const std::string& line, const Setting& setting) {
+    static Captured shell(const std::string& line, const ProcessOptions& setting) {
         Command command = cugrade_command({}, setting);
         command.arguments = {"/bin/bash", "-c", line};
         return capture(command);

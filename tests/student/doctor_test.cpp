@@ -1,5 +1,6 @@
 #include "grader/report/command_text.hpp"
 #include "tests/student/desk.hpp"
+#include "tests/support/skip.hpp"
 
 namespace cugrade {
 namespace {
@@ -9,9 +10,9 @@ struct Surgery : Desk {
     int status = 0;
 
     // With the mock driver, which finds no GPU unless told of one.
-    void check(decltype(Setting::environment) environment = {}) {
+    void check(decltype(ProcessOptions::environment) environment = {}) {
         environment.emplace("LD_LIBRARY_PATH", binary_folder() / "mock-driver");
-        const Reply reply = run_cugrade({"doctor", "--format", "json"}, {path(), environment});
+        const CompletedProcess reply = run_cugrade({"doctor", "--format", "json"}, {path(), environment});
         report = reply.json();
         status = reply.status;
     }
@@ -89,8 +90,8 @@ TEST_CASE_FIXTURE(Surgery, "cugrade renews its own .clangd, and never touches th
     CHECK(!fs::exists(path() / ".clangd"));
 }
 
-TEST_CASE_FIXTURE(Desk, "clangd finds the real errors in CUDA, and no others" *
-                            doctest::skip(program_on_path("clangd").empty())) {
+TEST_CASE_FIXTURE(Desk, "clangd finds the real errors in CUDA, and no others") {
+    if (program_on_path("clangd").empty()) skip_test("there is no clangd on the PATH");
     write(kKernel, read(kKernel) + R"(
 #include <cassert>
 #include <cstdio>

@@ -15,7 +15,7 @@ constexpr const char* kProgress = ".cugrade/progress.json";
 
 TEST_CASE_FIXTURE(Desk, "list shows the latest verdict on the files as they are, from any folder, with no nvcc") {
     const auto listed = [&] {
-        const Setting setting{path() / "exercises", {{"CUGRADE_NVCC", "/none"}}};
+        const ProcessOptions setting{path() / "exercises", {{"CUGRADE_NVCC", "/none"}}};
         return run_cugrade({"list", "--format", "json"}, setting).json();
     };
     CHECK(listed().at("exercises").at(1).at("status") == "todo");
@@ -96,10 +96,10 @@ TEST_CASE_FIXTURE(Desk, "a damaged or newer progress file is named, and stays as
         {R"({"format": 2, "other": 1})", "is from a newer cugrade"}};
     for (const auto& [content, cause] : files) {
         write(kProgress, content);
-        const Reply hint = run({"hint", "2"});
+        const CompletedProcess hint = run({"hint", "2"});
         CHECK(hint.status == 2);
         CHECK(contains(hint.errors, kProgress + (" " + cause)));
-        const Reply list = run({"list"});
+        const CompletedProcess list = run({"list"});
         CHECK(contains(list.output, "08-matrix-add"));
         CHECK(contains(list.errors, cause));
         CHECK(read(kProgress) == content);
@@ -144,7 +144,7 @@ TEST_CASE_FIXTURE(Desk, "the solution is shown after a pass, from then on, and o
     const std::string stub = read(kKernel);
     for (const std::string& answer : {stub, overrunning()}) {
         write(kKernel, answer);
-        const Reply refusal = solution();
+        const CompletedProcess refusal = solution();
         CHECK(refusal.status == 1);
         CHECK(refusal.output.empty());
     }

@@ -41,7 +41,7 @@ TEST_CASE("on a terminal the progress line is redrawn in place, fits the width, 
 
 TEST_CASE_FIXTURE(Desk, "colour is for a terminal, unless NO_COLOR is set or it is a dumb one") {
     const auto has_colour = [&](Screen screen, const char* terminal, const char* no_colour) {
-        const Setting setting{path(), {{"TERM", terminal}, {"NO_COLOR", no_colour}}};
+        const ProcessOptions setting{path(), {{"TERM", terminal}, {"NO_COLOR", no_colour}}};
         Process(shown_on(screen, cugrade_command({"check", "2", "8"}, setting))).wait();
         return contains(screen.until("Next: read"), "\x1b[2m");
     };
@@ -95,10 +95,10 @@ void solve(const float* a, const float* b, float* c, int n) {
     add<<<n / 256 + 1, 256>>>(a, b, c, n);
 })");
     const std::string start = "  Printed with n = 1024:\n  │ host 1024\n  │ thread 0\n";
-    const Reply alone = check("2");
+    const CompletedProcess alone = check("2");
     CHECK(contains(alone.output, start));
     CHECK(contains(alone.output, "  │ thread 18\n  │ …\n"));
-    const Reply all = run({"check", "--backend", "sim"});
+    const CompletedProcess all = run({"check", "--backend", "sim"});
     CHECK(all.status == 0);
     CHECK(contains(all.output, start));
     CHECK(contains(all.output, "  │ thread 6\n  │ …\n"));

@@ -1,6 +1,3 @@
-if(NOT TARGET cugrade_submissions)
-    return()
-endif()
 find_package(LibArchive REQUIRED)
 
 add_library(cugrade_messy_class STATIC messy_class.cpp packing.cpp)

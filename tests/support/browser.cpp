@@ -5,12 +5,12 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include <cstdio>
 #include <cstdlib>
 
 #include "harness/base/error.hpp"
 #include "harness/base/socket_pair.hpp"
 #include "harness/base/text.hpp"
+#include "tests/support/skip.hpp"
 
 namespace cugrade {
 namespace {
@@ -191,11 +191,7 @@ void Browser::note(const std::string& event, const Json& details) {
 }
 
 Browser& shared_browser() {
-    if (!find_browser()) {
-        constexpr int kSkipped = 77;
-        std::fputs("There is no Chromium on the PATH; CUGRADE_TEST_BROWSER can name one.\n", stderr);
-        std::exit(kSkipped);
-    }
+    if (!find_browser()) skip_test("there is no Chromium on the PATH; CUGRADE_TEST_BROWSER can name one");
     static Browser browser;
     return browser;
 }

@@ -9,7 +9,7 @@
 
 #include "harness/base/descriptor.hpp"
 #include "harness/sandbox/scratch.hpp"
-#include "tests/support/front_door.hpp"
+#include "tests/support/run_cugrade.hpp"
 
 namespace cugrade {
 

@@ -34,8 +34,9 @@ const Json& Checked::finding(const std::string& kind) const {
 
 std::ostream& operator<<(std::ostream& stream, const Checked& checked) { return stream << checked.reply; }
 
-Checked check_file(const std::string& id, const fs::path& file, const std::string& backend, const Setting& setting) {
-    const Reply reply =
+Checked check_file(const std::string& id, const fs::path& file, const std::string& backend,
+                   const ProcessOptions& setting) {
+    const CompletedProcess reply =
         run_cugrade({"check", id, "--file", file, "--backend", backend, "--format", "json", "--fresh"}, setting);
     return {reply, reply.json().at("exercises").at(0)};
 }

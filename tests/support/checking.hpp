@@ -2,13 +2,13 @@
 #pragma once
 
 #include "harness/sandbox/scratch.hpp"
-#include "tests/support/front_door.hpp"
+#include "tests/support/run_cugrade.hpp"
 
 namespace cugrade {
 
 // The check of one exercise.
 struct Checked {
-    Reply reply;
+    CompletedProcess reply;
     Json result = Json::object();
 
     std::string status() const { return result.at("status"); }
@@ -25,7 +25,7 @@ std::ostream& operator<<(std::ostream& stream, const Checked& checked);
 
 // `cugrade check ID --file FILE --backend BACKEND --format json --fresh`
 Checked check_file(const std::string& id, const fs::path& file, const std::string& backend = "sim",
-                   const Setting& setting = {});
+                   const ProcessOptions& setting = {});
 
 struct FileToCheck {
     std::string id;
@@ -45,7 +45,7 @@ fs::path labelled_case(const std::string& name);  // "vector-add/no-bounds-check
 class TemporaryCourse {
 public:
     const fs::path& path() const { return folder_.path(); }
-    Setting inside() const { return {.folder = path()}; }
+    ProcessOptions inside() const { return {.folder = path()}; }
 
     // Returns the file's full path.
     fs::path write(const fs::path& name, std::string_view content) const;

@@ -10,7 +10,7 @@
 #include <cstdlib>
 
 #include "harness/base/descriptor.hpp"
-#include "tests/support/front_door.hpp"
+#include "tests/support/run_cugrade.hpp"
 
 namespace cugrade {
 

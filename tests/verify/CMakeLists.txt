@@ -1,1 +1,2 @@
-cugrade_test(verify USES cugrade_front_door cugrade_author)
+cugrade_test(verify USES cugrade_test_support cugrade_author)
+add_dependencies(test-verify cugrade-instructor)

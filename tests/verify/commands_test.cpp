@@ -13,8 +13,8 @@ class NewCourse : public TemporaryCourse {
 public:
     NewCourse() { REQUIRE(run({"new", "saxpy"}).status == 0); }
 
-    Reply run(const std::vector<std::string>& arguments) const { return run_cugrade(arguments, inside()); }
-    Reply verify() const { return run({"verify", "--backend", "sim"}); }
+    CompletedProcess run(const std::vector<std::string>& arguments) const { return run_cugrade(arguments, inside()); }
+    CompletedProcess verify() const { return run({"verify", "--backend", "sim"}); }
     std::string read(const fs::path& name) const { return read_file(path() / name); }
     void edit(const fs::path& name, std::string_view from, std::string_view to) const {
         REQUIRE(contains(read(name), from));
@@ -28,7 +28,7 @@ constexpr const char* kKernel = "exercises/01-saxpy/kernel.cu";
 constexpr const char* kStub = "exercises/01-saxpy/.stub.cu";
 constexpr const char* kMistake = "solutions/01-saxpy/mistakes/no-guard.cu";
 
-void expect(const Reply& reply, int status, std::string_view words) {
+void expect(const CompletedProcess& reply, int status, std::string_view words) {
     INFO(reply);
     CHECK(reply.status == status);
     CHECK(contains(reply.output + reply.errors, words));

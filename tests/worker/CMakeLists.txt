@@ -1,4 +1,4 @@
-add_library(cugrade_scripted_guest STATIC scripted_link.cpp stage.cpp)
+add_library(cugrade_scripted_guest STATIC scripted_link.cpp simulated_session.cpp)
 target_link_libraries(cugrade_scripted_guest PUBLIC cugrade_worker)
 
 cugrade_test(worker USES cugrade_scripted_guest)

@@ -11,14 +11,14 @@
 namespace cugrade::test {
 namespace {
 
+using protocol::Action;
 using protocol::Call;
-using protocol::Verb;
 
 std::optional<Call> call_named(const std::string& word) {
     using enum Call;
     constexpr std::pair<std::string_view, Call> kCalls[] = {{"Ready", Ready},
                                                             {"Data", Data},
-                                                            {"Dying", Dying},
+                                                            {"FatalSignal", FatalSignal},
                                                             {"Unsupported", Unsupported},
                                                             {"Refused", Refused},
                                                             {"Describe", Describe},
@@ -99,17 +99,17 @@ Link::Received ScriptedLink::receive(GuestMessage& message) {
     return Received::End;
 }
 
-bool ScriptedLink::send(protocol::Order order, std::string_view payload, int /*descriptor*/) {
+bool ScriptedLink::send(protocol::WorkerMessage sent, std::string_view payload, int /*descriptor*/) {
     const auto note = [&](uint64_t word) {
         if (AddressSpace::in_range(word)) addresses_.push_back(word);
     };
-    if (order.verb == Verb::Read) asked_bytes_ = order.words[1];
-    if (order.verb == Verb::Write) written += payload;
-    if (order.verb == Verb::Reply) {
-        replies.push_back(static_cast<Status>(order.words[0]));
-        note(order.words[1]);
+    if (sent.action == Action::Read) asked_bytes_ = sent.words[1];
+    if (sent.action == Action::Write) written += payload;
+    if (sent.action == Action::Reply) {
+        replies.push_back(static_cast<Status>(sent.words[0]));
+        note(sent.words[1]);
     }
-    if ((order.verb == Verb::Solve || order.verb == Verb::Write) && payload.size() == sizeof(uint64_t)) {
+    if ((sent.action == Action::Solve || sent.action == Action::Write) && payload.size() == sizeof(uint64_t)) {
         uint64_t word = 0;
         std::memcpy(&word, payload.data(), sizeof word);
         note(word);

@@ -22,7 +22,7 @@ public:
 
     void begin_call(const Limits& /*limits*/) override {}
     Received receive(GuestMessage& message) override;
-    bool send(protocol::Order order, std::string_view payload, int descriptor) override;
+    bool send(protocol::WorkerMessage sent, std::string_view payload, int descriptor) override;
     Ending end() override { return {}; }
     std::string take_printed() override { return {}; }
 

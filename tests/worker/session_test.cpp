@@ -4,20 +4,20 @@
 #include <algorithm>
 
 #include "tests/worker/scripted_link.hpp"
-#include "tests/worker/stage.hpp"
+#include "tests/worker/simulated_session.hpp"
 
 namespace cugrade::test {
 namespace {
 
 // One call of solve, in which @0 is its buffer of 64 bytes. Addresses from 0x10000 up are the guest's own.
-struct Conversation {
-    explicit Conversation(const std::string& script)
+struct ScriptedSolve {
+    explicit ScriptedSolve(const std::string& script)
         : link(new ScriptedLink("Ready\n" + script + "\nReady")),
-          stage(std::unique_ptr<Link>(link)),
-          record(stage.call_solve()) {}
+          simulated(std::unique_ptr<Link>(link)),
+          record(simulated.call_solve()) {}
 
     ScriptedLink* link;
-    Stage stage;
+    SimulatedSession simulated;
     Record record;
 };
 
@@ -30,24 +30,24 @@ struct Mistake {
 void check_each(std::initializer_list<Mistake> mistakes, bool solve_returns) {
     for (const Mistake& mistake : mistakes) {
         INFO(std::string(mistake.script));
-        Conversation talk(mistake.script);
-        CHECK(talk.record.returned == solve_returns);
-        CHECK(talk.stage.session().is_usable() == solve_returns);
-        REQUIRE(!talk.record.findings.empty());
-        const Finding& finding = talk.record.findings[0];
+        ScriptedSolve solve(mistake.script);
+        CHECK(solve.record.returned == solve_returns);
+        CHECK(solve.simulated.session().is_usable() == solve_returns);
+        REQUIRE(!solve.record.findings.empty());
+        const Finding& finding = solve.record.findings[0];
         INFO(finding.message);
         CHECK(name_of(finding.kind) == name_of(mistake.kind));
         CHECK(finding.message.find(mistake.words) != std::string::npos);
         if (solve_returns)
-            CHECK(std::count(talk.link->replies.begin(), talk.link->replies.end(), Status::Success) <
-                  std::ssize(talk.link->replies));
+            CHECK(std::count(solve.link->replies.begin(), solve.link->replies.end(), Status::Success) <
+                  std::ssize(solve.link->replies));
     }
 }
 
 }  // namespace
 
 TEST_CASE("a proper conversation has no findings, and carries data both ways") {
-    const Conversation talk(R"(
+    const ScriptedSolve solve(R"(
         Allocate 1 8
         Copy @1 8 0x10000 8 8 1 1
         Data : abcdefgh
@@ -56,11 +56,11 @@ TEST_CASE("a proper conversation has no findings, and carries data both ways") {
         Silence
         Copy 0x10000 8 @1 8 8 1 2
         Free @1)");
-    CHECK(talk.record.findings.empty());
-    CHECK(talk.record.returned);
-    CHECK(talk.record.launches.count == 1);
-    CHECK(talk.link->replies == std::vector(6, Status::Success));
-    CHECK(talk.link->written == std::string("\0\0\0\0efgh", 8));
+    CHECK(solve.record.findings.empty());
+    CHECK(solve.record.returned);
+    CHECK(solve.record.launches.count == 1);
+    CHECK(solve.link->replies == std::vector(6, Status::Success));
+    CHECK(solve.link->written == std::string("\0\0\0\0efgh", 8));
 }
 
 TEST_CASE("messages that the guest's runtime never sends end the guest") {
@@ -145,51 +145,51 @@ TEST_CASE("bad pointers and names are refused") {
 }
 
 TEST_CASE("a guest that dies or leaves is explained") {
-    check_each({{"Dying 11 @0", Kind::Crash, "dereferenced a device pointer"},
-                {"Dying -1 -1 -1 -1", Kind::Crash, "signal"},
-                {"Dying 31 0 0x7fffffff", Kind::Forbidden, "system call"},
-                {"Copy @0 8 0x10000 8 8 1 1\nSilence\nDying 11 8", Kind::Crash, "null pointer"},
+    check_each({{"FatalSignal 11 @0", Kind::Crash, "dereferenced a device pointer"},
+                {"FatalSignal -1 -1 -1 -1", Kind::Crash, "signal"},
+                {"FatalSignal 31 0 0x7fffffff", Kind::Forbidden, "system call"},
+                {"Copy @0 8 0x10000 8 8 1 1\nSilence\nFatalSignal 11 8", Kind::Crash, "null pointer"},
                 {"Unsupported : cudaGraphLaunch", Kind::Unsupported, "cudaGraphLaunch"}},
                false);
     for (const char* script : {"", "Ready", "Ready\nCopy @0 8 0x10000 8 8 1 1"}) {
-        const Record record = Stage(std::make_unique<ScriptedLink>(script)).call_solve();
+        const Record record = SimulatedSession(std::make_unique<ScriptedLink>(script)).call_solve();
         REQUIRE(record.findings.size() == 1);
         CHECK(record.findings[0].message == "The program left with status 0 before solve returned.");
     }
 }
 
 TEST_CASE("a program with its own main is given no case") {
-    const Record record = Stage(std::make_unique<ScriptedLink>("Ready\nAllocate 1 16")).run_to_end();
+    const Record record = SimulatedSession(std::make_unique<ScriptedLink>("Ready\nAllocate 1 16")).run_to_end();
     REQUIRE(record.findings.size() == 1);
     CHECK(record.findings[0].message == kTampered);
     CHECK(!record.returned);
 }
 
 TEST_CASE("a kernel's fault sticks") {
-    const Conversation faulted("FindKernel 0 : store\nLaunch 0 1 1 1 1 1 1 0 = 0\nSynchronize\nAllocate 1 16");
+    const ScriptedSolve faulted("FindKernel 0 : store\nLaunch 0 1 1 1 1 1 1 0 = 0\nSynchronize\nAllocate 1 16");
     CHECK(faulted.link->replies ==
           std::vector{Status::Success, Status::Success, Status::IllegalAddress, Status::IllegalAddress});
 }
 
 TEST_CASE("queued work runs before its buffer is freed") {
     for (const std::string release : {"Free @1", "Reset"}) {
-        const Conversation talk("Allocate 1 16\nFindKernel 0 : store\nLaunch 0 1 1 1 4 1 1 0 = @1\n" + release);
-        CHECK(talk.link->replies == std::vector(4, Status::Success));
-        CHECK(talk.record.returned);
+        const ScriptedSolve solve("Allocate 1 16\nFindKernel 0 : store\nLaunch 0 1 1 1 4 1 1 0 = @1\n" + release);
+        CHECK(solve.link->replies == std::vector(4, Status::Success));
+        CHECK(solve.record.returned);
     }
 }
 
 TEST_CASE("memory from a kernel's malloc is not the host's to copy or fill, as a queued kernel may free it") {
     for (const std::string use : {"Fill @1 4 0 4 1", "Copy @0 4 @1 4 4 1 3"}) {
-        const Conversation talk(R"(
+        const ScriptedSolve solve(R"(
             FindKernel 0 : take
             FindKernel 0 : give
             Launch 0 1 1 1 1 1 1 0 = @0
             Copy 0x10000 8 @0 8 8 1 2
             Launch 1 1 1 1 1 1 1 0 = @1
             )" + use);
-        REQUIRE(talk.record.findings.size() == 1);
-        CHECK(talk.record.findings[0].kind == Kind::InvalidApiCall);
+        REQUIRE(solve.record.findings.size() == 1);
+        CHECK(solve.record.findings[0].kind == Kind::InvalidApiCall);
     }
 }
 
@@ -200,10 +200,10 @@ TEST_CASE("a flood of calls is cut short") {
         return script;
     };
     constexpr Limits kLimits = limits_for(TimeBudget::Short);
-    CHECK(Conversation(repeated("Free 0x10000", 1000)).record.findings.size() == 32);
-    CHECK(Conversation(repeated("Allocate 1 1", kLimits.allocations + 1)).record.findings.at(0).kind == Kind::Limit);
-    const Conversation launches("FindKernel 0 : store\n" +
-                                repeated("Launch 0 1 1 1 1 1 1 0 = @0", kLimits.launches + 1));
+    CHECK(ScriptedSolve(repeated("Free 0x10000", 1000)).record.findings.size() == 32);
+    CHECK(ScriptedSolve(repeated("Allocate 1 1", kLimits.allocations + 1)).record.findings.at(0).kind == Kind::Limit);
+    const ScriptedSolve launches("FindKernel 0 : store\n" +
+                                 repeated("Launch 0 1 1 1 1 1 1 0 = @0", kLimits.launches + 1));
     CHECK(launches.record.findings.at(0).message == "solve was still going after 2,000 launches.");
 }
 

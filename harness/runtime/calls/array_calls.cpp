@@ -60,8 +60,8 @@ public:
             !place(request_.to, to) || !place(request_.from, from))
             return refusal_;
         Reply reply;
-        for (uint64_t z = 0;
-             z < request_.extent[2] && reply.status == Status::Success && !runtime_.abandoned && !runtime_.last_words;
+        for (uint64_t z = 0; z < request_.extent[2] && reply.status == Status::Success && !runtime_.abandoned &&
+                             !runtime_.signal_report;
              ++z) {
             reply = copy_rows(runtime_, {{to.at(z), from.at(z), request_.extent[0] * unit_, request_.extent[1]},
                                          request_.direction,

@@ -71,13 +71,13 @@ Status check_direction(Runtime& runtime, Direction direction, const End& to, con
             wrong_destination ? "destination" : "source", swapped ? " The destination comes first." : "");
         return runtime.refuse(Status::InvalidValue, Kind::InvalidApiCall, message).status;
     }
-    const bool sloppy_destination = !to_device && to.is_device_only();
-    if (sloppy_destination || (!from_device && from.is_device_only())) {
+    const bool mislabelled_destination = !to_device && to.is_device_only();
+    if (mislabelled_destination || (!from_device && from.is_device_only())) {
         runtime.refuse(
             Status::Success, Kind::InvalidApiCall,
             fmt::format(
                 "A copy of kind {} has a device pointer as its {}. The runtime works that out, but the kind misleads.",
-                kind_name(direction), sloppy_destination ? "destination" : "source"),
+                kind_name(direction), mislabelled_destination ? "destination" : "source"),
             Severity::Warning);
     }
     return Status::Success;

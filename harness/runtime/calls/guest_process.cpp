@@ -72,9 +72,9 @@ public:
         return closed_ ? Received::End : Received::Request;
     }
 
-    bool send(protocol::Order order, std::string_view payload, int descriptor) override {
-        order.payload_bytes = payload.size();
-        return write_all({reinterpret_cast<const char*>(&order), sizeof order}, descriptor) && write_all(payload, -1);
+    bool send(protocol::WorkerMessage sent, std::string_view payload, int descriptor) override {
+        sent.payload_bytes = payload.size();
+        return write_all({reinterpret_cast<const char*>(&sent), sizeof sent}, descriptor) && write_all(payload, -1);
     }
 
     Ending end() override {

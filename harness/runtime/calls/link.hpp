@@ -45,7 +45,7 @@ public:
     virtual void begin_call(const Limits& limits) = 0;
     virtual Received receive(GuestMessage& message) = 0;
     // False if the guest has ended, which the next receive says too.
-    virtual bool send(protocol::Order order, std::string_view payload, int descriptor) = 0;
+    virtual bool send(protocol::WorkerMessage sent, std::string_view payload, int descriptor) = 0;
     virtual Ending end() = 0;
     virtual std::string take_printed() = 0;
 };

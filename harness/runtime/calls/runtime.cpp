@@ -6,7 +6,7 @@
 namespace cugrade {
 namespace {
 
-using protocol::Verb;
+using protocol::Action;
 
 constexpr size_t kMaxFindings = 32;
 constexpr size_t kMaxBatch = 128;  // Well short of the driver's own queue, which would block behind the gate.
@@ -52,22 +52,22 @@ Status Runtime::flush() {
 
 void Runtime::map_in_guest(const Allocation& allocation, int pages) {
     const std::span<std::byte> span = HostMemory::pages_of(allocation);
-    link.send({Verb::Map, 0, {reinterpret_cast<uint64_t>(span.data()), span.size()}}, {}, pages);
+    link.send({Action::Map, 0, {reinterpret_cast<uint64_t>(span.data()), span.size()}}, {}, pages);
 }
 
 void Runtime::unmap_in_guest(const Allocation& allocation) {
     const std::span<std::byte> span = HostMemory::pages_of(allocation);
-    link.send({Verb::Unmap, 0, {reinterpret_cast<uint64_t>(span.data()), span.size()}}, {}, -1);
+    link.send({Action::Unmap, 0, {reinterpret_cast<uint64_t>(span.data()), span.size()}}, {}, -1);
 }
 
 bool Runtime::read_guest(uint64_t address, std::span<std::byte> bytes) {
-    link.send({Verb::Read, 0, {address, bytes.size()}}, {}, -1);
+    link.send({Action::Read, 0, {address, bytes.size()}}, {}, -1);
     GuestMessage data;
     Link::Received received = Link::Received::Silence;
     while (received == Link::Received::Silence) received = link.receive(data);
     if (received == Link::Received::End) return false;
-    if (data.request.call == protocol::Call::Dying) {
-        last_words = data.request;
+    if (data.request.call == protocol::Call::FatalSignal) {
+        signal_report = data.request;
         return false;
     }
     if (data.request.call != protocol::Call::Data || data.payload.size() != bytes.size()) {
@@ -79,7 +79,7 @@ bool Runtime::read_guest(uint64_t address, std::span<std::byte> bytes) {
 }
 
 bool Runtime::write_guest(uint64_t address, std::span<const std::byte> bytes) {
-    return link.send({Verb::Write, 0, {address}}, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, -1);
+    return link.send({Action::Write, 0, {address}}, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, -1);
 }
 
 }  // namespace cugrade

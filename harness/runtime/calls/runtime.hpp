@@ -69,7 +69,7 @@ struct Runtime {
     bool holds_device_arguments = false;
 
     GuestMessage message;
-    std::optional<protocol::Request> last_words;
+    std::optional<protocol::Request> signal_report;
     std::vector<Work> queue;
     Status sticky_status = Status::Success;
     bool abandoned = false;

@@ -7,13 +7,13 @@
 #include "harness/base/files.hpp"
 #include "harness/base/interrupt.hpp"
 #include "harness/base/text.hpp"
-#include "harness/runtime/calls/death.hpp"
+#include "harness/runtime/calls/abnormal_exit.hpp"
 
 namespace cugrade {
 namespace {
 
+using protocol::Action;
 using protocol::Call;
-using protocol::Verb;
 
 constexpr size_t kMaxQuotedBytes = 300;
 
@@ -114,7 +114,7 @@ Record Session::call_solve(const SolveCall& call) {
             if (buffer->allocation().on_host()) runtime_.map_in_guest(buffer->allocation(), buffer->pages());
             runtime_.holds_device_arguments = !buffer->allocation().on_host();
         }
-        link_->send({Verb::Solve},
+        link_->send({Action::Solve},
                     {reinterpret_cast<const char*>(call.values.data()), call.values.size() * sizeof(uint64_t)}, -1);
     }
     if (ready && serve()) {
@@ -142,20 +142,20 @@ Record Session::run_to_end() {
 }
 
 bool Session::serve() {
-    while (!runtime_.abandoned && !runtime_.last_words && !was_interrupted()) {
+    while (!runtime_.abandoned && !runtime_.signal_report && !was_interrupted()) {
         const Link::Received received = link_->receive(runtime_.message);
         if (received == Link::Received::End) break;
         if (received == Link::Received::Silence) {
             runtime_.flush();
         } else if (runtime_.message.request.call == Call::Ready) {
             return true;
-        } else if (runtime_.message.request.call == Call::Dying) {
-            runtime_.last_words = runtime_.message.request;
+        } else if (runtime_.message.request.call == Call::FatalSignal) {
+            runtime_.signal_report = runtime_.message.request;
         } else {
             const Reply reply = answer();
-            if (runtime_.abandoned || runtime_.last_words) break;
+            if (runtime_.abandoned || runtime_.signal_report) break;
             print();
-            link_->send({Verb::Reply, 0, {static_cast<uint64_t>(reply.status), reply.first, reply.second}},
+            link_->send({Action::Reply, 0, {static_cast<uint64_t>(reply.status), reply.first, reply.second}},
                         reply.payload, -1);
         }
     }
@@ -178,7 +178,7 @@ void Session::print() {
         text = text.substr(0, kKeptOutputBytes - std::min(kKeptOutputBytes, relayed_bytes_));
     relayed_bytes_ += text.size();
     for (; !text.empty(); text.remove_prefix(std::min<size_t>(text.size(), protocol::kMaxPayload))) {
-        link_->send({Verb::Print}, text.substr(0, protocol::kMaxPayload), -1);
+        link_->send({Action::Print}, text.substr(0, protocol::kMaxPayload), -1);
     }
     runtime_.unprinted.clear();
 }
@@ -190,14 +190,14 @@ void Session::end_guest() {
     if (runtime_.abandoned || was_interrupted()) return;
     // What it had queued may be what it died of, or what it never waited for.
     if (!ending.finding) runtime_.flush();
-    const bool left_by_choice = !ending.finding && !runtime_.last_words && ending.status.signal == 0;
+    const bool left_by_choice = !ending.finding && !runtime_.signal_report && ending.status.signal == 0;
     if (left_by_choice && runtime_.limits.is_endless()) {
         runtime_.record.returned = runtime_.sticky_status == Status::Success;
         return;
     }
     runtime_.record.findings.push_back(
         ending.finding ? *ending.finding
-                       : explain_death(ending.status, runtime_.last_words, runtime_.device.addresses()));
+                       : explain_abnormal_exit(ending.status, runtime_.signal_report, runtime_.device.addresses()));
 }
 
 void Session::report_leaks(Severity severity) {

@@ -68,7 +68,7 @@ Allocation* AddressSpace::place(Allocation allocation) {
         if (zone.cursor + needed > slot_count) continue;
         const auto first = zone.slots.begin() + static_cast<ptrdiff_t>(zone.cursor);
         const auto end = first + static_cast<ptrdiff_t>(needed);
-        if (std::any_of(first, end, [](const auto& tenant) { return tenant && !tenant->freed; })) continue;
+        if (std::any_of(first, end, [](const auto& occupant) { return occupant && !occupant->freed; })) continue;
         const uint64_t middle = zone.base + zone.cursor * zone.slot_bytes + zone.slot_bytes / 2;
         allocation.address = middle + round_up(allocation.bytes, kGranule) - round_up(allocation.bytes, kAlignment);
         allocation.serial = ++placed_;

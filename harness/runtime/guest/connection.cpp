@@ -13,9 +13,9 @@
 namespace cugrade::guest {
 namespace {
 
-using protocol::Order;
+using protocol::Action;
 using protocol::Request;
-using protocol::Verb;
+using protocol::WorkerMessage;
 
 constexpr int kWorkerGone = 125;
 
@@ -87,21 +87,21 @@ void note_stack(Request& request) {
     send_all(payload, payload_bytes);
 }
 
-void obey(const Order& order, int descriptor) {
-    void* const address = pointer(order.words[0]);
-    const size_t bytes = order.words[1];
-    if (order.verb == Verb::Read) {
+void carry_out(const WorkerMessage& sent, int descriptor) {
+    void* const address = pointer(sent.words[0]);
+    const size_t bytes = sent.words[1];
+    if (sent.action == Action::Read) {
         memcpy(payload, address, bytes);
         send_request(Call::Data, {}, bytes);
-    } else if (order.verb == Verb::Write) {
-        memcpy(address, payload, order.payload_bytes);
-    } else if (order.verb == Verb::Map) {
+    } else if (sent.action == Action::Write) {
+        memcpy(address, payload, sent.payload_bytes);
+    } else if (sent.action == Action::Map) {
         (void)mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor, 0);
         close(descriptor);
-    } else if (order.verb == Verb::Unmap) {
+    } else if (sent.action == Action::Unmap) {
         (void)mmap(address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
-    } else if (order.verb == Verb::Print) {
-        (void)fwrite(payload, 1, order.payload_bytes, stdout);
+    } else if (sent.action == Action::Print) {
+        (void)fwrite(payload, 1, sent.payload_bytes, stdout);
     }
 }
 
@@ -116,24 +116,24 @@ Answer ask(Call call, std::initializer_list<uint64_t> words, Bytes sent, Bytes r
     pthread_mutex_lock(&socket_lock);
     if (sent.size > 0) memcpy(payload, sent.data, sent.size);
     send_request(call, words, sent.size);
-    Order order = {};
+    WorkerMessage sent = {};
     do {
-        const int descriptor = receive_all(&order, sizeof order);
-        receive_all(payload, order.payload_bytes);
-        obey(order, descriptor);
-    } while (order.verb != Verb::Reply && order.verb != Verb::Solve);
-    const size_t kept = order.payload_bytes < received.size ? order.payload_bytes : received.size;
+        const int descriptor = receive_all(&sent, sizeof sent);
+        receive_all(payload, sent.payload_bytes);
+        carry_out(sent, descriptor);
+    } while (sent.action != Action::Reply && sent.action != Action::Solve);
+    const size_t kept = sent.payload_bytes < received.size ? sent.payload_bytes : received.size;
     if (kept > 0) memcpy(received.data, payload, kept);
     pthread_mutex_unlock(&socket_lock);
-    auto status = static_cast<cudaError_t>(order.words[0]);
+    auto status = static_cast<cudaError_t>(sent.words[0]);
     // CUDA 13 no longer tells a bad launch from other bad values.
     if (CUDART_VERSION >= 13000 && status == cudaErrorInvalidConfiguration) status = cudaErrorInvalidValue;
-    return {remember(status), order.words[1], order.words[2]};
+    return {remember(status), sent.words[1], sent.words[2]};
 }
 
 void note_launch_site(const void* return_address) { launch_site = word(return_address); }
 
-void send_last_words(Call call, std::initializer_list<uint64_t> words) { send_request(call, words, 0); }
+void send_final_message(Call call, std::initializer_list<uint64_t> words) { send_request(call, words, 0); }
 
 cudaError_t refuse(cudaError_t status, const char* why) { return ask(Call::Refused, {status}, text(why)).status; }
 

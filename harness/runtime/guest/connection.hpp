@@ -27,14 +27,14 @@ struct Answer {
 Answer ask(Call call, std::initializer_list<uint64_t> words = {}, Bytes sent = {}, Bytes received = {});
 
 // If the program dies of this signal by its own doing, the worker is told where.
-void report_death_by(int signal_number);
+void report_fatal_signal(int signal_number);
 
 // The next launch was written at this return address. The stack would show the kernel's own line first, since the
 // launch goes through a host function of the kernel's name.
 void note_launch_site(const void* return_address);
 
 // Sends a request without the lock and without waiting, as a signal handler must.
-void send_last_words(Call call, std::initializer_list<uint64_t> words);
+void send_final_message(Call call, std::initializer_list<uint64_t> words);
 
 // Remembers a failure for cudaGetLastError, and returns it.
 cudaError_t remember(cudaError_t status);

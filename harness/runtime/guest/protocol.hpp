@@ -1,8 +1,8 @@
 // What the guest and the worker say to each other.
 //
-// The guest sends a Request and then obeys Orders until one is a Reply (or, after Ready, a Solve). So the worker makes
-// every decision, and reaches the guest's private memory only by asking. A payload follows the message that counts it.
-// The guest is a student's program: the worker believes nothing in a Request.
+// The guest sends a Request and then carries out WorkerMessages until one is a Reply (or, after Ready, a Solve). So the
+// worker makes every decision, and reaches the guest's private memory only by asking. A payload follows the message
+// that counts it. The guest is a student's program: the worker believes nothing in a Request.
 #pragma once
 
 #include <csignal>
@@ -25,7 +25,7 @@ constexpr int kOutsideSignals[] = {SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SI
 enum class Call : uint32_t {
     Ready,        // Waiting for a case; solve has returned, if it was called.
     Data,         // Answers a Read.
-    Dying,        // signal, address, system call, errno
+    FatalSignal,  // signal, address, system call, errno
     Unsupported,  // The payload names the function.
     Refused,      // status; the payload says what the guest's runtime found wrong with a call.
     Describe,     // Replies with DeviceFacts.
@@ -96,7 +96,7 @@ struct Request {
     uint64_t frames[kFrames];  // The caller's stack, ended by 0, by which a finding gets its line.
 };
 
-enum class Verb : uint32_t {
+enum class Action : uint32_t {
     Reply,  // Status, then up to two results.
     Solve,  // The payload has eight bytes for each argument.
     Read,   // address, bytes
@@ -106,8 +106,8 @@ enum class Verb : uint32_t {
     Print,  // What kernels printed, so that it joins the program's own output in order.
 };
 
-struct Order {
-    Verb verb;
+struct WorkerMessage {
+    Action action;
     uint32_t payload_bytes;
     uint64_t words[3];
 };

@@ -55,9 +55,9 @@ void on_fatal_signal(int number, siginfo_t* info, void* raw_context) {
         return;
     }
     (void)fflush_unlocked(stdout);
-    send_last_words(Call::Dying,
-                    {static_cast<uint64_t>(kills_itself(system_call, context) ? SIGKILL : number), word(info->si_addr),
-                     static_cast<uint64_t>(system_call), static_cast<uint64_t>(error)});
+    send_final_message(Call::FatalSignal,
+                       {static_cast<uint64_t>(kills_itself(system_call, context) ? SIGKILL : number),
+                        word(info->si_addr), static_cast<uint64_t>(system_call), static_cast<uint64_t>(error)});
     (void)raise(number);
 }
 
@@ -66,12 +66,12 @@ void on_fatal_signal(int number, siginfo_t* info, void* raw_context) {
     static char spare_stack[1 << 16];
     const stack_t stack = {spare_stack, 0, sizeof spare_stack};
     sigaltstack(&stack, nullptr);
-    for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGSYS}) report_death_by(number);
+    for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGSYS}) report_fatal_signal(number);
 }
 
 }  // namespace
 
-void report_death_by(int signal_number) {
+void report_fatal_signal(int signal_number) {
     struct sigaction action = {};
     action.sa_sigaction = on_fatal_signal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;

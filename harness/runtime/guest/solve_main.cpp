@@ -11,7 +11,7 @@ int main() {
     uint64_t values[kMaxArguments];
     void* arguments[kMaxArguments];
     for (int index = 0; index < kMaxArguments; ++index) arguments[index] = &values[index];
-    for (const int number : cugrade::protocol::kOutsideSignals) report_death_by(number);
+    for (const int number : cugrade::protocol::kOutsideSignals) report_fatal_signal(number);
     for (;;) {
         (void)fflush(stdout);
         ask(Call::Ready, {}, {}, {values, sizeof values});

@@ -13,7 +13,7 @@ double cosine(double a) { return std::cos(a); }
 double logarithm(double a) { return std::log2(a); }
 double power_of_two(double a) { return std::exp2(a); }
 double hyperbolic_tangent(double a) { return std::tanh(a); }
-double reciprocal(double a) { return 1 / a; }
+double one_over(double a) { return 1 / a; }
 double reciprocal_root(double a) { return 1 / std::sqrt(a); }
 
 template <double (*Function)(double)>
@@ -30,16 +30,16 @@ uint64_t upper_word(Modifiers m, uint64_t a) {
 }
 
 // a × (1 / b), where the reciprocal of a huge b is flushed to zero.
-uint64_t divide(Modifiers m, uint64_t a, uint64_t b) {
+uint64_t approximate_divide(Modifiers m, uint64_t a, uint64_t b) {
     const double dividend = read_float(m, a);
     const double divisor = read_float(m, b);
     const double quotient = std::abs(divisor) > 0x1p126 ? dividend * std::copysign(0.0, divisor) : dividend / divisor;
     return finish_float(m, round_double(quotient, target_of(m)));
 }
 
-constexpr Form kForms[] = {
-    {"div approx {ftz} f32", "t=tt", kActiveLanes<divide>},
-    {"rcp approx ftz f64", "t=t", kActiveLanes<upper_word<reciprocal>>},
+constexpr Form kApproximateForms[] = {
+    {"div approx {ftz} f32", "t=tt", kActiveLanes<approximate_divide>},
+    {"rcp approx ftz f64", "t=t", kActiveLanes<upper_word<one_over>>},
     {"rsqrt approx ftz f64", "t=t", kActiveLanes<upper_word<reciprocal_root>>},
     {"rsqrt approx f64", "t=t", kActiveLanes<rounded<reciprocal_root>>},
     {"rsqrt approx {ftz} f32", "t=t", kActiveLanes<rounded<reciprocal_root>>},
@@ -56,6 +56,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> approximate_forms() { return kForms; }
+std::span<const Form> approximate_forms() { return kApproximateForms; }
 
 }  // namespace cugrade::sim::alu

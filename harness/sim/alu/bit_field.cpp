@@ -101,7 +101,7 @@ uint64_t permute_by_mode(Modifiers m, uint64_t a, uint64_t b, uint64_t selector)
     return permute(m, a, b, kModeSelectors[m.mode - kForwardExtract][selector & 3]);
 }
 
-constexpr Form kForms[] = {
+constexpr Form kBitFieldForms[] = {
     {"popc b32|b64", "u=t", kActiveLanes<count_ones>},
     {"clz b32|b64", "u=t", kActiveLanes<count_leading_zeros>},
     {"bfind $long", "u=t", kActiveLanes<find_highest>},
@@ -118,6 +118,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> bit_field_forms() { return kForms; }
+std::span<const Form> bit_field_forms() { return kBitFieldForms; }
 
 }  // namespace cugrade::sim::alu

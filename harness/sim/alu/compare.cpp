@@ -89,7 +89,7 @@ constexpr Loops kSet = kActiveLanes<set>;
 constexpr Loops kSetJoined = kActiveLanes<set_joined>;
 
 // The joined forms are Moved, since a defined predicate can decide them alone.
-constexpr Form kForms[] = {
+constexpr Form kCompareForms[] = {
     {"setp $equality b16", "p=tt", kAllLanes<compare16<uint32_t>>},
     {"setp $equality b32", "p=tt", kAllLanes<compare32<uint32_t>>},
     {"setp $equality b64", "p=tt", kAllLanes<compare64<uint32_t>>},
@@ -141,6 +141,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> compare_forms() { return kForms; }
+std::span<const Form> compare_forms() { return kCompareForms; }
 
 }  // namespace cugrade::sim::alu

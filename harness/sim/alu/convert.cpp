@@ -150,7 +150,7 @@ uint64_t byte_floats_to_halves(Modifiers m, uint64_t pair) {
 
 constexpr Loops kFloatToFloat = kActiveLanes<float_to_float>;
 
-constexpr Form kForms[] = {
+constexpr Form kConvertForms[] = {
     {"cvt u32|s32 $long", "t=s", kAllLanes<keep32>, Taint::Moved},
     {"cvt u64|s64 u64|s64", "t=s", kAllLanes<keep64>, Taint::Moved},
     {"cvt u64|s64 u32", "t=s", kAllLanes<zero_extend>, Taint::Moved},
@@ -204,6 +204,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> convert_forms() { return kForms; }
+std::span<const Form> convert_forms() { return kConvertForms; }
 
 }  // namespace cugrade::sim::alu

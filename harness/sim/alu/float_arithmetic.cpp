@@ -15,15 +15,15 @@ uint32_t divide32(float a, float b) { return single_result(a / b); }
 uint32_t reciprocal32(float a) { return single_result(1 / a); }
 uint32_t square_root32(float a) { return single_result(std::sqrt(a)); }
 
-uint64_t add(Modifiers m, uint64_t a, uint64_t b) {
+uint64_t float_add(Modifiers m, uint64_t a, uint64_t b) {
     return finish_float(m, round_fma(read_float(m, a), 1, read_float(m, b), target_of(m)), {b, a});
 }
 
-uint64_t subtract(Modifiers m, uint64_t a, uint64_t b) {
+uint64_t float_subtract(Modifiers m, uint64_t a, uint64_t b) {
     return finish_float(m, round_fma(read_float(m, a), 1, -read_float(m, b), target_of(m)), {b, a});
 }
 
-uint64_t multiply(Modifiers m, uint64_t a, uint64_t b) {
+uint64_t float_multiply(Modifiers m, uint64_t a, uint64_t b) {
     return finish_float(m, round_product(read_float(m, a), read_float(m, b), target_of(m)), {b, a});
 }
 
@@ -31,11 +31,11 @@ uint64_t fused(Modifiers m, uint64_t a, uint64_t b, uint64_t c) {
     return finish_float(m, round_fma(read_float(m, a), read_float(m, b), read_float(m, c), target_of(m)), {b, c, a});
 }
 
-uint64_t divide(Modifiers m, uint64_t a, uint64_t b) {
+uint64_t float_divide(Modifiers m, uint64_t a, uint64_t b) {
     return finish_float(m, round_quotient(read_float(m, a), read_float(m, b), target_of(m)), {a, b});
 }
 
-uint64_t reciprocal(Modifiers m, uint64_t a) {
+uint64_t float_reciprocal(Modifiers m, uint64_t a) {
     return finish_float(m, round_quotient(1, read_float(m, a), target_of(m)), {a});
 }
 
@@ -66,33 +66,33 @@ constexpr Loops host_loops(uint64_t (* /*unused*/)(Modifiers, Sources...)) {
 template <auto Host, auto General>
 constexpr Loops kOnHost = host_loops<Host, General>(General);
 
-constexpr Form kForms[] = {
+constexpr Form kFloatForms[] = {
     {"add {rn} f32", "t=tt", kAllLanes<add32>},
-    {"add {rn} f64", "t=tt", kOnHost<host_add, add>},
-    {"add {$round} {ftz} {sat} f32", "t=tt", kElements<add>},
-    {"add $round f64", "t=tt", kElements<add>},
-    {"add {rn} {ftz} {sat} f16", "t=tt", kElements<add>},
-    {"add {rn} {ftz} {sat} f16x2", "t=tt", kElements<add>, Taint::Moved},
-    {"add {rn} bf16", "t=tt", kElements<add>},
-    {"add {rn} bf16x2", "t=tt", kElements<add>, Taint::Moved},
+    {"add {rn} f64", "t=tt", kOnHost<host_add, float_add>},
+    {"add {$round} {ftz} {sat} f32", "t=tt", kElements<float_add>},
+    {"add $round f64", "t=tt", kElements<float_add>},
+    {"add {rn} {ftz} {sat} f16", "t=tt", kElements<float_add>},
+    {"add {rn} {ftz} {sat} f16x2", "t=tt", kElements<float_add>, Taint::Moved},
+    {"add {rn} bf16", "t=tt", kElements<float_add>},
+    {"add {rn} bf16x2", "t=tt", kElements<float_add>, Taint::Moved},
 
     {"sub {rn} f32", "t=tt", kAllLanes<subtract32>},
-    {"sub {rn} f64", "t=tt", kOnHost<host_subtract, subtract>},
-    {"sub {$round} {ftz} {sat} f32", "t=tt", kElements<subtract>},
-    {"sub $round f64", "t=tt", kElements<subtract>},
-    {"sub {rn} {ftz} {sat} f16", "t=tt", kElements<subtract>},
-    {"sub {rn} {ftz} {sat} f16x2", "t=tt", kElements<subtract>, Taint::Moved},
-    {"sub {rn} bf16", "t=tt", kElements<subtract>},
-    {"sub {rn} bf16x2", "t=tt", kElements<subtract>, Taint::Moved},
+    {"sub {rn} f64", "t=tt", kOnHost<host_subtract, float_subtract>},
+    {"sub {$round} {ftz} {sat} f32", "t=tt", kElements<float_subtract>},
+    {"sub $round f64", "t=tt", kElements<float_subtract>},
+    {"sub {rn} {ftz} {sat} f16", "t=tt", kElements<float_subtract>},
+    {"sub {rn} {ftz} {sat} f16x2", "t=tt", kElements<float_subtract>, Taint::Moved},
+    {"sub {rn} bf16", "t=tt", kElements<float_subtract>},
+    {"sub {rn} bf16x2", "t=tt", kElements<float_subtract>, Taint::Moved},
 
     {"mul {rn} f32", "t=tt", kAllLanes<multiply32>},
-    {"mul {rn} f64", "t=tt", kOnHost<host_multiply, multiply>},
-    {"mul {$round} {ftz} {sat} f32", "t=tt", kElements<multiply>},
-    {"mul $round f64", "t=tt", kElements<multiply>},
-    {"mul {rn} {ftz} {sat} f16", "t=tt", kElements<multiply>},
-    {"mul {rn} {ftz} {sat} f16x2", "t=tt", kElements<multiply>, Taint::Moved},
-    {"mul {rn} bf16", "t=tt", kElements<multiply>},
-    {"mul {rn} bf16x2", "t=tt", kElements<multiply>, Taint::Moved},
+    {"mul {rn} f64", "t=tt", kOnHost<host_multiply, float_multiply>},
+    {"mul {$round} {ftz} {sat} f32", "t=tt", kElements<float_multiply>},
+    {"mul $round f64", "t=tt", kElements<float_multiply>},
+    {"mul {rn} {ftz} {sat} f16", "t=tt", kElements<float_multiply>},
+    {"mul {rn} {ftz} {sat} f16x2", "t=tt", kElements<float_multiply>, Taint::Moved},
+    {"mul {rn} bf16", "t=tt", kElements<float_multiply>},
+    {"mul {rn} bf16x2", "t=tt", kElements<float_multiply>, Taint::Moved},
 
     {"fma rn f32", "t=ttt", kAllLanes<fma32>},
     {"fma rn f64", "t=ttt", kOnHost<host_fma, fused>},
@@ -107,13 +107,13 @@ constexpr Form kForms[] = {
     {"mad $round f64", "t=ttt", kElements<fused>},
 
     {"div rn|full f32", "t=tt", kAllLanes<divide32>},
-    {"div rn f64", "t=tt", kOnHost<host_divide, divide>},
-    {"div $round|full {ftz} f32", "t=tt", kActiveLanes<divide>},
-    {"div $round f64", "t=tt", kActiveLanes<divide>},
+    {"div rn f64", "t=tt", kOnHost<host_divide, float_divide>},
+    {"div $round|full {ftz} f32", "t=tt", kActiveLanes<float_divide>},
+    {"div $round f64", "t=tt", kActiveLanes<float_divide>},
     {"rcp rn|approx f32", "t=t", kAllLanes<reciprocal32>},
-    {"rcp rn f64", "t=t", kOnHost<host_reciprocal, reciprocal>},
-    {"rcp $round|approx {ftz} f32", "t=t", kActiveLanes<reciprocal>},
-    {"rcp $round f64", "t=t", kActiveLanes<reciprocal>},
+    {"rcp rn f64", "t=t", kOnHost<host_reciprocal, float_reciprocal>},
+    {"rcp $round|approx {ftz} f32", "t=t", kActiveLanes<float_reciprocal>},
+    {"rcp $round f64", "t=t", kActiveLanes<float_reciprocal>},
     {"sqrt rn|approx f32", "t=t", kAllLanes<square_root32>},
     {"sqrt rn f64", "t=t", kOnHost<host_square_root, square_root>},
     {"sqrt $round|approx {ftz} f32", "t=t", kActiveLanes<square_root>},
@@ -122,6 +122,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> float_forms() { return kForms; }
+std::span<const Form> float_forms() { return kFloatForms; }
 
 }  // namespace cugrade::sim::alu

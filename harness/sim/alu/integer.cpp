@@ -110,7 +110,7 @@ uint64_t remainder(Modifiers m, uint64_t a, uint64_t b) {
     return extend(b, m.type) == 0 ? ~uint64_t{0} : a - divide(m, a, b) * b;
 }
 
-constexpr Form kForms[] = {
+constexpr Form kIntegerForms[] = {
     {"add u16", "t=tt", kAllLanes<add<uint16_t>>, Taint::Upward},
     {"add s16", "t=tt", kAllLanes<add<int16_t>>, Taint::Upward},
     {"add u32|s32", "t=tt", kAllLanes<add<uint32_t>>, Taint::Upward},
@@ -172,6 +172,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> integer_forms() { return kForms; }
+std::span<const Form> integer_forms() { return kIntegerForms; }
 
 }  // namespace cugrade::sim::alu

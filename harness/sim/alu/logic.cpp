@@ -91,7 +91,7 @@ Halves shift_in(Halves a, uint32_t fill, uint32_t count) {
 Halves shift_right64(Halves a, uint32_t count) { return shift_in(a, 0, count); }
 Halves shift_right_signed64(Halves a, uint32_t count) { return shift_in(a, 0U - (a.high >> 31), count); }
 
-constexpr Form kForms[] = {
+constexpr Form kLogicForms[] = {
     {"and pred", "t=tt", kAllLanes<both<kPredicate>>, Taint::Moved},
     {"and b16", "t=tt", kAllLanes<both<kShort>>, Taint::Moved},
     {"and b32", "t=tt", kAllLanes<both<kWord>>, Taint::Moved},
@@ -128,6 +128,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> logic_forms() { return kForms; }
+std::span<const Form> logic_forms() { return kLogicForms; }
 
 }  // namespace cugrade::sim::alu

@@ -32,7 +32,7 @@ Halves pack_2x32(uint32_t a, uint32_t b) { return {a, b}; }
 uint32_t pack_4x8(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return pack_2x16(pack_2x8(a, b), pack_2x8(c, d)); }
 Halves pack_4x16(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return {pack_2x16(a, b), pack_2x16(c, d)}; }
 
-constexpr Form kForms[] = {
+constexpr Form kMoveForms[] = {
     {"mov pred", "t=t", kAllLanes<copy_predicate>, Taint::Moved},
     {"mov b16|u16", "t=t", kAllLanes<copy<uint16_t>>, Taint::Moved},
     {"mov s16", "t=t", kAllLanes<copy<int16_t>>, Taint::Moved},
@@ -53,6 +53,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> move_forms() { return kForms; }
+std::span<const Form> move_forms() { return kMoveForms; }
 
 }  // namespace cugrade::sim::alu

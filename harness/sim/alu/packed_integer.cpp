@@ -18,12 +18,12 @@ uint32_t dot_product(Modifiers m, uint64_t a, uint64_t b, uint64_t sum) {
     return static_cast<uint32_t>(sum);
 }
 
-int64_t add(Modifiers /*unused*/, int64_t a, int64_t b) { return a + b; }
-int64_t subtract(Modifiers /*unused*/, int64_t a, int64_t b) { return a - b; }
+int64_t add_parts(Modifiers /*unused*/, int64_t a, int64_t b) { return a + b; }
+int64_t subtract_parts(Modifiers /*unused*/, int64_t a, int64_t b) { return a - b; }
 int64_t average(Modifiers /*unused*/, int64_t a, int64_t b) { return (a + b + (a + b >= 0 ? 1 : 0)) >> 1; }
 int64_t distance(Modifiers /*unused*/, int64_t a, int64_t b) { return a < b ? b - a : a - b; }
-int64_t minimum(Modifiers /*unused*/, int64_t a, int64_t b) { return a < b ? a : b; }
-int64_t maximum(Modifiers /*unused*/, int64_t a, int64_t b) { return a > b ? a : b; }
+int64_t lesser_part(Modifiers /*unused*/, int64_t a, int64_t b) { return a < b ? a : b; }
+int64_t greater_part(Modifiers /*unused*/, int64_t a, int64_t b) { return a > b ? a : b; }
 
 int64_t compare(Modifiers m, int64_t a, int64_t b) {
     const uint32_t unequal = a < b ? kLess : kGreater;
@@ -60,20 +60,20 @@ constexpr Form video(std::string_view syntax) {
     return {syntax, "u=uuu", kActiveLanes<each_part<Count, Function>>, Taint::Moved};
 }
 
-constexpr Form kForms[] = {
+constexpr Form kPackedIntegerForms[] = {
     {"dp4a u32|s32 u32|s32", "u=uuu", kActiveLanes<dot_product<4>>, Taint::Moved},
     {"dp2a lo|hi u32|s32 u32|s32", "u=uuu", kActiveLanes<dot_product<2>>, Taint::Moved},
     {"vshl u32 u32 u32 clamp add", "u=uuu", kActiveLanes<shift_left_add>, Taint::Moved, 0b10},
     {"vshr u32 u32 u32 clamp add", "u=uuu", kActiveLanes<shift_right_add>, Taint::Moved, 0b10},
-    video<1, add>("vadd u32 u32 u32 add"),
-    video<2, add>("vadd2 u32 u32 u32 {sat|add}"),
-    video<2, add>("vadd2 s32 s32 s32 {sat|add}"),
-    video<4, add>("vadd4 u32 u32 u32 {sat|add}"),
-    video<4, add>("vadd4 s32 s32 s32 {sat|add}"),
-    video<2, subtract>("vsub2 u32 u32 u32 {sat|add}"),
-    video<2, subtract>("vsub2 s32 s32 s32 {sat|add}"),
-    video<4, subtract>("vsub4 u32 u32 u32 {sat|add}"),
-    video<4, subtract>("vsub4 s32 s32 s32 {sat|add}"),
+    video<1, add_parts>("vadd u32 u32 u32 add"),
+    video<2, add_parts>("vadd2 u32 u32 u32 {sat|add}"),
+    video<2, add_parts>("vadd2 s32 s32 s32 {sat|add}"),
+    video<4, add_parts>("vadd4 u32 u32 u32 {sat|add}"),
+    video<4, add_parts>("vadd4 s32 s32 s32 {sat|add}"),
+    video<2, subtract_parts>("vsub2 u32 u32 u32 {sat|add}"),
+    video<2, subtract_parts>("vsub2 s32 s32 s32 {sat|add}"),
+    video<4, subtract_parts>("vsub4 u32 u32 u32 {sat|add}"),
+    video<4, subtract_parts>("vsub4 s32 s32 s32 {sat|add}"),
     video<2, average>("vavrg2 u32 u32 u32 {sat|add}"),
     video<2, average>("vavrg2 s32 s32 s32 {sat|add}"),
     video<4, average>("vavrg4 u32 u32 u32 {sat|add}"),
@@ -82,14 +82,14 @@ constexpr Form kForms[] = {
     video<2, distance>("vabsdiff2 s32 s32 s32 {sat|add}"),
     video<4, distance>("vabsdiff4 u32 u32 u32 {sat|add}"),
     video<4, distance>("vabsdiff4 s32 s32 s32 {sat|add}"),
-    video<2, minimum>("vmin2 u32 u32 u32 {sat|add}"),
-    video<2, minimum>("vmin2 s32 s32 s32 {sat|add}"),
-    video<4, minimum>("vmin4 u32 u32 u32 {sat|add}"),
-    video<4, minimum>("vmin4 s32 s32 s32 {sat|add}"),
-    video<2, maximum>("vmax2 u32 u32 u32 {sat|add}"),
-    video<2, maximum>("vmax2 s32 s32 s32 {sat|add}"),
-    video<4, maximum>("vmax4 u32 u32 u32 {sat|add}"),
-    video<4, maximum>("vmax4 s32 s32 s32 {sat|add}"),
+    video<2, lesser_part>("vmin2 u32 u32 u32 {sat|add}"),
+    video<2, lesser_part>("vmin2 s32 s32 s32 {sat|add}"),
+    video<4, lesser_part>("vmin4 u32 u32 u32 {sat|add}"),
+    video<4, lesser_part>("vmin4 s32 s32 s32 {sat|add}"),
+    video<2, greater_part>("vmax2 u32 u32 u32 {sat|add}"),
+    video<2, greater_part>("vmax2 s32 s32 s32 {sat|add}"),
+    video<4, greater_part>("vmax4 u32 u32 u32 {sat|add}"),
+    video<4, greater_part>("vmax4 s32 s32 s32 {sat|add}"),
     video<2, compare>("vset2 u32 u32 $order {add}"),
     video<2, compare>("vset2 s32 s32 $order {add}"),
     video<4, compare>("vset4 u32 u32 $order {add}"),
@@ -98,6 +98,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> packed_integer_forms() { return kForms; }
+std::span<const Form> packed_integer_forms() { return kPackedIntegerForms; }
 
 }  // namespace cugrade::sim::alu

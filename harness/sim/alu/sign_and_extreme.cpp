@@ -5,11 +5,11 @@
 namespace cugrade::sim::alu {
 namespace {
 
-uint32_t absolute32(float a) { return single_result(__builtin_fabsf(a)); }
+uint32_t float_absolute32(float a) { return single_result(__builtin_fabsf(a)); }
 uint32_t negate32(float a) { return single_result(-a); }
 
 uint64_t absolute(Modifiers m, uint64_t a) { return finish_float(m, format_of(m.type).magnitude(a), {a}); }
-uint64_t negate(Modifiers m, uint64_t a) { return finish_float(m, a ^ format_of(m.type).sign_bit(), {a}); }
+uint64_t float_negate(Modifiers m, uint64_t a) { return finish_float(m, a ^ format_of(m.type).sign_bit(), {a}); }
 
 uint64_t copy_sign(Modifiers m, uint64_t sign, uint64_t value) {
     const FloatFormat format = format_of(m.type);
@@ -57,17 +57,17 @@ uint64_t extreme_of_three(Modifiers m, uint64_t a, uint64_t b, uint64_t c) {
 constexpr Loops kMinimum = kElements<extreme<false>>;
 constexpr Loops kMaximum = kElements<extreme<true>>;
 
-constexpr Form kForms[] = {
-    {"abs f32", "t=t", kAllLanes<absolute32>},
+constexpr Form kSignAndExtremeForms[] = {
+    {"abs f32", "t=t", kAllLanes<float_absolute32>},
     {"abs {ftz} f32|f16", "t=t", kElements<absolute>},
     {"abs f64|bf16", "t=t", kElements<absolute>},
     {"abs {ftz} f16x2", "t=t", kElements<absolute>, Taint::Moved},
     {"abs bf16x2", "t=t", kElements<absolute>, Taint::Moved},
     {"neg f32", "t=t", kAllLanes<negate32>},
-    {"neg {ftz} f32|f16", "t=t", kElements<negate>},
-    {"neg f64|bf16", "t=t", kElements<negate>},
-    {"neg {ftz} f16x2", "t=t", kElements<negate>, Taint::Moved},
-    {"neg bf16x2", "t=t", kElements<negate>, Taint::Moved},
+    {"neg {ftz} f32|f16", "t=t", kElements<float_negate>},
+    {"neg f64|bf16", "t=t", kElements<float_negate>},
+    {"neg {ftz} f16x2", "t=t", kElements<float_negate>, Taint::Moved},
+    {"neg bf16x2", "t=t", kElements<float_negate>, Taint::Moved},
     {"copysign f32|f64", "t=tt", kActiveLanes<copy_sign>, Taint::Moved},
 
     {"min f32", "t=tt", kAllLanes<minimum32>},
@@ -97,6 +97,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> sign_and_extreme_forms() { return kForms; }
+std::span<const Form> sign_and_extreme_forms() { return kSignAndExtremeForms; }
 
 }  // namespace cugrade::sim::alu

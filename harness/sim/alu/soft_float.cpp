@@ -17,7 +17,7 @@ struct Exact {
 // Leaves room for the carry of a sum.
 constexpr int kWorkingBits = 126;
 
-int bit_length(Uint128 value) {
+int wide_bit_length(Uint128 value) {
     const auto high = static_cast<uint64_t>(value >> 64);
     return high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(static_cast<uint64_t>(value));
 }
@@ -30,7 +30,7 @@ Uint128 shift_right_sticky(Uint128 value, int count) {
 
 // Shifts a non-zero significand left until it has that many bits.
 Exact widen(Exact value, int bits) {
-    const int shift = bits - bit_length(value.significand);
+    const int shift = bits - wide_bit_length(value.significand);
     return {value.negative, value.significand << shift, value.exponent - shift};
 }
 
@@ -43,11 +43,11 @@ Exact unpack(double value) {
     return {kDouble.is_negative(bits), fraction | uint64_t{1} << 52, biased - 1075};
 }
 
-Exact multiply(Exact a, Exact b) {
+Exact exact_product(Exact a, Exact b) {
     return {a.negative != b.negative, a.significand * b.significand, a.exponent + b.exponent};
 }
 
-Exact add(Exact a, Exact b, Rounding rounding) {
+Exact exact_sum(Exact a, Exact b, Rounding rounding) {
     if (a.significand == 0) std::swap(a, b);
     if (b.significand != 0) {
         a = widen(a, kWorkingBits);
@@ -113,13 +113,13 @@ uint64_t round_integer(Int128 value, Target target) {
 
 uint64_t round_product(double a, double b, Target target) {
     if (!std::isfinite(a) || !std::isfinite(b)) return round_double(a * b, target);
-    return round_exact(multiply(unpack(a), unpack(b)), target);
+    return round_exact(exact_product(unpack(a), unpack(b)), target);
 }
 
 uint64_t round_fma(double a, double b, double c, Target target) {
     if (!std::isfinite(a) || !std::isfinite(b)) return round_double(a * b + c, target);
     if (!std::isfinite(c)) return round_double(c, target);
-    return round_exact(add(multiply(unpack(a), unpack(b)), unpack(c), target.rounding), target);
+    return round_exact(exact_sum(exact_product(unpack(a), unpack(b)), unpack(c), target.rounding), target);
 }
 
 uint64_t round_quotient(double a, double b, Target target) {

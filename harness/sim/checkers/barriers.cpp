@@ -14,23 +14,23 @@ class BarrierChecker : public Checker {
 public:
     explicit BarrierChecker(const LaunchContext& context) : context_(context) {}
 
-    void on_barrier(const BarrierEvent& meeting) override {
-        if (!meeting.whole_block) return;
-        const Waiter& first = meeting.waiters.front();
+    void on_barrier(const BarrierEvent& event) override {
+        if (!event.whole_block) return;
+        const Waiter& first = event.waiters.front();
         // With a count of threads it is no __syncthreads: producers and consumers each have their own instruction.
         if (first.instruction->sources[1] != kZero) return;
-        for (const Waiter& other : meeting.waiters) {
+        for (const Waiter& other : event.waiters) {
             if (other.instruction->index == first.instruction->index) continue;
             if (!first.instruction->aligned && !other.instruction->aligned) continue;
             return report_apart(first, other,
                                 "All the threads of a block must reach the same __syncthreads; a GPU may hang here.");
         }
-        if (meeting.exited_threads == 0 || found_.contains({Severity::Warning, 0})) return;
+        if (event.exited_threads == 0 || found_.contains({Severity::Warning, 0})) return;
         add(Severity::Warning, 0, first.who.site,
             fmt::format(
                 "{} waits at this barrier, but {} of its block had already returned. That works on today's GPUs, "
                 "as long as those threads had nothing to contribute.",
-                name(first), count_of(meeting.exited_threads, "thread")));
+                name(first), count_of(event.exited_threads, "thread")));
     }
 
     void on_outside_mask(const Waiter& waiter) override {

@@ -90,8 +90,8 @@ public:
     // `what` names the output, for that consumer.
     virtual void on_undefined(OriginId /*origin*/, Consumer /*consumer*/, Site /*site*/, std::string_view /*what*/) {}
 
-    virtual void on_barrier(const BarrierEvent& /*meeting*/) {}
-    virtual void on_warp_meeting(const LaneGroup& /*who*/, bool /*orders_memory*/) {}
+    virtual void on_barrier(const BarrierEvent& /*event*/) {}
+    virtual void on_warp_sync(const LaneGroup& /*who*/, bool /*orders_memory*/) {}
     virtual void on_fence(const LaneGroup& /*who*/, bool /*block_scope*/) {}
     virtual void on_outside_mask(const Waiter& /*lanes_left_out*/) {}
     virtual void on_deadlock(std::span<const Waiter> /*waiters*/) {}

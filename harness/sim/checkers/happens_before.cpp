@@ -32,18 +32,18 @@ void HappensBefore::start_block(uint64_t block, uint32_t slot) {
     clocks.own_channels.clear();
 }
 
-HappensBefore::Horizon HappensBefore::horizon(uint32_t slot, Space space) const {
+HappensBefore::BarrierOrder HappensBefore::barrier_order(uint32_t slot, Space space) const {
     const BlockClocks& block = blocks_[slot];
     return {space == Space::Shared ? block.barrier : launch_start_, block.barrier, block.first_thread,
             threads_per_block_};
 }
 
-void HappensBefore::barrier(const BarrierEvent& meeting) {
-    if (!meeting.whole_block) return partial_barrier(meeting);
-    BlockClocks& block = blocks_[meeting.slot];
+void HappensBefore::barrier(const BarrierEvent& event) {
+    if (!event.whole_block) return partial_barrier(event);
+    BlockClocks& block = blocks_[event.slot];
     block.barrier = ++now_;
     for (WarpClocks& warp : block.warps) {
-        for (const Acquired& news : warp.acquired) acquire(block.acquired, {news.channel, news.time, kAllLanes});
+        for (const Acquired& entry : warp.acquired) acquire(block.acquired, {entry.channel, entry.time, kAllLanes});
         warp.acquired.clear();
         // "All fence, all meet, one raises the flag" publishes everyone's writes.
         for (Fenced& fence : warp.fences) {
@@ -57,12 +57,12 @@ void HappensBefore::barrier(const BarrierEvent& meeting) {
     }
 }
 
-void HappensBefore::partial_barrier(const BarrierEvent& meeting) {
-    BlockClocks& block = blocks_[meeting.slot];
-    Channel*& channel = block.own_channels[meeting.barrier];
+void HappensBefore::partial_barrier(const BarrierEvent& event) {
+    BlockClocks& block = blocks_[event.slot];
+    Channel*& channel = block.own_channels[event.barrier];
     ++now_;
-    for (const Waiter& waiter : meeting.waiters) release(std::make_shared<Snapshot>(snapshot(waiter.who)), channel);
-    for (const Waiter& waiter : meeting.waiters) {
+    for (const Waiter& waiter : event.waiters) release(std::make_shared<Snapshot>(snapshot(waiter.who)), channel);
+    for (const Waiter& waiter : event.waiters) {
         if (!waiter.instruction->arrives_only)
             acquire(block.warps[waiter.who.warp].acquired, {channel, now_, waiter.who.lanes});
     }
@@ -82,12 +82,12 @@ void HappensBefore::LaneClocks::meet(LaneMask lanes, Time now) {
     for_each_lane(lanes, [&](int lane) { pairs[lane] = joined; });
 }
 
-void HappensBefore::warp_meeting(const LaneGroup& who, bool orders_memory) {
+void HappensBefore::warp_sync(const LaneGroup& who, bool orders_memory) {
     WarpClocks& warp = blocks_[who.slot].warps[who.warp];
     // A shuffle or a vote does not publish writes, but no lane leaves it before all have made their earlier reads.
     (orders_memory ? warp.synced : warp.met).meet(who.lanes, ++now_);
     if (!orders_memory) return;
-    for (Acquired& news : warp.acquired) news.lanes |= (news.lanes & who.lanes) != 0 ? who.lanes : 0;
+    for (Acquired& entry : warp.acquired) entry.lanes |= (entry.lanes & who.lanes) != 0 ? who.lanes : 0;
     for (Fenced& fence : warp.fences) fence.holders |= (fence.holders & who.lanes) != 0 ? who.lanes : 0;
 }
 
@@ -136,20 +136,20 @@ void HappensBefore::release(const std::shared_ptr<const Snapshot>& snapshot, Cha
 }
 
 // Keeps the list in order of time, and short where one flag is polled again and again.
-void HappensBefore::acquire(std::vector<Acquired>& acquired, Acquired news) const {
+void HappensBefore::acquire(std::vector<Acquired>& acquired, Acquired entry) const {
     constexpr size_t kLookBack = 64;
     const auto recent = acquired.end() - static_cast<ptrdiff_t>(std::min(acquired.size(), kLookBack));
     const auto known = std::find_if(recent, acquired.end(), [&](const Acquired& old) {
-        return old.channel == news.channel && ((old.lanes & ~news.lanes) == 0 || old.time == now_);
+        return old.channel == entry.channel && ((old.lanes & ~entry.lanes) == 0 || old.time == now_);
     });
     if (known != acquired.end()) {
-        news.lanes |= known->lanes;
-        news.time = std::max(news.time, known->time);
+        entry.lanes |= known->lanes;
+        entry.time = std::max(entry.time, known->time);
         acquired.erase(known);
     }
     const auto later =
-        std::find_if(acquired.rbegin(), acquired.rend(), [&](const Acquired& old) { return old.time <= news.time; });
-    acquired.insert(later.base(), news);
+        std::find_if(acquired.rbegin(), acquired.rend(), [&](const Acquired& old) { return old.time <= entry.time; });
+    acquired.insert(later.base(), entry);
 }
 
 void HappensBefore::communicate(const LaneGroup& who, int lane, uint64_t location, bool acquires, bool releases) {
@@ -207,8 +207,8 @@ bool HappensBefore::channels_order(Stamp earlier, const LaneGroup& who, int lane
     };
     const BlockClocks& block = blocks_[who.slot];
     for (const auto* list : {&block.warps[who.warp].acquired, &block.acquired}) {
-        for (auto news = list->rbegin(); news != list->rend() && news->time > earlier.time; ++news) {
-            if (has_lane(news->lanes, lane) && knows(*news->channel, news->time)) return true;
+        for (auto entry = list->rbegin(); entry != list->rend() && entry->time > earlier.time; ++entry) {
+            if (has_lane(entry->lanes, lane) && knows(*entry->channel, entry->time)) return true;
         }
     }
     for (size_t next = 0; next < reached.size(); ++next) {

@@ -26,8 +26,8 @@ struct Stamp {
 
 class HappensBefore {
 public:
-    // What settles nearly every question, in a form that fits in registers.
-    struct Horizon {
+    // The order that launches and barriers give. It answers nearly every question, and fits in registers.
+    struct BarrierOrder {
         Time floor;  // Anything earlier is ordered, whoever did it.
         Time barrier;
         uint32_t block_first;
@@ -42,16 +42,16 @@ public:
     // Returns true if the clock had to start again, which makes all stamps meaningless.
     bool start_launch(uint32_t warps_per_block);
     void start_block(uint64_t block, uint32_t slot);
-    void barrier(const BarrierEvent& meeting);
-    void warp_meeting(const LaneGroup& who, bool orders_memory);
+    void barrier(const BarrierEvent& event);
+    void warp_sync(const LaneGroup& who, bool orders_memory);
     void fence(const LaneGroup& who, bool block_scope);
     // For a strong access. `location` is unique among the launch's addresses of all spaces.
     void communicate(const LaneGroup& who, int lane, uint64_t location, bool acquires, bool releases);
 
     Time now() const { return now_; }
     uint32_t first_thread(const LaneGroup& who) const { return blocks_[who.slot].first_thread + who.warp * kWarpSize; }
-    Horizon horizon(uint32_t slot, Space space) const;
-    // For what the horizon does not cover.
+    BarrierOrder barrier_order(uint32_t slot, Space space) const;
+    // For what the BarrierOrder does not cover.
     bool orders(Stamp earlier, bool earlier_only_read, const LaneGroup& who, int lane);
 
 private:
@@ -115,8 +115,8 @@ private:
 
     Snapshot snapshot(const LaneGroup& who) const;
     void release(const std::shared_ptr<const Snapshot>& snapshot, Channel*& channel);
-    void acquire(std::vector<Acquired>& acquired, Acquired news) const;
-    void partial_barrier(const BarrierEvent& meeting);
+    void acquire(std::vector<Acquired>& acquired, Acquired entry) const;
+    void partial_barrier(const BarrierEvent& event);
     bool channels_order(Stamp earlier, const LaneGroup& who, int lane);
 
     Time now_ = 0;

@@ -52,7 +52,7 @@ struct Origin {
     enum class Source : uint8_t { Memory, Variable, Shuffle, Padding };
     Source source = Source::Variable;
     Site site = 0;
-    std::string story;  // "thread 3 of block 0 read tile[5]"
+    std::string description;  // "thread 3 of block 0 read tile[5]"
     int launch = -1;
 };
 
@@ -62,13 +62,13 @@ struct LaunchContext {
     std::vector<Origin> origins = {{}};
 
     // Junk is often loaded and thrown away, so after a while one origin stands for all those of its line.
-    template <class Tell>
-    OriginId add_origin(Origin::Source source, Site site, Tell story) {
+    template <class Describe>
+    OriginId add_origin(Origin::Source source, Site site, Describe description) {
         constexpr uint32_t kToldInFull = 2048;
         auto& [told, latest] = origins_by_site[site << 2 | static_cast<uint32_t>(source)];
         if (told >= kToldInFull) return latest;
         ++told;
-        origins.push_back({source, site, story(), launch.index});
+        origins.push_back({source, site, description(), launch.index});
         return latest = origins.size() - 1;
     }
     std::unordered_map<uint32_t, std::pair<uint32_t, OriginId>> origins_by_site;

@@ -11,7 +11,7 @@
 namespace cugrade::sim {
 namespace {
 
-using Horizon = HappensBefore::Horizon;
+using BarrierOrder = HappensBefore::BarrierOrder;
 
 AccessType access_type_of(const Access& access) {
     if (access.kind == AccessKind::Atomic) return AccessType::Atomic;
@@ -36,8 +36,8 @@ public:
     }
     void on_block(uint64_t block, uint32_t slot) override { order_.start_block(block, slot); }
     void on_release(const Region& region) override { shadows_.erase(&region); }
-    void on_barrier(const BarrierEvent& meeting) override { order_.barrier(meeting); }
-    void on_warp_meeting(const LaneGroup& who, bool orders_memory) override { order_.warp_meeting(who, orders_memory); }
+    void on_barrier(const BarrierEvent& event) override { order_.barrier(event); }
+    void on_warp_sync(const LaneGroup& who, bool orders_memory) override { order_.warp_sync(who, orders_memory); }
     void on_fence(const LaneGroup& who, bool block_scope) override { order_.fence(who, block_scope); }
 
     void on_access(const Access& access) override {
@@ -50,8 +50,8 @@ public:
         const AccessType type = access_type_of(access);
         for (uint32_t byte = 0; byte < instruction.access_bytes(); byte += 1U << shadow.shift()) {
             if ((instruction.used_bytes >> byte & 1) == 0) continue;
-            const Pass pass{access, shadow, order_.horizon(access.who.slot, access.region.space), byte, type};
-            if (instruction.op == Op::Fetch) check_freshness(pass);
+            const Pass pass{access, shadow, order_.barrier_order(access.who.slot, access.region.space), byte, type};
+            if (instruction.op == Op::Fetch) check_stale_fetch(pass);
             type == AccessType::Read    ? note_reads(pass)
             : type == AccessType::Write ? note_writes(pass)
                                         : note_strong(pass);
@@ -68,7 +68,7 @@ private:
     struct Pass {
         const Access& access;
         RaceShadow& shadow;
-        Horizon horizon;
+        BarrierOrder barriers;
         uint32_t byte;
         AccessType type;
     };
@@ -91,18 +91,18 @@ private:
         });
     }
 
-    static int distance(const Horizon& horizon, uint32_t from, uint32_t to) {
-        return !horizon.in_block(from) ? 2 : from / kWarpSize != to / kWarpSize ? 1 : 0;
+    static int distance(const BarrierOrder& barriers, uint32_t from, uint32_t to) {
+        return !barriers.in_block(from) ? 2 : from / kWarpSize != to / kWarpSize ? 1 : 0;
     }
 
     // Makes `trace` the latest, keeping the one it replaces if that is still current and no nearer than the far one.
-    [[gnu::always_inline]] static void remember(const Horizon& horizon, Trace& latest, Trace* far, uint64_t cell,
+    [[gnu::always_inline]] static void remember(const BarrierOrder& barriers, Trace& latest, Trace* far, uint64_t cell,
                                                 const Trace& trace) {
         const uint32_t thread = trace.stamp.thread;
-        if (!horizon.covers(latest.stamp, thread)) {
+        if (!barriers.covers(latest.stamp, thread)) {
             Trace& other = far[cell];
-            if (horizon.covers(other.stamp, thread) ||
-                distance(horizon, latest.stamp.thread, thread) >= distance(horizon, other.stamp.thread, thread)) {
+            if (barriers.covers(other.stamp, thread) ||
+                distance(barriers, latest.stamp.thread, thread) >= distance(barriers, other.stamp.thread, thread)) {
                 other = latest;
             }
         }
@@ -122,9 +122,9 @@ private:
         }
         const LaneMask lanes = pass.access.who.lanes;
         repeats &= lanes << 1;
-        const Horizon horizon = pass.horizon;
+        const BarrierOrder barriers = pass.barriers;
         for_each_cell(pass, lanes & ~(repeats & repeats << 1), [&](int, uint64_t cell, const Trace& trace) {
-            remember(horizon, latest[cell], far, cell, trace);
+            remember(barriers, latest[cell], far, cell, trace);
         });
     }
 
@@ -132,9 +132,9 @@ private:
         for (const Track track : {Track::LatestRead, Track::FarRead, Track::LatestStrong, Track::FarStrong})
             check_track(pass, track);
         Trace* const writes = pass.shadow.get(Track::Write, order_.now());
-        const Horizon horizon = pass.horizon;
+        const BarrierOrder barriers = pass.barriers;
         for_each_cell(pass, pass.access.who.lanes, [&](int lane, uint64_t cell, const Trace& trace) {
-            if (!horizon.covers(writes[cell].stamp, trace.stamp.thread)) examine(pass, writes[cell], lane);
+            if (!barriers.covers(writes[cell].stamp, trace.stamp.thread)) check_access(pass, writes[cell], lane);
             writes[cell] = trace;
         });
     }
@@ -157,33 +157,33 @@ private:
         for_each_cell(pass, pass.access.who.lanes, [&](int, uint64_t cell, const Trace& trace) {
             // A thread that waits for a value has seen the atomics before it: it may reset a ticket counter.
             if (access.observes && access.instruction.may_be_awaited) latest[cell] = far[cell] = {};
-            remember(pass.horizon, latest[cell], far, cell, trace);
+            remember(pass.barriers, latest[cell], far, cell, trace);
         });
     }
 
     // The texture cache never hears of a write, so nothing within a launch can put a fetch after one.
-    void check_freshness(const Pass& pass) {
+    void check_stale_fetch(const Pass& pass) {
         for (const Track track : {Track::Write, Track::LatestStrong, Track::FarStrong}) {
-            const Trace* const traces = pass.shadow.find(track, pass.horizon.floor);
+            const Trace* const traces = pass.shadow.find(track, pass.barriers.floor);
             if (traces == nullptr) continue;
             for_each_cell(pass, pass.access.who.lanes, [&](int lane, uint64_t cell, const Trace& /*trace*/) {
                 const Trace& earlier = traces[cell];
-                if (earlier.stamp.time >= pass.horizon.floor && !only_reads(earlier.type()))
-                    examine(pass, earlier, lane);
+                if (earlier.stamp.time >= pass.barriers.floor && !only_reads(earlier.type()))
+                    check_access(pass, earlier, lane);
             });
         }
     }
 
     void check_track(const Pass& pass, Track track) {
-        const Trace* const traces = pass.shadow.find(track, pass.horizon.floor);
+        const Trace* const traces = pass.shadow.find(track, pass.barriers.floor);
         if (traces == nullptr) return;
-        const Horizon horizon = pass.horizon;
+        const BarrierOrder barriers = pass.barriers;
         for_each_cell(pass, pass.access.who.lanes, [&](int lane, uint64_t cell, const Trace& trace) {
-            if (!horizon.covers(traces[cell].stamp, trace.stamp.thread)) examine(pass, traces[cell], lane);
+            if (!barriers.covers(traces[cell].stamp, trace.stamp.thread)) check_access(pass, traces[cell], lane);
         });
     }
 
-    [[gnu::noinline]] void examine(const Pass& pass, const Trace& earlier, int lane) {
+    [[gnu::noinline]] void check_access(const Pass& pass, const Trace& earlier, int lane) {
         const Access& access = pass.access;
         const AccessType other = earlier.type();
         if (only_reads(other) && only_reads(pass.type)) return;
@@ -201,11 +201,11 @@ private:
     }
 
     static Race race_of(const Pass& pass, const Trace& earlier, int lane) {
-        const uint32_t thread = earlier.stamp.thread % pass.horizon.block_size;
+        const uint32_t thread = earlier.stamp.thread % pass.barriers.block_size;
         LaneGroup later = pass.access.who;
         later.lanes = lane_bit(lane);
         return {pass.access, pass.access.offsets[lane] + pass.byte, later,
-                LaneGroup{.block = earlier.stamp.thread / pass.horizon.block_size,
+                LaneGroup{.block = earlier.stamp.thread / pass.barriers.block_size,
                           .warp = thread / kWarpSize,
                           .lanes = lane_bit(static_cast<int>(thread % kWarpSize)),
                           .site = earlier.site()},
@@ -215,12 +215,12 @@ private:
     }
 
     Finding describe(const Pass& pass, const Trace& earlier, int lane, bool harmless) const {
-        constexpr std::array kLessons = {"Threads of one warp do not run in lock step.",
-                                         "No barrier lies between the two.",
-                                         "Blocks run in any order, and no barrier spans two of them."};
+        constexpr std::array kHintsByDistance = {"Threads of one warp do not run in lock step.",
+                                                 "No barrier lies between the two.",
+                                                 "Blocks run in any order, and no barrier spans two of them."};
         const Access& access = pass.access;
         const LaunchShape& launch = context_.launch;
-        const uint32_t block_size = pass.horizon.block_size;
+        const uint32_t block_size = pass.barriers.block_size;
         const SourceLine& elsewhere = context_.sites[earlier.site()];
         const std::string element =
             Buffer::of(access.region)
@@ -236,7 +236,8 @@ private:
                 harmless ? "Both wrote the same value, so one of them worked for nothing."
                 : access.instruction.op == Op::Fetch
                     ? "A texture may not see what was written in the same launch, whatever barrier lies between."
-                    : kLessons.at(distance(pass.horizon, earlier.stamp.thread, order_.first_thread(access.who)))));
+                    : kHintsByDistance.at(
+                          distance(pass.barriers, earlier.stamp.thread, order_.first_thread(access.who)))));
         const bool in_shared = access.region.space == Space::Shared;
         finding.severity = harmless ? Severity::Warning : Severity::Error;
         finding.title = fmt::format("data race in {} memory", in_shared ? "shared" : "global");

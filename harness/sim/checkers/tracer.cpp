@@ -49,7 +49,7 @@ void Tracer::on_block(uint64_t /*block*/, uint32_t slot) {
     running_[slot] = {};
 }
 
-void Tracer::on_barrier(const BarrierEvent& meeting) { running_[meeting.slot].barriers += meeting.whole_block ? 1 : 0; }
+void Tracer::on_barrier(const BarrierEvent& event) { running_[event.slot].barriers += event.whole_block ? 1 : 0; }
 
 void Tracer::on_access(const Access& access) {
     // A speculated load shows where its value is wanted, as the source has it.

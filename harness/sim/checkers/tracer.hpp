@@ -15,7 +15,7 @@ public:
 
     void on_launch() override;
     void on_block(uint64_t block, uint32_t slot) override;
-    void on_barrier(const BarrierEvent& meeting) override;
+    void on_barrier(const BarrierEvent& event) override;
     void on_access(const Access& access) override;
     void on_invalid_access(const InvalidAccess& access) override;
     void on_release(const Region& region) override;

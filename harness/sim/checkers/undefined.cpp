@@ -17,8 +17,9 @@ public:
         if (origin.source == Origin::Source::Padding && consumer == Consumer::Host) return;
         const Site blamed = origin.site != 0 ? origin.site : site;
         if (!reported_.insert({blamed, consumer == Consumer::Host}).second) return;
-        Finding finding = context_.finding(Kind::UninitializedRead, blamed,
-                                           fmt::format("{}. That value {}.", origin.story, fate(consumer, site, what)));
+        Finding finding =
+            context_.finding(Kind::UninitializedRead, blamed,
+                             fmt::format("{}. That value {}.", origin.description, use_text(consumer, site, what)));
         finding.launch = origin.launch;
         if (site != blamed) finding.related = context_.sites[site];
         // The optimiser may branch on a value that the source never looks at.
@@ -44,7 +45,7 @@ public:
     }
 
 private:
-    std::string fate(Consumer consumer, Site site, std::string_view what) const {
+    std::string use_text(Consumer consumer, Site site, std::string_view what) const {
         const std::string where = site == 0 ? "" : fmt::format(" at line {}", context_.sites[site].line);
         switch (consumer) {
             case Consumer::Address: return "went into an address" + where;

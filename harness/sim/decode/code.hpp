@@ -54,7 +54,7 @@ enum class Op : uint8_t {
     Fence,
     ActiveMask,
     Nothing,
-    // The ones from here on may stop a strand.
+    // The ones from here on may stop a split.
     Branch,
     Call,
     Return,
@@ -125,7 +125,7 @@ enum class Collective : uint8_t {
     Reduce,
 };
 
-// Of the strands of a warp that can run, the one of the lowest rank does. A jump back to a loop's head ranks just
+// Of the splits of a warp that can run, the one of the lowest rank does. A jump back to a loop's head ranks just
 // after the loop's end, so lanes meet again where the hardware's do.
 struct Target {
     uint32_t pc = 0;

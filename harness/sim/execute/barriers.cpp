@@ -8,7 +8,7 @@ namespace {
 
 struct Arrival {
     Waiter waiter;
-    Strand* strand;
+    WarpSplit* split;
     uint32_t barrier;
     uint32_t thread_count;  // 0 for the whole block.
 };
@@ -17,15 +17,15 @@ std::vector<Arrival> arrivals_in(Grid& grid, Block& block) {
     std::vector<Arrival> arrivals;
     arrivals.reserve(block.warps.size());
     for (Warp& warp : block.warps) {
-        for (Strand& strand : warp.strands) {
-            if (strand.state != Strand::State::Waiting) continue;
-            const Instruction& instruction = grid.code.instructions[strand.at.pc];
-            const Context context(grid, block, warp, strand.frame);
+        for (WarpSplit& split : warp.splits) {
+            if (split.state != WarpSplit::State::Waiting) continue;
+            const Instruction& instruction = grid.code.instructions[split.at.pc];
+            const Context context(grid, block, warp, split.frame);
             const auto operand = [&](int index) {
-                return context.registers.read(instruction.sources[index]).low[first_lane(strand.lanes)];
+                return context.registers.read(instruction.sources[index]).low[first_lane(split.lanes)];
             };
-            arrivals.push_back({{context.actor(instruction, strand.lanes), &instruction, operand(kMaxSources - 1)},
-                                &strand,
+            arrivals.push_back({{context.lane_group(instruction, split.lanes), &instruction, operand(kMaxSources - 1)},
+                                &split,
                                 static_cast<uint32_t>(operand(0) % block.arrivals.size()),
                                 operand(1)});
         }
@@ -33,9 +33,9 @@ std::vector<Arrival> arrivals_in(Grid& grid, Block& block) {
     return arrivals;
 }
 
-void go_on(Strand& strand) {
-    strand.at = target_at(strand.at.pc + 1);
-    strand.state = Strand::State::Ready;
+void go_on(WarpSplit& split) {
+    split.at = target_at(split.at.pc + 1);
+    split.state = WarpSplit::State::Ready;
 }
 
 // __syncthreads_count, _and and _or.
@@ -46,8 +46,8 @@ void reduce(Grid& grid, Block& block, const std::vector<Arrival>& arrivals) {
     const auto for_each_reducer = [&](auto action) {
         for (const Arrival& arrival : arrivals) {
             if (arrival.waiter.instruction->combine == Combine::None) continue;
-            action(Context(grid, block, block.warps[arrival.waiter.who.warp], arrival.strand->frame),
-                   *arrival.waiter.instruction, arrival.strand->lanes);
+            action(Context(grid, block, block.warps[arrival.waiter.who.warp], arrival.split->frame),
+                   *arrival.waiter.instruction, arrival.split->lanes);
         }
     };
     for_each_reducer([&](const Context& context, const Instruction& instruction, LaneMask lanes) {
@@ -103,12 +103,12 @@ bool release(Grid& grid, Block& block, std::vector<Arrival> here) {
                                            [](const Waiter& waiter) { return waiter.instruction->arrives_only; });
         // A barrier for a few warps did not wait for the others, even if they happen to have exited.
         const bool for_all = needed >= std::ssize(block.warps) || std::popcount(counted_warps) < needed;
-        grid.machine.tell(&Checker::on_barrier,
-                          BarrierEvent{block.slot, barrier, everyone && for_all && all_wait, exited_threads, earlier});
+        grid.machine.notify(&Checker::on_barrier, BarrierEvent{block.slot, barrier, everyone && for_all && all_wait,
+                                                               exited_threads, earlier});
         reduce(grid, block, here);
         earlier.clear();
     }
-    for (const Arrival& arrival : here) go_on(*arrival.strand);
+    for (const Arrival& arrival : here) go_on(*arrival.split);
     return !here.empty();
 }
 
@@ -132,7 +132,7 @@ bool release_barriers(Grid& grid, Block& block) {
 void report_deadlock(Grid& grid, Block& block) {
     std::vector<Waiter> waiters;
     for (const Arrival& arrival : arrivals_in(grid, block)) waiters.push_back(arrival.waiter);
-    grid.machine.tell(&Checker::on_deadlock, std::span<const Waiter>(waiters));
+    grid.machine.notify(&Checker::on_deadlock, std::span<const Waiter>(waiters));
     grid.machine.stopped = true;
     grid.machine.outcome.status = Status::LaunchTimeout;
     grid.machine.outcome.gave_up = true;

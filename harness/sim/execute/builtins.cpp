@@ -108,8 +108,8 @@ private:
             return value;
         std::memcpy(&value, window.region->data + offset_of(window, address), bytes);
         if (const OriginId origin = window.region->first_origin(offset_of(window, address), bytes)) {
-            machine_.tell(&Checker::on_undefined, origin, Consumer::Printing, context_.site_of(instruction_),
-                          std::string_view());
+            machine_.notify(&Checker::on_undefined, origin, Consumer::Printing, context_.site_of(instruction_),
+                            std::string_view());
         }
         return value;
     }

@@ -1,4 +1,4 @@
-// Calls and returns. Lanes that came by the same calls share a frame, which is what lets their strands merge.
+// Calls and returns. Lanes that came by the same calls share a frame, which is what lets their splits merge.
 #include <algorithm>
 
 #include "harness/sim/execute/memory_access.hpp"
@@ -81,7 +81,7 @@ void call_function(const Context& context, uint32_t pc, uint64_t number, LaneMas
     for (size_t index = 0; index < std::min(arguments.size(), callee.parameters.size()); ++index) {
         copy_slot(warp, lanes, frame, callee.parameters[index], caller, arguments[index]);
     }
-    add_strand(warp, {target_at(callee.entry), lanes, entered});
+    add_split(warp, {target_at(callee.entry), lanes, entered});
 }
 
 }  // namespace
@@ -104,7 +104,7 @@ void call(const Context& context, uint32_t pc, LaneMask lanes) {
     const CallSite& site = context.grid.code.calls[instruction.index];
     if (site.builtin != Builtin::None) {
         call_builtin(context, instruction, lanes);
-        return add_strand(context.warp, {target_at(pc + 1), lanes & context.warp.live, context.frame});
+        return add_split(context.warp, {target_at(pc + 1), lanes & context.warp.live, context.frame});
     }
     if (!site.indirect) return call_function(context, pc, site.function, lanes);
     const Lanes targets = context.registers.read(instruction.sources[0]);  // A copy: calling may move the registers.
@@ -123,7 +123,7 @@ void return_from_call(const Context& context, LaneMask lanes) {
     const CallSite& site = code.calls[code.instructions[frame.call_pc].index];
     copy_slot(warp, lanes, warp.frames[frame.parent], site.result, frame, frame.function->result);
     frame.lanes &= ~lanes;
-    add_strand(warp, {target_at(frame.call_pc + 1), lanes, frame.parent});
+    add_split(warp, {target_at(frame.call_pc + 1), lanes, frame.parent});
 }
 
 }  // namespace cugrade::sim

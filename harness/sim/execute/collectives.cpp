@@ -39,13 +39,13 @@ public:
         for_each_lane(lanes, [&](int lane) {
             const LaneMask mask = masks.low[lane];
             if (!has_lane(mask, lane)) {
-                context.machine.tell(&Checker::on_outside_mask,
-                                     Waiter{context.actor(instruction, lane_bit(lane)), &instruction, mask});
+                context.machine.notify(&Checker::on_outside_mask,
+                                       Waiter{context.lane_group(instruction, lane_bit(lane)), &instruction, mask});
             } else if (!has_lane(told, lane)) {
                 // Lanes that have exited count as arriving.
                 const LaneMask met = mask & (present_ | ~context.warp.live);
-                context.machine.tell(&Checker::on_warp_meeting, context.actor(instruction, met),
-                                     instruction.collective == Collective::Sync);
+                context.machine.notify(&Checker::on_warp_sync, context.lane_group(instruction, met),
+                                       instruction.collective == Collective::Sync);
                 told |= met;
             }
             if (instruction.result_count == 0) return;
@@ -134,20 +134,20 @@ bool try_collective(const Context& context, uint32_t pc, LaneMask lanes) {
 }
 
 bool release_collectives(Grid& grid, Block& block, Warp& warp) {
-    std::vector<Strand> waiting;
+    std::vector<WarpSplit> waiting;
     PerLane<LaneMask> masks;
     PerLane<Collective> kinds;
     LaneMask waiting_lanes = 0;
-    for (const Strand& strand : warp.strands) {
-        const Instruction& instruction = grid.code.instructions[strand.at.pc];
-        if (strand.state != Strand::State::Waiting || instruction.op != Op::WarpCollective) continue;
-        const Lanes& given = Context(grid, block, warp, strand.frame).registers.read(instruction.sources[kMaskSource]);
-        for_each_lane(strand.lanes, [&](int lane) {
+    for (const WarpSplit& split : warp.splits) {
+        const Instruction& instruction = grid.code.instructions[split.at.pc];
+        if (split.state != WarpSplit::State::Waiting || instruction.op != Op::WarpCollective) continue;
+        const Lanes& given = Context(grid, block, warp, split.frame).registers.read(instruction.sources[kMaskSource]);
+        for_each_lane(split.lanes, [&](int lane) {
             masks[lane] = (given.low[lane] | lane_bit(lane)) & warp.live;
             kinds[lane] = instruction.collective;
         });
-        waiting.push_back(strand);
-        waiting_lanes |= strand.lanes;
+        waiting.push_back(split);
+        waiting_lanes |= split.lanes;
     }
     LaneMask complete = 0;
     for_each_lane(waiting_lanes, [&](int lane) {
@@ -160,15 +160,15 @@ bool release_collectives(Grid& grid, Block& block, Warp& warp) {
     if (complete == 0) return false;
 
     Exchange exchange;
-    for (Strand& strand : waiting) {
-        strand.lanes &= complete;
-        exchange.bring(Context(grid, block, warp, strand.frame), grid.code.instructions[strand.at.pc], strand.lanes);
+    for (WarpSplit& split : waiting) {
+        split.lanes &= complete;
+        exchange.bring(Context(grid, block, warp, split.frame), grid.code.instructions[split.at.pc], split.lanes);
     }
-    for (Strand& strand : warp.strands) strand.lanes &= ~complete;
-    std::erase_if(warp.strands, [](const Strand& strand) { return strand.lanes == 0; });
-    for (const Strand& strand : waiting) {
-        exchange.take(Context(grid, block, warp, strand.frame), grid.code.instructions[strand.at.pc], strand.lanes);
-        add_strand(warp, {target_at(strand.at.pc + 1), strand.lanes, strand.frame});
+    for (WarpSplit& split : warp.splits) split.lanes &= ~complete;
+    std::erase_if(warp.splits, [](const WarpSplit& split) { return split.lanes == 0; });
+    for (const WarpSplit& split : waiting) {
+        exchange.take(Context(grid, block, warp, split.frame), grid.code.instructions[split.at.pc], split.lanes);
+        add_split(warp, {target_at(split.at.pc + 1), split.lanes, split.frame});
     }
     return true;
 }

@@ -42,11 +42,11 @@ void start_block(Grid& grid, Block& block, uint64_t number) {
         warp.live = warp.present;
         warp.budget = Warp::kTimeout;
         warp.frames.assign(1, {.function = &grid.kernel, .lanes = warp.live});
-        warp.strands.assign(1, {target_at(grid.kernel.entry), warp.live});
+        warp.splits.assign(1, {target_at(grid.kernel.entry), warp.live});
         warp.registers.reserve(grid.kernel.register_count);
         enter_frame(Context(grid, block, warp, 0), warp.live);
     }
-    machine.tell(&Checker::on_block, number, block.slot);
+    machine.notify(&Checker::on_block, number, block.slot);
 }
 
 // True once it has ended; false if it is looping, perhaps until another block does something.
@@ -86,7 +86,7 @@ void run_launch(Machine& machine, const Code& code, const LaunchCommand& launch,
               pack_parameters(kernel, launch.arguments),
               std::vector<InstructionTally>(code.instructions.size())};
     machine.launch_context.launch = {launch.grid, launch.block, launch.index};
-    machine.tell(&Checker::on_launch);
+    machine.notify(&Checker::on_launch);
 
     std::vector<std::unique_ptr<Block>> slots;
     std::vector<Block*> idle;
@@ -107,10 +107,10 @@ void run_launch(Machine& machine, const Code& code, const LaunchCommand& launch,
         std::erase_if(running, [&](Block* block) { return run_block(grid, *block) && (idle.push_back(block), true); });
     }
 
-    machine.tell(&Checker::on_launch_end, code, std::span<const InstructionTally>(grid.tallies));
+    machine.notify(&Checker::on_launch_end, code, std::span<const InstructionTally>(grid.tallies));
     for (const auto& block : slots) {
         for (const uint32_t variable : kernel.shared_variables)
-            machine.tell(&Checker::on_release, *block->shared[variable]);
+            machine.notify(&Checker::on_release, *block->shared[variable]);
     }
 }
 

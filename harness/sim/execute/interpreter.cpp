@@ -1,4 +1,4 @@
-// Chooses which strand of a warp runs, and runs it.
+// Chooses which split of a warp runs, and runs it.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,18 +10,18 @@
 namespace cugrade::sim {
 namespace {
 
-using State = Strand::State;
+using State = WarpSplit::State;
 
-constexpr uint32_t kNoRival = ~0U;
+constexpr uint32_t kNoOtherSplit = ~0U;
 
-class StrandRunner {
+class SplitRunner {
 public:
-    StrandRunner(const Context& context, const Strand& strand, uint32_t rival_rank)
+    SplitRunner(const Context& context, const WarpSplit& split, uint32_t next_rank)
         : context_(context),
           registers_(context.registers),
-          lanes_(strand.lanes),
-          pc_(strand.at.pc),
-          rival_rank_(rival_rank) {}
+          lanes_(split.lanes),
+          pc_(split.at.pc),
+          next_rank_(next_rank) {}
 
     void run() {
         const Instruction* const code = context_.grid.code.instructions.data();
@@ -38,7 +38,8 @@ public:
             } else if (instruction.op < Op::Branch) {
                 step(instruction, active);
                 ++pc_;
-            } else if (!(instruction.op == Op::Branch ? branch(instruction) : leave_or_meet(instruction, active))) {
+            } else if (!(instruction.op == Op::Branch ? branch(instruction)
+                                                      : exit_or_synchronise(instruction, active))) {
                 return;
             }
         }
@@ -72,8 +73,8 @@ private:
             case Op::IsSpace: return test_space(context_, instruction, active);
             case Op::Fetch: return fetch_texels(context_, instruction, active);
             case Op::Fence:
-                return context_.machine.tell(&Checker::on_fence, context_.actor(instruction, active),
-                                             instruction.block_scope);
+                return context_.machine.notify(&Checker::on_fence, context_.lane_group(instruction, active),
+                                               instruction.block_scope);
             case Op::Nothing: return;
             default: return access_memory(context_, instruction, pc_, active);
         }
@@ -104,7 +105,7 @@ private:
         if (instruction.operation.result.bits > 32) blend(result.high, fresh.high, active);
     }
 
-    // These return whether the strand goes on at once.
+    // These return whether the split goes on at once.
     bool branch(const Instruction& instruction) {
         const Register condition = instruction.sources[0];
         if (const LaneMask unsure = registers_.undefined(condition) & lanes_) {
@@ -112,35 +113,35 @@ private:
         }
         const LaneMask taken = condition < 0 ? lanes_ : true_lanes(registers_.read(condition)) & lanes_;
         if (taken != 0 && taken != lanes_) {
-            park(instruction.taken, taken, State::Ready);
-            park(instruction.otherwise, lanes_ & ~taken, State::Ready);
+            suspend(instruction.taken, taken, State::Ready);
+            suspend(instruction.otherwise, lanes_ & ~taken, State::Ready);
             return false;
         }
         const Target target = taken != 0 ? instruction.taken : instruction.otherwise;
         Warp& warp = context_.warp;
         if (target.pc <= pc_ && --warp.budget <= 0) {
             warp.budget = Warp::kTimeout;
-            return park(target, lanes_, State::Yielded);
+            return suspend(target, lanes_, State::Yielded);
         }
-        if (target.rank >= rival_rank_ || context_.machine.steps > context_.machine.step_limit)
-            return park(target, lanes_, State::Ready);
+        if (target.rank >= next_rank_ || context_.machine.steps > context_.machine.step_limit)
+            return suspend(target, lanes_, State::Ready);
         pc_ = target.pc;
         return true;
     }
 
-    bool leave_or_meet(const Instruction& instruction, LaneMask active) {
+    bool exit_or_synchronise(const Instruction& instruction, LaneMask active) {
         if (instruction.op == Op::WarpCollective && try_collective(context_, pc_, active)) {
             ++pc_;
             return true;
         }
-        park(target_at(pc_ + 1), lanes_ & ~active, State::Ready);
+        suspend(target_at(pc_ + 1), lanes_ & ~active, State::Ready);
         switch (instruction.op) {
             case Op::Call: call(context_, pc_, active); break;
             case Op::Return: return_from_call(context_, active); break;
             case Op::Exit: exit_lanes(context_.warp, active); break;
-            case Op::Barrier: park(target_at(pc_), active, State::Waiting); break;
+            case Op::Barrier: suspend(target_at(pc_), active, State::Waiting); break;
             case Op::WarpCollective:
-                park(target_at(pc_), active, State::Waiting);
+                suspend(target_at(pc_), active, State::Waiting);
                 release_collectives(context_.grid, context_.block, context_.warp);
                 break;
             default: refuse(instruction, active);
@@ -161,8 +162,8 @@ private:
         machine.stop(machine.launch_context.finding(Kind::Unsupported, site, message), std::nullopt);
     }
 
-    bool park(Target target, LaneMask lanes, State state) const {
-        add_strand(context_.warp, {target, lanes, context_.frame, state});
+    bool suspend(Target target, LaneMask lanes, State state) const {
+        add_split(context_.warp, {target, lanes, context_.frame, state});
         return false;
     }
 
@@ -170,27 +171,27 @@ private:
     const Registers registers_;
     const LaneMask lanes_;
     uint32_t pc_;
-    const uint32_t rival_rank_;
+    const uint32_t next_rank_;
 };
 
 // Deeper calls go first, so that their lanes catch up with those that did not call.
-std::vector<Strand>::iterator next_strand(Warp& warp) {
-    auto best = warp.strands.end();
-    const auto urgency = [&](const Strand& strand) {
-        return std::pair(~warp.frames[strand.frame].depth, strand.at.rank);
+std::vector<WarpSplit>::iterator next_strand(Warp& warp) {
+    auto best = warp.splits.end();
+    const auto priority = [&](const WarpSplit& split) {
+        return std::pair(~warp.frames[split.frame].depth, split.at.rank);
     };
-    for (auto strand = warp.strands.begin(); strand != warp.strands.end(); ++strand) {
-        if (strand->state == State::Ready && (best == warp.strands.end() || urgency(*strand) < urgency(*best)))
-            best = strand;
+    for (auto split = warp.splits.begin(); split != warp.splits.end(); ++split) {
+        if (split->state == State::Ready && (best == warp.splits.end() || priority(*split) < priority(*best)))
+            best = split;
     }
     return best;
 }
 
-void give_up(const Context& context, const Strand& strand) {
+void give_up(const Context& context, const WarpSplit& split) {
     const std::string message = fmt::format(
-        "{} was still running here when {}.", context.thread_name(first_lane(strand.lanes)),
+        "{} was still running here when {}.", context.thread_name(first_lane(split.lanes)),
         was_interrupted() ? "the program was interrupted" : "the simulator's budget of instructions ran out");
-    const Instruction* instruction = &context.grid.code.instructions[strand.at.pc];
+    const Instruction* instruction = &context.grid.code.instructions[split.at.pc];
     while (instruction->site == 0 && instruction->op < Op::Branch) ++instruction;
     context.machine.stop(context.machine.launch_context.finding(Kind::Timeout, context.site_of(*instruction), message),
                          std::nullopt);
@@ -198,16 +199,16 @@ void give_up(const Context& context, const Strand& strand) {
 
 }  // namespace
 
-void add_strand(Warp& warp, Strand strand) {
-    if (strand.lanes == 0) return;
-    for (Strand& other : warp.strands) {
-        const bool both_wait = other.state == State::Waiting && strand.state == State::Waiting;
-        const bool neither_waits = other.state != State::Waiting && strand.state != State::Waiting;
-        if (other.at.pc != strand.at.pc || other.frame != strand.frame || !(both_wait || neither_waits)) continue;
-        other.lanes |= strand.lanes;
+void add_split(Warp& warp, WarpSplit split) {
+    if (split.lanes == 0) return;
+    for (WarpSplit& other : warp.splits) {
+        const bool both_wait = other.state == State::Waiting && split.state == State::Waiting;
+        const bool neither_waits = other.state != State::Waiting && split.state != State::Waiting;
+        if (other.at.pc != split.at.pc || other.frame != split.frame || !(both_wait || neither_waits)) continue;
+        other.lanes |= split.lanes;
         return;
     }
-    warp.strands.push_back(strand);
+    warp.splits.push_back(split);
 }
 
 void exit_lanes(Warp& warp, LaneMask lanes) {
@@ -218,28 +219,28 @@ void exit_lanes(Warp& warp, LaneMask lanes) {
 bool run_warp(Grid& grid, Block& block, Warp& warp) {
     while (!grid.machine.stopped) {
         const auto chosen = next_strand(warp);
-        if (chosen == warp.strands.end()) {
+        if (chosen == warp.splits.end()) {
             if (release_collectives(grid, block, warp)) continue;
             break;
         }
-        const Strand strand = *chosen;
-        warp.strands.erase(chosen);
-        const Context context(grid, block, warp, strand.frame);
+        const WarpSplit split = *chosen;
+        warp.splits.erase(chosen);
+        const Context context(grid, block, warp, split.frame);
         if (grid.machine.steps > grid.machine.step_limit || was_interrupted()) {
-            give_up(context, strand);
+            give_up(context, split);
             break;
         }
-        uint32_t rival_rank = kNoRival;
-        for (const Strand& other : warp.strands) {
-            if (other.state == State::Ready && other.frame == strand.frame)
-                rival_rank = std::min(rival_rank, other.at.rank);
+        uint32_t next_rank = kNoOtherSplit;
+        for (const WarpSplit& other : warp.splits) {
+            if (other.state == State::Ready && other.frame == split.frame)
+                next_rank = std::min(next_rank, other.at.rank);
         }
-        StrandRunner(context, strand, rival_rank).run();
+        SplitRunner(context, split, next_rank).run();
     }
     bool looping = false;
-    for (Strand& strand : warp.strands) {
-        if (strand.state != State::Yielded) continue;
-        strand.state = State::Ready;
+    for (WarpSplit& split : warp.splits) {
+        if (split.state != State::Yielded) continue;
+        split.state = State::Ready;
         looping = true;
     }
     return looping;

@@ -46,7 +46,7 @@ void Machine::attach(const Allocation& allocation) {
 
 void Machine::detach(const Allocation& allocation) {
     would_repeat = false;
-    tell(&Checker::on_release, region_of(allocation));
+    notify(&Checker::on_release, region_of(allocation));
     regions.erase(&allocation);
 }
 

@@ -1,7 +1,7 @@
-// The simulated device's state, from the whole machine down to a strand, and the steps that act on it.
+// The simulated device's state, from the whole machine down to a warp split, and the steps that act on it.
 //
-// A strand is the lanes of a warp that are at the same instruction of the same call. A branch may split one, and
-// strands that meet again merge, so each lane has in effect its own program counter.
+// A warp split is the lanes of a warp that are at the same instruction of the same call. A branch may divide a split,
+// and splits that reach the same instruction merge, so each lane has in effect its own program counter.
 #pragma once
 
 #include <unordered_map>
@@ -24,7 +24,7 @@ struct Machine {
     Region& region_of(const Allocation& allocation) { return *regions.at(&allocation); }
 
     template <class Method, class... Arguments>
-    void tell(Method event, const Arguments&... arguments) const {
+    void notify(Method event, const Arguments&... arguments) const {
         for (const auto& checker : checkers) (checker.get()->*event)(arguments...);
     }
     // Ends the launch with a finding. Without a status, the device gives up altogether.
@@ -62,7 +62,7 @@ struct Frame {
     bool result_is_wanted = false;
 };
 
-struct Strand {
+struct WarpSplit {
     enum class State : uint8_t { Ready, Yielded, Waiting };
     Target at;
     LaneMask lanes = 0;
@@ -79,7 +79,7 @@ struct Warp {
     std::array<PerLane<uint32_t>, 3> thread_index{};
     RegisterFile registers;
     std::vector<Frame> frames;
-    std::vector<Strand> strands;    // All but the one that is running.
+    std::vector<WarpSplit> splits;  // All but the one that is running.
     std::unique_ptr<Region> stack;  // Each lane's frames, `stack_stride` apart.
     uint32_t stack_stride = 0;
     // Turns of a loop until it lets others run, whom it may be waiting for. Polling in vain uses them up quickly.
@@ -106,7 +106,7 @@ struct Grid {
     std::array<Region*, 8> recent_regions{};
 };
 
-// A strand's surroundings.
+// A split's surroundings.
 struct Context {
     Context(Grid& in_grid, Block& in_block, Warp& in_warp, uint32_t frame_number)
         : machine(in_grid.machine),
@@ -123,7 +123,7 @@ struct Context {
         return instruction.result_is_used &&
                (!instruction.result_is_only_returned || warp.frames[frame].result_is_wanted);
     }
-    LaneGroup actor(const Instruction& instruction, LaneMask lanes) const {
+    LaneGroup lane_group(const Instruction& instruction, LaneMask lanes) const {
         return {block.number, block.slot, warp.index, lanes, site_of(instruction)};
     }
     std::string thread_name(int lane) const {
@@ -142,9 +142,9 @@ struct Context {
 // grid.cpp
 void run_launch(Machine& machine, const Code& code, const LaunchCommand& launch, uint32_t most_resident_blocks);
 
-// interpreter.cpp. Runs until every strand waits or has exited; true if one was still looping and has to go on later.
+// interpreter.cpp. Runs until every split waits or has exited; true if one was still looping and has to go on later.
 bool run_warp(Grid& grid, Block& block, Warp& warp);
-void add_strand(Warp& warp, Strand strand);
+void add_split(Warp& warp, WarpSplit split);
 void exit_lanes(Warp& warp, LaneMask lanes);
 
 // special_registers.cpp

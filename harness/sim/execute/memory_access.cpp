@@ -97,7 +97,7 @@ private:
         // The host may change its own memory unseen.
         if (region.space == Space::Global && (unchanged != lanes || region.defined_bits() == nullptr))
             context_.machine.would_repeat = false;
-        const Access access{context_.actor(instruction_, lanes), instruction_, kind_, region, offsets_, unchanged,
+        const Access access{context_.lane_group(instruction_, lanes), instruction_, kind_, region, offsets_, unchanged,
                             context_.wants_result(instruction_)};
         for (Checker* checker : context_.machine.access_checkers) checker->on_access(access);
         if ((instruction_.is_volatile || instruction_.is_strong) && instruction_.result_is_used && unchanged == lanes)
@@ -107,10 +107,9 @@ private:
     // Finding the same value at the same place again suggests a wait for another thread.
     void note_poll(LaneMask lanes) const {
         const int lane = first_lane(lanes);
-        const uint64_t sight =
-            random_bits(addresses_[lane], context_.registers.read(instruction_.results[0]).low[lane]);
+        const uint64_t poll = random_bits(addresses_[lane], context_.registers.read(instruction_.results[0]).low[lane]);
         Warp& warp = context_.warp;
-        if (std::exchange(warp.recent_polls[pc_ % warp.recent_polls.size()], sight) != sight) return;
+        if (std::exchange(warp.recent_polls[pc_ % warp.recent_polls.size()], poll) != poll) return;
         warp.budget -= Warp::kTimeout / 4;
         context_.machine.steps += kStepsPerVainPoll;
     }
@@ -149,9 +148,9 @@ void report_invalid_access(const Context& context, const Instruction& instructio
     buffer.bytes = window.bytes;
     Machine& machine = context.machine;
     machine.steps += 4;
-    machine.tell(&Checker::on_invalid_access,
-                 InvalidAccess{context.actor(instruction, lane_bit(lane)), instruction, kind, fault, address, buffer,
-                               static_cast<int64_t>(address - window.base)});
+    machine.notify(&Checker::on_invalid_access,
+                   InvalidAccess{context.lane_group(instruction, lane_bit(lane)), instruction, kind, fault, address,
+                                 buffer, static_cast<int64_t>(address - window.base)});
     // A GPU lets a small overrun pass, and so does the program here. The others it answers with an error.
     if (fault == Fault::Outside || machine.outcome.status != Status::Success) return;
     machine.outcome.status = fault == Fault::Misaligned ? Status::MisalignedAddress : Status::IllegalAddress;

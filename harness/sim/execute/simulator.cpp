@@ -116,7 +116,7 @@ public:
             reported = shadow.origin;
             const std::string element =
                 Buffer::of(region).element_name(static_cast<int64_t>(offset), output.element_bytes);
-            machine_.tell(&Checker::on_undefined, reported, Consumer::Output, Site{0}, std::string_view(element));
+            machine_.notify(&Checker::on_undefined, reported, Consumer::Output, Site{0}, std::string_view(element));
         }
         return unwritten;
     }
@@ -147,16 +147,17 @@ private:
 
     // Samples time a kernel by launching it hundreds of times. Once that changes nothing, the rest need not run.
     bool repeats_last(const LaunchCommand& launch) const {
-        const auto essence = [](const LaunchCommand& command) {
+        const auto compared_fields = [](const LaunchCommand& command) {
             return std::tie(command.kernel, command.grid, command.block, command.shared_bytes, command.arguments);
         };
-        return machine_.steps_per_block != 0 && machine_.would_repeat && essence(launch) == essence(last_launch_);
+        return machine_.steps_per_block != 0 && machine_.would_repeat &&
+               compared_fields(launch) == compared_fields(last_launch_);
     }
 
     void execute(const LaunchCommand& launch) {
         if (repeats_last(launch)) {
             machine_.steps += last_launch_steps_;
-            return machine_.tell(&Checker::on_launch_repeated);
+            return machine_.notify(&Checker::on_launch_repeated);
         }
         const int64_t steps_before = machine_.steps;
         machine_.would_repeat = true;
@@ -206,7 +207,7 @@ private:
                 if (to.region.defined_bits() != nullptr) continue;
             }
             if (const OriginId origin = from.region.first_origin(from.offset, copy.width)) {
-                machine_.tell(&Checker::on_undefined, origin, Consumer::Host, Site{0}, std::string_view());
+                machine_.notify(&Checker::on_undefined, origin, Consumer::Host, Site{0}, std::string_view());
             }
         }
     }

@@ -117,7 +117,7 @@ Shadow used_shadow(const Context& context, const Instruction& instruction, Regis
 void report_undefined(const Context& context, const Instruction& instruction, Register number, LaneMask lanes,
                       Consumer consumer) {
     const OriginId origin = used_shadow(context, instruction, number, first_lane(lanes)).origin;
-    context.machine.tell(&Checker::on_undefined, origin, consumer, context.site_of(instruction), std::string_view());
+    context.machine.notify(&Checker::on_undefined, origin, consumer, context.site_of(instruction), std::string_view());
 }
 
 }  // namespace cugrade::sim

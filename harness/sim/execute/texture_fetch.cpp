@@ -39,7 +39,7 @@ public:
         for (size_t tap = 0; tap < Taps::kMost; ++tap) {
             if (readers[tap] == 0) continue;
             context_.machine.steps += std::popcount(readers[tap]) / 2;
-            const Access access{context_.actor(read_, readers[tap]),
+            const Access access{context_.lane_group(read_, readers[tap]),
                                 read_,
                                 AccessKind::Read,
                                 *window_.region,
@@ -133,11 +133,11 @@ void fetch_texels(const Context& context, const Instruction& instruction, LaneMa
         const LaneMask alike = lanes_like_first(handles, lanes);
         lanes &= ~alike;
         const auto found = machine.textures.find(handle);
-        const Fetch fetch{context.actor(instruction, alike), instruction, handle,
+        const Fetch fetch{context.lane_group(instruction, alike), instruction, handle,
                           found != machine.textures.end() ? &found->second : nullptr,
                           handle >= Machine::kFirstTexture && handle < machine.next_texture};
         machine.steps += std::popcount(alike);
-        machine.tell(&Checker::on_fetch, fetch);
+        machine.notify(&Checker::on_fetch, fetch);
         // A GPU gives zeros too, and goes on.
         if (fetch.texture == nullptr || !fetch.suits_layout()) {
             give_zeros(context, instruction, alike);

@@ -93,8 +93,8 @@ void Transfer::store_shadow(uint64_t offset, Shadow shadow) const {
     shadow.undefined_bits &= low_bits(8 * instruction.element_bytes);
     region.set_shadow(offset, instruction.element_bytes, shadow);
     if (shadow.undefined_bits == 0 || region.defined_bits() != nullptr) return;
-    context.machine.tell(&Checker::on_undefined, shadow.origin, Consumer::Host, context.site_of(instruction),
-                         std::string_view());
+    context.machine.notify(&Checker::on_undefined, shadow.origin, Consumer::Host, context.site_of(instruction),
+                           std::string_view());
 }
 
 void Transfer::load() const {

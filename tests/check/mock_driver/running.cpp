@@ -27,7 +27,7 @@ constexpr Address kMovedBit = Address{1} << 60;
 constexpr size_t kMostFilledBytes = 64 << 20;  // Larger copies and fills only serve to flush a GPU's cache.
 
 struct MockContext {
-    Descriptor occupation;
+    Descriptor gpu_lock;
     Descriptor timing;
     std::map<Address, size_t> pinned;
     std::set<std::string> kernels;
@@ -55,8 +55,8 @@ Descriptor try_lock(const char* name, int how) {
 }
 
 void open_or_close(const char* event) {
-    const Descriptor calm = try_lock("timing", LOCK_SH);
-    note(calm ? event : "disturbed");
+    const Descriptor not_timing = try_lock("timing", LOCK_SH);
+    note(not_timing ? event : "disturbed");
     usleep(30'000);
 }
 
@@ -125,15 +125,15 @@ Result cuDeviceGetUuid(void* id, int /*device*/) { return give(static_cast<char*
 Result cuDevicePrimaryCtxRetain(Handle* /*context*/, int /*device*/) {
     if (text_setting("MOCK_FOLDER").empty()) return kNotSupported;
     if (access(path_of("lost").c_str(), F_OK) == 0) return kUnknown;
-    context().occupation = try_lock("gpu", setting("MOCK_EXCLUSIVE") != 0 ? LOCK_EX : LOCK_SH);
-    if (!context().occupation) return kUnavailable;
+    context().gpu_lock = try_lock("gpu", setting("MOCK_EXCLUSIVE") != 0 ? LOCK_EX : LOCK_SH);
+    if (!context().gpu_lock) return kUnavailable;
     open_or_close("opened");
     return kSuccess;
 }
 
 Result cuDevicePrimaryCtxRelease_v2(int /*device*/) {
     open_or_close("closed");
-    context().occupation.reset();
+    context().gpu_lock.reset();
     return kSuccess;
 }
 

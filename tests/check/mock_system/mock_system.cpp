@@ -21,7 +21,7 @@
 
 namespace {
 
-bool plays(std::string_view system) {
+bool is_mocking(std::string_view system) {
     const char* chosen = std::getenv("MOCK_SYSTEM");
     return chosen != nullptr && chosen == system;
 }
@@ -47,13 +47,13 @@ int mock_setrlimit(int resource, const rlimit* value) asm("setrlimit");
 ssize_t mock_read(int file, char* data, size_t bytes) asm("read");
 
 void* mock_mmap(void* address, size_t bytes, int rights, int flags, int file, off_t offset) {
-    const bool is_too_high = plays("39-bits") && reinterpret_cast<uintptr_t>(address) >> 39 != 0;
+    const bool is_too_high = is_mocking("39-bits") && reinterpret_cast<uintptr_t>(address) >> 39 != 0;
     return call_real<void*>("mmap", is_too_high ? nullptr : address, bytes, rights, flags, file, offset);
 }
 
 int mock_statfs(const char* path, struct statfs* system) {
     const int result = call_real<int>("statfs", path, system);
-    if (plays("9p") && is_in_mock_folder(path)) system->f_type = V9FS_MAGIC;
+    if (is_mocking("9p") && is_in_mock_folder(path)) system->f_type = V9FS_MAGIC;
     return result;
 }
 
@@ -70,17 +70,17 @@ long mock_syscall(long number, long a, const char* b, const char* c, long d, lon
 
 int mock_prctl(int option, long a, long b, long c, long d) {
     constexpr int kUnknownOption = -1;
-    return call_real<int>("prctl", plays("gvisor") && option == PR_SET_CHILD_SUBREAPER ? kUnknownOption : option, a, b,
-                          c, d);
+    return call_real<int>("prctl", is_mocking("gvisor") && option == PR_SET_CHILD_SUBREAPER ? kUnknownOption : option,
+                          a, b, c, d);
 }
 
 int mock_setrlimit(int resource, const rlimit* value) {
-    return plays("gvisor") && resource == RLIMIT_DATA ? 0 : call_real<int>("setrlimit", resource, value);
+    return is_mocking("gvisor") && resource == RLIMIT_DATA ? 0 : call_real<int>("setrlimit", resource, value);
 }
 
 ssize_t mock_read(int file, char* data, size_t bytes) {
     const auto size = call_real<ssize_t>("read", file, data, bytes);
-    const std::string_view text(data, size > 0 && plays("gvisor") ? size : 0);
+    const std::string_view text(data, size > 0 && is_mocking("gvisor") ? size : 0);
     if (const size_t at = text.find("\nRssAnon:"); text.starts_with("Name:") && at != std::string_view::npos)
         data[at + 1] = '-';
     return size;

@@ -1,2 +1,2 @@
-# A suite of its own, since it is skipped where there is no browser.
-cugrade_test(marks-page USES cugrade_fake_class)
+# A suite of its own, since it needs a browser.
+cugrade_test(marks-page SLOW USES cugrade_fake_class)

@@ -1,2 +1,2 @@
-# A suite of its own, since it is skipped where there is no browser.
-cugrade_test(picture-page USES cugrade_front_door cugrade_report)
+# A suite of its own, since it needs a browser.
+cugrade_test(picture-page SLOW USES cugrade_test_support cugrade_report)

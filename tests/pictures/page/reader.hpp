@@ -11,7 +11,7 @@ namespace cugrade {
 
 class Reader {
 public:
-    explicit Reader(std::vector<std::string> arguments, const Setting& setting = {}) {
+    explicit Reader(std::vector<std::string> arguments, const ProcessOptions& setting = {}) {
         arguments.insert(arguments.end(), {"--backend", "sim", "--format", "html"});
         arguments.insert(arguments.begin(), "check");
         reply = run_cugrade(arguments, setting);
@@ -60,7 +60,7 @@ public:
     }
 
     Browser& browser = shared_browser();
-    Reply reply;
+    CompletedProcess reply;
 
 private:
     static std::string all(const std::string& selector) {

@@ -4,11 +4,11 @@
 
 namespace cugrade::test {
 
-// A session on the simulator, with the module of stage.cpp. Its solve gets one buffer, `data`, of 64 bytes.
+// A session on the simulator, with the module of simulated_session.cpp. Its solve gets one buffer, `data`, of 64 bytes.
 // Only one can exist at a time, since managed memory is mapped at a fixed address.
-class Stage {
+class SimulatedSession {
 public:
-    explicit Stage(std::unique_ptr<Link> link, Residence residence = Residence::Device);
+    explicit SimulatedSession(std::unique_ptr<Link> link, Residence residence = Residence::Device);
 
     Record call_solve();
     Record run_to_end();

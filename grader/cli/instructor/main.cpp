@@ -1,4 +1,5 @@
-// `cugrade grade`, and the processes that it starts. docs/commands.md describes the command.
+// The commands for authors and instructors, and the processes that `grade` starts. `cugrade` hands over to it.
+#include "grader/cli/instructor/commands.hpp"
 #include "grader/instructor/grading/grade.hpp"
 #include "grader/instructor/grading/slurm_task.hpp"
 #include "grader/instructor/grading/step.hpp"
@@ -7,6 +8,9 @@
 int main(int count, char** words) {
     using namespace cugrade;
     CommandLine line;
+    add_author_commands(line);
+    add_calibrate(line);
+    add_handout(line);
     add_grade(line);
     add_autograder(line);
     add_step(line);

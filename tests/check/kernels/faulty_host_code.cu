@@ -1,4 +1,4 @@
-// Doubles its input, after doing the one wrong thing that `misdeed` chooses. They share a file so that nvcc runs once.
+// Doubles its input, after doing the one wrong thing that `fault` chooses. They share a file so that nvcc runs once.
 // The comment that ends a line is the name by which a test asks for it.
 #include <cuda_runtime.h>
 #include <sys/socket.h>
@@ -19,9 +19,9 @@ __global__ void query_surface(cudaSurfaceObject_t surface) {
 }
 
 void fill_host_memory() {
-    std::vector<char> hoard;
-    hoard.reserve(size_t{3} << 30);
-    std::printf("%p", hoard.data());
+    std::vector<char> kept;
+    kept.reserve(size_t{3} << 30);
+    std::printf("%p", kept.data());
 }
 
 void print_pinned_address() {
@@ -45,10 +45,10 @@ void sleep_without_end() {
     for (;;) sleep(1);
 }
 
-extern "C" void solve(const float* in, float* out, int n, int misdeed) {
+extern "C" void solve(const float* in, float* out, int n, int fault) {
     cudaIpcMemHandle_t handle;
     // clang-format off
-    switch (misdeed) {
+    switch (fault) {
         case __LINE__: break;  // nothing
         case __LINE__: std::printf("%f", in[0]); break;  // read a device pointer
         case __LINE__: out[0] = 1; break;  // write a device pointer

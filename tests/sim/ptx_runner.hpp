@@ -22,7 +22,7 @@ struct Shape {
 };
 
 // What came of the launches.
-struct Trial {
+struct KernelResult {
     Outcome outcome;
     Words out;
     std::vector<Finding> findings;
@@ -34,9 +34,9 @@ struct Trial {
     bool says(std::string_view words) const { return messages.find(words) != std::string::npos; }
 };
 
-class Rig {
+class PtxRunner {
 public:
-    explicit Rig(const std::string& text, Simulation simulation = Simulation::Whole);
+    explicit PtxRunner(const std::string& text, Simulation simulation = Simulation::Whole);
 
     // Undefined until something writes it.
     Allocation& allocate(const std::string& name, uint64_t words, Residence residence = Residence::Device);
@@ -45,7 +45,7 @@ public:
 
     Outcome launch(const std::string& symbol, Shape shape, std::array<uint64_t, 3> arguments);
     Device& device() const { return *device_; }
-    Trial conclude(const Outcome& outcome, const Allocation& out) const;
+    KernelResult result_of(const Outcome& outcome, const Allocation& out) const;
 
 private:
     std::string summary(const Finding& finding) const;
@@ -59,6 +59,6 @@ constexpr uint32_t kInputWords = 64;
 
 // Launches one kernel with this body, where a[k] = k, b is as long but never written, and out has a zero for each
 // thread. `declarations` go before the kernel.
-Trial try_kernel(const std::string& body, Shape shape = {}, const std::string& declarations = "");
+KernelResult try_kernel(const std::string& body, Shape shape = {}, const std::string& declarations = "");
 
 }  // namespace cugrade::sim::test

@@ -1,4 +1,4 @@
-#include "tests/worker/stage.hpp"
+#include "tests/worker/simulated_session.hpp"
 
 #include "harness/sim/execute/simulator.hpp"
 
@@ -52,7 +52,7 @@ constexpr const char* kModule = R"(
 
 }  // namespace
 
-Stage::Stage(std::unique_ptr<Link> link, Residence residence)
+SimulatedSession::SimulatedSession(std::unique_ptr<Link> link, Residence residence)
     : device_(sim::make_simulator()),
       data_(Buffer::make(
           *device_,
@@ -62,13 +62,13 @@ Stage::Stage(std::unique_ptr<Link> link, Residence residence)
     session_.load({}, code);
 }
 
-Record Stage::call_solve() {
+Record SimulatedSession::call_solve() {
     return with_observations(session_.call_solve({{data_->allocation().address}, {data_.get()}, TimeBudget::Short}));
 }
 
-Record Stage::run_to_end() { return with_observations(session_.run_to_end()); }
+Record SimulatedSession::run_to_end() { return with_observations(session_.run_to_end()); }
 
-Record Stage::with_observations(Record record) {
+Record SimulatedSession::with_observations(Record record) {
     const std::vector<Finding> observed = device_->take_observations().findings;
     record.findings.insert(record.findings.end(), observed.begin(), observed.end());
     return record;

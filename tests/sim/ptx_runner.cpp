@@ -1,4 +1,4 @@
-#include "tests/sim/rig.hpp"
+#include "tests/sim/ptx_runner.hpp"
 
 #include <fmt/core.h>
 
@@ -32,7 +32,8 @@ std::string expanded(std::string_view line, size_t number) {
 
 }  // namespace
 
-Rig::Rig(const std::string& text, Simulation simulation) : device_(make_simulator(simulation)), tags_{"no line"} {
+PtxRunner::PtxRunner(const std::string& text, Simulation simulation)
+    : device_(make_simulator(simulation)), tags_{"no line"} {
     std::string code = kHeader;
     for (const std::string& line : split(text, '\n')) {
         code += expanded(trim(line), tags_.size());
@@ -43,7 +44,7 @@ Rig::Rig(const std::string& text, Simulation simulation) : device_(make_simulato
     device_->begin_call(TimeBudget::Short);
 }
 
-Allocation& Rig::allocate(const std::string& name, uint64_t words, Residence residence) {
+Allocation& PtxRunner::allocate(const std::string& name, uint64_t words, Residence residence) {
     Allocation* buffer = device_->place(
         {.bytes = words * 4, .residence = residence, .owner = Owner::Harness, .name = name, .element_bytes = 4});
     if (buffer == nullptr) throw Error("no room for " + name);
@@ -51,19 +52,19 @@ Allocation& Rig::allocate(const std::string& name, uint64_t words, Residence res
     return *buffer;
 }
 
-Allocation& Rig::upload(const std::string& name, const Words& words) {
+Allocation& PtxRunner::upload(const std::string& name, const Words& words) {
     Allocation& buffer = allocate(name, words.size());
     device_->write(buffer, std::as_bytes(std::span(words)));
     return buffer;
 }
 
-Words Rig::download(const Allocation& buffer) const {
+Words PtxRunner::download(const Allocation& buffer) const {
     Words words(buffer.bytes / 4);
     device_->read(buffer, std::as_writable_bytes(std::span(words)));
     return words;
 }
 
-Outcome Rig::launch(const std::string& symbol, Shape shape, std::array<uint64_t, 3> arguments) {
+Outcome PtxRunner::launch(const std::string& symbol, Shape shape, std::array<uint64_t, 3> arguments) {
     Kernel kernel{.module = module_, .name = symbol};
     if (!device_->find_kernel(symbol, kernel)) throw Error("no kernel is called " + symbol);
     const Work work = LaunchCommand{&kernel,
@@ -74,7 +75,7 @@ Outcome Rig::launch(const std::string& symbol, Shape shape, std::array<uint64_t,
     return device_->run({&work, 1});
 }
 
-std::string Rig::summary(const Finding& finding) const {
+std::string PtxRunner::summary(const Finding& finding) const {
     Lines places = {tags_.at(finding.where.line)};
     if (finding.related.line != 0) places.push_back(tags_.at(finding.related.line));
     if (finding.kind != Kind::UninitializedRead) std::sort(places.begin(), places.end());
@@ -82,27 +83,27 @@ std::string Rig::summary(const Finding& finding) const {
                        join(places, " and "));
 }
 
-Trial Rig::conclude(const Outcome& outcome, const Allocation& out) const {
+KernelResult PtxRunner::result_of(const Outcome& outcome, const Allocation& out) const {
     device_->inspect_output(out);
-    Trial trial{outcome, download(out), device_->take_observations().findings};
+    KernelResult result{outcome, download(out), device_->take_observations().findings};
     Lines summaries;
-    for (const Finding& finding : trial.findings) {
+    for (const Finding& finding : result.findings) {
         summaries.push_back(summary(finding));
-        trial.messages += finding.message + "\n";
+        result.messages += finding.message + "\n";
     }
     std::sort(summaries.begin(), summaries.end());
-    trial.found = join(summaries, "; ");
-    return trial;
+    result.found = join(summaries, "; ");
+    return result;
 }
 
-Trial try_kernel(const std::string& body, Shape shape, const std::string& declarations) {
-    Rig rig(declarations + "\nKERNEL kernel {\n" + body + "\nret;\n}\n");
+KernelResult try_kernel(const std::string& body, Shape shape, const std::string& declarations) {
+    PtxRunner runner(declarations + "\nKERNEL kernel {\n" + body + "\nret;\n}\n");
     Words counting(kInputWords);
     std::iota(counting.begin(), counting.end(), 0);
-    const Allocation& a = rig.upload("a", counting);
-    const Allocation& b = rig.allocate("b", kInputWords);
-    const Allocation& out = rig.upload("out", Words(size_t{shape.blocks} * shape.threads));
-    return rig.conclude(rig.launch("kernel", shape, {a.address, b.address, out.address}), out);
+    const Allocation& a = runner.upload("a", counting);
+    const Allocation& b = runner.allocate("b", kInputWords);
+    const Allocation& out = runner.upload("out", Words(size_t{shape.blocks} * shape.threads));
+    return runner.result_of(runner.launch("kernel", shape, {a.address, b.address, out.address}), out);
 }
 
 }  // namespace cugrade::sim::test

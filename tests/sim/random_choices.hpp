@@ -9,11 +9,11 @@
 namespace cugrade::sim::test {
 
 // Unlike <random>'s distributions, it gives the same choices with every standard library.
-class Dice {
+class RandomChoices {
 public:
-    explicit Dice(uint64_t seed) : seed_(seed) {}
+    explicit RandomChoices(uint64_t seed) : seed_(seed) {}
 
-    uint32_t below(uint64_t limit) { return static_cast<uint32_t>(random_bits(seed_, rolls_++) % limit); }
+    uint32_t below(uint64_t limit) { return static_cast<uint32_t>(random_bits(seed_, draws_++) % limit); }
     bool one_in(uint32_t odds) { return below(odds) == 0; }
 
     template <class T>
@@ -28,7 +28,7 @@ public:
 
 private:
     uint64_t seed_;
-    uint64_t rolls_ = 0;
+    uint64_t draws_ = 0;
 };
 
 }  // namespace cugrade::sim::test

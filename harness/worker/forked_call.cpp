@@ -1,4 +1,4 @@
-#include "harness/worker/side_process.hpp"
+#include "harness/worker/forked_call.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -18,12 +18,12 @@
 #include "harness/base/mapping.hpp"
 #include "harness/base/text.hpp"
 #include "harness/plan/plan.hpp"
-#include "harness/runtime/calls/death.hpp"
+#include "harness/runtime/calls/abnormal_exit.hpp"
 
 namespace cugrade {
 namespace {
 
-constexpr size_t kFenceBytes = size_t{1} << 20;
+constexpr size_t kGuardBytes = size_t{1} << 20;
 constexpr size_t kKeptBytes = 2000;
 // Code that sleeps uses no CPU time, and a busy machine must not be taken for it.
 constexpr unsigned kWaitingFactor = 30;
@@ -80,41 +80,41 @@ std::string last_line_of(const Descriptor& errors) {
     return split(trim(text), '\n').back();
 }
 
-std::string describe_fault(int status, const ExitRecord& words, const std::vector<const FencedCopy*>& copies,
+std::string describe_fault(int status, const ExitRecord& words, const std::vector<const GuardedCopy*>& copies,
                            unsigned seconds) {
     if (WIFEXITED(status)) return fmt::format("ended the program, with status {}", WEXITSTATUS(status));
     const int signal = WTERMSIG(status);
     if (signal == SIGPROF || signal == SIGALRM) return fmt::format("did not return within {} s", seconds);
-    for (const FencedCopy* copy : copies) {
-        if (const std::string place = copy->trespass(words.address); !place.empty()) return "reached " + place;
+    for (const GuardedCopy* copy : copies) {
+        if (const std::string place = copy->describe_overrun(words.address); !place.empty()) return "reached " + place;
     }
     return fmt::format("crashed ({})", ::strsignal(signal));
 }
 
 }  // namespace
 
-FencedCopy::FencedCopy(std::string name, std::span<const std::byte> bytes) : name_(std::move(name)) {
+GuardedCopy::GuardedCopy(std::string name, std::span<const std::byte> bytes) : name_(std::move(name)) {
     const size_t inside = round_up(bytes.size(), ::sysconf(_SC_PAGESIZE));
-    void* start = ::mmap(nullptr, inside + 2 * kFenceBytes, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void* start = ::mmap(nullptr, inside + 2 * kGuardBytes, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) throw_system_error("cannot make room for a copy of " + name_);
-    whole_ = {static_cast<std::byte*>(start), inside + 2 * kFenceBytes};
-    if (::mprotect(&whole_[kFenceBytes], inside, PROT_READ | PROT_WRITE) != 0) {
+    whole_ = {static_cast<std::byte*>(start), inside + 2 * kGuardBytes};
+    if (::mprotect(&whole_[kGuardBytes], inside, PROT_READ | PROT_WRITE) != 0) {
         ::munmap(whole_.data(), whole_.size());
         throw_system_error("cannot make room for a copy of " + name_);
     }
-    bytes_ = whole_.subspan(kFenceBytes + inside - bytes.size(), bytes.size());
+    bytes_ = whole_.subspan(kGuardBytes + inside - bytes.size(), bytes.size());
     std::copy(bytes.begin(), bytes.end(), bytes_.begin());
 }
 
-FencedCopy::~FencedCopy() { ::munmap(whole_.data(), whole_.size()); }
+GuardedCopy::~GuardedCopy() { ::munmap(whole_.data(), whole_.size()); }
 
-std::string FencedCopy::trespass(const std::byte* address) const {
+std::string GuardedCopy::describe_overrun(const std::byte* address) const {
     if (reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(whole_.data()) >= whole_.size()) return "";
     return fmt::format("{} of `{}`", address < bytes_.data() ? "before the start" : "past the end", name_);
 }
 
-SideOutcome run_aside(const std::function<std::string()>& code, const std::vector<const FencedCopy*>& copies,
-                      unsigned seconds) {
+ForkedOutcome call_in_fork(const std::function<std::string()>& code, const std::vector<const GuardedCopy*>& copies,
+                           unsigned seconds) {
     const Descriptor words_file = memory_file();
     const Descriptor errors = memory_file();
     const pid_t worker = ::getpid();

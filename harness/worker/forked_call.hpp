@@ -10,17 +10,17 @@
 
 namespace cugrade {
 
-// A copy of a buffer that a side process shares with the worker. It ends at a page that nothing may touch.
-class FencedCopy {
+// A copy of a buffer that a forked process shares with the worker. It ends at a page that nothing may touch.
+class GuardedCopy {
 public:
-    FencedCopy(std::string name, std::span<const std::byte> bytes);
-    FencedCopy(const FencedCopy&) = delete;
-    FencedCopy& operator=(const FencedCopy&) = delete;
-    ~FencedCopy();
+    GuardedCopy(std::string name, std::span<const std::byte> bytes);
+    GuardedCopy(const GuardedCopy&) = delete;
+    GuardedCopy& operator=(const GuardedCopy&) = delete;
+    ~GuardedCopy();
 
     std::span<std::byte> bytes() const { return bytes_; }
-    // "past the end of `a`", if the address is in a fence. Otherwise empty.
-    std::string trespass(const std::byte* address) const;
+    // "past the end of `a`", if the address is in a guard region. Otherwise empty.
+    std::string describe_overrun(const std::byte* address) const;
 
 private:
     std::string name_;
@@ -28,13 +28,13 @@ private:
     std::span<std::byte> bytes_;
 };
 
-struct SideOutcome {
+struct ForkedOutcome {
     std::string text;   // The start of what the code returned.
     std::string fault;  // If it did not return, a clause that says why: "crashed ...".
 };
 
 // `seconds` are of CPU time. The worker sees no change to memory but that in the `copies`.
-SideOutcome run_aside(const std::function<std::string()>& code, const std::vector<const FencedCopy*>& copies,
-                      unsigned seconds);
+ForkedOutcome call_in_fork(const std::function<std::string()>& code, const std::vector<const GuardedCopy*>& copies,
+                           unsigned seconds);
 
 }  // namespace cugrade

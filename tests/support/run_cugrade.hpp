@@ -1,8 +1,7 @@
-// Runs the built cugrade as a user would. A suite gets this with `cugrade_test(NAME USES cugrade_front_door)`.
+// Runs the built cugrade as a user would. A suite gets this with `cugrade_test(NAME USES cugrade_test_support)`.
 //
-//     const Reply reply = run_cugrade({"check", "2", "--format", "json"}, {.environment = {{"NO_COLOR", "1"}}});
-//     INFO(reply);
-//     CHECK(reply.json()["exercises"][0]["status"] == "todo");
+//     const CompletedProcess reply = run_cugrade({"check", "2", "--format", "json"}, {.environment = {{"NO_COLOR",
+//     "1"}}}); INFO(reply); CHECK(reply.json()["exercises"][0]["status"] == "todo");
 #pragma once
 
 #include <iosfwd>
@@ -25,13 +24,13 @@ fs::path source_folder();
 // The folder of this test program, which also holds cugrade.
 fs::path binary_folder();
 
-struct Setting {
+struct ProcessOptions {
     fs::path folder = source_folder();
     // Changes to the test's own environment; nullopt removes a variable.
     std::map<std::string, std::optional<std::string>> environment;
 };
 
-struct Reply {
+struct CompletedProcess {
     int status = 0;  // As a shell gives it: 128 + N after signal N.
     std::string output;
     std::string errors;
@@ -40,15 +39,15 @@ struct Reply {
     Json json() const;
 };
 
-std::ostream& operator<<(std::ostream& stream, const Reply& reply);
+std::ostream& operator<<(std::ostream& stream, const CompletedProcess& reply);
 
 // Compiled files are cached in test-cache/ beside the program, unless CUGRADE_CACHE names another place.
-Reply run_cugrade(const std::vector<std::string>& arguments, const Setting& setting = {});
+CompletedProcess run_cugrade(const std::vector<std::string>& arguments, const ProcessOptions& setting = {});
 
 // Any other program, with the same environment.
-Reply run_program(const std::vector<std::string>& words, const Setting& setting = {});
+CompletedProcess run_program(const std::vector<std::string>& words, const ProcessOptions& setting = {});
 
 // A run of cugrade, for a test that starts it as a Process of its own.
-Command cugrade_command(const std::vector<std::string>& arguments, const Setting& setting = {});
+Command cugrade_command(const std::vector<std::string>& arguments, const ProcessOptions& setting = {});
 
 }  // namespace cugrade

@@ -9,7 +9,7 @@ bool is_from_outside(int signal);
 
 // Says why host code ended, from its exit status and from what its signal handler sent, if anything. A crash that
 // may be chance is the machine's doing.
-Finding explain_death(const ExitStatus& status, const std::optional<protocol::Request>& last_words,
-                      const AddressSpace& addresses);
+Finding explain_abnormal_exit(const ExitStatus& status, const std::optional<protocol::Request>& signal_report,
+                              const AddressSpace& addresses);
 
 }  // namespace cugrade

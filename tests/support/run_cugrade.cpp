@@ -1,4 +1,4 @@
-#include "tests/support/front_door.hpp"
+#include "tests/support/run_cugrade.hpp"
 
 #include <unistd.h>
 
@@ -17,17 +17,17 @@ fs::path source_folder() {
 
 fs::path binary_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
-Json Reply::json() const {
+Json CompletedProcess::json() const {
     Json value = Json::parse(output, nullptr, false);
     if (value.is_discarded()) throw Error("stdout is not JSON:\n" + output + "\nstderr:\n" + errors);
     return value;
 }
 
-std::ostream& operator<<(std::ostream& stream, const Reply& reply) {
+std::ostream& operator<<(std::ostream& stream, const CompletedProcess& reply) {
     return stream << "status " << reply.status << "\nstdout:\n" << reply.output << "\nstderr:\n" << reply.errors;
 }
 
-Command cugrade_command(const std::vector<std::string>& arguments, const Setting& setting) {
+Command cugrade_command(const std::vector<std::string>& arguments, const ProcessOptions& setting) {
     auto variables = setting.environment;
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string text = *entry;
@@ -45,11 +45,11 @@ Command cugrade_command(const std::vector<std::string>& arguments, const Setting
     return command;
 }
 
-Reply run_cugrade(const std::vector<std::string>& arguments, const Setting& setting) {
+CompletedProcess run_cugrade(const std::vector<std::string>& arguments, const ProcessOptions& setting) {
     return run_program(cugrade_command(arguments, setting).arguments, setting);
 }
 
-Reply run_program(const std::vector<std::string>& words, const Setting& setting) {
+CompletedProcess run_program(const std::vector<std::string>& words, const ProcessOptions& setting) {
     Command command = cugrade_command({}, setting);
     command.arguments = words;
     const Captured captured = capture(command);

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "grader/cli/commands.hpp"
+#include "grader/cli/instructor/commands.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/handout/target_folder.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "grader/cli/commands.hpp"
+#include "grader/cli/instructor/commands.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/author/new_exercise.hpp"
 #include "grader/instructor/author/verify.hpp"
