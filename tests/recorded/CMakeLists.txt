@@ -1,1 +1,3 @@
 cugrade_test(recorded SLOW USES cugrade_test_support)
+
+add_subdirectory(stored)

@@ -33,6 +33,46 @@ inline void check_same(const Lines& simulated, const Lines& recorded) {
     for (size_t line = 0; line < recorded.size(); ++line) CHECK(simulated[line] == recorded[line]);
 }
 
+// Neighbouring numbers of one sign have neighbouring bits, and numbers of different signs are far apart.
+inline uint64_t ulps_between(const std::string& left, const std::string& right) {
+    if (left == "nan" || right == "nan") return left == right ? 0 : UINT64_MAX;
+    const uint64_t first = std::stoull(left, nullptr, 16);
+    const uint64_t second = std::stoull(right, nullptr, 16);
+    return std::max(first, second) - std::min(first, second);
+}
+
+// Compares lines as device/maths.cu prints them with the GPU's.
+inline void check_maths(const Lines& simulated) {
+    const Lines recorded = recording("maths");
+    REQUIRE(simulated.size() == recorded.size());
+    for (size_t line = 0; line < recorded.size(); ++line) {
+        INFO(simulated[line], "\n", recorded[line]);
+        const std::vector<std::string> ours = split(simulated[line], ' ');
+        const std::vector<std::string> theirs = split(recorded[line], ' ');
+        REQUIRE(ours.size() == theirs.size());
+        REQUIRE(ours[0] == theirs[0]);
+        for (size_t word = 2; word < ours.size(); ++word) {
+            CHECK(ulps_between(ours[word], theirs[word]) <= std::stoull(ours[1]));
+        }
+    }
+}
+
+using NamedCounts = std::map<std::string, uint64_t>;
+
+// Nsight Compute's, by the launch's name.
+inline std::map<std::string, NamedCounts> recorded_counts() {
+    const Lines table = recording("counters");
+    const std::vector<std::string> columns = split(table[0], ' ');
+    std::map<std::string, NamedCounts> counts;
+    for (size_t row = 1; row < table.size(); ++row) {
+        const std::vector<std::string> cells = split(table[row], ' ');
+        REQUIRE(cells.size() == columns.size());
+        for (size_t column = 1; column < columns.size(); ++column)
+            counts[cells[0]][columns[column]] = std::stoull(cells[column]);
+    }
+    return counts;
+}
+
 // A recording of a program that runs in parts, by their names.
 inline std::map<std::string, Lines> parts_of(const Lines& recorded) {
     std::map<std::string, Lines> parts;

@@ -1,6 +1,8 @@
 // Kernels as a course would have them. Each takes one input and one output.
 #pragma once
 
+#include <type_traits>
+
 __global__ void add_down_the_rows(const float* in, float* out, int rows, int cols) {
     const int row = blockIdx.x * blockDim.x + threadIdx.x, col = blockIdx.y * blockDim.y + threadIdx.y;
     if (row < rows && col < cols) out[row * cols + col] = in[row * cols + col] + in[(rows + row) * cols + col];
@@ -62,9 +64,12 @@ __global__ void multiply_tiles(const float* in, float* out, int n) {
     out[row * n + col] = sum;
 }
 
-enum class Pairing { Modulo, Interleaved, Halves };
+// Which elements a reduction pairs.
+struct Modulo;
+struct Interleaved;
+struct Halves;
 
-template <class T, Pairing kPairing>
+template <class T, class Pairing>
 __global__ void reduce(const T* in, T* out) {
     __shared__ T sums[256];
     const unsigned self = threadIdx.x, size = blockDim.x;
@@ -72,9 +77,9 @@ __global__ void reduce(const T* in, T* out) {
     for (unsigned step = 1; step < size; step *= 2) {
         __syncthreads();
         const unsigned half = size / 2 / step, spread = 2 * step * self;
-        if (kPairing == Pairing::Modulo && self % (2 * step) == 0) sums[self] += sums[self + step];
-        if (kPairing == Pairing::Interleaved && spread < size) sums[spread] += sums[spread + step];
-        if (kPairing == Pairing::Halves && self < half) sums[self] += sums[self + half];
+        if (std::is_same_v<Pairing, Modulo> && self % (2 * step) == 0) sums[self] += sums[self + step];
+        if (std::is_same_v<Pairing, Interleaved> && spread < size) sums[spread] += sums[spread + step];
+        if (std::is_same_v<Pairing, Halves> && self < half) sums[self] += sums[self + half];
     }
     if (self == 0) out[blockIdx.x] = sums[0];
 }
