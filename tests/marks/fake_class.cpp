@@ -1,6 +1,5 @@
 #include "tests/marks/fake_class.hpp"
 
-#include "grader/instructor/marks/earlier_runs.hpp"
 #include "grader/instructor/marks/notices.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"

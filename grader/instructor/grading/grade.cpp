@@ -10,7 +10,6 @@
 #include "grader/instructor/grading/reproduce.hpp"
 #include "grader/instructor/grading/results.hpp"
 #include "grader/instructor/grading/slurm_run.hpp"
-#include "grader/instructor/marks/earlier_runs.hpp"
 #include "grader/instructor/marks/publish.hpp"
 #include "harness/base/error.hpp"
 

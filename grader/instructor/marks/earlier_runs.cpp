@@ -1,11 +1,7 @@
 // Which assignment and which students an earlier run had.
-#include "grader/instructor/marks/earlier_runs.hpp"
-
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "grader/instructor/marks/student_history.hpp"
+#include "grader/instructor/marks/marking.hpp"
 #include "grader/instructor/submissions/group_work.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -47,15 +43,12 @@ void add_former_students(History& history, const std::vector<Override>& override
             former.push_back({.id = id, .name = id, .submitted = false});
     }
     if (former.empty()) return;
+    const std::string doubt =
+        "They handed in nothing here, but could be a student of an earlier run, such as " + former[0].id + ".";
     // With no upload, a student has the roster's id, which may not be the one that their upload had.
     for (Student& student : students) {
         if (student.submitted || !student.assumptions.empty() || history.students[student.id].has_handed_in) continue;
-        student.assumptions.push_back({.kind = "regrade",
-                                       .doubt = "They handed in nothing here, but could be " + former[0].id +
-                                                " or another student of an earlier run.",
-                                       .remedy = kGradeAllDownloads,
-                                       .confirming = "give a zero",
-                                       .holds_on = HoldsOn::Zero});
+        student.assumptions.push_back({"regrade", "", doubt, kGradeAllDownloads, "give a zero", HoldsOn::Zero});
     }
     students.insert(students.end(), former.begin(), former.end());
     std::ranges::sort(students, {}, &Student::id);
@@ -75,12 +68,9 @@ void add_earlier_documents(Student& student, const std::vector<Document>& earlie
         if (!document.file.empty()) document.file = folder / document.file;
         student.documents.push_back(document);
         if (!student.submitted) continue;  // All their work is absent, which has a hold of its own.
-        student.assumptions.push_back({.kind = "regrade",
-                                       .doubt = "An earlier run had " + document.origin +
-                                                ", but these submissions do not. The report still links it.",
-                                       .remedy = kGradeAllDownloads,
-                                       .confirming = "go on with the earlier copy",
-                                       .is_of_total = true});
+        const std::string doubt = "An earlier run had " + document.origin + ", but these submissions do not.";
+        student.assumptions.push_back({"regrade", "", doubt, kGradeAllDownloads, "use the copy that the report links"});
+        student.assumptions.back().is_of_total = true;
     }
 }
 
@@ -102,11 +92,10 @@ void refuse_other_assignment(const History& history, const Policy& policy, const
     const bool is_renumbered =
         !numbers_in(history.title).empty() && numbers_in(history.title) != numbers_in(policy.title);
     if (earlier.empty() || (share_an_exercise && !(is_retitled && (earlier != now || is_renumbered)))) return;
-    throw Error(
-        printable(fmt::format("{} holds the marks of another assignment: {}{}. This run would replace them. Choose "
-                              "another folder with --out.",
-                              folder.string(), history.title.empty() ? "" : history.title + ", with ",
-                              join({earlier.begin(), earlier.end()}, ", "))));
+    const std::string title = history.title.empty() ? "" : history.title + ", with ";
+    throw Error(printable(folder.string() + " holds the marks of another assignment: " + title +
+                          join({earlier.begin(), earlier.end()}, ", ") +
+                          ". This run would replace them. Choose another folder with --out."));
 }
 
 void follow_new_names(History& history, const std::vector<Student>& students) {
@@ -119,14 +108,11 @@ void follow_new_names(History& history, const std::vector<Student>& students) {
     }
     for (const Student& student : students) {
         const std::string number = number_in(student.id);
-        const auto has_it_from = [&](const char* platform) {
-            return student.identities.contains(platform) && student.identities.at(platform) == number;
-        };
-        if (history.students.contains(student.id) || absent_by_number.count(number) != 1) continue;
+        if (number.empty() || history.students.contains(student.id) || absent_by_number.count(number) != 1) continue;
         const std::string old_id = absent_by_number.find(number)->second;
         // On Moodle, a group may have the same number.
         const bool is_similar = could_be_one_person({old_id.substr(0, old_id.rfind('_')), student.name});
-        if (!has_it_from("canvas") && !(has_it_from("moodle") && is_similar)) continue;
+        if (student.identity("canvas") != number && !(student.identity("moodle") == number && is_similar)) continue;
         absent_by_number.erase(number);
         history.students[student.id] = std::move(history.students.extract(old_id).mapped());
     }

@@ -1,7 +1,7 @@
 // Compares one student's work with what earlier runs had.
 #include <algorithm>
 
-#include "grader/instructor/marks/earlier_runs.hpp"
+#include "grader/instructor/marks/marking.hpp"
 #include "grader/instructor/submissions/unicode.hpp"
 #include "harness/base/text.hpp"
 
@@ -36,83 +36,68 @@ bool add_version(std::vector<PastVersion>& versions, PastVersion now) {
 
 }  // namespace
 
-std::string digest_of_own_work(const Student& student, const Policy& policy, size_t part,
-                               const OverrideList& overrides) {
-    if (part >= policy.exercises.size()) {
+std::string digest_of_own_work(const StudentMarking& marking, size_t part) {
+    const Student& student = marking.student;
+    if (part >= marking.policy.exercises.size()) {
         std::set<std::string> hashes;
         for (const Document& document : student.documents) hashes.insert(document.sha256);
         return short_digest({hashes.begin(), hashes.end()});
     }
-    const std::string id = policy.part(part).id;
-    for (const Override* entry : overrides) {
+    const std::string id = marking.policy.part(part).id;
+    for (const Override* entry : marking.overrides) {
         if (entry->replaced.contains({student.id, id})) return short_digest({entry->replaced.at({student.id, id})});
     }
     return short_digest({student.files.contains(id) ? student.files.at(id).sha256 : ""});
 }
 
-std::vector<Assumption> compare_with_earlier_work(const StudentMarks& marked, const Policy& policy,
-                                                  const OverrideList& overrides, const Lateness& lateness,
-                                                  PastStudent& past) {
-    const Student& student = marked.student;
-    past.has_handed_in |= student.submitted;
-    if (!past.has_handed_in) return {};
-    if (!student.submitted) {
+void check_earlier_work(StudentMarking& marking) {
+    const Student& student = marking.student;
+    const Policy& policy = marking.policy;
+    marking.past.has_handed_in |= student.submitted;
+    if (marking.past.has_handed_in && !student.submitted) {
         // A mark that is kept would escape its late penalty.
-        return {{.kind = "regrade",
-                 .doubt = "An earlier run graded their work, but these submissions have none of it.",
-                 .remedy = kGradeAllDownloads,
-                 .confirming = "drop the earlier work",
-                 .holds_on = policy.late.percent > 0 ? HoldsOn::AnyChange : HoldsOn::Zero}};
+        const HoldsOn holds_on = policy.late.percent > 0 ? HoldsOn::AnyChange : HoldsOn::Zero;
+        assume(marking, {"regrade", "", "An earlier run graded their work, but these submissions have none of it.",
+                         kGradeAllDownloads, "drop the earlier work", holds_on});
     }
-    std::vector<Assumption> assumptions;
     bool is_time_stale = false;
-    for (size_t part = 0; part < policy.part_count(); ++part) {
+    for (size_t part = 0; part < policy.part_count() && student.submitted; ++part) {
         const std::string id = policy.part(part).id;
         const bool is_manual = part >= policy.exercises.size();
-        PastMark& earlier = past.marks[id];
-        const bool has_work = is_manual ? !student.documents.empty() : marked.marks[part].has_work();
+        PastMark& earlier = marking.past.marks[id];
+        const bool has_work = is_manual ? !student.documents.empty() : marking.marked.marks[part].has_work();
         const bool may_have_work = std::ranges::count(student.assumptions, id, &Assumption::exercise) > 0;
         const WorkSeen seen = has_work ? WorkSeen::Sure : may_have_work ? WorkSeen::Possible : WorkSeen::None;
         if (seen < earlier.work && !is_manual) {
-            const std::string best = points_text(earlier.best_share * policy.part(part).max_points);
-            assumptions.push_back(
-                {.kind = "regrade",
-                 .exercise = id,
-                 .doubt = "An earlier run " + (earlier.best_share > 0 ? "gave " + best : "had a file") +
-                          " for this exercise, but now they have no work for it.",
-                 .remedy = kGradeAllDownloads + std::string(earlier.best_share > 0 ? " Or use --keep-higher." : ""),
-                 .confirming = "give a zero",
-                 .holds_on = HoldsOn::Zero});
+            const double best = earlier.best_share * policy.part(part).max_points;
+            const std::string doubt = "An earlier run " + (best > 0 ? "gave " + points_text(best) : "had a file") +
+                                      " for this exercise, but now they have no work for it.";
+            const std::string remedy = kGradeAllDownloads + std::string(best > 0 ? " Or use --keep-higher." : "");
+            assume(marking, {"regrade", id, doubt, remedy, "give a zero", HoldsOn::Zero});
         }
         earlier.work = std::max(earlier.work, seen);
         if (!has_work && !earlier.versions.empty()) continue;
 
-        PastVersion now{digest_of_own_work(student, policy, part, overrides), student.submitted_at.value_or(0)};
+        PastVersion now{digest_of_own_work(marking, part), student.submitted_at.value_or(0)};
         if (student.files.contains(id)) now.upload = canvas_upload_number(student, student.files.at(id).origin);
-        if (!add_version(earlier.versions, now)) {
-            assumptions.push_back(
-                {.kind = "regrade",
-                 .exercise = id,
-                 .doubt = "An earlier run had newer work of theirs, so this may be an older download.",
-                 .remedy = "Grade the newest download.",
-                 .confirming = "grade this work"});
-        } else if (now.time != 0) {
-            is_time_stale |= std::ranges::any_of(earlier.versions, [&](const PastVersion& other) {
-                return other.time == now.time && other.digest != now.digest;
-            });
+        const auto has_that_time = [&](const PastVersion& one) {
+            return one.time == now.time && one.digest != now.digest;
+        };
+        if (add_version(earlier.versions, now)) {
+            is_time_stale |= now.time != 0 && std::ranges::any_of(earlier.versions, has_that_time);
+        } else {
+            assume(marking,
+                   {"regrade", id, "An earlier run had newer work of theirs, so this may be an older download.",
+                    "Grade the newest download.", "grade this work"});
         }
     }
-    if (!is_time_stale) return assumptions;
-    assumptions.push_back(
-        {.kind = "late",
-         .doubt =
-             "Their work has changed since an earlier run, but its time of submission has not, so it could be late.",
-         .remedy = "Update the worksheet or roster that gives the time, or add the override " +
-                   override_row(student.id, "", "time", "TIME") + ".",
-         .confirming = "keep that time",
-         .others = {{.late_percent = late_percent(kFarFuture, lateness.deadline, policy.late)}},
-         .is_of_total = true});
-    return assumptions;
+    if (!is_time_stale) return;
+    Assumption stale{"late", "", "Their work has changed since an earlier run, but its time of submission has not.",
+                     "Update the worksheet or roster that gives the time, or add the override " +
+                         override_row(student.id, "", "time", "TIME") + ".",
+                     "keep that time"};
+    stale.others = {{.late_percent = late_percent(kFarFuture, marking.lateness.deadline, policy.late)}};
+    assume_of_total(marking, stale);
 }
 
 }  // namespace cugrade

@@ -1,8 +1,6 @@
 // The instructor's own Canvas gradebook or Moodle grading worksheet.
 #pragma once
 
-#include <set>
-
 #include "grader/instructor/marks/marks.hpp"
 #include "grader/instructor/submissions/csv.hpp"
 
@@ -37,8 +35,6 @@ struct Gradebook {
     std::string moodle_group;       // A group whose number would be taken for a student's.
 
     const GradebookRow* row_of(const Student& student) const;  // Null unless exactly one matches.
-    // The number in their cell, as a share of the maximum.
-    std::optional<double> entered_share(const Student& student) const;
 };
 
 // Reads policy.gradebook. Throws if it is neither platform's, or if it is not clear which column to fill in.
@@ -46,9 +42,5 @@ Gradebook read_gradebook(const Policy& policy);
 
 // Names are never compared, since two students may share one.
 Gradebook match_students(Gradebook gradebook, const std::vector<StudentMarks>& students);
-
-// If a total of that share would replace a mark that a person entered. cugrade gave or replaced the `known` shares.
-std::vector<Assumption> assumptions_about_cell(const Gradebook& gradebook, const Student& student, double share,
-                                               const std::set<double>& known);
 
 }  // namespace cugrade

@@ -1,10 +1,8 @@
 // Whose each row of the gradebook is, and whether its cell may be replaced.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "grader/instructor/marks/gradebook.hpp"
+#include "grader/instructor/marks/marking.hpp"
 #include "grader/instructor/submissions/group_work.hpp"
 #include "grader/instructor/submissions/unicode.hpp"
 
@@ -42,12 +40,6 @@ const GradebookRow* Gradebook::row_of(const Student& student) const {
     return rows_by_student.count(student.id) == 1 ? &rows[rows_by_student.find(student.id)->second] : nullptr;
 }
 
-std::optional<double> Gradebook::entered_share(const Student& student) const {
-    const GradebookRow* row = row_of(student);
-    const std::optional<double> number = row != nullptr ? cell_number(row->entered, csv.dialect) : std::nullopt;
-    return number ? std::optional(*number / row->maximum) : std::nullopt;
-}
-
 Gradebook match_students(Gradebook gradebook, const std::vector<StudentMarks>& students) {
     StudentsByIdentity known;
     for (const StudentMarks& marked : students) {
@@ -74,24 +66,25 @@ Gradebook match_students(Gradebook gradebook, const std::vector<StudentMarks>& s
     return gradebook;
 }
 
-std::vector<Assumption> assumptions_about_cell(const Gradebook& gradebook, const Student& student, double share,
-                                               const std::set<double>& known) {
-    const GradebookRow* row = gradebook.moodle_group.empty() ? gradebook.row_of(student) : nullptr;
-    if (row == nullptr || row->locked || row->entered.empty() || row->entered == "-" || row->is_excused()) return {};
-    if (const std::optional<double> entered = gradebook.entered_share(student)) {
-        // Moodle gets no more than the maximum.
-        const auto is_entered = [&](double one) {
-            return std::min(std::abs(one - *entered), std::abs(std::min(one, 1.0) - *entered)) * row->maximum < 0.011;
-        };
-        // Before the first total, a platform may have filled in a zero for missing work.
-        if (is_entered(share) || std::ranges::any_of(known, is_entered) || (known.empty() && *entered == 0)) return {};
+void check_gradebook_cell(StudentMarking& marking, const Gradebook& gradebook, double share) {
+    std::set<double>& known = marking.past.gradebook_shares;
+    const GradebookRow* row = gradebook.moodle_group.empty() ? gradebook.row_of(marking.student) : nullptr;
+    const std::optional<double> entered = row ? cell_number(row->entered, gradebook.csv.dialect) : std::nullopt;
+    // Moodle gets no more than the maximum.
+    const auto is_entered = [&](double one) {
+        return std::abs(one * row->maximum - *entered) < 0.011 || (one > 1 && *entered == row->maximum);
+    };
+    // Before the first total, a platform may have filled in a zero for missing work.
+    const bool is_known =
+        entered && (is_entered(share) || std::ranges::any_of(known, is_entered) || (known.empty() && entered == 0));
+    if (row && !is_known && !row->locked && !row->entered.empty() && row->entered != "-" && !row->is_excused()) {
+        const std::string doubt = "Their cell in the gradebook has " + row->entered +
+                                  ", which cugrade did not give, and would get " + points_text(share * row->maximum) +
+                                  ".";
+        assume_of_total(marking, {"gradebook", "", doubt,
+                                  "To keep that mark, set their total with the override `mark`.", "replace it"});
     }
-    return {{.kind = "gradebook",
-             .doubt = fmt::format("Their cell in the gradebook has {}, which cugrade did not give, and would get {}.",
-                                  row->entered, points_text(share * row->maximum)),
-             .remedy = "To keep that mark, set their total with the override `mark`.",
-             .confirming = "replace it",
-             .is_of_total = true}};
+    if (!marking.marked.is_held) known.insert({share, entered ? *entered / row->maximum : share});
 }
 
 }  // namespace cugrade

@@ -118,6 +118,16 @@ std::string json_line(const nlohmann::json& json) {
 
 std::string short_digest(const std::vector<std::string>& parts) { return fingerprint(parts).substr(0, 12); }
 
+std::string override_digest(const Override& entry) {
+    const bool has_text_value = entry.action == Override::Action::File || entry.action == Override::Action::Time;
+    return short_digest({entry.exercise, std::to_string(static_cast<int>(entry.action)),
+                         has_text_value ? entry.value : points_text(entry.points), entry.reason});
+}
+
+std::string override_key(const std::string& student, const Override& entry) {
+    return short_digest({student, override_digest(entry)});
+}
+
 History load_history(const fs::path& folder) {
     const bool has_file = fs::exists(folder / kHistoryFile);
     const fs::path source = folder / (has_file ? kHistoryFile : "results");

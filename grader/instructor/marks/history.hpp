@@ -71,8 +71,17 @@ constexpr const char* kHistoryFile = "history.json";
 
 std::string short_digest(const std::vector<std::string>& parts);
 
+// These change with the row's value and reason, but not with its place in the file.
+std::string override_digest(const Override& entry);
+std::string override_key(const std::string& student, const Override& entry);
+
 // Without history.json, the folder's results still tell who has handed in work. A damaged history is an Error.
 History load_history(const fs::path& folder);
 void save_history(const History& history, const fs::path& folder);
+
+// Throws if the folder holds the marks of another assignment, which this run would replace.
+void refuse_other_assignment(const History& history, const Policy& policy, const fs::path& folder);
+// An id from Canvas or Moodle is a name and a number, and a student whose name changes keeps the number.
+void follow_new_names(History& history, const std::vector<Student>& students);
 
 }  // namespace cugrade

@@ -1,11 +1,10 @@
-#include "grader/instructor/marks/holds.hpp"
-
+// Whether an assumption holds a student's total back: it does if another reading would give another total.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "grader/instructor/marks/history.hpp"
+#include "grader/instructor/marks/marking.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -16,10 +15,10 @@ constexpr double kLeastDifference = 0.005;
 // An assumption, and the student's marks under the assumed reading.
 struct ReadingComparison {
     const Assumption& assumption;
-    const StudentMarks& marked;
-    const Policy& policy;
-    const Lateness& lateness;
-    const MarkWithFile& mark_with;
+    const StudentMarking& marking;
+    const StudentMarks& marked = marking.marked;
+    const Policy& policy = marking.policy;
+    const Lateness& lateness = marking.lateness;
     std::set<size_t> unsure;
     std::vector<std::string> other_marks;      // For the message: what the other readings earn,
     std::vector<std::string> other_penalties;  // and what they lose.
@@ -50,7 +49,7 @@ struct ReadingComparison {
         if (!is_open(part) || (assumption.holds_on == HoldsOn::Zero && assumed > 0)) return assumed;
         const auto file = reading.files.find(policy.part(part).id);
         if (file == reading.files.end()) return reading.submitted_at ? 0 : assumed;
-        const Mark mark = mark_with(part, file->second);
+        const Mark mark = mark_with_file(marking, part, file->second);
         const double other = most_points(mark, part);
         if (assumption.holds_on != HoldsOn::AnyChange && !reading.submitted_at && other <= assumed) return assumed;
         if (std::abs(other - assumed) <= kLeastDifference && mark.has_number()) return other;
@@ -114,29 +113,64 @@ struct ReadingComparison {
     }
 };
 
+// It stays the same for as long as the assumption and the student's files do.
+std::string digest_of_hold(const Assumption& assumption, const Student& student) {
+    std::vector<std::string> parts = {assumption.doubt};
+    const auto add_files = [&](const std::map<std::string, HandedIn>& files) {
+        for (const auto& [exercise, file] : files) {
+            if (assumption.exercise.empty() || assumption.exercise == exercise) parts.push_back(file.sha256);
+        }
+    };
+    add_files(student.files);
+    for (const Reading& reading : assumption.others) add_files(reading.files);
+    return short_digest(parts);
+}
+
+// A confirmation is for the holds of the last run before it was added. If it is for others, `message` says so.
+bool is_confirmed(StudentMarking& marking, const Assumption& assumption, std::string& message) {
+    const std::string& part = assumption.exercise;
+    const std::string digest = digest_of_hold(assumption, marking.student);
+    marking.hold_digests[part] += digest + " ";
+    std::string why_not;
+    for (const Override* entry : overrides_of_part(marking.overrides, part)) {
+        if (entry->action != Override::Action::Confirm) continue;
+        const auto then = marking.history.overrides.find(override_key(marking.student.id, *entry));
+        const bool is_new = then == marking.history.overrides.end();
+        // With no hold before it, as in a new folder, it is for those of this run.
+        if (is_new && !marking.past.holds.contains(part)) return true;
+        if (contains(is_new ? marking.past.holds.at(part) : then->second.holds, digest)) return true;
+        why_not = " " + entry->place + " was for other work or another question; change its reason to use it for this.";
+    }
+    message += why_not;
+    return false;
+}
+
 }  // namespace
 
-std::optional<Hold> hold_for(const Assumption& assumption, const StudentMarks& marked, const Policy& policy,
-                             const Lateness& lateness, const MarkWithFile& mark_with) {
-    ReadingComparison comparison{assumption, marked, policy, lateness, mark_with};
+void assume(StudentMarking& marking, const Assumption& assumption) {
+    // An override that sets the total decides everything, except what is not sure about the student's own overrides.
+    if (override_setting_mark(marking.overrides, "") && (assumption.kind != "override" || assumption.is_of_class))
+        return;
+    ReadingComparison comparison{assumption, marking};
     const bool any_mark_is_possible =
         !assumption.is_of_total && (assumption.others.empty() || assumption.needs_decision);
-    for (size_t part = 0; part < marked.marks.size() && any_mark_is_possible; ++part) {
+    for (size_t part = 0; part < marking.marked.marks.size() && any_mark_is_possible; ++part) {
         if (comparison.is_open(part) && comparison.could_change(part)) comparison.unsure.insert(part);
     }
     bool holds = !comparison.unsure.empty() || (assumption.is_of_total && assumption.others.empty());
     for (const Reading& reading : assumption.others) holds |= comparison.changes_total(reading);
-    if (!holds) return std::nullopt;
+    if (!holds) return;
+    std::string message = comparison.message();
+    if (!assumption.confirming.empty() && is_confirmed(marking, assumption, message)) return;
+    marking.marked.is_held = true;
+    marking.unsure.merge(comparison.unsure);
+    const std::string student = assumption.is_of_class ? "" : marking.student.id;
+    marking.holds.push_back({assumption.kind, student, assumption.exercise, message, true});
+}
 
-    std::vector<std::string> identity = {assumption.doubt};
-    const auto add_files = [&](const std::map<std::string, HandedIn>& files) {
-        for (const auto& [exercise, file] : files) {
-            if (assumption.exercise.empty() || assumption.exercise == exercise) identity.push_back(file.sha256);
-        }
-    };
-    add_files(marked.student.files);
-    for (const Reading& reading : assumption.others) add_files(reading.files);
-    return Hold{comparison.unsure, comparison.message(), short_digest(identity)};
+void assume_of_total(StudentMarking& marking, Assumption assumption) {
+    assumption.is_of_total = true;
+    assume(marking, assumption);
 }
 
 }  // namespace cugrade

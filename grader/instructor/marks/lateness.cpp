@@ -45,12 +45,10 @@ public:
     Lateness of(size_t index) const {
         Lateness lateness = of_submission(index);
         if (!extended_.contains(index) || extended_.at(index) < std::time(nullptr)) return lateness;
-        lateness.assumptions.push_back({.kind = "extension",
-                                        .doubt = fmt::format("Their extension lasts until {}, so more work may come.",
-                                                             iso_time(extended_.at(index), policy_.zone)),
-                                        .remedy = "Grade again after that.",
-                                        .confirming = "give a zero now",
-                                        .holds_on = HoldsOn::Zero});
+        const std::string doubt =
+            "Their extension lasts until " + iso_time(extended_.at(index), policy_.zone) + ", so more work may come.";
+        lateness.assumptions.push_back(
+            {"extension", "", doubt, "Grade again after that.", "give a zero now", HoldsOn::Zero});
         return lateness;
     }
 
@@ -81,7 +79,7 @@ private:
         return lateness;
     }
 
-    static bool assume(Assumption assumption, double other_percent, Lateness& lateness) {
+    static bool add_if_other(Assumption assumption, double other_percent, Lateness& lateness) {
         if (other_percent == lateness.percent) return false;
         assumption.others = {{.late_percent = other_percent}};
         assumption.is_of_total = true;
@@ -101,45 +99,42 @@ private:
         if (!student.submitted_at) {
             time.doubt = is_late ? "The platform marks their work as late, but does not say how late."
                                  : "The policy has a late penalty, but no time of submission is known for them.";
-            return !is_on_time && assume(time, percent_at(kFarFuture), lateness);
+            return !is_on_time && add_if_other(time, percent_at(kFarFuture), lateness);
         }
         const Instant latest = earliest + (student.has_date_only ? kSecondsInDay - 1 : 0);
         time.doubt = "Their time of submission is a date with no time of day, and the penalty depends on that.";
-        if (assume(time, percent_at(latest), lateness)) return true;
+        if (add_if_other(time, percent_at(latest), lateness)) return true;
         if (is_late ? latest > *policy_.deadline : !is_on_time || !platform_has_deadline_) return false;
         time.doubt = fmt::format("Their time is {}, but the platform marks their work as {}.",
                                  iso_time(earliest, policy_.zone), is_late ? "late" : "on time");
         time.remedy = "To correct it, add the override " + row + ".";
         time.confirming = "keep that time";
-        return assume(time, is_late ? percent_at(kFarFuture) : 0, lateness);
+        return add_if_other(time, is_late ? percent_at(kFarFuture) : 0, lateness);
     }
 
     void check_extensions(const Student& student, Instant time, Lateness& lateness) const {
         if (student.may_have_extension) {
-            assume({.kind = "extension",
-                    .doubt = "They are late, but Moodle's status has a date that cugrade cannot read, and that may be "
-                             "an extension.",
-                    .remedy = "If it is, add it to the policy's `extensions`.",
-                    .confirming = "keep the penalty"},
-                   0, lateness);
+            const char* doubt =
+                "They are late, but Moodle's status has a date that cugrade cannot read, and that may be an extension.";
+            add_if_other({"extension", "", doubt, "If it is, add it to the policy's `extensions`.", "keep the penalty"},
+                         0, lateness);
         }
         // A group hands in once, so one member's extension can make the others late.
         for (const auto& [index, until] : extended_) {
             if (student.group.empty() || caseless(students_[index].group) != caseless(student.group)) continue;
-            const Assumption shared{
-                .kind = "extension",
-                .doubt = fmt::format("They lose {}% for lateness, but {} of their group has an extension.",
-                                     points_text(lateness.percent), students_[index].id),
-                .remedy = fmt::format("To cover the whole group, give it to `{}` in the policy.", student.group),
-                .confirming = "keep the penalty"};
-            if (assume(shared, late_percent(time, until, policy_.late), lateness)) break;
+            const std::string doubt = fmt::format("They lose {}% for lateness, but {} of their group has an extension.",
+                                                  points_text(lateness.percent), students_[index].id);
+            const std::string remedy = "To cover the whole group, give it to `" + student.group + "` in the policy.";
+            if (add_if_other({"extension", "", doubt, remedy, "keep the penalty"},
+                             late_percent(time, until, policy_.late), lateness))
+                break;
         }
         for (const auto& [who, until] : unused_) {
-            assume({.kind = "extension",
-                    .doubt = fmt::format("The extension for `{}` could be for any student who is late.", who),
-                    .remedy = "Use an id from grades.csv, or remove it from the policy.",
-                    .is_of_class = true},
-                   late_percent(time, until, policy_.late), lateness);
+            add_if_other({.kind = "extension",
+                          .doubt = fmt::format("The extension for `{}` could be for any student who is late.", who),
+                          .remedy = "Use an id from grades.csv, or remove it from the policy.",
+                          .is_of_class = true},
+                         late_percent(time, until, policy_.late), lateness);
         }
     }
 

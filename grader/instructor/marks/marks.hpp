@@ -92,6 +92,11 @@ struct ClassMarks {
 
 std::string points_text(double points);  // 7.5
 
+// Adds the students and the documents that an earlier run into `folder` had and these submissions lack, so that they
+// hold a total and are not forgotten. A new override `confirm` lets a student go.
+void add_absent_work(const Policy& policy, const std::vector<Override>& overrides, const fs::path& folder,
+                     Submissions& submitted);
+
 // Reads and rewrites `folder`/history.json, which holds what regrades need. Call it once all is judged.
 ClassMarks mark_class(const Policy& policy, const std::vector<Override>& overrides, Submissions submitted,
                       const ResultLookup& result_of, const fs::path& folder);

@@ -1,7 +1,5 @@
 #include "grader/instructor/marks/notices.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
@@ -35,32 +33,28 @@ void report_unmarked_parts(ClassMarks& marks) {
         const auto waiting = std::ranges::count_if(marks.students, [&](const StudentMarks& marked) {
             return marked.marks[part].state == Mark::State::Flagged && !marked.is_complete();
         });
-        if (waiting == 0) continue;
-        marks.notices.push_back(
-            {"manual", "", marks.policy.part(part).id,
-             fmt::format("It has no mark yet for {}. Fill in the column `value` of {}, and run the command again.",
-                         count_of(waiting, "student"), kMarkingSheet),
-             true});
+        const std::string message = "It has no mark yet for " + count_of(waiting, "student") +
+                                    ". Fill in the column `value` of " + kMarkingSheet + ", and run the command again.";
+        if (waiting > 0) marks.notices.push_back({"manual", "", marks.policy.part(part).id, message, true});
     }
 }
 
-// With no policy the whole course counts, which is seldom what was set.
-void report_exercises_without_work(ClassMarks& marks, std::vector<Notice>& of_submissions) {
-    const std::vector<std::string> ids = exercises_without_work(marks);
-    if (ids.empty()) return;
-    std::erase_if(of_submissions, [&](const Notice& notice) {
-        return notice.kind == "missing" && std::ranges::count(ids, notice.exercise) > 0;
-    });
-    if (std::ranges::count(marks.notices, "unassigned", &Notice::kind) > 0) return;
-    marks.notices.push_back({.kind = "unassigned",
-                             .message = fmt::format("Everyone has a zero in their total for {}. To leave exercises "
-                                                    "out, list the others in a policy or with --exercise.",
-                                                    join(ids, ", "))});
+void join_shared_holds(std::vector<Notice>& notices) {
+    const auto is_shared = [](const Notice& notice) { return notice.holds && notice.student.empty(); };
+    std::map<std::pair<std::string, std::string>, size_t> counts;  // By kind and message.
+    for (const Notice& notice : notices) {
+        if (is_shared(notice)) ++counts[{notice.kind, notice.message}];
+    }
+    std::erase_if(notices, is_shared);
+    for (const auto& [hold, count] : counts)
+        notices.push_back(
+            {hold.first, "", "", hold.second + " This holds back " + count_of(count, "total") + ".", true});
 }
 
 }  // namespace
 
 void add_notices(ClassMarks& marks, std::vector<Notice> of_submissions) {
+    join_shared_holds(marks.notices);
     std::set<std::pair<std::string, std::string>> settled;  // By student and exercise.
     // By the reason: the exercises, and the students.
     std::map<std::string, std::pair<std::set<std::string>, std::set<std::string>>> unmeasured;
@@ -81,18 +75,24 @@ void add_notices(ClassMarks& marks, std::vector<Notice> of_submissions) {
         }
     }
     for (const auto& [reason, whose] : unmeasured) {
-        marks.notices.push_back(
-            {.kind = "unmeasured",
-             .message = fmt::format(
-                 "In {}, some points of {} are neither given nor lost: {}. Run the same command with a suitable GPU, "
-                 "or put `timing: {{counted: false}}` in a policy to grade without one.",
-                 join({whose.first.begin(), whose.first.end()}, ", "), count_of(whose.second.size(), "student"),
-                 reason)});
+        marks.notices.push_back({"unmeasured", "", "",
+                                 "In " + join({whose.first.begin(), whose.first.end()}, ", ") + ", some points of " +
+                                     count_of(whose.second.size(), "student") +
+                                     " are neither given nor lost: " + reason +
+                                     ". Run the same command with a suitable GPU, or put `timing: {counted: false}` in "
+                                     "a policy to grade without one."});
     }
-    std::erase_if(of_submissions, [&](const Notice& notice) {
-        return notice.kind == "missing" && settled.contains({notice.student, notice.exercise});
+    // With no policy the whole course counts, which is seldom what was set.
+    const std::vector<std::string> unattempted = exercises_without_work(marks);
+    if (!unattempted.empty() && std::ranges::count(marks.notices, "unassigned", &Notice::kind) == 0) {
+        marks.notices.push_back({"unassigned", "", "",
+                                 "Everyone has a zero in their total for " + join(unattempted, ", ") +
+                                     ". To leave exercises out, list the others in a policy or with --exercise."});
+    }
+    std::erase_if(of_submissions, [&](const Notice& one) {
+        return one.kind == "missing" &&
+               (settled.contains({one.student, one.exercise}) || std::ranges::count(unattempted, one.exercise) > 0);
     });
-    report_exercises_without_work(marks, of_submissions);
     report_unmarked_parts(marks);
     of_submissions.insert(of_submissions.end(), marks.notices.begin(), marks.notices.end());
     marks.notices = std::move(of_submissions);

@@ -5,8 +5,8 @@
 
 namespace cugrade {
 
-// Adds those of the submissions that no override has settled, and those for errors, unmeasured points and unmarked
-// parts.
+// Joins the holds that many students share. Adds the notices of the submissions that no override has settled, and
+// those for errors, unmeasured points and unmarked parts.
 void add_notices(ClassMarks& marks, std::vector<Notice> of_submissions);
 
 // The ids of the exercises in which no one has work or an override.

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "grader/instructor/marks/class_page.hpp"
-#include "grader/instructor/marks/earlier_runs.hpp"
 #include "grader/instructor/marks/feedback_page.hpp"
 #include "grader/instructor/marks/gradebook.hpp"
+#include "grader/instructor/marks/history.hpp"
 #include "grader/instructor/marks/notices.hpp"
 #include "grader/instructor/marks/output_files.hpp"
 #include "grader/report/finding_text.hpp"

@@ -1,7 +1,6 @@
 // Each run replaces grades.csv. A mark that a person has typed there holds the total, until an override decides.
-#include "grader/instructor/marks/earlier_runs.hpp"
+#include "grader/instructor/marks/marking.hpp"
 #include "grader/instructor/marks/output_files.hpp"
-#include "grader/instructor/submissions/csv.hpp"
 #include "grader/instructor/submissions/unicode.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -43,22 +42,27 @@ std::string read_edited_grades(History& history, const Policy& policy, const fs:
     return bytes;
 }
 
-std::vector<Assumption> assumptions_about_typed_marks(const StudentMarks& marked, const Policy& policy,
-                                                      const PastStudent& past) {
+void check_typed_marks(StudentMarking& marking, const StudentMarks& trial) {
+    const Policy& policy = marking.policy;
     std::vector<std::string> differences;
     for (size_t part = 0; part <= policy.part_count(); ++part) {
         const bool is_total = part == policy.part_count();
-        const auto typed = past.typed_marks.find(is_total ? kTotal : policy.part(part).id);
-        const std::string given = is_total ? marked.total_text() : marked.marks[part].text();
-        if (typed != past.typed_marks.end() && typed->second != given)
+        const auto typed = marking.past.typed_marks.find(is_total ? kTotal : policy.part(part).id);
+        const std::string given = is_total ? trial.total_text() : trial.marks[part].text();
+        if (typed != marking.past.typed_marks.end() && typed->second != given)
             differences.push_back(typed->second + " for `" + typed->first + "`, where cugrade gives " + given);
     }
-    if (differences.empty()) return {};
-    return {{.kind = "override",
-             .doubt = "Someone typed into grades.csv " + join(differences, ", and ") + ".",
-             .remedy = "To keep a mark, add the override `mark` for it.",
-             .confirming = "drop what was typed",
-             .is_of_total = true}};
+    if (differences.empty()) return;
+    assume_of_total(marking, {"override", "", "Someone typed into grades.csv " + join(differences, ", and ") + ".",
+                              "To keep a mark, add the override `mark` for it.", "drop what was typed"});
+}
+
+void record_grades(ClassMarks& marks, const std::string& edited, History& history, const fs::path& folder) {
+    history.grades = grades_csv(marks);
+    if (edited.empty() || edited == history.grades) return;
+    const std::string copy = "edited/grades-" + history.replaced_grades + ".csv";
+    write_file(folder / copy, edited);
+    marks.notices.push_back({"override", "", "", "grades.csv may have been edited. A copy is kept as " + copy + "."});
 }
 
 }  // namespace cugrade

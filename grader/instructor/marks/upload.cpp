@@ -106,7 +106,7 @@ std::vector<ZipEntry> moodle_feedback(const ClassMarks& marks, const Gradebook& 
     std::vector<ZipEntry> entries;
     for (const StudentMarks& marked : marks.students) {
         const Student& student = marked.student;
-        std::string number = student.identities.contains("moodle") ? student.identities.at("moodle") : "";
+        std::string number = student.identity("moodle");
         if (sheet.is_moodle && sheet.row_of(student)) number = sheet.row_of(student)->identities.front().second;
         if (!student.submitted || !marked.is_complete() || !is_digits(number)) continue;
         entries.push_back(

@@ -1,5 +1,5 @@
 // Each fact behind a total (whose work, which file, when, which cell) is either known or assumed. Whoever has to assume
-// one records it here, with the other ways to read it. grader/instructor/marks/holds.hpp decides whether that holds a
+// one records it here, with the other ways to read it. grader/instructor/marks/holds.cpp decides whether that holds a
 // total.
 #pragma once
 
