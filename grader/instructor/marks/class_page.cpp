@@ -193,7 +193,7 @@ std::string class_page(const ClassMarks& marks, const std::vector<fs::path>& fil
                                    {"cause", change.cause}});
     }
     page["change_count"] = changes;
-    return html_page({policy.title, render_template("class_page.html", std::move(page)), kClassPageCss, kClassPageJs});
+    return html_page({policy.title, render_template("class_page.html", page), kClassPageCss, kClassPageJs});
 }
 
 }  // namespace cugrade

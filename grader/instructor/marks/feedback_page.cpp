@@ -147,8 +147,7 @@ std::string feedback_page(const StudentMarks& marked, const Policy& policy,
                                  {"notes", mark.notes},
                                  {"result", std::move(result)}});
     }
-    return html_page(
-        {policy.title + ": feedback", render_template("feedback_page.html", std::move(page)), kFeedbackPageCss});
+    return html_page({policy.title + ": feedback", render_template("feedback_page.html", page), kFeedbackPageCss});
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+// With a JSON type of its own, the linker cannot replace this file's optimised code by another file's unoptimised copy.
+#define INJA_DATA_TYPE nlohmann::basic_json<std::map, std::vector, std::string, bool, long long, unsigned long long>
 #include <inja/inja.hpp>
 
 #include "embedded/class_page_html.hpp"
@@ -42,20 +44,20 @@ struct Templates {
 };
 
 // inja takes every string for true. It prints null as nothing.
-void make_printable(PageData& data) {
-    if (const auto* text = data.get_ptr<const std::string*>()) {
-        data = text->empty() ? PageData() : PageData(printable(*text));
-    } else if (data.is_structured()) {
-        for (PageData& item : data) make_printable(item);
-    }
+inja::json printable_data(const PageData& data) {
+    if (data.is_string()) return data == "" ? inja::json() : inja::json(printable(data.get_ref<const std::string&>()));
+    if (!data.is_structured()) return data;
+    inja::json copy(data.type());
+    for (auto item = data.begin(); item != data.end(); ++item)
+        (data.is_array() ? copy.emplace_back() : copy[item.key()]) = printable_data(*item);
+    return copy;
 }
 
 }  // namespace
 
-std::string render_template(const std::string& name, PageData data) {
+std::string render_template(const std::string& name, const PageData& data) {
     static Templates templates;  // Rendering changes nothing in it, so threads can share it.
-    make_printable(data);
-    return templates.environment.render(templates.parsed.at(name), data);
+    return templates.environment.render(templates.parsed.at(name), printable_data(data));
 }
 
 }  // namespace cugrade

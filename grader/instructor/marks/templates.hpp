@@ -8,6 +8,6 @@ namespace cugrade {
 using PageData = nlohmann::json;
 
 // Every string in `data` is text, and may hold any bytes: it is escaped. An empty string counts as false.
-std::string render_template(const std::string& name, PageData data);
+std::string render_template(const std::string& name, const PageData& data);
 
 }  // namespace cugrade
