@@ -87,21 +87,21 @@ void note_stack(Request& request) {
     send_all(payload, payload_bytes);
 }
 
-void carry_out(const WorkerMessage& sent, int descriptor) {
-    void* const address = pointer(sent.words[0]);
-    const size_t bytes = sent.words[1];
-    if (sent.action == Action::Read) {
+void carry_out(const WorkerMessage& incoming, int descriptor) {
+    void* const address = pointer(incoming.words[0]);
+    const size_t bytes = incoming.words[1];
+    if (incoming.action == Action::Read) {
         memcpy(payload, address, bytes);
         send_request(Call::Data, {}, bytes);
-    } else if (sent.action == Action::Write) {
-        memcpy(address, payload, sent.payload_bytes);
-    } else if (sent.action == Action::Map) {
+    } else if (incoming.action == Action::Write) {
+        memcpy(address, payload, incoming.payload_bytes);
+    } else if (incoming.action == Action::Map) {
         (void)mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor, 0);
         close(descriptor);
-    } else if (sent.action == Action::Unmap) {
+    } else if (incoming.action == Action::Unmap) {
         (void)mmap(address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
-    } else if (sent.action == Action::Print) {
-        (void)fwrite(payload, 1, sent.payload_bytes, stdout);
+    } else if (incoming.action == Action::Print) {
+        (void)fwrite(payload, 1, incoming.payload_bytes, stdout);
     }
 }
 
@@ -116,19 +116,19 @@ Answer ask(Call call, std::initializer_list<uint64_t> words, Bytes sent, Bytes r
     pthread_mutex_lock(&socket_lock);
     if (sent.size > 0) memcpy(payload, sent.data, sent.size);
     send_request(call, words, sent.size);
-    WorkerMessage sent = {};
+    WorkerMessage incoming = {};
     do {
-        const int descriptor = receive_all(&sent, sizeof sent);
-        receive_all(payload, sent.payload_bytes);
-        carry_out(sent, descriptor);
-    } while (sent.action != Action::Reply && sent.action != Action::Solve);
-    const size_t kept = sent.payload_bytes < received.size ? sent.payload_bytes : received.size;
+        const int descriptor = receive_all(&incoming, sizeof incoming);
+        receive_all(payload, incoming.payload_bytes);
+        carry_out(incoming, descriptor);
+    } while (incoming.action != Action::Reply && incoming.action != Action::Solve);
+    const size_t kept = incoming.payload_bytes < received.size ? incoming.payload_bytes : received.size;
     if (kept > 0) memcpy(received.data, payload, kept);
     pthread_mutex_unlock(&socket_lock);
-    auto status = static_cast<cudaError_t>(sent.words[0]);
+    auto status = static_cast<cudaError_t>(incoming.words[0]);
     // CUDA 13 no longer tells a bad launch from other bad values.
     if (CUDART_VERSION >= 13000 && status == cudaErrorInvalidConfiguration) status = cudaErrorInvalidValue;
-    return {remember(status), sent.words[1], sent.words[2]};
+    return {remember(status), incoming.words[1], incoming.words[2]};
 }
 
 void note_launch_site(const void* return_address) { launch_site = word(return_address); }
