@@ -6,13 +6,12 @@
 #include <thread>
 
 #include "grader/cli/commands.hpp"
-#include "grader/cli/second_run.hpp"
 #include "grader/console/terminal.hpp"
+#include "grader/judge/execute_program.hpp"
 #include "grader/judge/explain.hpp"
-#include "grader/judge/second_opinion.hpp"
+#include "grader/judge/pipeline.hpp"
 #include "harness/base/interrupt.hpp"
 #include "harness/base/text.hpp"
-#include "harness/client/worker_client.hpp"
 
 namespace cugrade {
 namespace {
@@ -41,12 +40,15 @@ void remind_until_stopped(const std::stop_token& stop) {
     }
 }
 
-Record simulate(const Compiled& compiled, const Invocation& invocation, const Compiler& compiler) {
+// The program's record, with the findings that count and the compiler's.
+Record simulate(const ProgramExecutor& executor) {
     const std::jthread reminder(remind_until_stopped);
-    Record record = run_application(compiled.modules, invocation.arguments, compiler);
-    std::erase_if(record.findings, is_race_within_library);
-    confirm_by_second_run(record, compiled.modules, invocation, compiler);
-    record.findings.insert(record.findings.end(), compiled.findings.begin(), compiled.findings.end());
+    const JudgeContext context{.cases = {SpecCase()}, .is_program = true};
+    Runs runs;
+    run_schedule(context, std::bind_front(&ProgramExecutor::execute, &executor), runs);
+    const Evidence evidence = evidence_of(context, schedule(context, runs).current);
+    Record record = evidence.runs.empty() ? Record() : evidence.runs[0].record;
+    record.findings.insert(record.findings.end(), evidence.compile_findings.begin(), evidence.compile_findings.end());
     return record;
 }
 
@@ -62,10 +64,8 @@ int report_run(Record record, const RunOptions& options) {
         complain(fmt::format("the program left with status {}", record.exit_status));
     }
 
-    const auto has = [&](auto test) { return std::any_of(findings.begin(), findings.end(), test); };
-    if (has([](const Finding& finding) { return finding.kind == Kind::Unsupported; })) return kCouldNotJudge;
-    const bool failed =
-        record.exit_status != 0 || has([](const Finding& finding) { return finding.severity == Severity::Error; });
+    if (std::ranges::any_of(findings, is_not_judged)) return kCouldNotJudge;
+    const bool failed = record.exit_status != 0 || std::ranges::any_of(findings, is_error);
     return failed ? kSomethingFailed : kNothingFailed;
 }
 
@@ -75,12 +75,9 @@ int run(const RunOptions& options) {
     const Application application{{options.files.begin(), options.files.end()},
                                   {options.include_folders.begin(), options.include_folders.end()},
                                   options.arch};
-    const Compiled compiled = compiler.compile(application);
-    if (compiled.modules.empty()) return report_run({compiled.findings}, options);
-
+    const ProgramExecutor executor(application, options.arguments, compiler);
     const DeferredInterrupt until_reported;
-    const Invocation invocation{application, options.arguments, ::lseek(STDIN_FILENO, 0, SEEK_CUR)};
-    return report_run(simulate(compiled, invocation, compiler), options);
+    return report_run(simulate(executor), options);
 }
 
 }  // namespace
@@ -92,10 +89,6 @@ void add_run(CommandLine& line) {
     command.list("-I", options.include_folders, "A folder of headers");
     command.text("--arch", options.arch, "The virtual architecture (default: compute_75)");
     command.text("--report", options.report, "Write the findings and counters to this file, as JSON");
-    command.one_of(
-        "--backend", {"auto", "sim"}, [](const std::string&) {}, "Only the simulator runs whole programs");
-    command.number(
-        "--seed", [](uint64_t) {}, "Changes nothing: a run is the same every time");
     command.after_dashes(options.arguments);
     command.footer("Arguments after -- go to the program.");
 }

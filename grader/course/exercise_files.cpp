@@ -31,7 +31,9 @@ Plan plan_for(const Exercise& exercise, const Spec& spec, const Compiler& compil
     Plan plan{.host_pointers = spec.host_pointers,
               .serial_library = compiler.compile_serial(exercise.serial(), spec.parameters, spec.sizes)};
     plan.tolerated = {spec.warnings.begin(), spec.warnings.end()};
-    plan.tolerated.push_back(Kind::Leak);
+    for (const KindInfo& info : kKinds) {
+        if (has_trait(info.kind, kStillTimed)) plan.tolerated.push_back(info.kind);
+    }
     return plan;
 }
 

@@ -11,15 +11,13 @@
 namespace cugrade {
 
 bool Label::is_slow() const {
-    const auto is_threshold = [](Kind kind) { return kind == Kind::Inefficient || kind == Kind::TooSlow; };
+    const auto is_threshold = [](Kind kind) { return info_of(kind).cost == Cost::Speed; };
     return !is_warning && !kinds.empty() && std::all_of(kinds.begin(), kinds.end(), is_threshold);
 }
 
 bool Label::fits(Kind kind, Severity severity, int line) const {
-    const std::set<Kind> from_a_kernel = {Kind::OutOfBounds, Kind::MisalignedAccess,  Kind::UninitializedRead,
-                                          Kind::DataRace,    Kind::BarrierDivergence, Kind::Inefficient};
     if (!kinds.contains(kind) || (severity == Severity::Warning) != is_warning) return false;
-    return !from_a_kernel.contains(kind) || marked_lines.empty() || marked_lines.contains(line);
+    return !has_trait(kind, kAtKernelLine) || marked_lines.empty() || marked_lines.contains(line);
 }
 
 Label read_label(const fs::path& file) {

@@ -4,8 +4,8 @@
 #include <set>
 #include <string>
 
+#include "grader/course/spec/kinds.hpp"
 #include "harness/base/files.hpp"
-#include "harness/plan/finding.hpp"
 
 namespace cugrade {
 

@@ -45,8 +45,6 @@ endforeach()
 
 cugrade_library(grading grading USES cugrade_marks)
 target_compile_definitions(cugrade_grading PRIVATE CUGRADE_VERSION="${PROJECT_VERSION}")
-# Reading evidence is most of the work that one core does alone.
-cugrade_optimise(grading/evidence_store.cpp)
 
 cugrade_library(platforms platforms USES cugrade_grading cugrade_handout)
 cugrade_embed(cugrade_platforms gradescope_setup platforms/files/setup.sh)

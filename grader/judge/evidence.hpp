@@ -1,10 +1,15 @@
-// All that was learnt by compiling and running a submission. The score is a pure function of this and the spec.
+// What a file's runs prove: the records that count, less the findings that another run has disproved. Pure.
 #pragma once
 
-#include "grader/course/spec/spec.hpp"
-#include "harness/plan/plan.hpp"
+#include "grader/judge/context.hpp"
+#include "harness/plan/run.hpp"
 
 namespace cugrade {
+
+// The runs that count, at most one for each subject and purpose. They point into a Runs.
+using CurrentRuns = std::vector<const Run*>;
+
+const Run* find_run(const CurrentRuns& runs, Subject subject, Purpose purpose);
 
 struct CaseRun {
     size_t case_index = 0;
@@ -17,12 +22,19 @@ struct Evidence {
     std::vector<Finding> compile_findings;
     std::string compiler_warnings;
     std::vector<CaseRun> runs;
+
     std::string gpu_name;
     std::string why_no_gpu;   // Why the large cases could not run, if so.
-    bool gpu_failed = false;  // There is one, and another try might work.
-    double serial_us = 0;     // The yardsticks for the timed case, or 0.
+    bool gpu_failed = false;  // There is a GPU, and another try might work.
+    bool has_slow_doubles = false;
+    double serial_us = 0;
     double tuned_ratio = 0;
     std::string why_not_counted;  // Why the simulator could not count, if only the GPU was asked for.
 };
+
+Evidence evidence_of(const JudgeContext& context, const CurrentRuns& runs, Subject subject = Subject::Student);
+
+// Those of a sample's findings that hold for the whole case.
+std::vector<Finding> proven_by_sample(const Spec& spec, std::vector<Finding> findings);
 
 }  // namespace cugrade

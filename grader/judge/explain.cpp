@@ -35,8 +35,7 @@ std::string unwritten_elements(const Argument& output, const Elements& unwritten
 std::string unwritten_message(const Argument& output, const Elements& unwritten, const LaunchLog& log) {
     const std::string effect = unwritten_elements(output, unwritten);
     if (log.count == 0) return fmt::format("No kernel ran, so {}.", effect);
-    const auto launch =
-        std::find_if(log.first.begin(), log.first.end(), [](const Launch& logged) { return logged.ran; });
+    const auto launch = std::ranges::find_if(log.first, &Launch::ran);
     if (log.count > 1 || launch == log.first.end())
         return fmt::format("After {} launches, {}.", number(log.count), effect);
     const auto reach = [&](size_t axis) { return uint64_t{launch->grid[axis]} * launch->block[axis]; };
@@ -80,28 +79,31 @@ std::string wrong_message(const Argument& argument, const Mismatch& mismatch) {
 
 // The first spare thread of a rounded-up grid lands on the element after the last. A wrong stride lands elsewhere, and
 // in a buffer of another size than the output, the count of threads explains nothing.
-bool spare_threads_explain(const Case& task, const Argument& output, const std::string& message) {
-    return output.shape.size() <= 2 &&
-           std::all_of(task.arguments.begin(), task.arguments.end(), [&](const Argument& argument) {
-               const std::string start = " " + argument.name + "[";
-               return message.find(start) == std::string::npos ||
-                      message.find(fmt::format("{}{}]", start, output.elements())) != std::string::npos;
-           });
+bool spare_threads_explain(const Argument& output, const Finding& finding) {
+    return finding.kind == Kind::OutOfBounds && finding.hint.empty() && output.shape.size() <= 2 &&
+           (finding.buffer.empty() || std::cmp_equal(finding.element, output.elements()));
 }
 
 // A second line, for a finding that came from inside a kernel.
 std::string launch_line(const Case& task, const Finding& finding, const LaunchLog& log) {
     if (finding.launch < 0 || static_cast<size_t>(finding.launch) >= log.first.size()) return "";
     const Launch& launch = log.first[finding.launch];
-    const auto output = std::find_if(task.arguments.begin(), task.arguments.end(),
-                                     [](const Argument& argument) { return argument.is_written(); });
+    const auto output = std::ranges::find_if(task.arguments, &Argument::is_written);
     const uint64_t threads = volume(launch.grid) * volume(launch.block);
-    if (finding.kind == Kind::OutOfBounds && finding.hint.empty() && log.count == 1 && output != task.arguments.end() &&
-        threads > output->elements() && spare_threads_explain(task, *output, finding.message)) {
+    if (log.count == 1 && output != task.arguments.end() && threads > output->elements() &&
+        spare_threads_explain(*output, finding)) {
         return fmt::format("\n{} starts {} for {}.", launch.text(), count_of(threads, "thread"),
                            count_of(output->elements(), "element"));
     }
     return fmt::format("\nThe launch was {}.", launch.text());
+}
+
+// A student can make nvcc name any file, with #line, and a report quotes the line that a finding is at.
+bool holds_code_that_ran(const std::string& file, const Evidence& evidence) {
+    return std::ranges::any_of(evidence.runs, [&](const CaseRun& run) {
+        return std::ranges::any_of(run.record.counters.lines,
+                                   [&](const LineCounts& line) { return line.where.file == file; });
+    });
 }
 
 }  // namespace
@@ -110,9 +112,7 @@ std::vector<Finding> explain(const Case& task, const Record& record) {
     std::vector<Finding> findings = record.findings;
     for (Finding& finding : findings) finding.message += launch_line(task, finding, record.launches);
     for (const Mismatch& mismatch : record.mismatches) {
-        const Argument& argument =
-            *std::find_if(task.arguments.begin(), task.arguments.end(),
-                          [&](const Argument& candidate) { return candidate.name == mismatch.argument; });
+        const Argument& argument = *std::ranges::find(task.arguments, mismatch.argument, &Argument::name);
         if (mismatch.unwritten.count > 0) {
             findings.push_back({.kind = Kind::UnwrittenOutput,
                                 .message = unwritten_message(argument, mismatch.unwritten, record.launches)});
@@ -126,28 +126,20 @@ std::vector<Finding> explain(const Case& task, const Record& record) {
     return findings;
 }
 
-std::string_view general_hint(Kind kind) {
-    static constexpr std::pair<Kind, std::string_view> kHints[] = {
-        {Kind::Unsupported, "this is a gap in cugrade, not a mistake of yours. Is there a plainer way to write it?"},
-        {Kind::Forbidden, "solve needs only its arguments. Take out what reaches for anything else."},
-        {Kind::InvalidLaunch, "work out the two numbers in <<< >>> by hand for this size."},
-        {Kind::InvalidApiCall, "every CUDA call returns a status. This one's says that it did nothing."},
-        {Kind::OutOfBounds, "work out that thread's index by hand. Which test should have stopped it?"},
-        {Kind::MisalignedAccess, "a float4 has to start at a multiple of 16 bytes. Does every row?"},
-        {Kind::BarrierDivergence, "look for a condition around the barrier that is true for only some threads."},
-        {Kind::DataRace, "either one thread should own that place, or something has to put the two in order."},
-        {Kind::UninitializedRead, "shared memory, cudaMalloc's memory and outputs do not start at zero."},
-        {Kind::Timeout, "does every loop move towards its end, in every thread?"},
-        {Kind::NoKernel, "the work belongs in a kernel; solve has only to launch it."},
-        {Kind::UnwrittenOutput, "which thread should write that element, and is it launched?"},
-        {Kind::WrongOutput, "work that element out by hand from serial.cpp, and compare what your thread does."},
-        {Kind::InputModified, "the caller still needs its input. Work in the output, or in a buffer of your own."},
-        {Kind::Leak, "each cudaMalloc needs a cudaFree, on every way out of solve."},
-    };
-    for (const auto& [known, hint] : kHints) {
-        if (known == kind) return hint;
+void blame_dropped_call(Finding& finding, const Evidence& evidence) {
+    if (!has_trait(finding.kind, kBadOutput) || finding.where.line != 0) return;
+    for (const std::string& line : split(evidence.compiler_warnings, '\n')) {
+        // FILE(9): warning #20011-D: calling a __host__ function("clip(float)") from ...
+        const std::string_view place = before(line, "): warning #20011-D");
+        const size_t open = place.rfind('(');
+        if (place.size() == line.size() || open == std::string_view::npos) continue;
+        const SourceLine call{std::string(place.substr(0, open)), leading_number(place.substr(open + 1))};
+        if (holds_code_that_ran(call.file, evidence)) finding.where = call;
+        finding.message += fmt::format(
+            "\n{} calls {}, which exists only on the host. nvcc warned, and left the call out of the kernel.",
+            finding.where == call ? "This line" : fmt::format("Line {}", call.line), before(after(line, "(\""), "("));
+        return;
     }
-    return "";
 }
 
 }  // namespace cugrade

@@ -1,14 +1,14 @@
 // Turns a record into findings that a beginner can act on, with the help of its launch log.
 #pragma once
 
-#include "harness/plan/case.hpp"
-#include "harness/plan/record.hpp"
+#include "grader/judge/evidence.hpp"
 
 namespace cugrade {
 
 std::vector<Finding> explain(const Case& task, const Record& record);
 
-// For a kind of which neither the finding nor the spec has anything to say.
-std::string_view general_hint(Kind kind);
+// nvcc only warns of a call from device code to a host function, and then drops the code around it. If it did so, a
+// bad output is pointed at that call.
+void blame_dropped_call(Finding& finding, const Evidence& evidence);
 
 }  // namespace cugrade

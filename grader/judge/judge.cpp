@@ -1,26 +1,25 @@
 #include "grader/judge/judge.hpp"
 
-#include <algorithm>
-
 #include "grader/course/exercise_files.hpp"
-#include "grader/judge/score.hpp"
-#include "grader/judge/verdict_cache.hpp"
+#include "grader/judge/execute.hpp"
+#include "grader/judge/latest_result.hpp"
+#include "grader/judge/pipeline.hpp"
+#include "grader/judge/store.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/hash.hpp"
+#include "harness/compile/cache.hpp"
 #include "harness/compile/source.hpp"
 
 namespace cugrade {
 namespace {
 
-// For `list` and `watch`. They can do without it, so failing to keep it does not cost the verdict.
-void keep_as_latest(const Exercise& exercise, const std::string& answer, const ExerciseResult& result) {
-    const std::optional<ExerciseResult> known = find_verdict(answer);
-    const auto outline = [](const ExerciseResult& one) { return std::tie(one.verdict, one.score, one.unmeasured); };
-    if (known && outline(*known) == outline(result)) return;
-    try {
-        if (answer == answer_key(exercise)) keep_verdict(answer, result);
-    } catch (const Error&) {
-        return;
-    }
+constexpr std::string_view kRunsSection = "runs";
+
+// Whether another try on this machine would show the same. The compiler has its own memory of failures to compile.
+bool would_repeat(const JudgeContext& context, const Runs& runs, const ExerciseResult& result) {
+    const CurrentRuns current = schedule(context, runs).current;
+    return result.verdict != Verdict::Error && !result.backends.empty() && !may_be_chance(current, runs) &&
+           !evidence_of(context, current).gpu_failed && !(result.timing && !result.timing->advisory.empty());
 }
 
 }  // namespace
@@ -31,33 +30,30 @@ Judge::Judge(const JudgeSettings& settings) : settings_(settings) {
             return GpuInfo{.problem = "only the simulator was asked for"};
         return find_usable_gpu(compiler_.toolchain());
     });
-    if (settings.backend == BackendChoice::Gpu && gpu_.get().name.empty()) {
+    if (settings.backend == BackendChoice::Gpu && gpu_.get().name.empty())
         throw Error("--backend gpu needs a GPU, but " + gpu_.get().problem + ".");
+}
+
+ExerciseResult Judge::run_or_recall(const Exercise& exercise, const JudgeContext& context, const fs::path& file) const {
+    const auto current_key = [&] {
+        return fingerprint({engine_digest(), machine_identity(), compiler_.toolchain().identity,
+                            std::to_string(static_cast<int>(context.backend)), std::to_string(settings_.seed),
+                            read_file(exercise.spec()), file, compiler_.digest(file),
+                            exercise_files_digest(exercise, context.spec, compiler_)});
+    };
+    const std::string key = current_key();
+    const std::optional<fs::path> entry = settings_.fresh ? std::nullopt : find_cached(kRunsSection, key);
+    Runs runs = entry ? load_runs(*entry / "runs") : Runs();
+    if (!schedule(context, runs).next) return result_of(context, runs);
+
+    Executor executor(exercise, context, file, compiler_, gpu_);
+    run_schedule(context, std::bind_front(&Executor::execute, &executor), runs);
+    ExerciseResult result = result_of(context, runs);
+    // The file may have been saved again meanwhile.
+    if (would_repeat(context, runs, result) && key == current_key()) {
+        forget_cached(kRunsSection, key);
+        cached(kRunsSection, key, [&](const fs::path& folder) { save_runs(folder / "runs", runs); });
     }
-}
-
-std::string Judge::key_of(const Exercise& exercise, const Spec& spec, const fs::path& file,
-                          BackendChoice backend) const {
-    return verdict_key({compiler_.toolchain().identity, std::to_string(static_cast<int>(backend)),
-                        std::to_string(settings_.seed), read_file(exercise.spec()), file, compiler_.digest(file),
-                        exercise_files_digest(exercise, spec, compiler_)});
-}
-
-ExerciseResult Judge::judge(const Exercise& exercise, const Spec& spec, const fs::path& file,
-                            BackendChoice backend) const {
-    const std::string key = key_of(exercise, spec, file, backend);
-    if (std::optional<ExerciseResult> known = settings_.fresh ? std::nullopt : find_verdict(key)) return *known;
-    Trial trial(exercise, spec, settings_.seed, gpu_, compiler_);
-    const Submission submission = submission_of(exercise, spec, file);
-    const Compiled compiled = compiler_.compile(submission);
-    const Evidence evidence = trial.run(submission, compiled, backend);
-    ExerciseResult result = score(spec, evidence);
-    // The compiler has its own memory of which failures last. A file may also have been saved again meanwhile.
-    const bool is_chance = std::any_of(result.findings.begin(), result.findings.end(),
-                                       [](const Finding& finding) { return finding.may_be_chance; });
-    const bool lasts = !is_chance && result.verdict != Verdict::Error && !compiled.modules.empty() &&
-                       !evidence.gpu_failed && !(result.timing && !result.timing->advisory.empty());
-    if (lasts && key == key_of(exercise, spec, file, backend)) keep_verdict(key, result);
     return result;
 }
 
@@ -70,12 +66,10 @@ ExerciseResult Judge::check(const Exercise& exercise, const fs::path& file, Chec
         result.max_score = spec.max_score();
         if (!mode.even_if_stub && exercise.is_stub(read_source(file))) {
             result.verdict = Verdict::Todo;
-        } else if (!mode.even_if_stub && file == exercise.kernel()) {
-            const std::string answer = answer_key(exercise);
-            result = judge(exercise, spec, file, backend);
-            keep_as_latest(exercise, answer, result);
         } else {
-            result = judge(exercise, spec, file, backend);
+            const std::string key = !mode.even_if_stub && file == exercise.kernel() ? answer_key(exercise) : "";
+            result = run_or_recall(exercise, make_context(exercise, spec, settings_.seed, backend), file);
+            if (!key.empty() && result.error.empty()) keep_latest_result(exercise, key, result);
         }
     } catch (const std::exception& error) {
         result.error = error.what();

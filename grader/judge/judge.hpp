@@ -1,18 +1,21 @@
-// From a file to its verdict. Safe to use from several threads.
+// Judges a file on this machine, and remembers its runs in the cache. Safe to use from several threads.
 #pragma once
 
+#include <future>
+
+#include "grader/judge/context.hpp"
 #include "grader/judge/result.hpp"
-#include "grader/judge/trial.hpp"
+#include "harness/compile/compiler.hpp"
 
 namespace cugrade {
 
 struct JudgeSettings {
     BackendChoice backend = BackendChoice::Auto;
     uint64_t seed = 1;
-    bool fresh = false;  // Run it even if the verdict is remembered.
+    bool fresh = false;  // Run it even if its runs are remembered.
 };
 
-// For proving a course.
+// For verifying a course.
 struct CheckMode {
     bool even_if_stub = false;    // An untouched stub is judged like any other code, and is not `todo`.
     bool with_simulator = false;  // Even if only the GPU was asked for.
@@ -29,8 +32,7 @@ public:
     const Compiler& compiler() const { return compiler_; }
 
 private:
-    std::string key_of(const Exercise& exercise, const Spec& spec, const fs::path& file, BackendChoice backend) const;
-    ExerciseResult judge(const Exercise& exercise, const Spec& spec, const fs::path& file, BackendChoice backend) const;
+    ExerciseResult run_or_recall(const Exercise& exercise, const JudgeContext& context, const fs::path& file) const;
 
     JudgeSettings settings_;
     Compiler compiler_;

@@ -1,6 +1,7 @@
 // A verdict. Every report format renders this, and docs/commands.md describes its JSON.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -67,6 +68,8 @@ struct ExerciseResult {
     std::string compiler_warnings;
     std::string picture;  // Of the leading finding's case, ready for a terminal. Drawn only when it will be shown.
 };
+
+inline double rounded_points(double points) { return std::round(points * 100) / 100; }
 
 std::string_view name_of(Verdict verdict);
 std::string_view name_of(Part part);

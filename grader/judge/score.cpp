@@ -1,186 +1,134 @@
 #include "grader/judge/score.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <map>
-
-#include "grader/judge/case_findings.hpp"
-#include "grader/judge/deductions.hpp"
-#include "grader/judge/distinct_findings.hpp"
-#include "grader/judge/explain.hpp"
-#include "grader/judge/measures.hpp"
-#include "grader/judge/timing_score.hpp"
-#include "grader/judge/warning_cause.hpp"
+#include "grader/judge/timing.hpp"
 
 namespace cugrade {
 namespace {
 
-template <class Test>
-bool any_finding(const std::vector<JudgedCase>& cases, Test test) {
-    return std::any_of(cases.begin(), cases.end(), [&](const JudgedCase& judged) {
-        return std::any_of(judged.findings.begin(), judged.findings.end(), test);
-    });
+// A large case that could not run is unmeasured in right code. Wrong code does not earn it, and so never outscores
+// right code on a machine with no GPU.
+std::optional<PartResult> score_cases(Part which, double points, const Diagnosis& diagnosis) {
+    PartResult part{.part = which, .max_score = points};
+    int planned = 0;
+    for (const CaseDiagnosis& found : diagnosis.cases) {
+        if (found.part != which) continue;
+        ++planned;
+        part.cases += found.ran ? 1 : 0;
+        part.cases_passed += found.passed() ? 1 : 0;
+    }
+    if (planned == 0) return std::nullopt;
+    part.score = points * part.cases_passed / planned;
+    if (diagnosis.is_right) part.unmeasured = points * (planned - part.cases) / planned;
+    part.judged = std::ranges::any_of(diagnosis.cases, &CaseDiagnosis::ran);
+    part.met = part.judged && part.cases_passed == part.cases;
+    return part;
 }
 
-bool bars_speed_points(const Finding& finding) { return is_mistake(finding) && finding.kind != Kind::Leak; }
+// Points that could not be measured are lost, and not unmeasured, if the code was too slow to finish.
+PartResult unmeasured_part(Part which, double points, const Diagnosis& diagnosis) {
+    const bool could_earn = diagnosis.is_right && !has_error(diagnosis.findings, Kind::TooSlow);
+    return {.part = which, .max_score = points, .unmeasured = could_earn ? points : 0, .judged = diagnosis.is_right};
+}
 
-class Scorer {
-public:
-    Scorer(const Spec& spec, const Evidence& evidence)
-        : spec_(spec),
-          evidence_(evidence),
-          cases_(judge_cases(spec, evidence)),
-          is_right_(!evidence.runs.empty() && !any_finding(cases_, bars_speed_points)) {}
+PartResult score_efficiency(double points, const Diagnosis& diagnosis) {
+    if (!diagnosis.was_counted) return unmeasured_part(Part::Efficiency, points, diagnosis);
+    const bool met = !has_error(diagnosis.findings, Kind::Inefficient);
+    return {.part = Part::Efficiency, .score = met ? points : 0, .max_score = points, .met = met};
+}
 
-    ExerciseResult run() {
-        result_.max_score = spec_.max_score();
-        result_.compiler_warnings = evidence_.compiler_warnings;
-        result_.findings = distinct_findings(cases_);
-        for (const Finding& finding : evidence_.compile_findings) result_.findings.push_back(finding);
-        score_cases(Part::Correctness, spec_.correctness_points);
-        score_cases(Part::Boundaries, spec_.boundaries_points);
-        if (!spec_.efficiency.empty()) score_efficiency();
-        if (spec_.timing) score_timing(*spec_.timing);
-        result_.deductions = deductions_for(spec_, result_.findings, cases_, points_per_case_);
-        conclude();
-        return std::move(result_);
+PartResult score_timing(const Spec& spec, const TimingSpec& limits, const Diagnosis& diagnosis) {
+    if (!diagnosis.timing) return unmeasured_part(Part::Timing, limits.points, diagnosis);
+    PartResult part{.part = Part::Timing, .max_score = limits.points};
+    if (!diagnosis.timing->advisory.empty()) {
+        part.unmeasured = limits.points;
+    } else {
+        part.met = spec.warnings.contains(Kind::TooSlow) || !check_time(*diagnosis.timing);
+        part.score =
+            part.met ? limits.points : std::floor(limits.points * time_credit(limits, *diagnosis.timing) * 100) / 100;
     }
+    return part;
+}
 
-private:
-    // A large case that could not run is unmeasured in right code. Wrong code does not earn it, and so never
-    // outscores right code on a machine with no GPU.
-    void score_cases(Part which, double points) {
-        PartResult part{.part = which, .max_score = points};
-        int planned = 0;
-        for (const JudgedCase& judged : cases_) {
-            if (judged.task->part != which) continue;
-            ++planned;
-            part.cases += judged.ran ? 1 : 0;
-            part.cases_passed += judged.ran && judged.passed() ? 1 : 0;
-        }
-        if (planned == 0) return;
-        points_per_case_[which] = points / planned;
-        part.score = points * part.cases_passed / planned;
-        if (is_right_) leave_unmeasured(part, points * (planned - part.cases) / planned, evidence_.why_no_gpu);
-        part.judged = !evidence_.runs.empty();
-        part.met = part.judged && part.cases_passed == part.cases;
-        result_.parts.push_back(part);
+// Gives `kind` a line of its own, if need be by moving another kind to another of its lines. A kind that has no line
+// needs none. This is a matching, so the kinds that get one do not depend on which finding came first.
+bool assign_line(Kind kind, const std::vector<Finding>& findings, std::map<std::pair<std::string, int>, Kind>& kind_at,
+                 std::set<std::pair<std::string, int>>& tried) {
+    for (const Finding& finding : findings) {
+        if (finding.kind != kind || !is_error(finding)) continue;
+        const std::pair line(finding.where.file, finding.where.line);
+        if (finding.where.line == 0) return true;
+        if (!tried.insert(line).second) continue;
+        if (kind_at.contains(line) && !assign_line(kind_at[line], findings, kind_at, tried)) continue;
+        kind_at[line] = kind;
+        return true;
     }
+    return false;
+}
 
-    void leave_unmeasured(PartResult& part, double points, const std::string& why) {
-        part.unmeasured = points;
-        if (points > 0 && result_.why_unmeasured.empty()) result_.why_unmeasured = why;
+// One cause is charged once. So one line pays for only one kind, the dearest, and what failed cases have cost counts
+// towards the deductions.
+std::vector<Deduction> deductions_for(const Spec& spec, const std::vector<Finding>& findings, double lost_in_cases) {
+    std::vector<Deduction> prices;
+    prices.reserve(spec.deductions.size());
+    for (const auto& [kind, points] : spec.deductions) prices.push_back({kind, points});
+    std::ranges::stable_sort(prices, std::greater(), &Deduction::points);
+
+    std::vector<Deduction> deductions;
+    std::map<std::pair<std::string, int>, Kind> kind_at;
+    for (const auto& [kind, price] : prices) {
+        std::set<std::pair<std::string, int>> tried;
+        if (!assign_line(kind, findings, kind_at, tried)) continue;
+        if (const double rest = rounded_points(price - lost_in_cases); rest > 0) deductions.push_back({kind, rest});
+        lost_in_cases = std::max(0.0, lost_in_cases - price);
     }
+    return deductions;
+}
 
-    // Returns whether it counts against the student.
-    bool add(Finding finding) {
-        apply_severity(spec_, finding);
-        return result_.findings.emplace_back(std::move(finding)).severity == Severity::Error;
-    }
-
-    void score_efficiency() {
-        PartResult part{.part = Part::Efficiency, .max_score = spec_.efficiency_points, .judged = is_right_};
-        const CaseRun* run = counted_run(evidence_);
-        if (is_right_ && run == nullptr && !has_error(result_.findings, Kind::TooSlow))
-            leave_unmeasured(part, part.max_score, evidence_.why_not_counted);
-        if (is_right_ && run != nullptr && run->record.returned) {
-            part.met = true;
-            for (const Limit& limit : spec_.efficiency) {
-                std::optional<Finding> finding =
-                    check_limit(limit, Kind::Inefficient, evidence_.cases[run->case_index], run->record);
-                if (finding && add(std::move(*finding))) part.met = false;
-            }
-            part.score = part.met ? part.max_score : 0;
-        }
-        result_.parts.push_back(part);
-    }
-
-    void score_timing(const TimingSpec& timing) {
-        PartResult part{.part = Part::Timing, .max_score = timing.points, .judged = is_right_};
-        const auto run = std::find_if(evidence_.runs.begin(), evidence_.runs.end(), [](const CaseRun& candidate) {
-            return !candidate.record.times.student_us.empty();
-        });
-        if (is_right_ && run != evidence_.runs.end()) {
-            TimingResult measured =
-                summarise_times(timing, evidence_.cases[run->case_index], run->record.times, evidence_.gpu_name);
-            measured.serial_us = evidence_.serial_us;
-            measured.tuned_us = evidence_.tuned_ratio * measured.reference_us;
-            result_.timing = measured;
-            if (!measured.advisory.empty()) {
-                leave_unmeasured(part, timing.points, measured.advisory);
-            } else {
-                const std::optional<Finding> finding = check_time(measured);
-                part.met = !finding || !add(*finding);
-                part.score =
-                    part.met ? timing.points : std::floor(timing.points * time_credit(timing, measured) * 100) / 100;
-            }
-        } else if (is_right_ && !has_error(result_.findings, Kind::TooSlow)) {
-            leave_unmeasured(part, timing.points, evidence_.why_no_gpu);
-        }
-        result_.parts.push_back(part);
-    }
-
-    void conclude() {
-        const bool earns_nothing =
-            has_error(result_.findings, Kind::NoKernel) || has_error(result_.findings, Kind::Unsupported);
-        if (earns_nothing) result_.deductions.clear();
-        for (PartResult& part : result_.parts) {
-            if (earns_nothing) part = {.part = part.part, .max_score = part.max_score, .judged = false};
-            // Rounded one by one, the two could come to more than the part is worth.
-            const double both = rounded_points(part.score + part.unmeasured);
-            part.score = rounded_points(part.score);
-            part.unmeasured = rounded_points(both - part.score);
-            result_.score += part.score;
-            result_.unmeasured += part.unmeasured;
-        }
-        for (const Deduction& deduction : result_.deductions) result_.score -= deduction.points;
-        result_.score = std::max(0.0, rounded_points(result_.score));
-
-        std::vector<Finding>& findings = result_.findings;
-        std::stable_sort(findings.begin(), findings.end(), leads);
-        for (Finding& finding : findings) {
-            blame_dropped_call(finding, evidence_);
-            if (!finding.hint.empty() ||
-                (finding.severity == Severity::Warning && !spec_.warnings.contains(finding.kind)))
-                continue;
-            const auto own = spec_.finding_hints.find(finding.kind);
-            finding.hint = own != spec_.finding_hints.end() ? own->second : general_hint(finding.kind);
-        }
-        const bool has_any_error = !findings.empty() && findings[0].severity == Severity::Error;
-        result_.verdict = has_error(result_.findings, Kind::Unsupported) ? Verdict::Error
-                          : !has_any_error                               ? Verdict::Pass
-                          : is_mistake(findings[0])                      ? Verdict::Fail
-                                                                         : Verdict::Slow;
-        describe_runs();
-    }
-
-    void describe_runs() {
-        for (const CaseRun& run : evidence_.runs) {
-            std::vector<Backend>& backends = result_.backends;
-            if (std::find(backends.begin(), backends.end(), run.backend) == backends.end())
-                backends.push_back(run.backend);
-            const std::string& name = evidence_.cases[run.case_index].run.name;
-            const bool is_shown = result_.verdict == Verdict::Pass || name == result_.findings[0].case_name;
-            if (!is_shown || !result_.printed.empty()) continue;
-            result_.printed = run.record.printed;
-            result_.printed_case = name;
-        }
-    }
-
-    const Spec& spec_;
-    const Evidence& evidence_;
-    const std::vector<JudgedCase> cases_;
-    const bool is_right_;
-    std::map<Part, double> points_per_case_;
-    ExerciseResult result_;
-};
+Verdict verdict_of(const std::vector<Finding>& findings) {
+    if (std::ranges::any_of(findings, is_not_judged)) return Verdict::Error;
+    if (std::ranges::any_of(findings, is_mistake)) return Verdict::Fail;
+    return std::ranges::any_of(findings, is_error) ? Verdict::Slow : Verdict::Pass;
+}
 
 }  // namespace
 
-ExerciseResult score(const Spec& spec, const Evidence& evidence) { return Scorer(spec, evidence).run(); }
+ExerciseResult score(const Spec& spec, const Diagnosis& diagnosis) {
+    const std::vector<Finding>& findings = diagnosis.findings;
+    ExerciseResult result{.verdict = verdict_of(findings),
+                          .max_score = spec.max_score(),
+                          .timing = diagnosis.timing,
+                          .findings = findings};
+    double lost_in_cases = 0;
+    for (const auto& [which, points] :
+         {std::pair(Part::Correctness, spec.correctness_points), {Part::Boundaries, spec.boundaries_points}}) {
+        const std::optional<PartResult> part = score_cases(which, points, diagnosis);
+        if (!part) continue;
+        result.parts.push_back(*part);
+        const auto planned = std::ranges::count(diagnosis.cases, which, &CaseDiagnosis::part);
+        lost_in_cases += points * (part->cases - part->cases_passed) / static_cast<double>(planned);
+    }
+    if (!spec.efficiency.empty()) result.parts.push_back(score_efficiency(spec.efficiency_points, diagnosis));
+    if (spec.timing) result.parts.push_back(score_timing(spec, *spec.timing, diagnosis));
 
-bool is_right_so_far(const Spec& spec, const Evidence& evidence) {
-    return !any_finding(judge_cases(spec, evidence), bars_speed_points);
+    const bool earns_nothing = std::ranges::any_of(
+        findings, [](const Finding& finding) { return costs(finding, Cost::Everything) || is_not_judged(finding); });
+    if (!earns_nothing) result.deductions = deductions_for(spec, findings, lost_in_cases);
+    for (PartResult& part : result.parts) {
+        if (earns_nothing) part = {.part = part.part, .max_score = part.max_score, .judged = false};
+        // Rounded one by one, the two could come to more than the part is worth.
+        const double both = rounded_points(part.score + part.unmeasured);
+        part.score = rounded_points(part.score);
+        part.unmeasured = rounded_points(both - part.score);
+        result.score += part.score;
+        result.unmeasured += part.unmeasured;
+        if (part.unmeasured == 0 || !result.why_unmeasured.empty()) continue;
+        result.why_unmeasured = part.part == Part::Efficiency                   ? diagnosis.why_not_counted
+                                : part.part == Part::Timing && diagnosis.timing ? diagnosis.timing->advisory
+                                                                                : diagnosis.why_no_gpu;
+    }
+    for (const Deduction& deduction : result.deductions) result.score -= deduction.points;
+    result.score = std::max(0.0, rounded_points(result.score));
+    return result;
 }
 
 }  // namespace cugrade

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "grader/judge/deductions.hpp"
+#include "grader/judge/result.hpp"
 
 namespace cugrade {
 

@@ -66,11 +66,11 @@ std::string finding_text(const Finding& finding, TextStyle style) {
     if (finding.where.line != 0) {
         text += indented(fmt::format("{}:{}", finding.where.file, finding.where.line), "  ");
         // The compiler quotes the line itself.
-        if (finding.kind != Kind::CompileError) text += quoted_line(finding.where);
+        if (!has_trait(finding.kind, kFromCompiler)) text += quoted_line(finding.where);
         if (finding.related.file == finding.where.file && finding.related != finding.where)
             text += quoted_line(finding.related);
     }
-    text += indented(finding.message, finding.kind == Kind::CompileError ? "  │ " : "  ");
+    text += indented(finding.message, has_trait(finding.kind, kFromCompiler) ? "  │ " : "  ");
     if (!finding.hint.empty()) text += "\n" + indented("Hint: " + finding.hint, "  ");
     return text;
 }
@@ -80,8 +80,7 @@ bool is_news(const std::vector<Finding>& findings, size_t index) {
     const Kind kind = findings[index].kind;
     const Kind lead = findings[0].kind;
     // A bad output is only the effect of what leads. So is leaving with an error, as code does that checks each status.
-    const bool is_effect = kind == Kind::WrongOutput || kind == Kind::UnwrittenOutput ||
-                           (kind == Kind::Crash && (lead == Kind::InvalidApiCall || lead == Kind::InvalidLaunch));
+    const bool is_effect = has_trait(kind, kBadOutput) || (kind == Kind::Crash && has_trait(lead, kFailedCall));
     return leads(findings[index - 1], findings[index]) && !is_effect;
 }
 

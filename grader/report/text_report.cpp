@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "grader/judge/timing_score.hpp"
+#include "grader/judge/timing.hpp"
 #include "grader/report/command_text.hpp"
 #include "grader/report/exercise_text.hpp"
 #include "grader/report/finding_text.hpp"

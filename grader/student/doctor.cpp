@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "grader/console/progress.hpp"
-#include "grader/judge/gpu_trial.hpp"
+#include "grader/judge/execute_gpu.hpp"
 #include "grader/student/debug_advice.hpp"
 #include "grader/student/editor_support.hpp"
 #include "harness/base/error.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "grader/console/progress.hpp"
-#include "grader/judge/verdict_cache.hpp"
+#include "grader/judge/latest_result.hpp"
 #include "harness/base/error.hpp"
 #include "harness/compile/source.hpp"
 
@@ -17,7 +17,7 @@ bool is_under_way(std::optional<Verdict> verdict) { return verdict != Verdict::P
 std::optional<ExerciseResult> latest_result(const Exercise& exercise) {
     try {
         if (exercise.is_stub(read_source(exercise.kernel()))) return ExerciseResult{.verdict = Verdict::Todo};
-        return find_verdict(answer_key(exercise));
+        return find_latest_result(answer_key(exercise));
     } catch (const std::exception& error) {
         return ExerciseResult{.verdict = Verdict::Error, .error = error.what()};
     }

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "grader/judge/verdict_cache.hpp"
+#include "grader/judge/latest_result.hpp"
 
 namespace cugrade {
 namespace {

@@ -9,6 +9,7 @@
 namespace cugrade {
 
 // Causes come before their effects: a report leads with the earliest kind that it found.
+// Each kind has a row in grader/course/spec/kinds.hpp.
 enum class Kind : uint8_t {
     CompileError,
     Unsupported,
@@ -33,10 +34,6 @@ enum class Kind : uint8_t {
     TooSlow,
 };
 
-std::string_view name_of(Kind kind);  // "out-of-bounds"
-std::optional<Kind> kind_named(std::string_view name);
-std::vector<std::string> kind_names();
-
 enum class Severity : uint8_t { Error, Warning };
 
 // A line of one of the student's own files, with the path as the user would type it. Line 0 means unknown.
@@ -58,6 +55,9 @@ struct Finding {
     std::string hint;
     std::string case_name;
     int launch = -1;                    // Its place in the case's launch log.
+    std::string buffer;                 // For an access outside a buffer: the buffer's name,
+    int64_t element = 0;                // and the index that was used.
+    int rule = -1;                      // For a broken rule: its place in the spec.
     std::vector<uint64_t> host_frames;  // Return addresses in the guest, from which `where` is looked up.
     bool needs_confirming = false;      // The optimiser may have caused it, so unoptimised code has the last word.
     bool may_be_chance = false;         // A busy or troubled machine could have caused it.

@@ -20,12 +20,12 @@ TEST_CASE("an element of three dimensions comes with its place, and the launch w
 }
 
 TEST_CASE("spare threads are blamed only for an access just past the end") {
-    const auto second_line = [](const std::string& access) {
-        const Finding stray = {.kind = Kind::OutOfBounds, .message = access, .launch = 0};
-        return told_of_shape({3, 11}, {.findings = {stray}}).substr(access.size() + 1);
+    const auto told = [](int64_t element) {
+        const Finding access = {.kind = Kind::OutOfBounds, .launch = 0, .buffer = "c", .element = element};
+        return told_of_shape({3, 11}, {.findings = {access}});
     };
-    CHECK(second_line("It wrote c[33].") == "fill<<<1, (16, 16)>>> starts 256 threads for 33 elements.");
-    CHECK(second_line("It wrote c[44].") == "The launch was fill<<<1, (16, 16)>>>.");
+    CHECK(told(33) == "\nfill<<<1, (16, 16)>>> starts 256 threads for 33 elements.");
+    CHECK(told(44) == "\nThe launch was fill<<<1, (16, 16)>>>.");
 }
 
 }  // namespace

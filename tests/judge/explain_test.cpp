@@ -1,7 +1,7 @@
 // What a student is told, and in which order.
 #include "grader/judge/explain.hpp"
 
-#include "tests/judge/dossier.hpp"
+#include "tests/judge/fake_evidence.hpp"
 
 namespace cugrade {
 namespace {
@@ -73,17 +73,17 @@ TEST_CASE("a finding from inside a kernel names its launch") {
 }
 
 TEST_CASE("all kinds are listed, causes first, each once with the smallest case that shows it") {
-    Dossier dossier;
-    dossier.find(1, finding_at(Kind::InvalidApiCall, 2, Severity::Warning));
-    dossier.find_everywhere(finding_at(Kind::Leak, 12));
+    FakeEvidence fake;
+    fake.find(1, finding_at(Kind::InvalidApiCall, 2, Severity::Warning));
+    fake.find_everywhere(finding_at(Kind::Leak, 12));
     for (const int n : {256, 33, 5000}) {
-        dossier.answer_wrongly(n);
-        dossier.find(n, finding_at(Kind::OutOfBounds, 7));
+        fake.answer_wrongly(n);
+        fake.find(n, finding_at(Kind::OutOfBounds, 7));
     }
-    dossier.find(1000, finding_at(Kind::OutOfBounds, 8));
-    dossier.record(256).printed = "in another case";
-    dossier.record(33).printed = "in that case";
-    const ExerciseResult result = dossier.result();
+    fake.find(1000, finding_at(Kind::OutOfBounds, 8));
+    fake.record(256).printed = "in another case";
+    fake.record(33).printed = "in that case";
+    const ExerciseResult result = fake.result();
     REQUIRE(kinds_in(result) == "out-of-bounds out-of-bounds wrong-output leak invalid-api-call?");
     CHECK(result.findings[0].case_name == "n=33");
     CHECK(result.findings[1].case_name == "n=1000");
@@ -91,12 +91,12 @@ TEST_CASE("all kinds are listed, causes first, each once with the smallest case 
 }
 
 TEST_CASE("a hint is the finding's own, or else the spec's, or else the general one") {
-    Dossier dossier(copy_spec_with("finding_hints: {out-of-bounds: From the spec., crash: From the spec.}"));
+    FakeEvidence fake(copy_spec_with("finding_hints: {out-of-bounds: From the spec., crash: From the spec.}"));
     Finding crash = finding_at(Kind::Crash);
     crash.hint = "Its own.";
     for (const Finding& finding : {finding_at(Kind::OutOfBounds), crash, finding_at(Kind::Leak)})
-        dossier.find(33, finding);
-    const ExerciseResult result = dossier.result();
+        fake.find(33, finding);
+    const ExerciseResult result = fake.result();
     REQUIRE(kinds_in(result) == "out-of-bounds crash leak");
     CHECK(result.findings[0].hint == "From the spec.");
     CHECK(result.findings[1].hint == "Its own.");

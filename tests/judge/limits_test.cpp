@@ -1,16 +1,16 @@
 // Efficiency limits and the rules of a spec.
-#include "grader/judge/measures.hpp"
-#include "tests/judge/dossier.hpp"
+#include "grader/judge/limits.hpp"
+#include "tests/judge/fake_evidence.hpp"
 
 namespace cugrade {
 
 TEST_CASE("right code that misses an efficiency limit is slow, and loses that part alone") {
-    Dossier dossier;
-    dossier.counts().active_lanes = 2000;
-    CHECK(dossier.result().verdict == Verdict::Pass);
+    FakeEvidence fake;
+    fake.counts().active_lanes = 2000;
+    CHECK(fake.result().verdict == Verdict::Pass);
 
-    dossier.counts().active_lanes = 150;
-    const ExerciseResult result = dossier.result();
+    fake.counts().active_lanes = 150;
+    const ExerciseResult result = fake.result();
     CHECK(result.verdict == Verdict::Slow);
     CHECK(result.score == 7);
     CHECK(result.unmeasured == 2);
@@ -23,21 +23,21 @@ TEST_CASE("right code that misses an efficiency limit is slow, and loses that pa
 }
 
 TEST_CASE("wrong code is not told about its efficiency") {
-    Dossier dossier;
-    dossier.counts().active_lanes = 150;
-    dossier.answer_wrongly(33);
-    CHECK(kinds_in(dossier.result()) == "wrong-output");
+    FakeEvidence fake;
+    fake.counts().active_lanes = 150;
+    fake.answer_wrongly(33);
+    CHECK(kinds_in(fake.result()) == "wrong-output");
 }
 
 TEST_CASE("efficiency is unmeasured if the simulator could not count") {
-    Dossier dossier;
-    dossier.add_gpu(100);
-    std::erase_if(dossier.evidence.runs, [](const CaseRun& run) { return run.backend == Backend::Simulator; });
-    dossier.evidence.why_not_counted = "it could not";
-    CHECK(dossier.result().verdict == Verdict::Pass);
-    CHECK(dossier.result().score == 9);
-    CHECK(dossier.result().unmeasured == 1);
-    CHECK(dossier.result().why_unmeasured == "it could not");
+    FakeEvidence fake;
+    fake.add_gpu(100);
+    std::erase_if(fake.evidence.runs, [](const CaseRun& run) { return run.backend == Backend::Simulator; });
+    fake.evidence.why_not_counted = "it could not";
+    CHECK(fake.result().verdict == Verdict::Pass);
+    CHECK(fake.result().score == 9);
+    CHECK(fake.result().unmeasured == 1);
+    CHECK(fake.result().why_unmeasured == "it could not");
 }
 
 TEST_CASE("each measure reads its own count") {
@@ -77,8 +77,8 @@ TEST_CASE("each measure reads its own count") {
                                                {"global_load_bytes, of: c", 0}};
     for (const std::string& name : measure_names()) CHECK(values.contains(name));
     const auto holds = [&](const std::string& measure, const std::string& bound) {
-        const Dossier dossier(copy_spec_with("rules: [{measure: " + measure + ", " + bound + "}]"));
-        return !check_limit(dossier.spec.rules.at(0), Kind::BrokenRule, dossier.evidence.cases[0], record);
+        const FakeEvidence fake(copy_spec_with("rules: [{measure: " + measure + ", " + bound + "}]"));
+        return !check_limit(fake.spec.rules.at(0), Kind::BrokenRule, fake.evidence.cases[0], record);
     };
     for (const auto& entry : values) {
         INFO(entry.first);
@@ -91,17 +91,17 @@ TEST_CASE("each measure reads its own count") {
 }
 
 TEST_CASE("a missed limit blames the line that wastes most") {
-    Dossier dossier(edited(kCopySpec, "active_lanes, at_least: 20", "sector_overhead, at_most: 2"));
-    std::vector<LineCounts>& lines = dossier.record(kCountedSize).counters.lines;
+    FakeEvidence fake(edited(kCopySpec, "active_lanes, at_least: 20", "sector_overhead, at_most: 2"));
+    std::vector<LineCounts>& lines = fake.record(kCountedSize).counters.lines;
     lines.push_back({{"kernel.cu", 6}, {.load_sectors = 100, .ideal_sectors = 100}});
     lines.push_back({{"kernel.cu", 7}, {.store_sectors = 90, .ideal_sectors = 10}});
     lines.push_back({{}, {.load_sectors = 800, .ideal_sectors = 10}});
-    CHECK(dossier.result().findings.at(0).where.line == 7);
+    CHECK(fake.result().findings.at(0).where.line == 7);
 }
 
 TEST_CASE("a broken rule fails, and costs half the points") {
-    Dossier dossier(copy_spec_with("rules: [{measure: blocks, at_most: 2, cases: all, says: Two blocks at most.}]"));
-    const ExerciseResult result = dossier.result();
+    FakeEvidence fake(copy_spec_with("rules: [{measure: blocks, at_most: 2, cases: all, says: Two blocks at most.}]"));
+    const ExerciseResult result = fake.result();
     CHECK(result.verdict == Verdict::Fail);
     CHECK(result.score == 7 - 5);
     REQUIRE(kinds_in(result) == "broken-rule");
@@ -111,24 +111,25 @@ TEST_CASE("a broken rule fails, and costs half the points") {
 }
 
 TEST_CASE("a rule holds for the counted case unless it says all, and its bound may use the case's sizes") {
-    CHECK(Dossier(copy_spec_with("rules: [{measure: blocks, at_most: 8}]")).result().verdict == Verdict::Pass);
-    CHECK(Dossier(copy_spec_with("rules: [{measure: blocks, at_most: 8, cases: all}]")).result().verdict ==
+    CHECK(FakeEvidence(copy_spec_with("rules: [{measure: blocks, at_most: 8}]")).result().verdict == Verdict::Pass);
+    CHECK(FakeEvidence(copy_spec_with("rules: [{measure: blocks, at_most: 8, cases: all}]")).result().verdict ==
           Verdict::Fail);
-    CHECK(Dossier(copy_spec_with("rules: [{measure: blocks, at_most: ceil(n / 256), cases: all}]")).result().verdict ==
-          Verdict::Pass);
+    CHECK(FakeEvidence(copy_spec_with("rules: [{measure: blocks, at_most: ceil(n / 256), cases: all}]"))
+              .result()
+              .verdict == Verdict::Pass);
 }
 
 TEST_CASE("the GPU, which counts nothing, breaks no counted rule") {
-    Dossier dossier(copy_spec_with("rules: [{measure: global_load_bytes, at_least: 4 * n}]"));
-    dossier.add_gpu(100);
-    CHECK(dossier.result().verdict == Verdict::Pass);
+    FakeEvidence fake(copy_spec_with("rules: [{measure: global_load_bytes, at_least: 4 * n}]"));
+    fake.add_gpu(100);
+    CHECK(fake.result().verdict == Verdict::Pass);
 }
 
 TEST_CASE("every broken rule is listed, whichever case first breaks it") {
-    const Dossier dossier(copy_spec_with(
+    const FakeEvidence fake(copy_spec_with(
         "rules: [{measure: blocks, at_most: 2, cases: all}, {measure: shared_load_bytes, at_least: n}]"));
-    CHECK(kinds_in(dossier.result()) == "broken-rule broken-rule");
-    CHECK(dossier.result().score == 7 - 5);
+    CHECK(kinds_in(fake.result()) == "broken-rule broken-rule");
+    CHECK(fake.result().score == 7 - 5);
 }
 
 }  // namespace cugrade

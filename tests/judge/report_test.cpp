@@ -4,7 +4,7 @@
 
 #include "grader/report/command_text.hpp"
 #include "harness/base/text.hpp"
-#include "tests/judge/dossier.hpp"
+#include "tests/judge/fake_evidence.hpp"
 
 namespace cugrade {
 namespace {
@@ -21,20 +21,20 @@ ExerciseResult named(ExerciseResult result, const std::string& id = "copy", cons
 }
 
 ExerciseResult overrun(const fs::path& folder = "exercises") {
-    Dossier dossier(copy_spec_with("finding_hints: {out-of-bounds: 'What should spare threads do?'}"));
-    dossier.find(33, {.kind = Kind::OutOfBounds,
-                      .message = "Thread 33 of block 0 read a[33], but a has 33 elements.",
-                      .where = {folder / "02-copy/kernel.cu", 2},
-                      .title = "out-of-bounds read",
-                      .launch = 0});
-    dossier.answer_wrongly(33);
-    return named(dossier.result(), "copy", folder);
+    FakeEvidence fake(copy_spec_with("finding_hints: {out-of-bounds: 'What should spare threads do?'}"));
+    fake.find(33, {.kind = Kind::OutOfBounds,
+                   .message = "Thread 33 of block 0 read a[33], but a has 33 elements.",
+                   .where = {folder / "02-copy/kernel.cu", 2},
+                   .title = "out-of-bounds read",
+                   .launch = 0});
+    fake.answer_wrongly(33);
+    return named(fake.result(), "copy", folder);
 }
 
 ExerciseResult timed() {
-    Dossier dossier;
-    dossier.add_gpu(123.456);
-    return named(dossier.result(), "fast");
+    FakeEvidence fake;
+    fake.add_gpu(123.456);
+    return named(fake.result(), "fast");
 }
 
 ExerciseResult untouched() { return named({.verdict = Verdict::Todo, .max_score = 10}, "next"); }
@@ -52,7 +52,7 @@ void check_includes(const Json& actual, const Json& expected) {
 }  // namespace
 
 TEST_CASE("the JSON has every field of the contract") {
-    const Json report = Json::parse(json_report({overrun(), timed(), named(Dossier().result()), untouched()}));
+    const Json report = Json::parse(json_report({overrun(), timed(), named(FakeEvidence().result()), untouched()}));
     check_includes(report, R"({"format": 1, "score": 24, "max_score": 40, "unmeasured": 2})"_json);
     const Json& exercises = report.at("exercises");
     REQUIRE(exercises.size() == 4);
@@ -116,7 +116,7 @@ TEST_CASE("the text leads with the cause, its line and the next step") {
 }
 
 TEST_CASE("a course's text has a line for each exercise, the times, what is unmeasured and what is next") {
-    CHECK(text_report({timed(), named(Dossier().result()), untouched()}, {}) ==
+    CHECK(text_report({timed(), named(FakeEvidence().result()), untouched()}, {}) ==
           "✓ 02-fast   10/10   correctness ✓  boundaries ✓  efficiency ✓  timing ✓\n"
           "  123.5 µs, reference 100.0 µs: 1.23× (limit 1.5×)\n"
           "  65 GB/s, 8 GFLOP/s\n"
@@ -130,7 +130,7 @@ TEST_CASE("a course's text has a line for each exercise, the times, what is unme
 }
 
 TEST_CASE("only the first exercise that needs work is explained") {
-    Dossier leaky;
+    FakeEvidence leaky;
     leaky.find(33, finding_at(Kind::Leak, 9));
     const std::string text = text_report({timed(), overrun(), named(leaky.result(), "leaky")}, {});
     CHECK(says(text, "Thread 33 of block 0"));
@@ -143,7 +143,7 @@ TEST_CASE("in a long course, what is to do is gathered, and the failure comes la
     std::vector<ExerciseResult> results(24, untouched());
     results[0] = timed();
     results[2] = overrun();
-    results[3] = named(Dossier().result(), "later");
+    results[3] = named(FakeEvidence().result(), "later");
     const std::string text = text_report(results, {});
     CHECK(says(text, "\n· to do: 02-next 02-next"));
     CHECK(split(text.substr(text.find("✗ 02-copy")), '\n').size() < 24);

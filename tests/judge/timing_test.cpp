@@ -1,17 +1,17 @@
 // The points for time, and when the worker has timed enough.
 #include "harness/plan/timing.hpp"
 
-#include "grader/judge/timing_score.hpp"
-#include "tests/judge/dossier.hpp"
+#include "grader/judge/timing.hpp"
+#include "tests/judge/fake_evidence.hpp"
 
 namespace cugrade {
 namespace {
 
 // The reference takes 100 µs.
 ExerciseResult timed_at(double student_us, const std::string& gpu = "Tesla T4") {
-    Dossier dossier;
-    dossier.add_gpu(student_us, gpu);
-    return dossier.result();
+    FakeEvidence fake;
+    fake.add_gpu(student_us, gpu);
+    return fake.result();
 }
 
 // The student's samples are spread evenly over `noise` times their median, either way.
@@ -44,10 +44,10 @@ TEST_CASE("timing credit falls in a straight line from max_ratio to zero_ratio")
 
 TEST_CASE("max_us binds on a GPU whose name has the key, and the strictest counts") {
     const auto against_slow_reference = [](const std::string& gpu) {
-        Dossier dossier;
-        dossier.add_gpu(300, gpu);
-        dossier.record(kTimedSize, Backend::Gpu).times.reference_us = {300};
-        return dossier.result();
+        FakeEvidence fake;
+        fake.add_gpu(300, gpu);
+        fake.record(kTimedSize, Backend::Gpu).times.reference_us = {300};
+        return fake.result();
     };
     CHECK(against_slow_reference("Tesla T4").score == 10);
     CHECK(against_slow_reference("NVIDIA GH100 NVL").score == 10);
@@ -59,10 +59,10 @@ TEST_CASE("max_us binds on a GPU whose name has the key, and the strictest count
 }
 
 TEST_CASE("a time is a median, with the rates that follow from it") {
-    Dossier dossier;
-    dossier.add_gpu(0);
-    dossier.record(kTimedSize, Backend::Gpu).times = {{80, 5000, 79}, {1, 100, 101}, 400, 1000};
-    const TimingResult timing = dossier.result().timing.value_or(TimingResult{});
+    FakeEvidence fake;
+    fake.add_gpu(0);
+    fake.record(kTimedSize, Backend::Gpu).times = {{80, 5000, 79}, {1, 100, 101}, 400, 1000};
+    const TimingResult timing = fake.result().timing.value_or(TimingResult{});
     CHECK(timing.median_us == 80);
     CHECK(timing.reference_us == 100);
     CHECK(timing.ratio == 0.8);
@@ -75,10 +75,10 @@ TEST_CASE("a time is a median, with the rates that follow from it") {
 
 TEST_CASE("an advisory time is shown, but neither gives nor costs points") {
     for (const double student_us : {50.0, 9000.0}) {
-        Dossier dossier;
-        dossier.add_gpu(student_us);
-        dossier.record(kTimedSize, Backend::Gpu).times.doubt = "the GPU is busy";
-        const ExerciseResult result = dossier.result();
+        FakeEvidence fake;
+        fake.add_gpu(student_us);
+        fake.record(kTimedSize, Backend::Gpu).times.doubt = "the GPU is busy";
+        const ExerciseResult result = fake.result();
         CHECK(result.verdict == Verdict::Pass);
         CHECK(result.score == 8);
         CHECK(result.unmeasured == 2);
@@ -88,20 +88,20 @@ TEST_CASE("an advisory time is shown, but neither gives nor costs points") {
 }
 
 TEST_CASE("a timed case earns nothing unless it ends with the right output") {
-    Dossier dossier;
-    dossier.add_gpu(1);
+    FakeEvidence fake;
+    fake.add_gpu(1);
     SUBCASE("wrong") {
-        dossier.answer_wrongly(kTimedSize, Backend::Gpu);
-        CHECK(dossier.result().verdict == Verdict::Fail);
-        CHECK(dossier.result().score == 7);
+        fake.answer_wrongly(kTimedSize, Backend::Gpu);
+        CHECK(fake.result().verdict == Verdict::Fail);
+        CHECK(fake.result().score == 7);
     }
     SUBCASE("out of time") {
-        dossier.cut_short(kTimedSize, Kind::Timeout, Backend::Gpu);
-        CHECK(dossier.result().verdict == Verdict::Slow);
-        CHECK(dossier.result().score == 8);
+        fake.cut_short(kTimedSize, Kind::Timeout, Backend::Gpu);
+        CHECK(fake.result().verdict == Verdict::Slow);
+        CHECK(fake.result().score == 8);
     }
-    CHECK(dossier.result().unmeasured == 0);
-    CHECK(!dossier.result().timing);
+    CHECK(fake.result().unmeasured == 0);
+    CHECK(!fake.result().timing);
 }
 
 TEST_CASE("timing stops when the verdict is clear") {

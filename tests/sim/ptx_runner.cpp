@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "grader/course/spec/kinds.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 

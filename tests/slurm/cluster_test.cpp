@@ -45,10 +45,11 @@ struct ClassOnCluster : OwnCluster, SmallClass {
 
 TEST_CASE_FIXTURE(OwnCluster, "the messy class gets the marks of a local run, from several arrays") {
     const MessyGrading messy;
-    const CompletedProcess reply = messy.grade("cluster", {"--slurm", "--jobs", "1", "--slurm-files", "3"});
+    const CompletedProcess reply =
+        messy.grade("cluster", {"--slurm", "--jobs", "1", "--slurm-files", "3", "--seed", "1"});
     CHECK_MESSAGE(submissions_in(reply) > 1, reply);
     messy.check_marks("cluster");
-    messy.grade("local");
+    messy.grade("local", {"--seed", "1"});
     CHECK(read_file(messy.path("cluster/grades.csv")) == read_file(messy.path("local/grades.csv")));
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "grader/course/spec/kinds.hpp"
 #include "tests/worker/scripted_link.hpp"
 #include "tests/worker/simulated_session.hpp"
 

@@ -4,7 +4,7 @@
 #include "grader/console/parallel.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/author/calibration.hpp"
-#include "grader/judge/timing_score.hpp"
+#include "grader/judge/timing.hpp"
 #include "harness/base/text.hpp"
 #include "harness/sandbox/scratch.hpp"
 

@@ -32,21 +32,6 @@ constexpr std::array<std::string_view, static_cast<size_t>(Measure::LocalBytes) 
     "texture_fetches",
     "local_bytes"};
 
-struct Deduction {
-    Kind kind;
-    double percent;  // Of the exercise's points, unless the spec says otherwise.
-};
-
-constexpr std::array<Deduction, 7> kDeductions = {{
-    {Kind::DataRace, 20},
-    {Kind::UninitializedRead, 20},
-    {Kind::InputModified, 20},
-    {Kind::InvalidApiCall, 20},
-    {Kind::InvalidLaunch, 20},
-    {Kind::BrokenRule, 50},
-    {Kind::Leak, 10},
-}};
-
 void check_format(const Field& root) {
     if (root.form != Field::Form::Map) {
         root.fail(fmt::format("a spec is `key: value` pairs, and starts with `format: {}`.", kFormat));
@@ -181,12 +166,13 @@ void mark_counted_case(const Field& correctness, std::vector<CaseSpec>& cases) {
 
 void read_deductions(const Field* given, Spec& spec) {
     Names kinds;
-    for (const Deduction& deduction : kDeductions) kinds.emplace_back(name_of(deduction.kind));
-    if (given != nullptr) given->with_keys(kinds);
-    for (const auto& [kind, percent] : kDeductions) {
-        const Field* points = given ? given->find(name_of(kind)) : nullptr;
-        spec.deductions[kind] = points ? read_points(*points) : spec.max_score() * percent / 100;
+    for (const KindInfo& info : kKinds) {
+        if (info.cost != Cost::Deduction) continue;
+        kinds.emplace_back(info.name);
+        const Field* points = given ? given->find(info.name) : nullptr;
+        spec.deductions[info.kind] = points ? read_points(*points) : spec.max_score() * info.deduction_percent / 100;
     }
+    if (given != nullptr) given->with_keys(kinds);
 }
 
 fs::path read_supplied_file(const Field& field) {

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "grader/course/spec/expression.hpp"
+#include "grader/course/spec/kinds.hpp"
 #include "harness/base/files.hpp"
 #include "harness/plan/case.hpp"
-#include "harness/plan/finding.hpp"
 
 namespace cugrade {
 

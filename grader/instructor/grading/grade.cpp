@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <future>
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/grading/grade_options.hpp"
@@ -10,6 +11,8 @@
 #include "grader/instructor/grading/reproduce.hpp"
 #include "grader/instructor/grading/results.hpp"
 #include "grader/instructor/grading/slurm_run.hpp"
+#include "grader/instructor/grading/stored_runs.hpp"
+#include "grader/instructor/grading/submission_index.hpp"
 #include "grader/instructor/marks/publish.hpp"
 #include "harness/base/error.hpp"
 
@@ -47,29 +50,25 @@ Submissions read_class_submissions(const GradingRun& grading, const fs::path& su
     return submitted;
 }
 
-std::vector<Answer> unsettled(const AttemptStore& attempts, std::vector<Answer> answers, GpuOffer offer) {
-    std::erase_if(answers, [&](const Answer& answer) { return attempts.next_step(answer, offer) == Step::None; });
-    return answers;
-}
-
 // Returns how many needed work.
 size_t judge_all(const GradingRun& grading, std::vector<Answer> answers, const GradeOptions& options,
-                 std::future<LocalGpus> local_gpus, size_t cores) {
-    const AttemptStore attempts(grading);
+                 std::future<LocalGpus> local_gpus) {
     if (options.fresh) {
-        for (const Answer& answer : answers) fs::remove(attempts.file_of(answer));
+        for (const Answer& answer : answers) fs::remove(grading.runs_file(answer));
     }
+    // Looking for GPUs is slow, so first ask whether any GPU could add something.
     const bool may_have_gpu = grading.settings().why_no_gpu.empty();
-    answers = unsettled(attempts, answers, may_have_gpu ? GpuOffer::Suitable : GpuOffer::None);
+    answers = unsettled(grading, answers, may_have_gpu ? std::optional<std::string>("") : std::nullopt);
     if (answers.empty()) return 0;
+
     if (options.use_slurm) {
         const Slurm slurm(options.slurm, options.backend, options.jobs);
-        if (may_have_gpu && !slurm.asks_for_gpu()) answers = unsettled(attempts, answers, GpuOffer::None);
+        if (may_have_gpu && !slurm.asks_for_gpu()) answers = unsettled(grading, answers, std::nullopt);
         judge_on_cluster(grading, answers, slurm);
     } else {
-        const LocalGpus cards = local_gpus.get();
-        if (may_have_gpu && cards.offer != GpuOffer::Suitable) answers = unsettled(attempts, answers, cards.offer);
-        judge_here(grading, answers, cards, cores);
+        const LocalGpus gpus = local_gpus.get();
+        if (may_have_gpu) answers = unsettled(grading, answers, name_if_any(gpus.model));
+        judge_here(grading, answers, gpus, options.jobs != 0 ? options.jobs : usable_cores());
     }
     return answers.size();
 }
@@ -86,22 +85,21 @@ int grade(const GradeOptions& options) {
     const Descriptor lock = claim(out);
     check_publishing(grading.policy(), options.out);
     grading.ensure_seed(out.seed());
-    std::future<LocalGpus> cards;
+    std::future<LocalGpus> gpus;
     // Under Slurm nothing runs here, and each task tests its own node.
     if (!options.use_slurm) {
-        cards = std::async(std::launch::async, [&grading] { return find_gpus(grading); });
+        gpus = std::async(std::launch::async, [&grading] { return find_gpus(grading); });
         require_confinement(grading);
     }
 
     Submissions submitted = read_class_submissions(grading, options.submissions, overrides);
     const SubmissionIndex submissions(grading, submitted.students);
-    const size_t cores = options.jobs != 0 ? options.jobs : usable_cores();
-    Effort effort{submissions.answers().size()};
-    effort.run = judge_all(grading, submissions.answers(), options, std::move(cards), cores);
+    FileCounts counts{submissions.answers().size()};
+    counts.run = judge_all(grading, submissions.answers(), options, std::move(gpus));
 
     std::optional<Progress> progress(std::in_place, "Writing the marks", 1);
     const ResultLookup result_of = [&](const Student& student, const Exercise& exercise, const HandedIn& file) {
-        return submissions.assess(student, exercise, file);
+        return submissions.result_for(student, exercise, file);
     };
     ClassMarks marks = mark_class(grading.policy(), overrides, std::move(submitted), result_of, options.out);
     const std::string summary = publish(marks, options.out, [&](const StudentMarks& student, const auto& file_results) {
@@ -110,7 +108,7 @@ int grade(const GradeOptions& options) {
     remove_former_students(out.results(), marks.students);
     submissions.record_as_published();
     progress.reset();
-    print(stdout, options.as_json ? json_summary(marks, out, effort) : summary);
+    print(stdout, options.as_json ? json_summary(marks, out, counts) : summary);
     return std::any_of(marks.students.begin(), marks.students.end(), is_flagged) ? kCouldNotJudge : kNothingFailed;
 }
 

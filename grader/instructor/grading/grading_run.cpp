@@ -2,13 +2,22 @@
 
 #include <algorithm>
 
+#include "grader/course/exercise_files.hpp"
 #include "grader/instructor/grading/secret_seed.hpp"
-#include "grader/judge/engine.hpp"
+#include "grader/judge/store.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/compile/cache.hpp"
 
 namespace cugrade {
+
+TimingRules timing_rules(const Policy& policy, const std::string& toolkit) {
+    TimingRules rules{policy.timing_counts, policy.gpu};
+    if (!policy.toolkit.empty() && !(toolkit + ".").starts_with(policy.toolkit + "."))
+        rules.wrong_toolkit =
+            "the policy asks for times with nvcc " + policy.toolkit + ", and this was built with " + toolkit;
+    return rules;
+}
 
 GradingRun::GradingRun(GradingSettings settings, const std::vector<std::string>& only)
     : settings_(std::move(settings)), course_(settings_.course), policy_(load_policy(settings_.policy, course_, only)) {
@@ -19,12 +28,14 @@ GradingRun::GradingRun(GradingSettings settings, const std::vector<std::string>&
 void GradingRun::prepare_exercises() {
     exercises_.clear();
     for (const AssignedExercise& assigned : policy_.exercises) {
-        PreparedExercise& prepared = exercises_.emplace_back(prepare_exercise(assigned, policy_.seed.value_or(1)));
+        PreparedExercise& prepared =
+            exercises_.emplace_back(prepare_exercise(assigned, policy_.seed.value_or(1), settings_.backend));
+        prepared.context.timing = timing_rules(policy_, compiler_.toolchain().version);
         prepared.spec_sha256 = sha256(read_file(prepared.exercise.spec()));
         // The simulator's evidence is the first half of `auto`'s, so those two share theirs.
         prepared.key = {.spec = digest_for_running(prepared.exercise.spec()),
                         .hidden_cases = assigned.hidden_digest,
-                        .materials = exercise_files_digest(prepared.exercise, prepared.spec, compiler_),
+                        .materials = exercise_files_digest(prepared.exercise, prepared.context.spec, compiler_),
                         .seed = sha256(std::to_string(prepared.seed)),
                         .backend = settings_.backend == BackendChoice::Gpu ? "gpu" : "sim",
                         .toolkit = compiler_.toolchain().version,
@@ -39,8 +50,8 @@ void GradingRun::ensure_seed(const fs::path& file) {
 }
 
 const PreparedExercise& GradingRun::exercise(const std::string& name) const {
-    const auto found = std::find_if(exercises_.begin(), exercises_.end(),
-                                    [&](const PreparedExercise& prepared) { return prepared.exercise.name == name; });
+    const auto found =
+        std::ranges::find(exercises_, name, [](const PreparedExercise& one) { return one.exercise.name; });
     if (found == exercises_.end()) throw Error(name + " is not part of this assignment");
     return *found;
 }
@@ -57,6 +68,8 @@ Answer GradingRun::answer(const PreparedExercise& prepared, const std::string& s
     key.source = source;
     return {prepared.exercise.name, source, key.digest()};
 }
+
+fs::path GradingRun::runs_file(const Answer& answer) const { return settings_.out.evidence() / (answer.key + ".runs"); }
 
 fs::path GradingRun::file_of(const Answer& answer) const {
     return settings_.out.sources() / answer.source / "kernel.cu";

@@ -4,7 +4,7 @@
 
 #include "grader/instructor/grading/out_folder.hpp"
 #include "grader/instructor/grading/prepared_exercise.hpp"
-#include "grader/judge/trial.hpp"
+#include "harness/compile/compiler.hpp"
 
 namespace cugrade {
 
@@ -28,6 +28,8 @@ struct Answer {
     bool disposable = false;  // Its compiled program need not stay in the cache.
 };
 
+TimingRules timing_rules(const Policy& policy, const std::string& toolkit);
+
 class GradingRun {
 public:
     // `only` narrows the exercises, if it names any.
@@ -48,6 +50,7 @@ public:
     Answer answer(const PreparedExercise& prepared, const std::string& source) const;
     // A copy that never changes, so that a Slurm task or a printed command can rely on it.
     fs::path file_of(const Answer& answer) const;
+    fs::path runs_file(const Answer& answer) const;
 
 private:
     void prepare_exercises();

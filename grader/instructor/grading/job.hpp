@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grader/instructor/grading/grading_run.hpp"
+#include "harness/plan/plan.hpp"
 
 namespace cugrade {
 
@@ -19,6 +20,10 @@ struct Job {
 
     std::vector<std::string> exercises() const;
 };
+
+inline std::optional<std::string> name_if_any(const GpuInfo& gpu) {
+    return gpu.name.empty() ? std::nullopt : std::optional(gpu.name);
+}
 
 std::string encode(const Job& job);
 // Throws if it is damaged, or from another build of cugrade.

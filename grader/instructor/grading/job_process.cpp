@@ -4,8 +4,10 @@
 #include <poll.h>
 
 #include "grader/instructor/grading/step.hpp"
+#include "grader/instructor/grading/stored_runs.hpp"
 #include "harness/base/frames.hpp"
 #include "harness/base/socket_pair.hpp"
+#include "harness/client/worker_client.hpp"
 
 namespace cugrade {
 namespace {
@@ -21,7 +23,7 @@ bool becomes_readable(int descriptor, int milliseconds) {
 
 }  // namespace
 
-// Left to itself, it closes its GPU at a moment when no other lane is timing.
+// Left to itself, it closes its GPU at a moment when no other process is timing.
 JobProcess::~JobProcess() {
     socket_.reset();
     if (process_) becomes_readable(process_->ended_descriptor(), kLeavingMs);
@@ -31,7 +33,7 @@ void JobProcess::start_if_needed() {
     if (process_ && !process_->try_wait()) return;
     const Descriptor theirs = make_socket_pair(socket_);
     process_ = std::make_unique<Process>(Command{.arguments = {support_folder() / "cugrade-instructor", "step"},
-                                                 .environment = environment_with(kVisibleDevices, card_.visible_as),
+                                                 .environment = environment_with(kVisibleDevices, gpu_.visible_as),
                                                  .descriptors = {{kStepSocket, theirs.get()}}});
 }
 
@@ -53,10 +55,11 @@ std::string JobProcess::ask(const Job& job) {
 void JobProcess::take_step(const Answer& answer) {
     std::string obstacle;
     try {
-        obstacle = ask({grading_.settings(), {answer}, step_, card_.info});
+        obstacle = ask({grading_.settings(), {answer}, step_, gpu_.info});
     } catch (const Error& error) {
         process_.reset();
-        AttemptStore(grading_).keep_failure(answer, step_, error.what());
+        const std::optional<std::string> gpu = name_if_any(gpu_.info);
+        if (next_step(grading_, answer, gpu) == step_) store_failure(grading_, answer, gpu, error.what());
     }
     if (!obstacle.empty()) throw Error(obstacle);
 }

@@ -1,5 +1,5 @@
-// A lane takes steps one after another, in a process of its own. So it can have its own GPU and working folder, and
-// nothing that a submission brings about can end the run.
+// Takes steps one after another, in a process of its own. So it can have its own GPU and working folder, and nothing
+// that a submission does can end the run.
 #pragma once
 
 #include <memory>
@@ -11,9 +11,9 @@ namespace cugrade {
 
 class JobProcess {
 public:
-    // `card` is the GPU to use, or to assemble for, or says why none is.
-    JobProcess(const GradingRun& grading, Step step, LocalGpu card)
-        : grading_(grading), step_(step), card_(std::move(card)) {}
+    // `gpu` is the GPU to use, or to assemble for, or says why none is.
+    JobProcess(const GradingRun& grading, Step step, LocalGpu gpu)
+        : grading_(grading), step_(step), gpu_(std::move(gpu)) {}
     JobProcess(const JobProcess&) = delete;
     JobProcess& operator=(const JobProcess&) = delete;
     ~JobProcess();
@@ -31,7 +31,7 @@ private:
 
     const GradingRun& grading_;
     Step step_;
-    LocalGpu card_;
+    LocalGpu gpu_;
     Descriptor socket_;
     std::unique_ptr<Process> process_;
 };

@@ -6,45 +6,48 @@
 
 #include "grader/console/progress.hpp"
 #include "grader/instructor/grading/job_process.hpp"
+#include "grader/instructor/grading/stored_runs.hpp"
+#include "grader/judge/store.hpp"
 
 namespace cugrade {
 namespace {
 
-struct Lanes {
+struct ProcessCounts {
     size_t on_cpu = 1;
     size_t on_each_gpu = 1;
 };
 
-size_t lanes_that_fit(const LocalGpus& cards) {
+size_t processes_that_fit(const LocalGpus& gpus) {
     constexpr uint64_t kBytesForEach = uint64_t{5} << 30;  // A timed case, and all that a student may allocate.
     constexpr uint64_t kMostOfUse = 8;
-    return cards.cards.empty() ? 0
-                               : std::clamp<uint64_t>(cards.cards[0].info.memory_bytes / kBytesForEach, 1, kMostOfUse);
+    return gpus.devices.empty()
+               ? 0
+               : std::clamp<uint64_t>(gpus.devices[0].info.memory_bytes / kBytesForEach, 1, kMostOfUse);
 }
 
 // One attempt at each answer.
-class Round {
+class Pass {
 public:
-    Round(const GradingRun& grading, const LocalGpus& cards, const std::vector<Answer>& answers,
-          const std::string& activity)
+    Pass(const GradingRun& grading, const LocalGpus& gpus, const std::vector<Answer>& answers,
+         const std::string& activity)
         : grading_(grading),
-          cards_(cards),
+          gpus_(gpus),
           for_cpu_(answers.begin(), answers.end()),
           progress_(activity, answers.size()) {}
 
     // Returns those that are still unsettled.
-    std::vector<Answer> run(const Lanes& lanes) {
-        cpu_lanes_left_ = std::min(lanes.on_cpu, for_cpu_.size());
+    std::vector<Answer> run(const ProcessCounts& counts) {
+        cpu_processes_left_ = std::min(counts.on_cpu, for_cpu_.size());
         may_come_to_gpu_ = for_cpu_.size();
         // Programs that wait for a GPU fill the cache. But the cores finish in waves, and the GPU must last one out.
-        most_waiting_ = lanes.on_cpu + lanes.on_each_gpu * cards_.cards.size();
+        most_waiting_ = counts.on_cpu + counts.on_each_gpu * gpus_.devices.size();
         {
             std::vector<std::jthread> threads;
-            for (size_t left = cpu_lanes_left_; left > 0; --left)
+            for (size_t left = cpu_processes_left_; left > 0; --left)
                 threads.emplace_back([this] { guarded([this] { serve_cpu(); }); });
-            for (size_t lane = 0; lane < lanes.on_each_gpu; ++lane) {
-                for (const LocalGpu& card : cards_.cards)
-                    threads.emplace_back([this, &card] { guarded([&] { serve_gpu(card); }); });
+            for (size_t process = 0; process < counts.on_each_gpu; ++process) {
+                for (const LocalGpu& gpu : gpus_.devices)
+                    threads.emplace_back([this, &gpu] { guarded([&] { serve_gpu(gpu); }); });
             }
         }
         if (failure_) std::rethrow_exception(failure_);
@@ -69,13 +72,13 @@ private:
     }
 
     void serve_cpu() {
-        JobProcess lane(grading_, Step::OnCpu, {.info = cards_.cards.empty() ? cards_.absence : cards_.cards[0].info});
+        JobProcess process(grading_, Step::OnCpu, {.info = gpus_.model});
         std::unique_lock lock(mutex_);
         while (!failure_ && !for_cpu_.empty()) {
             const Answer answer = take_from(for_cpu_);
             lock.unlock();
-            lane.take_step(answer);
-            const Step next = attempts_.next_step(answer, cards_.offer);
+            process.take_step(answer);
+            const Step next = next_step(grading_, answer, name_if_any(gpus_.model));
             lock.lock();
             if (next != Step::OnGpu) {
                 --may_come_to_gpu_;
@@ -86,22 +89,22 @@ private:
             for_gpu_.push_back(answer);
             changed_.notify_all();
         }
-        --cpu_lanes_left_;
+        --cpu_processes_left_;
     }
 
-    void serve_gpu(const LocalGpu& card) {
-        JobProcess lane(grading_, Step::OnGpu, card);
+    void serve_gpu(const LocalGpu& gpu) {
+        JobProcess process(grading_, Step::OnGpu, gpu);
         std::unique_lock lock(mutex_);
         for (;;) {
-            // Only while it has nothing else to do, and not for a file that another lane is ready for.
+            // Only while it has nothing else to do, and not for a file that another process is ready for.
             const bool opens_ahead = for_gpu_.empty() && opened_ahead_ < may_come_to_gpu_;
             if (opens_ahead) {
                 ++opened_ahead_;
-                lane.open_gpu_ahead();
+                process.open_gpu_ahead();
             }
             changed_.wait(lock, [&] {
                 return failure_ ||
-                       (for_gpu_.empty() ? cpu_lanes_left_ == 0 : opens_ahead || opened_ahead_ < for_gpu_.size());
+                       (for_gpu_.empty() ? cpu_processes_left_ == 0 : opens_ahead || opened_ahead_ < for_gpu_.size());
             });
             if (failure_ || for_gpu_.empty()) return;
             if (opens_ahead) --opened_ahead_;
@@ -109,8 +112,8 @@ private:
             const Answer answer = take_from(for_gpu_);
             changed_.notify_all();
             lock.unlock();
-            lane.take_step(answer);
-            const Step next = attempts_.next_step(answer, cards_.offer);
+            process.take_step(answer);
+            const Step next = next_step(grading_, answer, name_if_any(gpus_.model));
             lock.lock();
             finish(answer, next);
         }
@@ -122,17 +125,16 @@ private:
     }
 
     const GradingRun& grading_;
-    const AttemptStore attempts_{grading_};
-    const LocalGpus& cards_;
+    const LocalGpus& gpus_;
     size_t most_waiting_ = 0;
 
     std::mutex mutex_;
     std::condition_variable changed_;
     std::deque<Answer> for_cpu_;
     std::deque<Answer> for_gpu_;
-    size_t cpu_lanes_left_ = 0;
-    size_t may_come_to_gpu_ = 0;  // Answers that no GPU's lane has taken, and that are not finished.
-    size_t opened_ahead_ = 0;     // Lanes that wait with a context open.
+    size_t cpu_processes_left_ = 0;
+    size_t may_come_to_gpu_ = 0;  // Answers that no GPU's process has taken, and that are not finished.
+    size_t opened_ahead_ = 0;     // Processes that wait with a context open.
     std::vector<Answer> unsettled_;
     std::exception_ptr failure_;
     Progress progress_;
@@ -140,18 +142,17 @@ private:
 
 }  // namespace
 
-void judge_here(const GradingRun& grading, const std::vector<Answer>& answers, const LocalGpus& cards, size_t jobs) {
-    const AttemptStore attempts(grading);
-    const Lanes calm = {std::max<size_t>(1, jobs / 2), 1};
+void judge_here(const GradingRun& grading, const std::vector<Answer>& answers, const LocalGpus& gpus, size_t jobs) {
+    const ProcessCounts fewer = {std::max<size_t>(1, jobs / 2), 1};
     std::vector<Answer> left =
-        Round(grading, cards, answers, "Grading").run({jobs, std::min(jobs, lanes_that_fit(cards))});
-    left = Round(grading, cards, left, "Trying again").run(calm);
+        Pass(grading, gpus, answers, "Grading").run({jobs, std::min(jobs, processes_that_fit(gpus))});
+    left = Pass(grading, gpus, left, "Trying again").run(fewer);
     // An error that came twice will come a third time, but a failure that has only just shown has yet to be confirmed.
     std::erase_if(left, [&](const Answer& answer) {
-        const std::optional<Attempt> attempt = attempts.find(answer);
-        return attempt && !may_be_chance(*attempt);
+        const Runs runs = load_runs(grading.runs_file(answer));
+        return !runs.empty() && !may_be_chance(schedule(grading.exercise(answer.exercise).context, runs).current, runs);
     });
-    Round(grading, cards, left, "Trying again").run(calm);
+    Pass(grading, gpus, left, "Trying again").run(fewer);
 }
 
 }  // namespace cugrade

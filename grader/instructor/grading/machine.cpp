@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "grader/judge/execute_gpu.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -27,10 +28,10 @@ LocalGpus probe_gpus(const Toolchain& toolchain) {
     for (const std::string& name : names_of_gpus()) {
         const GpuInfo info = find_usable_gpu(toolchain, name);
         if (!info.name.empty()) {
-            found.cards.push_back({name, info});
+            found.devices.push_back({name, info});
             continue;
         }
-        if (found.absence.problem.empty()) found.absence = info;
+        if (found.model.problem.empty()) found.model = info;
         if (!info.may_recover) break;
     }
     return found;
@@ -54,34 +55,32 @@ size_t usable_cores() {
 LocalGpus find_gpus(const GradingRun& grading) {
     const GradingSettings& settings = grading.settings();
     LocalGpus found = settings.why_no_gpu.empty() ? probe_gpus(grading.compiler().toolchain())
-                                                  : LocalGpus{.absence = {.problem = settings.why_no_gpu}};
-    if (found.cards.empty()) {
+                                                  : LocalGpus{.model = {.problem = settings.why_no_gpu}};
+    if (found.devices.empty()) {
         if (settings.backend == BackendChoice::Gpu)
-            throw Error("--backend gpu needs a GPU, but " + found.absence.problem + ".");
+            throw Error("--backend gpu needs a GPU, but " + found.model.problem + ".");
         return found;
     }
-    const auto pinned = std::find_if(found.cards.begin(), found.cards.end(),
-                                     [&](const LocalGpu& card) { return suits_pin(grading.policy(), card.info.name); });
-    const GpuInfo model = (pinned != found.cards.end() ? *pinned : found.cards[0]).info;
-    found.offer = offer_of(grading.policy(), model);
-    std::erase_if(found.cards, [&](const LocalGpu& card) { return card.info.name != model.name; });
+    const TimingRules rules = timing_rules(grading.policy(), "");
+    const auto pinned =
+        std::ranges::find_if(found.devices, [&](const LocalGpu& gpu) { return rules.accepts(gpu.info.name); });
+    found.model = (pinned != found.devices.end() ? *pinned : found.devices[0]).info;
+    std::erase_if(found.devices, [&](const LocalGpu& gpu) { return gpu.info.name != found.model.name; });
     return found;
 }
 
 void require_confinement(const GradingRun& grading, std::vector<fs::path> more) {
     const GradingSettings& settings = grading.settings();
     if (settings.allow_unconfined) return;
-    const std::vector<std::string> layers = confinement_layers(Profile::Guest);
-    if (std::find(layers.begin(), layers.end(), "seccomp") == layers.end())
+    if (std::ranges::count(confinement_layers(Profile::Guest), "seccomp") == 0)
         refuse_unconfined("this system has no seccomp, so students' code would run with your rights.");
     more.insert(more.end(),
                 {settings.policy, settings.submissions, settings.out.root.empty() ? fs::path() : settings.out.data()});
     for (const PreparedExercise& prepared : grading.exercises()) more.push_back(prepared.exercise.reference());
     for (const fs::path& path : more) {
         if (path.empty() || !fs::exists(path) || !compiler_can_read(path)) continue;
-        const std::vector<std::string> around = confinement_layers(Profile::Compiler);
-        const bool hides_files =
-            std::any_of(around.begin(), around.end(), [](const std::string& layer) { return layer != "seccomp"; });
+        const bool hides_files = std::ranges::any_of(confinement_layers(Profile::Compiler),
+                                                     [](const std::string& layer) { return layer != "seccomp"; });
         refuse_unconfined(fmt::format(
             "a submission could #include {}. {}", path.string(),
             hides_files ? "Close it, or a folder above it, to other users (chmod o-rwx), and keep it out of the "

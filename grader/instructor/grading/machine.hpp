@@ -1,7 +1,7 @@
 // What this machine has to grade with, and whether it is safe to.
 #pragma once
 
-#include "grader/instructor/grading/attempts.hpp"
+#include "grader/instructor/grading/job.hpp"
 
 namespace cugrade {
 
@@ -14,10 +14,9 @@ struct LocalGpu {
 };
 
 struct LocalGpus {
-    std::vector<LocalGpu>
-        cards;        // All of one model, the pinned one if there is such, since ratios differ between models.
-    GpuInfo absence;  // Why there are none, if so.
-    GpuOffer offer = GpuOffer::None;
+    // All of one model, since ratios differ between models. That is the pinned model, if this machine has it.
+    std::vector<LocalGpu> devices;
+    GpuInfo model;  // With no devices, it says why there are none.
 };
 
 // Throws if a GPU is demanded in vain.

@@ -4,18 +4,16 @@
 
 namespace cugrade {
 
-PreparedExercise prepare_exercise(const AssignedExercise& assigned, uint64_t seed) {
-    PreparedExercise prepared{.exercise = assigned.exercise, .spec = assigned.spec, .seed = seed};
-    std::vector<CaseSpec>& cases = prepared.spec.cases;
-    // One process runs all the cases, and could print in a later one what it saw in a hidden one. So the hidden ones
-    // come last, but for the timed case, which has to.
-    const auto timed =
-        std::find_if(cases.begin(), cases.end(), [](const CaseSpec& recipe) { return recipe.part == Part::Timing; });
-    const auto first = static_cast<size_t>(timed - cases.begin());
-    cases.insert(timed, assigned.hidden_cases.begin(), assigned.hidden_cases.end());
-    for (size_t index = 0; index < assigned.hidden_cases.size(); ++index) prepared.hidden.insert(first + index);
-    prepared.cases = make_cases(prepared.spec, seed);
-    return prepared;
+PreparedExercise prepare_exercise(const AssignedExercise& assigned, uint64_t seed, BackendChoice backend) {
+    Spec spec = assigned.spec;
+    // One process runs all the cases, and could print in a later case what it saw in a hidden one. So the hidden cases
+    // come last, apart from the timed case, which has to be last.
+    const auto timed = std::ranges::find(spec.cases, Part::Timing, &CaseSpec::part);
+    std::set<size_t> hidden;
+    for (size_t index = 0; index < assigned.hidden_cases.size(); ++index)
+        hidden.insert(timed - spec.cases.begin() + index);
+    spec.cases.insert(timed, assigned.hidden_cases.begin(), assigned.hidden_cases.end());
+    return {assigned.exercise, make_context(assigned.exercise, std::move(spec), seed, backend), seed, hidden};
 }
 
 }  // namespace cugrade

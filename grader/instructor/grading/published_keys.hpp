@@ -10,7 +10,7 @@ namespace cugrade {
 struct PublishedKey {
     EvidenceKey key;
     std::string pins;
-    std::string stamp;  // Of the evidence.
+    std::string stamp;  // A hash of the stored runs.
 };
 
 using PublishedKeys = std::map<std::string, PublishedKey>;  // By student.

@@ -1,9 +1,10 @@
 #include "grader/instructor/grading/reproduce.hpp"
 
 #include "grader/console/terminal.hpp"
+#include "grader/instructor/grading/file_results.hpp"
 #include "grader/instructor/grading/machine.hpp"
-#include "grader/instructor/grading/step.hpp"
-#include "grader/instructor/grading/verdicts.hpp"
+#include "grader/judge/execute.hpp"
+#include "grader/judge/pipeline.hpp"
 #include "grader/report/command_text.hpp"
 #include "harness/base/error.hpp"
 
@@ -20,14 +21,16 @@ std::string front_program() {
 }
 
 ExerciseResult judge_afresh(const GradingRun& grading, const PreparedExercise& prepared, const fs::path& file) {
-    if (const std::optional<FileResult> on_sight = judge_on_sight(prepared, grading.policy(), file))
-        return on_sight->result;
-    const LocalGpus cards = find_gpus(grading);
-    if (!cards.cards.empty()) ::setenv(kVisibleDevices, cards.cards[0].visible_as.c_str(), 1);
-    const GpuInfo& gpu = cards.cards.empty() ? cards.absence : cards.cards[0].info;
-    Attempt attempt = hear(grading, prepared, file, gpu);
-    if (may_be_chance(attempt)) attempt = following(attempt, hear(grading, prepared, file, gpu));
-    return judge_attempt(prepared, grading.policy(), std::move(attempt)).result;
+    if (const auto known = result_without_running(prepared, grading.policy(), file)) return known->result;
+    const LocalGpus gpus = find_gpus(grading);
+    if (!gpus.devices.empty()) ::setenv(kVisibleDevices, gpus.devices[0].visible_as.c_str(), 1);
+    Executor executor(prepared.exercise, prepared.context, file, grading.compiler(), known_gpu(gpus.model));
+    const Execute execute = std::bind_front(&Executor::execute, &executor);
+    Runs runs;
+    run_schedule(prepared.context, execute, runs);
+    if (may_be_chance(schedule(prepared.context, runs).current, runs))
+        run_schedule(prepared.context, execute, runs, {runs.size(), name_if_any(gpus.model)});
+    return result_of_runs(prepared, grading.policy(), runs).result;
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "grader/instructor/grading/verdicts.hpp"
+#include "grader/instructor/grading/file_results.hpp"
 #include "grader/report/json_report.hpp"
 #include "harness/base/text.hpp"
 
@@ -33,8 +33,8 @@ void place_in(const fs::path& file, ExerciseResult& result) {
     }
 }
 
-FileResult assessment_of(const GradingRun& grading, const PreparedExercise& prepared, const Student& student,
-                         const Mark& mark, std::optional<FileResult> file_result) {
+FileResult result_to_write(const GradingRun& grading, const PreparedExercise& prepared, const Student& student,
+                           const Mark& mark, std::optional<FileResult> file_result) {
     const std::string& id = prepared.exercise.id;
     if (file_result) {
         place_in(student.files.at(id).file.lexically_proximate(grading.settings().out.root), file_result->result);
@@ -46,16 +46,13 @@ FileResult assessment_of(const GradingRun& grading, const PreparedExercise& prep
     return undecided;
 }
 
-ReportJson provenance_json(const PreparedExercise& prepared, const Student& student, const FileResult& assessment) {
+ReportJson provenance_json(const PreparedExercise& prepared, const Student& student, const FileResult& shown) {
     const auto found = student.files.find(prepared.exercise.id);
     const HandedIn handed_in = found != student.files.end() ? found->second : HandedIn{};
-    return {{"source", json_text(handed_in.origin)},
-            {"source_sha256", json_text(handed_in.sha256)},
-            {"spec_sha256", prepared.spec_sha256},
-            {"hidden_cases", prepared.hidden.size()},
-            {"toolkit", prepared.key.toolkit},
-            {"device", json_text(assessment.device)},
-            {"reproduce", json_text(assessment.reproduce)}};
+    return {{"source", json_text(handed_in.origin)},  {"source_sha256", json_text(handed_in.sha256)},
+            {"spec_sha256", prepared.spec_sha256},    {"hidden_cases", prepared.hidden.size()},
+            {"toolkit", prepared.key.toolkit},        {"device", json_text(shown.device)},
+            {"reproduce", json_text(shown.reproduce)}};
 }
 
 }  // namespace
@@ -67,10 +64,10 @@ void write_result(const GradingRun& grading, const StudentMarks& marks,
     std::vector<ReportJson> additions;
     for (const PreparedExercise& prepared : grading.exercises()) {
         const Mark& mark = marks.marks.at(results.size());
-        const FileResult assessment = assessment_of(grading, prepared, student, mark, file_results.at(results.size()));
-        additions.push_back(provenance_json(prepared, student, assessment));
+        const FileResult shown = result_to_write(grading, prepared, student, mark, file_results.at(results.size()));
+        additions.push_back(provenance_json(prepared, student, shown));
         additions.back()["mark"] = mark_json(mark);
-        results.push_back(assessment.result);
+        results.push_back(shown.result);
     }
     ReportJson report = report_json(results);
     ReportJson exercises = std::move(report["exercises"]);
@@ -98,7 +95,7 @@ void remove_former_students(const fs::path& folder, const std::vector<StudentMar
     }
 }
 
-std::string json_summary(const ClassMarks& marks, const OutFolder& out, const Effort& effort) {
+std::string json_summary(const ClassMarks& marks, const OutFolder& out, const FileCounts& counts) {
     ReportJson students = ReportJson::array();
     for (const StudentMarks& student : marks.students) {
         students.push_back({{"student", printable(student.student.id)},
@@ -126,8 +123,8 @@ std::string json_summary(const ClassMarks& marks, const OutFolder& out, const Ef
     const ReportJson summary = {{"format", 1},
                                 {"folder", printable(out.root.string())},
                                 {"max_total", json_number(marks.policy.max_total())},
-                                {"distinct_files", effort.answers},
-                                {"files_run", effort.run},
+                                {"distinct_files", counts.answers},
+                                {"files_run", counts.run},
                                 {"students", students},
                                 {"changes", changes},
                                 {"notices", notices}};

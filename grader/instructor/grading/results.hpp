@@ -10,12 +10,12 @@ void write_result(const GradingRun& grading, const StudentMarks& marks,
                   const std::vector<std::optional<FileResult>>& file_results);
 void remove_former_students(const fs::path& folder, const std::vector<StudentMarks>& students);
 
-struct Effort {
+struct FileCounts {
     size_t answers = 0;  // Distinct files that need evidence.
     size_t run = 0;      // Those of them that this run worked on.
 };
 
 // For `--format json`.
-std::string json_summary(const ClassMarks& marks, const OutFolder& out, const Effort& effort);
+std::string json_summary(const ClassMarks& marks, const OutFolder& out, const FileCounts& counts);
 
 }  // namespace cugrade

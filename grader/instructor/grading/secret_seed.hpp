@@ -1,4 +1,5 @@
-// Where the instructor gives no seed, cugrade draws one. Otherwise students could tell their code the inputs.
+// Where the instructor gives no seed, cugrade draws one. Otherwise students could report_progress their code the
+// inputs.
 #pragma once
 
 #include <cstdint>

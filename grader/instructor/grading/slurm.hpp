@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "grader/judge/trial.hpp"
+#include "grader/judge/context.hpp"
 
 namespace cugrade {
 

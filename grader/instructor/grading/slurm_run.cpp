@@ -7,8 +7,9 @@
 
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/instructor/grading/attempts.hpp"
 #include "grader/instructor/grading/slurm_task.hpp"
+#include "grader/instructor/grading/stored_runs.hpp"
+#include "grader/judge/store.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/cache.hpp"
@@ -21,8 +22,8 @@ using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 constexpr size_t kFilesPerCore = 8;
-constexpr int kLooksBeforeLost = 2;  // A shared file system may show a task's last files late.
-constexpr int kMostSilences = 10;
+constexpr int kPollsBeforeLost = 2;  // A shared file system may show a task's last files late.
+constexpr int kMostFailedQueries = 10;
 constexpr std::chrono::minutes kRemindEvery{15};
 
 struct OpenAnswer {
@@ -34,12 +35,12 @@ struct OpenAnswer {
 
 struct WatchedTask {
     std::vector<std::string> keys;
-    int looks_missing = 0;
-    std::string fate;  // As Slurm told it.
+    int polls_missing = 0;
+    std::string last_state;  // As Slurm told it.
 };
 
 // In place of the progress bar, which is then drawn again below.
-void tell(const std::string& news) {
+void report_progress(const std::string& news) {
     if (style_for(stderr).colour) print(stderr, "\r\033[K");
     complain(news);
 }
@@ -58,7 +59,7 @@ std::string waiting_message(const QueuedTask& task) {
                        before(job.id, "_"));
 }
 
-std::string last_words_of(const TaskFiles& files) {
+std::string last_message_of(const TaskFiles& files) {
     const std::string log = fs::exists(files.log()) ? read_file(files.log()) : "";
     const std::vector<std::string> lines = split(trim(log), '\n');
     const auto ours = std::find_if(lines.rbegin(), lines.rend(),
@@ -72,7 +73,7 @@ public:
         : grading_(grading),
           slurm_(slurm),
           settings_(grading.settings()),
-          offer_(slurm.asks_for_gpu() && settings_.why_no_gpu.empty() ? GpuOffer::Suitable : GpuOffer::None),
+          gpu_(slurm.asks_for_gpu() && settings_.why_no_gpu.empty() ? std::optional<std::string>("") : std::nullopt),
           progress_("Grading on Slurm", answers.size()) {
         if (settings_.why_no_gpu.empty() && !slurm.asks_for_gpu())
             settings_.why_no_gpu = "the Slurm job asked for no GPU";
@@ -86,7 +87,7 @@ public:
             // A long wait can spare the scheduler.
             const Seconds waited = Clock::now() - start;
             std::this_thread::sleep_for(std::clamp(waited / 30, Seconds(0.5), Seconds(30)));
-            look();
+            poll();
         }
     }
 
@@ -108,7 +109,7 @@ private:
         }
         for (const std::string& finished : arrays) remove_folder(settings_.out.slurm() / finished);
         if (!watched_.empty())
-            tell(fmt::format("waiting for {} of an earlier run.", count_of(watched_.size(), "task")));
+            report_progress(fmt::format("waiting for {} of an earlier run.", count_of(watched_.size(), "task")));
     }
 
     std::vector<Answer> answers_of(const TaskName& name) const {
@@ -175,7 +176,7 @@ private:
     bool try_to_submit(const fs::path& folder, size_t count) {
         try {
             const SlurmJob job = slurm_.submit(folder, count);
-            tell(
+            report_progress(
                 fmt::format("submitted job {}, of {}. It goes on if this command is ended; the same command then "
                             "picks it up.",
                             describe(job), count_of(count, "task")));
@@ -190,15 +191,15 @@ private:
         }
     }
 
-    void look() {
+    void poll() {
         std::set<std::string> arrays;
         for (const auto& [name, task] : watched_) arrays.insert(name.first);
         Queue queue;
         try {
             queue = Slurm::queue(settings_.out.slurm(), arrays);
-            silences_ = 0;
+            failed_queries_ = 0;
         } catch (const Error&) {
-            if (++silences_ > kMostSilences) throw;
+            if (++failed_queries_ > kMostFailedQueries) throw;
             return;
         }
         waiting_because_.clear();
@@ -217,7 +218,7 @@ private:
         const auto [told, is_new] = told_at_.emplace(task.reason, now);
         if (is_new ? !task.may_be_stuck() : now - told->second < kRemindEvery) return;
         told->second = now;
-        tell(waiting_message(task));
+        report_progress(waiting_message(task));
     }
 
     // Returns whether the task is over.
@@ -227,57 +228,56 @@ private:
             waiting_because_ = fmt::format(", some waiting ({})", queued->reason);
             remind_of_waiting(*queued);
             if (!queued->cannot_start()) return false;
-            task.fate = "it could not start: " + queued->reason;
+            task.last_state = "it could not start: " + queued->reason;
             Slurm::cancel(name, *queued);
             return false;
         }
         std::erase_if(task.keys, [&](const std::string& key) { return close_if_judged(key, is_done); });
         if (is_done && task.keys.empty()) return true;
         if (queued != nullptr && !queued->has_ended()) return false;
-        if (task.fate.empty() && queued != nullptr) task.fate = queued->state;
-        if (!task.keys.empty() && ++task.looks_missing < kLooksBeforeLost) return false;
-        for (const std::string& key : task.keys) take_back(key, name, task.fate);
+        if (task.last_state.empty() && queued != nullptr) task.last_state = queued->state;
+        if (!task.keys.empty() && ++task.polls_missing < kPollsBeforeLost) return false;
+        for (const std::string& key : task.keys) take_back(key, name, task.last_state);
         return true;
     }
 
     // A task that is done has tried again all that was worth it.
     bool close_if_judged(const std::string& key, bool is_done) {
         OpenAnswer& open = open_.at(key);
-        const std::string stamp = file_stamp(attempts_.file_of(open.answer));
+        const std::string stamp = file_stamp(grading_.runs_file(open.answer));
         if (stamp.empty() || (stamp == open.stamp && !is_done)) return false;
         open.stamp = stamp;
-        if (is_done ? !attempts_.find(open.answer) : attempts_.next_step(open.answer, offer_) != Step::None)
+        if (is_done ? load_runs(grading_.runs_file(open.answer)).empty()
+                    : next_step(grading_, open.answer, gpu_) != Step::None)
             return false;
         open_.erase(key);
         progress_.advance();
         return true;
     }
 
-    void take_back(const std::string& key, const TaskName& name, const std::string& fate) {
+    void take_back(const std::string& key, const TaskName& name, const std::string& last_state) {
         OpenAnswer& open = open_.at(key);
         open.is_assigned = false;
         if (open.attempts < slurm_.settings().attempts) return;
         const TaskFiles files = files_of(name);
         std::string why = fmt::format("Slurm did not finish it in {}", count_of(open.attempts, "attempt"));
-        if (!fate.empty()) why += fmt::format(" ({})", fate);
-        if (const std::string words = last_words_of(files); !words.empty())
+        if (!last_state.empty()) why += fmt::format(" ({})", last_state);
+        if (const std::string words = last_message_of(files); !words.empty())
             why += fmt::format(". {} says: {}", files.log().string(), words);
-        if (const Step step = attempts_.next_step(open.answer, offer_); step != Step::None)
-            attempts_.keep_failure(open.answer, step, why);
+        store_failure(grading_, open.answer, gpu_, why);
         open_.erase(key);
         progress_.advance();
     }
 
     const GradingRun& grading_;
-    const AttemptStore attempts_{grading_};
     const Slurm& slurm_;
     GradingSettings settings_;
-    const GpuOffer offer_;
+    const std::optional<std::string> gpu_;
     std::map<std::string, OpenAnswer> open_;  // By key.
     std::map<TaskName, WatchedTask> watched_;
     size_t tasks_accepted_ = SIZE_MAX;
     bool is_queue_full_ = false;
-    int silences_ = 0;
+    int failed_queries_ = 0;
     std::string waiting_because_;
     std::map<std::string, Clock::time_point> told_at_;  // By a reason for waiting.
     Progress progress_;

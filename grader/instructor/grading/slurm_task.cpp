@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "grader/instructor/grading/local_run.hpp"
+#include "grader/instructor/grading/stored_runs.hpp"
 #include "grader/report/command_text.hpp"
 
 namespace cugrade {
@@ -17,14 +18,11 @@ struct TaskOptions {
 // Slurm may start it again from the top, or kill it at any point.
 int perform_task(const TaskOptions& options) {
     const TaskFiles files{options.folder, options.index};
-    Job job = read_job(files.job());
+    const Job job = read_job(files.job());
     const GradingRun grading(job.settings, job.exercises());
     require_confinement(grading);
-    const LocalGpus cards = find_gpus(grading);
-    const AttemptStore attempts(grading);
-    std::erase_if(job.answers,
-                  [&](const Answer& answer) { return attempts.next_step(answer, cards.offer) == Step::None; });
-    judge_here(grading, job.answers, cards, options.cores);
+    const LocalGpus gpus = find_gpus(grading);
+    judge_here(grading, unsettled(grading, job.answers, name_if_any(gpus.model)), gpus, options.cores);
     write_file(files.done(), "");
     return kNothingFailed;
 }

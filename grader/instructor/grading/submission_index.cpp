@@ -1,7 +1,9 @@
 #include "grader/instructor/grading/submission_index.hpp"
 
+#include "grader/instructor/grading/file_results.hpp"
 #include "grader/instructor/grading/reproduce.hpp"
-#include "grader/instructor/grading/verdicts.hpp"
+#include "grader/instructor/grading/stored_runs.hpp"
+#include "grader/judge/store.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 
@@ -38,9 +40,9 @@ SubmissionIndex::SubmissionIndex(const GradingRun& grading, const std::vector<St
             const auto add = [&](const std::map<std::string, HandedIn>& files, const std::string& whose) {
                 const auto file = files.find(prepared.exercise.id);
                 if (file == files.end()) return;
-                Seat seat = seat_for(prepared, file->second);
-                seat.student = whose;
-                seats_.try_emplace({prepared.exercise.name, file->second.file}, std::move(seat));
+                Entry entry = entry_for(prepared, file->second);
+                entry.student = whose;
+                entries_.try_emplace({prepared.exercise.name, file->second.file}, std::move(entry));
             };
             add(student.files, student.id);
             for (const Assumption& assumption : student.assumptions) {
@@ -50,8 +52,8 @@ SubmissionIndex::SubmissionIndex(const GradingRun& grading, const std::vector<St
     }
 }
 
-SubmissionIndex::Seat SubmissionIndex::seat_for(const PreparedExercise& prepared, const HandedIn& handed_in) const {
-    const bool runs = !judge_on_sight(prepared, grading_.policy(), handed_in.file);
+SubmissionIndex::Entry SubmissionIndex::entry_for(const PreparedExercise& prepared, const HandedIn& handed_in) const {
+    const bool runs = !result_without_running(prepared, grading_.policy(), handed_in.file);
     const Answer answer = grading_.answer(prepared, runs ? grading_.source_digest(handed_in.file) : handed_in.sha256);
     if (runs ? !is_whole_copy(grading_, answer) : !fs::exists(grading_.file_of(answer)))
         copy_with_headers(handed_in.file, grading_.file_of(answer));
@@ -62,10 +64,10 @@ std::vector<Answer> SubmissionIndex::answers() const {
     std::vector<Answer> answers;
     std::set<std::string> keys;
     std::map<std::string, int> users;  // Of each source. A program that two of them could share stays in the cache.
-    for (const auto& [whose, seat] : seats_) {
-        if (!seat.runs || !keys.insert(seat.answer.key).second) continue;
-        answers.push_back(seat.answer);
-        ++users[seat.answer.source];
+    for (const auto& [whose, entry] : entries_) {
+        if (!entry.runs || !keys.insert(entry.answer.key).second) continue;
+        answers.push_back(entry.answer);
+        ++users[entry.answer.source];
     }
     if (answers.size() <= kMostProgramsKept) return answers;
     for (const PreparedExercise& prepared : grading_.exercises()) {
@@ -78,55 +80,44 @@ std::vector<Answer> SubmissionIndex::answers() const {
     return answers;
 }
 
-FileResult SubmissionIndex::assess(const Student& student, const Exercise& exercise, const HandedIn& file) const {
+FileResult SubmissionIndex::result_for(const Student& student, const Exercise& exercise, const HandedIn& file) const {
     const PreparedExercise& prepared = grading_.exercise(exercise.name);
-    const auto& [answer, runs, whose] = seats_.at({exercise.name, file.file});
-    Attempt attempt;
-    if (runs) attempt = attempts_.find(answer).value_or(Attempt{.error = "it has not been run"});
-    const std::optional<FileResult> on_sight =
-        runs ? std::nullopt : judge_on_sight(prepared, grading_.policy(), file.file);
-    const Evidence& evidence = attempt.evidence;
-    const bool used_gpu = !evidence.gpu_name.empty();
-    const std::string device = used_gpu ? evidence.gpu_name : evidence.runs.empty() ? "" : "simulator";
-    const bool was_simulated = !used_gpu && !evidence.runs.empty();
+    const Answer& answer = entries_.at({exercise.name, file.file}).answer;
+    std::optional<FileResult> result;
+    if (!entries_.at({exercise.name, file.file}).runs)
+        result = result_without_running(prepared, grading_.policy(), file.file);
+    const Runs runs = result ? Runs() : load_runs(grading_.runs_file(answer));
+    if (!result) result = result_of_runs(prepared, grading_.policy(), runs);
 
-    const PublishedKeys& published_keys = published_.at(exercise.name);
-    const auto before = published_keys.find(student.id);
-    const std::string cause =
-        before != published_keys.end()
-            ? cause_of_change(before->second, published_key_of(prepared, answer, attempt.stamp), attempt.cause)
-        : published_keys.empty() ? ""
-                                 : "a file was handed in";
-    {
-        const std::lock_guard lock(mutex_);
-        stamps_[answer.key] = attempt.stamp;
+    const PublishedKeys& published = published_.at(exercise.name);
+    if (const auto before = published.find(student.id); before != published.end()) {
+        result->cause = cause_of_change(before->second, published_key_of(prepared, answer), cause_of_latest(runs));
+    } else if (!published.empty()) {
+        result->cause = "a file was handed in";
     }
-    FileResult assessment = on_sight ? *on_sight : judge_attempt(prepared, grading_.policy(), attempt);
-    assessment.device = device;
-    assessment.cause = cause;
-    const BackendChoice backend = grading_.settings().backend;
-    assessment.reproduce = reproducing_command(grading_, answer,
-                                               was_simulated                               ? BackendChoice::Simulator
-                                               : used_gpu && backend != BackendChoice::Gpu ? BackendChoice::Auto
-                                                                                           : backend);
-    return assessment;
+    // The command uses the back ends that this result came from.
+    BackendChoice backend = grading_.settings().backend;
+    if (!result->device.empty() && backend != BackendChoice::Gpu)
+        backend = result->device == kSimulatorDevice ? BackendChoice::Simulator : BackendChoice::Auto;
+    result->reproduce = reproducing_command(grading_, answer, backend);
+    return *result;
 }
 
 void SubmissionIndex::record_as_published() const {
-    const std::lock_guard lock(mutex_);
     for (const PreparedExercise& prepared : grading_.exercises()) {
         PublishedKeys published_keys;
-        for (const auto& [whose, seat] : seats_) {
-            if (whose.first == prepared.exercise.name && !seat.student.empty())
-                published_keys[seat.student] = published_key_of(prepared, seat.answer, stamps_[seat.answer.key]);
+        for (const auto& [whose, entry] : entries_) {
+            if (whose.first == prepared.exercise.name && !entry.student.empty())
+                published_keys[entry.student] = published_key_of(prepared, entry.answer);
         }
         write_published_keys(published_keys_of(prepared), published_keys);
     }
 }
 
-PublishedKey SubmissionIndex::published_key_of(const PreparedExercise& prepared, const Answer& answer,
-                                               const std::string& stamp) const {
-    PublishedKey published{prepared.key, fingerprint({grading_.policy().gpu, grading_.policy().toolkit}), stamp};
+PublishedKey SubmissionIndex::published_key_of(const PreparedExercise& prepared, const Answer& answer) const {
+    const fs::path runs = grading_.runs_file(answer);
+    PublishedKey published{prepared.key, fingerprint({grading_.policy().gpu, grading_.policy().toolkit}),
+                           fs::exists(runs) ? sha256_of_file(runs) : ""};
     published.key.source = answer.source;
     return published;
 }

@@ -8,9 +8,9 @@
 #include "grader/course/shipped_reference.hpp"
 #include "grader/course/stubs.hpp"
 #include "grader/instructor/handout/links.hpp"
-#include "grader/judge/course_faults.hpp"
+#include "grader/judge/execute.hpp"
 #include "grader/judge/judge.hpp"
-#include "grader/judge/trial.hpp"
+#include "grader/judge/pipeline.hpp"
 #include "grader/report/html.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -137,11 +137,13 @@ FileSet kit_files() {
 }
 
 void check_course_files(const Exercise& exercise, const Spec& spec, uint64_t seed) {
-    if (!fs::exists(exercise.reference()) || !supplies_code_or_inputs(spec)) return;
-    const Submission reference = submission_of(exercise, spec, exercise.reference());
+    const JudgeContext context = make_context(exercise, spec, seed, BackendChoice::Simulator);
+    if (!context.course.has_reference || !context.course.supplies_code_or_inputs) return;
     const Compiler compiler;
-    const std::shared_future<GpuInfo> no_gpu = std::async(std::launch::deferred, [] { return GpuInfo(); });
-    Trial(exercise, spec, seed, no_gpu, compiler).run(reference, compiler.compile(reference), BackendChoice::Simulator);
+    Executor executor(exercise, context, exercise.reference(), compiler, known_gpu({}));
+    Runs runs;
+    run_schedule(context, std::bind_front(&Executor::execute, &executor), runs);
+    if (const std::string error = result_of(context, runs).error; !error.empty()) throw CourseError(error);
 }
 
 FileSet exercise_files(const AssignedExercise& assigned) {

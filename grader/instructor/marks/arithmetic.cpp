@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "grader/judge/deductions.hpp"
+#include "grader/judge/result.hpp"
 #include "grader/report/finding_text.hpp"
 
 namespace cugrade {
@@ -33,7 +33,7 @@ double explain_overrides(const OverrideList& overrides, const std::string& part,
 std::string problem_of(const ExerciseResult& result) {
     if (!result.error.empty()) return result.error;
     for (const Finding& finding : result.findings) {
-        if (finding.kind == Kind::Unsupported) return finding.message;
+        if (is_not_judged(finding)) return finding.message;
     }
     return "It could not be judged.";
 }

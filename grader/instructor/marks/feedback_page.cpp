@@ -7,7 +7,7 @@
 #include "embedded/feedback_page_css.hpp"
 #include "grader/console/parallel.hpp"
 #include "grader/instructor/marks/templates.hpp"
-#include "grader/judge/timing_score.hpp"
+#include "grader/judge/timing.hpp"
 #include "grader/report/finding_text.hpp"
 #include "grader/report/html.hpp"
 #include "harness/base/text.hpp"

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "grader/console/terminal.hpp"
+#include "grader/instructor/grading/file_results.hpp"
 #include "grader/instructor/grading/local_run.hpp"
 #include "grader/instructor/grading/submission_index.hpp"
-#include "grader/instructor/grading/verdicts.hpp"
 #include "grader/instructor/platforms/packing.hpp"
 #include "grader/instructor/submissions/choice.hpp"
 #include "grader/instructor/submissions/copies.hpp"
@@ -94,7 +94,7 @@ std::string text_beside(const fs::path& file, ExerciseResult result) {
 GradescopeTest judged_test(const GradingRun& grading, const AssignedExercise& assigned, const Student& student,
                            const SubmissionIndex& submissions) {
     const HandedIn& handed_in = student.files.at(assigned.exercise.id);
-    const FileResult file_result = submissions.assess(student, assigned.exercise, handed_in);
+    const FileResult file_result = submissions.result_for(student, assigned.exercise, handed_in);
     const auto text_of = [&](const ExerciseResult& result) {
         return fmt::format("Graded {}\n{}\n{}", printable(handed_in.origin), doubts_about(assigned.exercise, student),
                            text_beside(handed_in.file, weighted(result, assigned.spec, assigned.max_points,

@@ -7,6 +7,7 @@
 #include "embedded/classroom50_entry.hpp"
 #include "embedded/gradescope_entry.hpp"
 #include "embedded/gradescope_setup.hpp"
+#include "grader/course/exercise_files.hpp"
 #include "grader/instructor/grading/prepared_exercise.hpp"
 #include "grader/instructor/grading/secret_seed.hpp"
 #include "grader/instructor/handout/contents.hpp"
@@ -92,7 +93,7 @@ std::vector<std::string> pack_for_gradescope(const Course& course, const Policy&
     refuse_inside_handout(zip);
     const uint64_t seed = policy.seed.value_or(JudgeSettings().seed);
     for (const AssignedExercise& assigned : policy.exercises)
-        check_course_files(assigned.exercise, prepare_exercise(assigned, seed).spec, seed);
+        check_course_files(assigned.exercise, prepare_exercise(assigned, seed).context.spec, seed);
     write_zip_of(gradescope_files(course, policy, minutes), zip);
     std::error_code has_no_modes;
     fs::permissions(zip, fs::perms::owner_read | fs::perms::owner_write, has_no_modes);

@@ -9,10 +9,11 @@
 #include "grader/console/parallel.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/course/exercise_files.hpp"
-#include "grader/judge/verdict_cache.hpp"
+#include "grader/judge/store.hpp"
 #include "grader/report/html.hpp"
 #include "grader/student/pictures/page_data.hpp"
 #include "grader/student/pictures/terminal_map.hpp"
+#include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/cache.hpp"
 
@@ -37,7 +38,8 @@ std::string cached_picture(const std::string& what, const Exercise& exercise, co
         parts.emplace_back(result.backends.empty() ? "did not run" : name_of(result.verdict));
         for (const Finding& finding : result.findings)
             parts.push_back(std::string(name_of(finding.kind)) + " " + finding.case_name);
-        return verdict_key(parts);
+        parts.insert(parts.end(), {engine_digest(), machine_identity()});
+        return fingerprint(parts);
     };
     const std::string key = current_key();
     if (fresh) forget_cached(kPictureSection, key);

@@ -43,13 +43,16 @@ private:
         std::unordered_map<uint64_t, LaneMask> lanes_by_warp;
     };
 
+    // A vector may start inside and end outside.
+    static int64_t first_byte_outside(const InvalidAccess& access) {
+        const auto bytes = static_cast<int64_t>(access.buffer.bytes);
+        return access.offset >= 0 && access.offset < bytes ? bytes : access.offset;
+    }
+
     static std::string outside(const InvalidAccess& access) {
         const Buffer& buffer = access.buffer;
         const uint32_t size = buffer.element_bytes(access.instruction.element_bytes);
-        // A vector may start inside and end outside.
-        const bool starts_inside = access.offset >= 0 && static_cast<uint64_t>(access.offset) < buffer.bytes;
-        const std::string element =
-            buffer.element_name(starts_inside ? static_cast<int64_t>(buffer.bytes) : access.offset, size);
+        const std::string element = buffer.element_name(first_byte_outside(access), size);
         if (buffer.space == Space::Local || buffer.space == Space::Parameter) {
             return fmt::format("{}, which have {} in all.", element, count_of(buffer.bytes, "byte"));
         }
@@ -116,6 +119,11 @@ private:
                 ? "a kernel was given a host pointer"
                 : fmt::format("{} {}", misaligned ? "misaligned" : "out-of-bounds", reads ? "read" : "write");
         finding.hint = hint_for(access);
+        if (access.fault == Fault::Outside) {
+            finding.buffer = access.buffer.name;
+            finding.element =
+                first_byte_outside(access) / access.buffer.element_bytes(access.instruction.element_bytes);
+        }
         finding.needs_confirming = !misaligned && reads && access.buffer.space == Space::Shared;
         return finding;
     }

@@ -1,0 +1,131 @@
+#include "grader/judge/debug_rerun.hpp"
+
+#include <utility>
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+namespace {
+
+bool is_suspect(const Run& run, const Finding& finding) {
+    return finding.needs_confirming && is_error(finding) && !is_race_within_library(finding) &&
+           (run.may_have_moved_loads || has_trait(finding.kind, kUnsetValue));
+}
+
+// The places of the records that have this suspect.
+std::vector<size_t> places_of(const Run& run, const Finding& suspect) {
+    const auto is_same = [&](const Finding& other) {
+        return is_suspect(run, other) && other.kind == suspect.kind && other.where == suspect.where &&
+               other.related == suspect.related;
+    };
+    std::vector<size_t> places;
+    for (size_t place = 0; place < run.records.size(); ++place) {
+        if (std::ranges::any_of(run.records[place].findings, is_same)) places.push_back(place);
+    }
+    return places;
+}
+
+// The first record with a wrong output that no finding explains.
+std::optional<size_t> place_to_explain(const Run& run) {
+    const auto is_wrong = [](const Mismatch& mismatch) { return !mismatch.is_input && mismatch.wrong.count > 0; };
+    for (size_t place = 0; place < run.records.size(); ++place) {
+        const Record& record = run.records[place];
+        if (std::ranges::any_of(record.mismatches, is_wrong) &&
+            std::ranges::all_of(record.findings, is_race_within_library))
+            return place;
+    }
+    // nvcc's numbers for a variable that is used before it is set, and for a constant subscript out of range.
+    const bool was_warned = contains(run.compiler_warnings, "#549-D") || contains(run.compiler_warnings, "#175-D");
+    return was_warned && !run.records.empty() ? std::optional<size_t>(0) : std::nullopt;
+}
+
+// An unset value's launch is the one that picked it up, and it may do its harm in any later launch.
+uint64_t launches_to_reach(const Finding& suspect, const LaunchLog& log) {
+    const bool is_known = !has_trait(suspect.kind, kUnsetValue) && suspect.launch >= 0 &&
+                          static_cast<size_t>(suspect.launch) < log.first.size();
+    return is_known ? std::min<uint64_t>(suspect.launch + 1, log.count) : log.count;
+}
+
+// The two builds may meet the two sides of a race in either order.
+bool share_a_line(const Finding& left, const Finding& right) {
+    const auto is_in_right = [&](const SourceLine& line) {
+        return line.line != 0 && (line == right.where || line == right.related);
+    };
+    return left.kind == right.kind && (is_in_right(left.where) || is_in_right(left.related));
+}
+
+// An error of the same kind confirms a suspect, unless its lines show that it belongs to another finding.
+bool confirms(const Record& again, const Record& original, const Finding& suspect) {
+    return std::ranges::any_of(again.findings, [&](const Finding& found) {
+        const auto is_its_own = [&](const Finding& other) { return is_error(other) && share_a_line(found, other); };
+        return found.kind == suspect.kind && is_error(found) &&
+               (share_a_line(found, suspect) || std::ranges::none_of(original.findings, is_its_own));
+    });
+}
+
+const Record* rerun_record(const Run& simulated, const Run* rerun, size_t place) {
+    for (size_t other = 0; rerun != nullptr && other < rerun->records.size(); ++other) {
+        if (rerun->request.cases[other] == simulated.request.cases[place]) return &rerun->records[other];
+    }
+    return nullptr;
+}
+
+// Nothing if the rerun disproves the suspect. If the rerun did not finish, the student gets the benefit of the doubt.
+std::optional<Finding> after_rerun(Finding suspect, const Run& simulated, const Run* rerun) {
+    const std::vector<size_t> places = places_of(simulated, suspect);
+    for (const size_t place : places) {
+        const Record* again = rerun_record(simulated, rerun, place);
+        if (again != nullptr && confirms(*again, simulated.records[place], suspect)) return suspect;
+    }
+    const Record* again = rerun_record(simulated, rerun, places[0]);
+    if (again != nullptr && again->returned &&
+        again->launches.count >= launches_to_reach(suspect, simulated.records[places[0]].launches))
+        return std::nullopt;
+    suspect.severity = Severity::Warning;
+    suspect.message += " The optimiser may have caused this; a second run without it did not get as far.";
+    return suspect;
+}
+
+}  // namespace
+
+bool is_race_within_library(const Finding& finding) {
+    return finding.kind == Kind::DataRace && finding.where.line == 0 && finding.related.line == 0;
+}
+
+Request debug_rerun_of(const Run& simulated, const std::vector<SpecCase>& cases) {
+    Request request{simulated.request.subject, Purpose::DebugRerun};
+    const std::vector<size_t>& indices = simulated.request.cases;
+    std::set<size_t> wanted;
+    for (const Record& record : simulated.records) {
+        for (const Finding& finding : record.findings) {
+            if (!is_suspect(simulated, finding)) continue;
+            // One line can hold both a speculated load, seen at every size, and a real bug that needs a larger size.
+            std::vector<size_t> places = places_of(simulated, finding);
+            wanted.insert(indices[places[0]]);
+            std::erase_if(places, [&](size_t place) { return cases[indices[place]].run.is_big(); });
+            if (!places.empty()) wanted.insert(indices[places.back()]);
+            request.launches = std::max(request.launches, launches_to_reach(finding, record.launches));
+        }
+    }
+    if (const std::optional<size_t> place = place_to_explain(simulated)) wanted.insert(indices[*place]);
+    request.cases.assign(wanted.begin(), wanted.end());
+    return request;
+}
+
+std::vector<Record> confirmed_records(const Run& simulated, const Run* rerun) {
+    std::vector<Record> records = simulated.records;
+    for (Record& record : records) {
+        for (const Finding& finding : std::exchange(record.findings, {})) {
+            const std::optional<Finding> kept =
+                is_suspect(simulated, finding) ? after_rerun(finding, simulated, rerun) : finding;
+            if (kept && !is_race_within_library(finding)) record.findings.push_back(*kept);
+        }
+    }
+    const std::optional<size_t> place = place_to_explain(simulated);
+    if (const Record* again = place ? rerun_record(simulated, rerun, *place) : nullptr) {
+        std::ranges::copy_if(again->findings, std::back_inserter(records[*place].findings),
+                             [](const Finding& finding) { return has_trait(finding.kind, kErasable); });
+    }
+    return records;
+}
+
+}  // namespace cugrade

@@ -1,0 +1,84 @@
+#include "grader/judge/execute.hpp"
+
+#include <fmt/core.h>
+
+#include "grader/course/exercise_files.hpp"
+#include "harness/base/error.hpp"
+
+namespace cugrade {
+
+Executor::Executor(const Exercise& exercise, const JudgeContext& context, fs::path file, const Compiler& compiler,
+                   std::shared_future<GpuInfo> gpu, GpuWorker* class_worker)
+    : exercise_(exercise), context_(context), file_(std::move(file)), compiler_(compiler), gpu_(std::move(gpu)) {
+    plan_ = std::async(std::launch::async, [this] { return plan_for(exercise_, context_.spec, compiler_); });
+    on_gpu_ = std::async(std::launch::async, [this, class_worker, found = gpu_] {
+        const bool is_class = class_worker != nullptr;
+        if (!is_class && !found.get().name.empty()) own_worker_.open_ahead();
+        return GpuExecutor(exercise_, context_, compiler_, found.get(), is_class ? *class_worker : own_worker_,
+                           is_class);
+    });
+}
+
+Compiled Executor::compile(const Request& request) {
+    Submission submission = submission_of(exercise_, context_.spec, file_);
+    submission.unoptimised = request.purpose == Purpose::DebugRerun;
+    if (request.subject == Subject::Student) {
+        if (submission.unoptimised) return compiler_.compile(submission);
+        if (!compiled_) compiled_ = compiler_.compile(submission);
+        return *compiled_;
+    }
+    const bool is_reference = request.subject == Subject::Reference;
+    if (is_reference && !context_.course.has_reference) return {.modules = on_gpu_.get().shipped_reference()};
+    submission.file = is_reference ? exercise_.reference() : context_.course.stub;
+    submission.shows_supplied_lines = true;
+    Compiled compiled = compiler_.compile(submission);
+    if (is_reference && compiled.modules.empty() && !submission.unoptimised) {
+        throw CourseError(fmt::format("the exercise is at fault: its reference kernel {} does not compile:\n{}",
+                                      submission.file.string(), compiled.findings.at(0).message));
+    }
+    return compiled;
+}
+
+void Executor::run_on_simulator(Plan plan, Run& run) const {
+    const Request& request = run.request;
+    plan.unoptimised = request.purpose == Purpose::DebugRerun;
+    if (request.purpose == Purpose::Sample) plan.simulation = Simulation::Sampled;
+    for (const size_t index : request.cases) {
+        plan.cases.push_back(context_.cases[index].run);
+        // A worker gives no large case to code that has gone wrong, so each sample gets a worker of its own.
+        if (request.purpose != Purpose::Sample && index != request.cases.back()) continue;
+        std::ranges::move(run_cases(plan, compiler_), std::back_inserter(run.records));
+        plan.cases.clear();
+    }
+    // Only the counted case is blamed line by line, and the lines would be most of a stored run.
+    for (size_t place = 0; place < run.records.size(); ++place) {
+        Counters& counters = run.records[place].counters;
+        const bool has_rules = std::ranges::any_of(context_.spec.rules, &Limit::every_case);
+        if (!context_.cases[request.cases[place]].counted && !has_rules && !counters.lines.empty())
+            counters.lines = {{.counts = counters.total()}};
+    }
+}
+
+Run Executor::execute(const Request& request) {
+    const bool uses_gpu = request.purpose == Purpose::Gpu;
+    try {
+        const Compiled compiled = compile(request);
+        Run run{.request = request, .compile_findings = compiled.findings, .compiler_warnings = compiled.warnings};
+        if (compiled.modules.empty()) return run;
+        Plan plan = plan_.get();
+        plan.student = compiled.modules;
+        uses_gpu ? on_gpu_.get().execute(plan, run) : run_on_simulator(std::move(plan), run);
+        return run;
+    } catch (const CourseError& error) {
+        return {request, Obstacle::Course, error.what()};
+    } catch (const std::exception& error) {
+        const bool is_absent = uses_gpu && gpu_.get().name.empty() && !gpu_.get().may_recover;
+        return {request, is_absent ? Obstacle::NoGpu : Obstacle::Machine, error.what()};
+    }
+}
+
+std::shared_future<GpuInfo> known_gpu(const GpuInfo& gpu) {
+    return std::async(std::launch::deferred, [gpu] { return gpu; });
+}
+
+}  // namespace cugrade

@@ -1,0 +1,29 @@
+// Carries out requests for a program with its own main. It uses this process's standard streams.
+#pragma once
+
+#include <sys/types.h>
+
+#include "harness/compile/compiler.hpp"
+#include "harness/plan/run.hpp"
+
+namespace cugrade {
+
+class ProgramExecutor {
+public:
+    // Compiles the program.
+    ProgramExecutor(Application application, std::vector<std::string> arguments, const Compiler& compiler);
+
+    Run execute(const Request& request) const;
+
+private:
+    // It prints nothing, changes no file, and goes only as far as the launch in question.
+    Run rerun_silently(const Request& request) const;
+
+    Application application_;
+    std::vector<std::string> arguments_;
+    const Compiler& compiler_;
+    Compiled compiled_;
+    off_t input_start_;  // Where stdin stood before the first run; -1 if it cannot be read twice.
+};
+
+}  // namespace cugrade
