@@ -4,7 +4,7 @@ project(cugrade VERSION 0.1.0 LANGUAGES CXX)
 option(CUGRADE_TESTS "Build the tests and benchmarks" OFF)
 option(CUGRADE_WERROR "Treat warnings as errors" OFF)
 option(CUGRADE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(CUGRADE_UNITY "Compile each folder as one unit, and precompile headers: a quicker first build, but slower rebuilds" OFF)
+option(CUGRADE_UNITY "Compile each library as one unit, and precompile headers: a quicker first build, but slower rebuilds" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

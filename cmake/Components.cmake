@@ -4,7 +4,7 @@
 set(CUGRADE_SUPPORT_DIR ${PROJECT_BINARY_DIR}/lib/cugrade)
 
 # One unit for each target instantiates the standard library's templates once, which more than halves the time of a
-# build and of clang-tidy. So a private name must be unique within its folder. Each file must still be right by itself.
+# build and of clang-tidy. So a private name must be unique within its target. Each file must still be right by itself.
 set(CMAKE_UNITY_BUILD ${CUGRADE_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
@@ -40,11 +40,12 @@ set(CUGRADE_COMMON_HEADERS <algorithm> <array> <cmath> <filesystem> <fmt/core.h>
     <set> <span> <string> <vector>)
 cugrade_precompile(cugrade_headers ${CUGRADE_COMMON_HEADERS})
 
-# cugrade_library(NAME FOLDER [HOT] [USES library...]) builds every .cpp in FOLDER but main.cpp.
-# A student waits for this build, so only HOT code gets the optimiser's full attention.
-function(cugrade_library name folder)
+# cugrade_library(NAME FOLDER... [HOT] [USES library...]) builds every .cpp in those folders but main.cpp.
+# A student waits for this build. So only HOT code is optimised, and folders that use the same types share a library.
+function(cugrade_library name)
     cmake_parse_arguments(arg "HOT" "" "USES" ${ARGN})
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND /*.cpp OUTPUT_VARIABLE patterns)
+    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
     list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
     add_library(cugrade_${name} STATIC ${sources})
     target_link_libraries(cugrade_${name} PUBLIC cugrade_options ${arg_USES})

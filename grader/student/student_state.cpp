@@ -4,9 +4,8 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
-#include <nlohmann/json.hpp>
-
 #include "grader/console/terminal.hpp"
+#include "grader/report/json_report.hpp"
 #include "harness/base/descriptor.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -17,18 +16,18 @@ namespace {
 constexpr unsigned kProgressFormat = 1;
 constexpr const char* kProgressFile = "progress.json";
 
-bool is_well_formed(const nlohmann::json& stored) {
+bool is_well_formed(const ReportJson& stored) {
     const auto exercises = stored.find("exercises");
     if (exercises == stored.end() || !exercises->is_object()) return false;
-    return std::all_of(exercises->begin(), exercises->end(), [](const nlohmann::json& progress) {
+    return std::all_of(exercises->begin(), exercises->end(), [](const ReportJson& progress) {
         return progress.contains("hints_shown") && progress.at("hints_shown").is_number_unsigned() &&
                progress.contains("passed") && progress.at("passed").is_boolean();
     });
 }
 
-nlohmann::json load_progress(const fs::path& file) {
-    if (!fs::exists(file)) return {{"format", kProgressFormat}, {"exercises", nlohmann::json::object()}};
-    nlohmann::json stored = nlohmann::json::parse(read_file(file), nullptr, false);
+ReportJson load_progress(const fs::path& file) {
+    if (!fs::exists(file)) return {{"format", kProgressFormat}, {"exercises", ReportJson::object()}};
+    ReportJson stored = ReportJson::parse(read_file(file), nullptr, false);
     const bool is_numbered = stored.contains("format") && stored.at("format").is_number_unsigned();
     const uint64_t format = is_numbered ? stored.at("format").get<uint64_t>() : 0;
     if (format > kProgressFormat) {
@@ -45,8 +44,8 @@ nlohmann::json load_progress(const fs::path& file) {
     return stored;
 }
 
-ExerciseProgress progress_in(const nlohmann::json& stored, const Exercise& exercise) {
-    const nlohmann::json& exercises = stored.at("exercises");
+ExerciseProgress progress_in(const ReportJson& stored, const Exercise& exercise) {
+    const ReportJson& exercises = stored.at("exercises");
     const auto progress = exercises.find(printable(exercise.name));
     if (progress == exercises.end()) return {};
     return {progress->at("hints_shown").get<size_t>(), progress->at("passed").get<bool>()};
@@ -82,10 +81,10 @@ ExerciseProgress StudentState::change(const Exercise& exercise,
     if (!lock) throw_system_error("cannot write " + lock_file.string());
     // Where the file system has no locks, the file is still replaced whole.
     TEMP_FAILURE_RETRY(::flock(lock.get(), LOCK_EX));
-    nlohmann::json stored = load_progress(folder_ / kProgressFile);
+    ReportJson stored = load_progress(folder_ / kProgressFile);
     ExerciseProgress progress = progress_in(stored, exercise);
     edit(progress);
-    nlohmann::json& entry = stored["exercises"][printable(exercise.name)];
+    ReportJson& entry = stored["exercises"][printable(exercise.name)];
     entry["hints_shown"] = progress.hints_shown;
     entry["passed"] = progress.has_passed;
     write_file(folder_ / kProgressFile, stored.dump(2) + "\n");

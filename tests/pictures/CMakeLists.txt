@@ -1,3 +1,3 @@
-cugrade_test(pictures USES cugrade_test_support cugrade_pictures)
+cugrade_test(pictures USES cugrade_test_support cugrade_student)
 
 add_subdirectory(page)

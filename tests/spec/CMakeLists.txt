@@ -1,1 +1,1 @@
-cugrade_test(spec USES cugrade_spec nlohmann_json::nlohmann_json)
+cugrade_test(spec USES cugrade_course)
