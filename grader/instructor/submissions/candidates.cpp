@@ -38,9 +38,8 @@ bool classify(Candidate& one, const ExerciseMatcher& matcher) {
     }
     if (!is_source) {
         const bool is_plain = !file.bytes.empty() && !contains(file.bytes, {"\0", 1});
-        one.state = !is_plain                                                          ? Unknown
-                    : contains(file.bytes, "void solve") && file.name.stem != "serial" ? Code
-                                                                                       : Text;
+        const bool has_solve = contains(file.bytes, contains(file.bytes, "__global__") ? "solve" : "void solve");
+        one.state = !is_plain ? Unknown : has_solve && file.name.stem != "serial" ? Code : Text;
         if (one.state != Code) return true;
     }
     const std::optional<std::string> text = decode_source(file.bytes);

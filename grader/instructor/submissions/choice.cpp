@@ -142,7 +142,6 @@ struct FileChooser {
         if (!taken.doubt.empty()) assume("ambiguous", taken.doubt_holds_on, taken.doubt);
     }
 
-    // Of a file with code in it.
     bool could_be_answer(const Candidate& one) const {
         if (!matcher.fits(one.shape, exercise) || (one.is_aside && !work.empty())) return false;
         const Exercise* named = one.match.exercise;
@@ -176,15 +175,17 @@ struct FileChooser {
         return name.kind == FileKind::Archive || (name.extension.empty() && could_be_its_folder);
     }
 
-    // Of a file that is not a .cu file, where the exercise has no work.
+    // Whether a file that is not a .cu file could hold the answer, where the exercise has no work.
     bool could_hide_answer(const Candidate& one) const {
         if (one.file->is_typed_in || (one.state == Code && could_be_answer(one))) return true;
-        if (one.state < Code || !one.could_be_for(exercise) || one.is_aside) return false;
-        // A notebook's cells can hold any number of answers.
-        if (one.file->name.extension == ".ipynb") return true;
+        const FileName& name = one.file->name;
+        if (name.kind == FileKind::Source || !one.could_be_for(exercise) || (one.is_aside && !name.is_backup()))
+            return false;
+        if (name.extension == ".ipynb") return true;  // Its cells can hold any number of answers.
         const bool has_its_name = one.match.strength >= Hinted;
-        if (one.state == Unknown) return has_its_name || stubs.empty();
-        return has_its_name ? stubs.empty() : has_no_source && one.state != NoCode;
+        if (one.state == Unknown || (one.state == Refused && name.could_hold_code()))
+            return has_its_name || stubs.empty();
+        return has_its_name ? stubs.empty() : has_no_source && (one.state == Text || one.state == Code);
     }
 
     void add_what_cannot_be_graded() {
