@@ -106,7 +106,7 @@ scenario_code_that_is_not_a_plain_cu_file() {
     hand_in "$right" final/vector-add-final.cpp && hand_in "$overruns" final/vector-add.cu
     mkdir in/{packed,rtf,padded,lfs,icloud,split}
     tar czf in/packed/vector-add.cu -C "$(dirname "$right")" kernel.cu
-    { echo '{\rtf1\ansi' && cat "$right"; } >in/rtf/vector-add.cu
+    { printf '%s\n' '{\rtf1\ansi' && cat "$right"; } >in/rtf/vector-add.cu
     { cat "$right" && head -c 200 /dev/zero; } >in/padded/vector-add.cu
     printf 'version https://git-lfs.github.com/spec/v1\nsize 300\n' >in/lfs/vector-add.cu
     printf 'bplist00' >in/icloud/.vector-add.cu.icloud

@@ -36,8 +36,9 @@ std::pair<size_t, std::set<std::string>> contents_of(const Choice& choice) {
     std::set<std::string> texts;
     const auto add = [&](const ChosenFiles& answers) {
         for (const auto& [exercise, file] : answers) {
-            if (!file.is_stub) texts.insert(exercise + "/" + replace_all(file.bytes, "\r\n", "\n"));
-            for (const auto& [name, bytes] : file.headers) texts.insert(file.is_stub ? "" : name + "/" + bytes);
+            if (file.is_stub) continue;
+            texts.insert(join({exercise, replace_all(file.bytes, "\r\n", "\n")}, "/"));
+            for (const auto& [name, bytes] : file.headers) texts.insert(join({exercise, name, bytes}, "/"));
         }
     };
     add(choice.answers);
