@@ -6,7 +6,6 @@
 #include "grader/console/parallel.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/course/final_grading.hpp"
 #include "grader/report/report.hpp"
 #include "grader/student/pictures/pictures.hpp"
 #include "harness/base/error.hpp"

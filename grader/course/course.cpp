@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "grader/course/final_grading.hpp"
+#include "grader/course/spec/field.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -81,6 +81,16 @@ const Exercise& Course::find(const std::string& wanted) const {
     throw Error(fmt::format("there is no exercise `{}`. {}The course has: {}", printable(wanted),
                             whole_number(name) ? "" : fmt::format("Did you mean `{}`? ", nearest(name, ids)),
                             join(ids, ", ")));
+}
+
+std::string final_grading_note(const Course& course) {
+    const fs::path file = course.root() / kFinalGradingFile;
+    if (!fs::exists(file)) return "";
+    try {
+        return printable(read_yaml(file).at("says").text()) + "\n";
+    } catch (const Error& error) {
+        return printable(fmt::format("What final grading adds cannot be shown: {}\n", error.what()));
+    }
 }
 
 }  // namespace cugrade

@@ -25,9 +25,16 @@ struct Exercise {
     fs::path reference() const { return solution_folder / "kernel.cu"; }
     fs::path tuned() const { return solution_folder / "tuned.cu"; }
 
-    // Whatever its comments and layout. An exercise that ships solved has no stub.
+    // Also for an earlier stub, and whatever its comments and layout. An exercise that ships solved has no stub.
     bool is_stub(const std::string& source) const;
 };
+
+// Beside .stub.cu, once that has been replaced: a student who never took up a fix still has an earlier stub. The file
+// holds digests, so it gives nothing away.
+constexpr const char* kEarlierStubs = ".earlier-stubs.yaml";
+
+bool is_current_stub(const Exercise& exercise, const std::string& source);
+void record_stub(const Exercise& exercise);  // Makes kernel.cu the stub.
 
 class Course {
 public:
@@ -45,5 +52,10 @@ private:
     fs::path root_;
     std::vector<Exercise> exercises_;
 };
+
+// In a handout, this file says what the instructor's grading adds to `check`.
+constexpr const char* kFinalGradingFile = ".final-grading.yaml";
+// That text, for the end of a report; empty unless the course is a handout.
+std::string final_grading_note(const Course& course);
 
 }  // namespace cugrade

@@ -1,9 +1,9 @@
-#include "grader/course/stubs.hpp"
-
+// Recognises and records an exercise's stubs. Only the code counts: not comments, layout or pasted text.
 #include <fmt/core.h>
 
 #include <set>
 
+#include "grader/course/course.hpp"
 #include "grader/course/spec/field.hpp"
 #include "harness/base/decode.hpp"
 #include "harness/base/hash.hpp"

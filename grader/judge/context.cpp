@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "grader/course/exercise_files.hpp"
-#include "grader/course/gpu_name.hpp"
 #include "grader/course/spec/field.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/same_code.hpp"
 #include "harness/compile/snapshot.hpp"
+#include "harness/plan/gpu_name.hpp"
 
 namespace cugrade {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "grader/course/gpu_name.hpp"
+#include "harness/plan/gpu_name.hpp"
 #include "harness/plan/timing.hpp"
 
 namespace cugrade {

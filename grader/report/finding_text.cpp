@@ -40,7 +40,7 @@ std::string verdict_mark(std::optional<Verdict> verdict, TextStyle style) {
     return coloured(mark, colour, style);
 }
 
-std::string progress_strip(const std::vector<std::optional<Verdict>>& verdicts, TextStyle style) {
+std::string progress_strip(const Verdicts& verdicts, TextStyle style) {
     std::string marks;
     for (const std::optional<Verdict>& verdict : verdicts) marks += verdict_mark(verdict, style);
     return fmt::format("[{}]  {} of {} exercises pass.", marks,

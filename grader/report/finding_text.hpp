@@ -11,8 +11,10 @@ std::string coloured(std::string_view text, Colour colour, TextStyle style);
 // One character, which reads without colour too. With no verdict, it has not been checked as it stands.
 std::string verdict_mark(std::optional<Verdict> verdict, TextStyle style);
 
+using Verdicts = std::vector<std::optional<Verdict>>;
+
 // "[✓✓✗··]  2 of 5 exercises pass."
-std::string progress_strip(const std::vector<std::optional<Verdict>>& verdicts, TextStyle style);
+std::string progress_strip(const Verdicts& verdicts, TextStyle style);
 
 // Every line starts with `margin`. What a student wrote cannot move the cursor, or start a line of its own.
 std::string indented(std::string_view text, std::string_view margin);

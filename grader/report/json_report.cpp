@@ -24,14 +24,14 @@ Json place_json(const SourceLine& where, const fs::path& submission) {
 Json findings_json(const std::vector<Finding>& findings, const fs::path& submission) {
     Json list = Json::array();
     for (const Finding& finding : findings) {
-        Json entry = {{"kind", name_of(finding.kind)},
-                      {"severity", finding.severity == Severity::Error ? "error" : "warning"},
-                      {"case", json_text(finding.case_name)}};
+        Json& entry = list.emplace_back();
+        entry = {{"kind", name_of(finding.kind)},
+                 {"severity", finding.severity == Severity::Error ? "error" : "warning"},
+                 {"case", json_text(finding.case_name)}};
         entry.update(place_json(finding.where, submission));
         entry["message"] = printable(finding.message);
         entry["hint"] = printable(finding.hint);
         entry["related"] = finding.related.line != 0 ? place_json(finding.related, submission) : Json();
-        list.push_back(std::move(entry));
     }
     return list;
 }
@@ -123,10 +123,8 @@ std::string json_report(const std::vector<ExerciseResult>& results) { return rep
 
 std::string json_run_report(const Record& record) {
     Json lines = Json::array();
-    for (const LineCounts& line : record.counters.lines) {
-        lines.push_back(place_json(line.where, {}));
-        lines.back().update(counts_json(line.counts));
-    }
+    for (const LineCounts& line : record.counters.lines)
+        lines.emplace_back(place_json(line.where, {})).update(counts_json(line.counts));
     const Json report = {{"format", kFormat},
                          {"exit_status", record.exit_status},
                          {"launches", record.launches.count},

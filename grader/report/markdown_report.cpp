@@ -23,14 +23,12 @@ std::string markdown_words(std::string_view text) {
     return safe;
 }
 
-bool has_points(const ExerciseResult& result) { return result.verdict != Verdict::Error; }
-
 std::string markdown_heading(const std::vector<ExerciseResult>& results) {
     double score = 0;
     double measured = 0;
     double unmeasured = 0;
     for (const ExerciseResult& result : results) {
-        if (!has_points(result)) continue;
+        if (result.verdict == Verdict::Error) continue;
         score += result.score;
         measured += result.max_score - result.unmeasured;
         unmeasured += result.unmeasured;
@@ -44,7 +42,8 @@ std::string markdown_row(const ExerciseResult& result) {
     constexpr const char* kOutcomes[] = {"✅ pass", "🐢 right, but slow", "❌ fail", "⬜ to do",
                                          "⚠️ could not be judged, and is not counted"};
     return fmt::format("| {} | {} | {} | {} |\n", markdown_words(result.name),
-                       kOutcomes[static_cast<size_t>(result.verdict)], has_points(result) ? score_text(result) : "",
+                       kOutcomes[static_cast<size_t>(result.verdict)],
+                       result.verdict != Verdict::Error ? score_text(result) : "",
                        result.unmeasured > 0 ? fmt::format("{:g}", result.unmeasured) : "");
 }
 

@@ -11,6 +11,7 @@ struct TextStyle {
 
 // A line for each exercise, the details of the first that needs work, and what to open next.
 std::string text_report(const std::vector<ExerciseResult>& results, TextStyle style);
+bool gets_details(const ExerciseResult& result);  // If it is the first such result.
 std::string json_report(const std::vector<ExerciseResult>& results);
 
 // JUnit XML, as GitLab and Jenkins read it. An untouched stub is skipped, or a failure if `strict`.

@@ -53,9 +53,8 @@ std::string timing_lines(const TimingResult& timing) {
     if (timing.gflop_per_s > 0) rates.push_back(whole(timing.gflop_per_s) + " GFLOP/s");
     if (timing.share_of_limit > 0)
         rates.push_back(fmt::format("{:.0f}% of this GPU's limit", 100 * timing.share_of_limit));
-    if (const double speedup = timing.serial_us / timing.median_us; speedup > 0) {
+    if (const double speedup = timing.serial_us / timing.median_us; speedup > 0)
         rates.push_back((speedup < 10 ? fmt::format("{:.2g}", speedup) : whole(speedup)) + "× the speed of serial.cpp");
-    }
     return text + (rates.empty() ? "\n" : "\n  " + join(rates, ", ") + "\n");
 }
 
@@ -132,8 +131,8 @@ std::string help_lines(const ExerciseResult& result) {
 
 std::string measurement_lines(const std::vector<ExerciseResult>& results) {
     std::string text;
-    const auto timed = std::find_if(results.begin(), results.end(),
-                                    [](const ExerciseResult& result) { return result.timing.has_value(); });
+    const auto timed =
+        std::ranges::find_if(results, [](const ExerciseResult& result) { return result.timing.has_value(); });
     if (timed != results.end()) text += fmt::format("Timed on {}.\n", timed->timing->device);
     for (const auto& [why, points] : unmeasured_by_reason(results)) {
         text += fmt::format("{:g} more {} unmeasured, neither given nor lost: {}.\n", points,
@@ -154,6 +153,8 @@ std::string explained(const ExerciseResult& result, size_t name_width, size_t mo
 
 }  // namespace
 
+bool gets_details(const ExerciseResult& result) { return needs_work(result) && !result.findings.empty(); }
+
 // What the student has to read comes last, where the terminal leaves it in view.
 std::string text_report(const std::vector<ExerciseResult>& results, TextStyle style) {
     if (results.size() == 1) {
@@ -161,24 +162,22 @@ std::string text_report(const std::vector<ExerciseResult>& results, TextStyle st
         return explained(only, only.name.size(), kShownLinesAlone, style) +
                paragraph(is_to_do(only) ? next_line(only) : measurement_lines(results));
     }
-    const bool gathers = static_cast<size_t>(std::count_if(results.begin(), results.end(), is_to_do)) > kMostToDoLines;
-    const auto detailed = std::find_if(results.begin(), results.end(), [](const ExerciseResult& result) {
-        return needs_work(result) && !result.findings.empty();
-    });
+    const bool gathers = static_cast<size_t>(std::ranges::count_if(results, is_to_do)) > kMostToDoLines;
+    const auto detailed = std::ranges::find_if(results, gets_details);
     const auto has_line = [&](const ExerciseResult& result) { return !gathers || !is_to_do(result); };
     size_t name_width = 0;
     for (const ExerciseResult& result : results) {
         if (has_line(result)) name_width = std::max(name_width, result.name.size());
     }
     std::string text;
-    std::vector<std::optional<Verdict>> verdicts;
+    Verdicts verdicts;
     for (auto result = results.begin(); result != results.end(); ++result) {
         verdicts.emplace_back(result->verdict);
         if (result != detailed && has_line(*result)) text += brief_lines(*result, name_width, style);
     }
     if (gathers) text += to_do_paragraph(results, style);
     if (detailed != results.end()) text += paragraph(explained(*detailed, name_width, kShownLines, style));
-    const auto next = detailed != results.end() ? detailed : std::find_if(results.begin(), results.end(), needs_work);
+    const auto next = detailed != results.end() ? detailed : std::ranges::find_if(results, needs_work);
     return text + "\n" + measurement_lines(results) + progress_strip(verdicts, style) + "\n" +
            (next != results.end() ? next_line(*next) : "");
 }

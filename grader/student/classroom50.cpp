@@ -21,8 +21,6 @@
 namespace cugrade {
 namespace {
 
-constexpr size_t kLargestRelease = 120'000;
-
 std::string required_variable(const char* name) {
     const std::string value = variable_or(name, "");
     if (value.empty()) throw Error(std::string(name) + " is not set. Classroom 50's runner sets it, and runs this.");
@@ -86,6 +84,7 @@ std::vector<ExerciseResult> check_checkout(const Course& bundle) {
 }
 
 int grade_checkout(const std::string& bundle) {
+    constexpr size_t kLargestRelease = 120'000;
     const GithubStep step;
     // The checkout may have brought one of its own.
     fs::remove_all("result.json");

@@ -12,34 +12,6 @@
 namespace cugrade {
 namespace {
 
-struct SanitizerUse {
-    Kind kind;
-    const char* options;
-    const char* purpose;
-};
-
-// The first is also for all other kinds.
-constexpr SanitizerUse kSanitizerUses[] = {
-    {Kind::OutOfBounds, "--tool memcheck", "Find bad memory accesses"},
-    {Kind::DataRace, "--tool racecheck", "Find races (it sees those in shared memory only)"},
-    {Kind::UninitializedRead, "--tool initcheck", "Find reads of unset values (it sees those in global memory only)"},
-    {Kind::BarrierDivergence, "--tool synccheck", "Find misused barriers"},
-    {Kind::Leak, "--tool memcheck --leak-check full", "Find leaks"},
-};
-
-const SanitizerUse& sanitizer_use(const std::optional<Finding>& finding) {
-    for (const SanitizerUse& use : kSanitizerUses) {
-        if (finding && finding->kind == use.kind) return use;
-    }
-    return kSanitizerUses[0];
-}
-
-Arguments debugger_options(const DebugPrograms& programs) {
-    const Arguments options = {"-q", "-ex", "set cuda break_on_launch application", "-ex", "run"};
-    // ptxas garbles a path that is not plain, and the debugger then finds no source.
-    return is_safe_for_shell(programs.sources.native()) ? options : Arguments{"-d", programs.sources} + options;
-}
-
 // The number of cases, if none has that name.
 size_t place_named(const std::vector<SpecCase>& cases, const std::string& name) {
     const auto name_of_case = [](const SpecCase& task) { return replace_all(task.run.name, " ", ""); };
@@ -47,11 +19,6 @@ size_t place_named(const std::vector<SpecCase>& cases, const std::string& name) 
 }
 
 }  // namespace
-
-fs::path find_gpu_tool(const std::string& name, const Toolchain& toolchain) {
-    const fs::path beside = toolchain.nvcc.parent_path() / name;
-    return fs::exists(beside) ? beside : program_on_path(name);
-}
 
 DebugChoice choose_debug_case(const std::vector<SpecCase>& cases, const std::vector<Finding>& findings,
                               const std::string& wanted) {
@@ -87,12 +54,11 @@ std::string debug_advice(const std::vector<SpecCase>& cases, const DebugChoice& 
         text += fmt::format("\n{}:\n  {}\n", printable(purpose), coloured(typed_line(words), Colour::Bold, style));
     };
     const Arguments debug = {typed_program(programs.unoptimised)};
-    const SanitizerUse& use = sanitizer_use(choice.finding);
     const std::string& profiled = cases[choice.profiled].run.name;
     add("Run it, and compare with serial.cpp", debug);
-    add("Step through the kernel (then: next, print VARIABLE, cuda thread 5, continue, quit)",
-        tool("cuda-gdb") + debugger_options(programs) + debug);
-    add(use.purpose, tool("compute-sanitizer") + split(use.options, ' ') + debug);
+    const std::optional<Kind> kind = choice.finding ? std::optional(choice.finding->kind) : std::nullopt;
+    for (const GpuToolCall& call : {debugger_call(programs), sanitizer_call(kind)})
+        add(call.purpose, tool(call.tool) + call.options + debug);
     add("Profile the optimised code, with " + case_text(profiled),
         tool("ncu") +
             Arguments{"--set", "full", typed_program(programs.optimised), "--case", profiled, "--no-compare"});

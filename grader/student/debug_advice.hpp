@@ -2,18 +2,9 @@
 #pragma once
 
 #include "grader/report/report.hpp"
-#include "harness/debug/debug_build.hpp"
+#include "harness/debug/gpu_tools.hpp"
 
 namespace cugrade {
-
-// NVIDIA's debugger, checker and profiler.
-constexpr const char* kGpuTools[] = {"cuda-gdb", "compute-sanitizer", "ncu"};
-constexpr std::string_view kHowToGetGpuTools =
-    "They need a GPU, and come with the CUDA Toolkit, or with conda-forge's cuda-gdb, cuda-sanitizer-api and "
-    "nsight-compute.";
-
-// Beside nvcc or on PATH; empty if it is in neither place.
-fs::path find_gpu_tool(const std::string& name, const Toolchain& toolchain);
 
 struct DebugChoice {
     size_t place = 0;     // Among the cases.

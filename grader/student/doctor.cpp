@@ -6,11 +6,13 @@
 
 #include "grader/console/progress.hpp"
 #include "grader/judge/execute_gpu.hpp"
-#include "grader/student/debug_advice.hpp"
-#include "grader/student/editor_support.hpp"
+#include "grader/report/finding_text.hpp"
+#include "grader/report/json_report.hpp"
+#include "grader/student/commands.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/toolchain.hpp"
+#include "harness/debug/gpu_tools.hpp"
 #include "harness/sandbox/process.hpp"
 
 namespace cugrade {
@@ -32,9 +34,8 @@ MachineCheck check_cache() {
     try {
         write_file(probe, "written");
         fs::remove(probe);
-        return {
-            "cache", Health::Ok,
-            fmt::format("{}, with {} free", cache_folder().string(), byte_size(fs::space(cache_folder()).available))};
+        const std::string free = byte_size(fs::space(cache_folder()).available);
+        return {"cache", Health::Ok, fmt::format("{}, with {} free", cache_folder().string(), free)};
     } catch (const std::exception& error) {
         return {"cache", Health::Broken, replace_all(error.what(), probe.string(), "to " + cache_folder().string()),
                 "Set CUGRADE_CACHE to a folder that has room and that you may write to."};
@@ -44,11 +45,9 @@ MachineCheck check_cache() {
 std::optional<Toolchain> add_toolchain(std::vector<MachineCheck>& checks) {
     try {
         Toolchain toolchain = find_toolchain();
-
-        checks.push_back(
-            {"toolkit", Health::Ok, fmt::format("nvcc {}, {}", toolchain.version, toolchain.nvcc.string())});
-        checks.push_back({"host-compiler", Health::Ok,
-                          fmt::format("{}, {}", host_compiler_version(toolchain), toolchain.host_compiler.string())});
+        checks.push_back({"toolkit", Health::Ok, "nvcc " + toolchain.version + ", " + toolchain.nvcc.string()});
+        const std::string host = host_compiler_version(toolchain) + ", " + toolchain.host_compiler.string();
+        checks.push_back({"host-compiler", Health::Ok, host});
         return toolchain;
     } catch (const std::exception& error) {
         const std::string_view text = error.what();
@@ -156,6 +155,44 @@ MachineReport examine_machine(const fs::path& course_folder) {
     checks.push_back(toolchain ? check_gpu_tools(*toolchain) : skipped("debuggers"));
     checks.push_back(toolchain ? check_editor(course_folder, *toolchain) : skipped("editor"));
     return report;
+}
+
+std::string text_machine_report(const MachineReport& report, TextStyle style) {
+    constexpr Verdict kMarks[] = {Verdict::Pass, Verdict::Slow, Verdict::Fail, Verdict::Todo};  // By Health.
+    const std::string margin(17, ' ');
+    std::string text;
+    for (const MachineCheck& check : report.checks) {
+        text += fmt::format("{} {:<15}", verdict_mark(kMarks[static_cast<size_t>(check.health)], style), check.name);
+        text += indented(check.detail, margin).substr(margin.size());
+        if (!check.remedy.empty()) text += indented(check.remedy, margin);
+    }
+    const auto limit = [&](const char* name) {
+        std::vector<std::string> numbers;
+        for (const int number : report.limits.at(name)) numbers.push_back(with_commas(number));
+        return join(numbers, " × ");
+    };
+    return fmt::format(
+        "{}\nLaunch limits of {}, which has {} multiprocessors:\n"
+        "  a block   {} threads in all, within {}, and {} bytes of shared memory\n"
+        "  a grid    {} blocks\n\n{}\n",
+        text, printable(report.device), limit("multiprocessors"), limit("threads_per_block"), limit("block"),
+        limit("shared_bytes_per_block"), limit("grid"),
+        report.can_check() ? "Ready to check exercises." : "Nothing can be checked until each ✗ is mended.");
+}
+
+std::string json_machine_report(const MachineReport& report) {
+    constexpr const char* kNames[] = {"ok", "limited", "broken", "skipped"};  // By Health.
+    ReportJson json = {{"format", 1}, {"ready", report.can_check()}};
+    for (const MachineCheck& check : report.checks) {
+        json["checks"].push_back({{"name", check.name},
+                                  {"status", kNames[static_cast<size_t>(check.health)]},
+                                  {"detail", printable(check.detail)},
+                                  {"remedy", json_text(check.remedy)}});
+    }
+    json["limits"]["device"] = printable(report.device);
+    for (const auto& [name, values] : report.limits)
+        json["limits"][name] = values.size() == 1 ? ReportJson(values[0]) : ReportJson(values);
+    return json.dump(2) + "\n";
 }
 
 }  // namespace cugrade

@@ -1,4 +1,4 @@
-#include "grader/student/editor_support.hpp"
+#include "grader/student/commands.hpp"
 
 #include <fmt/core.h>
 

@@ -28,19 +28,19 @@ std::optional<Verdict> latest_verdict(const Exercise& exercise) {
     return result ? std::optional(result->verdict) : std::nullopt;
 }
 
-std::vector<std::optional<Verdict>> latest_verdicts(const Course& course) {
-    std::vector<std::optional<Verdict>> verdicts;
+Verdicts latest_verdicts(const Course& course) {
+    Verdicts verdicts;
     for (const Exercise& exercise : course.exercises()) verdicts.push_back(latest_verdict(exercise));
     return verdicts;
 }
 
-std::optional<size_t> first_unfinished(const std::vector<std::optional<Verdict>>& verdicts) {
+std::optional<size_t> first_unfinished(const Verdicts& verdicts) {
     auto place = std::find_if(verdicts.begin(), verdicts.end(), is_under_way);
     if (place == verdicts.end()) place = std::find(verdicts.begin(), verdicts.end(), Verdict::Todo);
     return place == verdicts.end() ? std::nullopt : std::optional<size_t>(place - verdicts.begin());
 }
 
-std::optional<size_t> current_place(const Course& course, const std::vector<std::optional<Verdict>>& verdicts) {
+std::optional<size_t> current_place(const Course& course, const Verdicts& verdicts) {
     const auto saved_at = [&](size_t place) {
         std::error_code missing;  // It then counts as the oldest.
         return fs::last_write_time(course.exercises()[place].kernel(), missing);
@@ -56,7 +56,7 @@ const Exercise* current_exercise(const Course& course) {
     for (const Exercise& exercise : course.exercises()) {
         if (fs::equivalent(exercise.folder, ".")) return &exercise;
     }
-    std::vector<std::optional<Verdict>> verdicts = latest_verdicts(course);
+    Verdicts verdicts = latest_verdicts(course);
     while (const std::optional<size_t> place = current_place(course, verdicts)) {
         const Exercise& exercise = course.exercises()[*place];
         if (verdicts[*place]) return &exercise;

@@ -1,4 +1,4 @@
-#include "grader/student/hints.hpp"
+#include "grader/student/commands.hpp"
 
 #include <fmt/core.h>
 

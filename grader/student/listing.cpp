@@ -1,4 +1,4 @@
-#include "grader/student/listing.hpp"
+#include "grader/student/commands.hpp"
 
 #include <fmt/core.h>
 
@@ -29,7 +29,7 @@ struct ListedExercise {
 
 struct Listing {
     std::vector<ListedExercise> rows;
-    std::vector<std::optional<Verdict>> verdicts;
+    Verdicts verdicts;
     std::optional<size_t> current;
 };
 
@@ -79,25 +79,24 @@ std::string text_listing(const Course& course, TextStyle style) {
 }
 
 std::string json_listing(const Course& course) {
-    using Json = ReportJson;
     const Listing listing = listing_of(course);
-    Json exercises = Json::array();
+    ReportJson exercises = ReportJson::array();
     for (const ListedExercise& row : listing.rows) {
         exercises.push_back({{"id", printable(row.exercise.id)},
                              {"name", printable(row.exercise.name)},
                              {"title", printable(row.spec.title)},
                              {"status", row.status()},
-                             {"score", row.is_scored() ? Json(row.result->score) : Json()},
+                             {"score", row.is_scored() ? ReportJson(row.result->score) : ReportJson()},
                              {"max_score", row.spec.max_score()},
-                             {"unmeasured", row.is_scored() ? Json(row.result->unmeasured) : Json()},
+                             {"unmeasured", row.is_scored() ? ReportJson(row.result->unmeasured) : ReportJson()},
                              {"error", json_text(row.result ? row.result->error : "")},
                              {"hints", row.spec.hints.size()},
                              {"hints_shown", row.hints_shown},
                              {"path", printable(row.exercise.kernel().string())},
                              {"lesson", printable(row.exercise.lesson().string())}});
     }
-    const Json current = listing.current ? exercises[*listing.current].at("id") : Json();
-    return Json{{"format", 1}, {"current", current}, {"exercises", exercises}}.dump(2) + "\n";
+    const ReportJson current = listing.current ? exercises[*listing.current].at("id") : ReportJson();
+    return ReportJson{{"format", 1}, {"current", current}, {"exercises", exercises}}.dump(2) + "\n";
 }
 
 }  // namespace cugrade

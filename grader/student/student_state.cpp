@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
+#include <algorithm>
+
 #include "grader/console/terminal.hpp"
 #include "grader/report/json_report.hpp"
 #include "harness/base/descriptor.hpp"
@@ -16,13 +18,9 @@ namespace {
 constexpr unsigned kProgressFormat = 1;
 constexpr const char* kProgressFile = "progress.json";
 
-bool is_well_formed(const ReportJson& stored) {
-    const auto exercises = stored.find("exercises");
-    if (exercises == stored.end() || !exercises->is_object()) return false;
-    return std::all_of(exercises->begin(), exercises->end(), [](const ReportJson& progress) {
-        return progress.contains("hints_shown") && progress.at("hints_shown").is_number_unsigned() &&
-               progress.contains("passed") && progress.at("passed").is_boolean();
-    });
+bool is_valid_entry(const ReportJson& entry) {
+    return entry.contains("hints_shown") && entry["hints_shown"].is_number_unsigned() && entry.contains("passed") &&
+           entry["passed"].is_boolean();
 }
 
 ReportJson load_progress(const fs::path& file) {
@@ -36,7 +34,8 @@ ReportJson load_progress(const fs::path& file) {
                         "Update cugrade, or move that file away.",
                         file.string(), format, kProgressFormat));
     }
-    if (format != kProgressFormat || !is_well_formed(stored)) {
+    if (format != kProgressFormat || !stored["exercises"].is_object() ||
+        !std::all_of(stored["exercises"].begin(), stored["exercises"].end(), is_valid_entry)) {
         throw Error(file.string() +
                     " is damaged, and was left as it is. Move it away to start afresh: it holds none of your code, "
                     "only which hints and solutions you have unlocked.");
@@ -49,15 +48,6 @@ ExerciseProgress progress_in(const ReportJson& stored, const Exercise& exercise)
     const auto progress = exercises.find(printable(exercise.name));
     if (progress == exercises.end()) return {};
     return {progress->at("hints_shown").get<size_t>(), progress->at("passed").get<bool>()};
-}
-
-void write_to_disk(const Descriptor& output, std::string_view content, const fs::path& file) {
-    while (!content.empty()) {
-        const ssize_t size = TEMP_FAILURE_RETRY(::write(output.get(), content.data(), content.size()));
-        if (size < 0) throw_system_error("cannot write " + file.string());
-        content.remove_prefix(size);
-    }
-    if (::fsync(output.get()) != 0 && errno != EINVAL) throw_system_error("cannot write " + file.string());
 }
 
 }  // namespace
@@ -108,10 +98,13 @@ fs::path StudentState::back_up(const Exercise& exercise, std::string_view conten
         number = std::max<int64_t>(number, leading_number(after(older.path().filename().string(), "kernel-")));
     for (;;) {
         fs::path file = folder / fmt::format("kernel-{}.cu", ++number);
-        const Descriptor output(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-        if (!output && errno == EEXIST) continue;
-        if (!output) throw_system_error("cannot write " + file.string());
-        write_to_disk(output, content, file);
+        std::FILE* output = std::fopen(file.c_str(), "wxe");
+        if (output == nullptr && errno == EEXIST) continue;
+        const bool is_stored = output != nullptr &&
+                               std::fwrite(content.data(), 1, content.size(), output) == content.size() &&
+                               std::fflush(output) == 0 && (::fsync(::fileno(output)) == 0 || errno == EINVAL);
+        if ((output != nullptr && std::fclose(output) != 0) || !is_stored)
+            throw_system_error("cannot write " + file.string());
         return file;
     }
 }

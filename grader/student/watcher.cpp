@@ -1,4 +1,4 @@
-#include "grader/student/watcher.hpp"
+#include "grader/student/commands.hpp"
 
 #include <fmt/core.h>
 #include <poll.h>
@@ -13,7 +13,6 @@
 #include "grader/report/command_text.hpp"
 #include "grader/report/finding_text.hpp"
 #include "grader/student/exercise_status.hpp"
-#include "grader/student/hints.hpp"
 #include "grader/student/save_detector.hpp"
 #include "grader/student/student_state.hpp"
 #include "harness/base/error.hpp"
@@ -142,8 +141,8 @@ private:
         const ExerciseSet checked = checking_;
         stop_check();
         if (status.signal != 0) complain(fmt::format("the check was ended by signal {}.", status.signal));
-        const std::vector<std::optional<Verdict>> verdicts = latest_verdicts(course_);
-        std::vector<std::optional<Verdict>> theirs;
+        const Verdicts verdicts = latest_verdicts(course_);
+        Verdicts theirs;
         for (const Exercise* exercise : checked) {
             if (theirs.emplace_back(verdicts[place_of(exercise)]) == Verdict::Pass)
                 StudentState(course_).record_pass(*exercise);
@@ -161,18 +160,16 @@ private:
     }
 
     // The next after the one in focus that does not pass: among those watched, and then in the whole course.
-    const Exercise* move_on(const std::vector<std::optional<Verdict>>& verdicts) {
-        const auto next_watched = [&]() -> const Exercise* {
+    const Exercise* move_on(const Verdicts& verdicts) {
+        for (int round = 0; round < 2; ++round) {
             for (size_t step = 1; step < verdicts.size(); ++step) {
                 const size_t place = (place_of(focus_) + step) % verdicts.size();
                 const Exercise* exercise = &course_.exercises()[place];
                 if (verdicts[place] != Verdict::Pass && watched_.contains(exercise)) return exercise;
             }
-            return nullptr;
-        };
-        if (const Exercise* next = next_watched()) return next;
-        for (const Exercise& exercise : course_.exercises()) watched_.try_emplace(&exercise, exercise);
-        return next_watched();
+            for (const Exercise& exercise : course_.exercises()) watched_.try_emplace(&exercise, exercise);
+        }
+        return nullptr;
     }
 
     size_t place_of(const Exercise* exercise) const { return exercise - course_.exercises().data(); }

@@ -2,7 +2,6 @@
 #include <doctest/doctest.h>
 
 #include "grader/course/shipped_reference.hpp"
-#include "grader/course/stubs.hpp"
 #include "grader/instructor/handout/contents.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
@@ -24,8 +23,8 @@ exercises:
     hidden: {boundaries: [{n: 271828}]}
 )";
 
-struct Lab {
-    Lab() {
+struct HandedOutCourse {
+    HandedOutCourse() {
         course.hand_out(kName);
         course.hand_out("03-host-device");
         course.write("lab.yaml", kPolicy);
@@ -47,100 +46,101 @@ struct Lab {
 }  // namespace
 
 TEST_CASE("a handout holds no solution, mistake, hidden case or seed") {
-    const Lab lab;
-    const fs::path solutions = lab.course.path() / "solutions" / kName;
+    const HandedOutCourse handout;
+    const fs::path solutions = handout.course.path() / "solutions" / kName;
     const fs::path exercise = fs::path("exercises") / kName;
-    std::vector<std::string> secrets = {"918273645", "271828", lab.course.path()};
+    std::vector<std::string> secrets = {"918273645", "271828", handout.course.path()};
     // The course's own kernels share lines with the stub and with cugrade's template, so each gets a mark of its own.
     for (const auto& [name, source] : read_folder(solutions)) {
         secrets.push_back("private to " + name.string());
-        if (name == "kernel.cu") lab.course.write(exercise / "kernel.cu", source + "// " + secrets.back() + "\n");
+        if (name == "kernel.cu") handout.course.write(exercise / "kernel.cu", source + "// " + secrets.back() + "\n");
         write_file(solutions / name, source + "// " + secrets.back() + "\n");
     }
     secrets.emplace_back("(n + threads - 1) / threads;");
     REQUIRE(contains(read_file(solutions / "kernel.cu"), secrets.back()));
-    fs::copy(solutions / "kernel.cu", lab.course.path() / exercise / "kernel.cu~");
-    fs::create_symlink(solutions / "kernel.cu", lab.course.path() / exercise / "answer.md");
-    lab.course.write(exercise / "README.md",
-                     "[a](answer.md) [b](../../solutions/02-vector-add/kernel.cu) [c](../../lab.yaml)");
+    fs::copy(solutions / "kernel.cu", handout.course.path() / exercise / "kernel.cu~");
+    fs::create_symlink(solutions / "kernel.cu", handout.course.path() / exercise / "answer.md");
+    handout.course.write(exercise / "README.md",
+                         "[a](answer.md) [b](../../solutions/02-vector-add/kernel.cu) [c](../../lab.yaml)");
 
-    const CompletedProcess reply = lab.hand_out();
+    const CompletedProcess reply = handout.hand_out();
     INFO(reply);
     REQUIRE(reply.status == 0);
     CHECK(contains(reply.output, "answer.md, kernel.cu~"));
-    CHECK(!fs::exists(lab.folder / "exercises/03-host-device"));
-    REQUIRE(lab.shell("for kit in .cugrade-kit/*.tar.gz; do tar -xzf $kit -C .cugrade-kit; done").status == 0);
-    const FileSet files = read_folder(lab.folder);
+    CHECK(!fs::exists(handout.folder / "exercises/03-host-device"));
+    REQUIRE(handout.shell("for kit in .cugrade-kit/*.tar.gz; do tar -xzf $kit -C .cugrade-kit; done").status == 0);
+    const FileSet files = read_folder(handout.folder);
     CHECK(files.contains(".cugrade-kit/build/cugrade"));
     for (const auto& file : files) {
         for (const std::string& secret : secrets)
             CHECK_MESSAGE(!contains(file.second, secret), file.first, " has ", secret);
     }
-    const std::string device = read_file(lab.exercise / ".reference/device.ptx");
+    const std::string device = read_file(handout.exercise / ".reference/device.ptx");
     CHECK(contains(device, "st.global"));
     CHECK(!contains(device, ".loc"));
     for (const char* mark : {".debug_line", "kernel.cu"})
-        CHECK(!contains(read_file(lab.exercise / ".reference/host.bin"), mark));
+        CHECK(!contains(read_file(handout.exercise / ".reference/host.bin"), mark));
 }
 
 TEST_CASE("make check grades a solution there, and a fix leaves it alone") {
-    const Lab lab;
-    REQUIRE(lab.hand_out().status == 0);
-    CHECK(contains(lab.hand_out().output, "0 files written, 0 removed"));
-    REQUIRE(lab.shell("git init -q . && git add -A").status == 0);
+    const HandedOutCourse handout;
+    REQUIRE(handout.hand_out().status == 0);
+    CHECK(contains(handout.hand_out().output, "0 files written, 0 removed"));
+    REQUIRE(handout.shell("git init -q . && git add -A").status == 0);
     const std::string solution = read_file(solution_of(kName));
-    write_file(lab.exercise / "kernel.cu", solution);
+    write_file(handout.exercise / "kernel.cu", solution);
 
-    const CompletedProcess reply = lab.shell("make check");
+    const CompletedProcess reply = handout.shell("make check");
     INFO(reply);
     CHECK(reply.status == 0);
     CHECK(contains(reply.output, "correctness ✓"));
     CHECK(contains(reply.output, "with hidden cases; other random inputs and sizes; timing on the course's H100"));
     CHECK(contains(reply.output, "The deadline is 2027-01-15T23:59:59+01:00."));
-    CHECK(!fs::exists(lab.folder / ".cugrade-kit/CMakeLists.txt"));
-    CHECK(lab.shell("git ls-files --others --exclude-standard").output == "");
+    CHECK(!fs::exists(handout.folder / ".cugrade-kit/CMakeLists.txt"));
+    CHECK(handout.shell("git ls-files --others --exclude-standard").output == "");
 
-    lab.course.write("exercises/02-vector-add/.stub.cu", "// A better stub.\n");
-    CHECK(contains(lab.hand_out().output, "changed it: exercises/02-vector-add/kernel.cu"));
-    CHECK(read_file(lab.exercise / "kernel.cu") == solution);
-    CHECK(read_file(lab.exercise / ".stub.cu") == "// A better stub.\n");
+    handout.course.write("exercises/02-vector-add/.stub.cu", "// A better stub.\n");
+    CHECK(contains(handout.hand_out().output, "changed it: exercises/02-vector-add/kernel.cu"));
+    CHECK(read_file(handout.exercise / "kernel.cu") == solution);
+    CHECK(read_file(handout.exercise / ".stub.cu") == "// A better stub.\n");
 }
 
 TEST_CASE("a stub that a fix has replaced is still to do, in the handout and in the course") {
-    const Lab lab;
-    REQUIRE(lab.hand_out().status == 0);
-    const Exercise own = Course(lab.course.path()).find(kName);
+    const HandedOutCourse handout;
+    REQUIRE(handout.hand_out().status == 0);
+    const Exercise own = Course(handout.course.path()).find(kName);
     const std::string first = read_file(own.stub());
     for (const char* remark : {"int clearer;\n", "int clearer_still;\n"}) {
         write_file(own.kernel(), remark + first);
         record_stub(own);
     }
     // An editor has been at it, so the fix leaves it alone.
-    write_file(lab.exercise / "kernel.cu", replace_all(first, "\n", "\r\n"));
-    CHECK(contains(lab.hand_out().output, "changed it: exercises/02-vector-add/kernel.cu"));
-    for (const fs::path& course : {lab.folder, lab.course.path()})
-        CHECK(check_file(kName, lab.exercise / "kernel.cu", "sim", {.folder = course}).status() == "todo");
+    write_file(handout.exercise / "kernel.cu", replace_all(first, "\n", "\r\n"));
+    CHECK(contains(handout.hand_out().output, "changed it: exercises/02-vector-add/kernel.cu"));
+    for (const fs::path& course : {handout.folder, handout.course.path()})
+        CHECK(check_file(kName, handout.exercise / "kernel.cu", "sim", {.folder = course}).status() == "todo");
     CHECK(own.is_stub("// Name: s1\nint clearer;\n" + first));
     CHECK_FALSE(own.is_stub(first + "int work;"));
     CHECK_FALSE(is_current_stub(own, first));
 }
 
 TEST_CASE("an exercise whose adapter fails is not handed out") {
-    const Lab lab;
-    lab.course.hand_out("02-flatten", source_folder() / "examples");
-    const fs::path adapter = lab.course.path() / "exercises/02-flatten/adapter.cu";
+    const HandedOutCourse handout;
+    handout.course.hand_out("02-flatten", source_folder() / "examples");
+    const fs::path adapter = handout.course.path() / "exercises/02-flatten/adapter.cu";
     write_file(adapter, replace_all(read_file(adapter), "(in), width, height}", "(in) + 1, width, height}"));
-    const CompletedProcess reply = run_cugrade({"handout", lab.folder, "--exercise", "flatten"}, lab.course.inside());
+    const CompletedProcess reply =
+        run_cugrade({"handout", handout.folder, "--exercise", "flatten"}, handout.course.inside());
     INFO(reply);
     CHECK(reply.status == 2);
     CHECK(contains(reply.errors, "even the reference kernel fails"));
     CHECK(contains(reply.errors, "adapter.cu"));
-    CHECK(!fs::exists(lab.folder));
+    CHECK(!fs::exists(handout.folder));
 }
 
 TEST_CASE("an earlier stub that was recorded by its text is still to do") {
-    const Lab lab;
-    const Exercise own = Course(lab.course.path()).find(kName);
+    const HandedOutCourse handout;
+    const Exercise own = Course(handout.course.path()).find(kName);
     write_file(own.folder / kEarlierStubs, "format: 1\ndigests: ['" + sha256("intold;//TODO") + "']\n");
     write_file(own.kernel(), "int newer;\n");
     record_stub(own);
@@ -149,13 +149,14 @@ TEST_CASE("an earlier stub that was recorded by its text is still to do") {
 }
 
 TEST_CASE("in a handout, a failure is the student's only while the exercise's code is as it was handed out") {
-    const Lab lab;
-    lab.course.hand_out("02-flatten", source_folder() / "examples");
-    REQUIRE(run_cugrade({"handout", lab.folder, "--exercise", "flatten"}, lab.course.inside()).status == 0);
+    const HandedOutCourse handout;
+    handout.course.hand_out("02-flatten", source_folder() / "examples");
+    REQUIRE(run_cugrade({"handout", handout.folder, "--exercise", "flatten"}, handout.course.inside()).status == 0);
     const auto check = [&](const char* file) {
-        return check_file("flatten", lab.course.path() / "solutions/02-flatten" / file, "sim", {.folder = lab.folder});
+        return check_file("flatten", handout.course.path() / "solutions/02-flatten" / file, "sim",
+                          {.folder = handout.folder});
     };
-    const fs::path adapter = lab.folder / "exercises/02-flatten/adapter.cu";
+    const fs::path adapter = handout.folder / "exercises/02-flatten/adapter.cu";
     write_file(adapter, "// A note.\r\n" + read_file(adapter));
     CHECK(check("mistakes/rows-not-guarded.cu").status() == "fail");
     write_file(adapter, replace_all(read_file(adapter), "(red, green,", "(green, red,"));
@@ -165,9 +166,9 @@ TEST_CASE("in a handout, a failure is the student's only while the exercise's co
 }
 
 TEST_CASE("the shipped reference runs, or says why it cannot") {
-    const Lab lab;
-    REQUIRE(lab.hand_out().status == 0);
-    const Exercise exercise = Course(lab.folder).find(kName);
+    const HandedOutCourse handout;
+    REQUIRE(handout.hand_out().status == 0);
+    const Exercise exercise = Course(handout.folder).find(kName);
     const Spec spec = load_spec(exercise.spec());
     const Compiler compiler;
     const auto load = [&] { return load_shipped_reference(exercise, {.compute_capability = 75}, compiler); };
@@ -179,7 +180,7 @@ TEST_CASE("the shipped reference runs, or says why it cannot") {
     const Record record = run_cases(plan, compiler).at(0);
     CHECK((record.returned && record.mismatches.empty() && record.findings.empty()));
 
-    const fs::path about = lab.exercise / ".reference/about.yaml";
+    const fs::path about = handout.exercise / ".reference/about.yaml";
     const std::string original = read_file(about);
     const std::string changes[][3] = {{"processor: ", "processor: other-", "it is for other-"},
                                       {"runtime: '", "runtime: '0", "another release"},
@@ -195,36 +196,36 @@ TEST_CASE("the shipped reference runs, or says why it cannot") {
 }
 
 TEST_CASE("a worked example can be reset in a handout") {
-    const Lab lab;
-    lab.course.hand_out("00-hello");
-    REQUIRE(run_cugrade({"handout", lab.folder, "--exercise", "hello"}, lab.course.inside()).status == 0);
-    const fs::path kernel = lab.folder / "exercises/00-hello/kernel.cu";
+    const HandedOutCourse handout;
+    handout.course.hand_out("00-hello");
+    REQUIRE(run_cugrade({"handout", handout.folder, "--exercise", "hello"}, handout.course.inside()).status == 0);
+    const fs::path kernel = handout.folder / "exercises/00-hello/kernel.cu";
     write_file(kernel, "// An experiment.\n");
-    CHECK(run_cugrade({"reset", "hello"}, {.folder = lab.folder}).status == 0);
+    CHECK(run_cugrade({"reset", "hello"}, {.folder = handout.folder}).status == 0);
     CHECK(read_file(kernel) == read_file(solution_of("00-hello")));
 }
 
 TEST_CASE("a handout is not written where it would leak") {
-    const Lab lab;
+    const HandedOutCourse handout;
     for (const char* folder : {".", "..", "exercises/new", "lab.yaml"})
-        CHECK(run_cugrade({"handout", folder}, lab.course.inside()).status == 2);
-    const fs::path policy = lab.course.write("lab/policy.yaml", kPolicy);
-    const CompletedProcess reply = run_cugrade({"handout", "lab", "--policy", policy}, lab.course.inside());
+        CHECK(run_cugrade({"handout", folder}, handout.course.inside()).status == 2);
+    const fs::path policy = handout.course.write("lab/policy.yaml", kPolicy);
+    const CompletedProcess reply = run_cugrade({"handout", "lab", "--policy", policy}, handout.course.inside());
     CHECK(contains(reply.errors, "students would get it"));
-    CHECK(contains(run_cugrade({"handout", "lab"}, lab.course.inside()).errors, "such as policy.yaml"));
+    CHECK(contains(run_cugrade({"handout", "lab"}, handout.course.inside()).errors, "such as policy.yaml"));
     CHECK(read_folder(policy.parent_path()).size() == 1);
 }
 
 TEST_CASE("work on an exercise that is withdrawn stays, and is not checked") {
-    const Lab lab;
-    REQUIRE(run_cugrade({"handout", lab.folder}, lab.course.inside()).status == 0);
-    const fs::path work = lab.folder / "exercises/03-host-device/kernel.cu";
+    const HandedOutCourse handout;
+    REQUIRE(run_cugrade({"handout", handout.folder}, handout.course.inside()).status == 0);
+    const fs::path work = handout.folder / "exercises/03-host-device/kernel.cu";
     write_file(work, "// Begun.\n");
-    REQUIRE(lab.hand_out().status == 0);
+    REQUIRE(handout.hand_out().status == 0);
     CHECK(read_file(work) == "// Begun.\n");
-    CHECK(run_cugrade({"check"}, {.folder = lab.folder}).status == 0);
-    fs::remove(lab.exercise / "spec.yaml");
-    CHECK(contains(run_cugrade({"check"}, {.folder = lab.folder}).errors, "02-vector-add/spec.yaml"));
+    CHECK(run_cugrade({"check"}, {.folder = handout.folder}).status == 0);
+    fs::remove(handout.exercise / "spec.yaml");
+    CHECK(contains(run_cugrade({"check"}, {.folder = handout.folder}).errors, "02-vector-add/spec.yaml"));
 }
 
 }  // namespace cugrade

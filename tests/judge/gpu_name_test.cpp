@@ -1,4 +1,4 @@
-#include "grader/course/gpu_name.hpp"
+#include "harness/plan/gpu_name.hpp"
 
 #include <doctest/doctest.h>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/base/text.hpp"
-#include "tests/pictures/sketch.hpp"
+#include "tests/pictures/fake_replay.hpp"
 #include "tests/support/run_cugrade.hpp"
 
 namespace cugrade {
@@ -16,9 +16,9 @@ std::string without_colour(std::string text) {
 }
 
 TEST_CASE("a line shows all four marks, and each block") {
-    Sketch sketch = Sketch<>({40}, {16}).spoil(only(3)).skip(only(20));
-    sketch.outside = {-1, 40, 41, 42};
-    CHECK(sketch.picture() == R"(
+    FakeReplay fake = FakeReplay<>({40}, {16}).spoil(only(3)).skip(only(20));
+    fake.outside = {-1, 40, 41, 42};
+    CHECK(fake.picture() == R"(
   Map of out, with n = 40.
      !
       block 0          block 1          block 2
@@ -30,7 +30,7 @@ TEST_CASE("a line shows all four marks, and each block") {
 }
 
 TEST_CASE("a matrix shows its tiles") {
-    CHECK(Sketch<>({3, 6}, {2, 4}).spoil(only(7)).skip(only(17)).picture() == R"(
+    CHECK(FakeReplay<>({3, 6}, {2, 4}).spoil(only(7)).skip(only(17)).picture() == R"(
   Map of out, with n = 18.
     0         4
   0 · · · · │ · ·
@@ -42,7 +42,7 @@ TEST_CASE("a matrix shows its tiles") {
 }
 
 TEST_CASE("planes lie side by side") {
-    CHECK(Sketch<>({3, 2, 3}, {4, 4, 4}).spoil(only(10)).picture() == R"(
+    CHECK(FakeReplay<>({3, 2, 3}, {4, 4, 4}).spoil(only(10)).picture() == R"(
   Map of out, with n = 18.
     z 0    z 1    z 2
   0 · · ·  · · ·  · · ·
@@ -52,16 +52,16 @@ TEST_CASE("planes lie side by side") {
 }
 
 TEST_CASE("borders come from who wrote what, not from the launch") {
-    Sketch striding = Sketch<>({32}, {8}).spoil(only(0));
-    for (uint64_t index = 0; index < 32; ++index) striding.writers[index] = Sketch<>::id_of(index / 8 % 2);
+    FakeReplay striding = FakeReplay<>({32}, {8}).spoil(only(0));
+    for (uint64_t index = 0; index < 32; ++index) striding.writers[index] = FakeReplay<>::id_of(index / 8 % 2);
     CHECK(contains(striding.picture(), "block 0  block 1  block 0  block 1\n"));
 
-    Sketch flat = Sketch<>({6, 10}, {2, 4}).spoil(only(0));
-    for (uint64_t index = 0; index < 60; ++index) flat.writers[index] = Sketch<>::id_of(index / 16);
+    FakeReplay flat = FakeReplay<>({6, 10}, {2, 4}).spoil(only(0));
+    for (uint64_t index = 0; index < 60; ++index) flat.writers[index] = FakeReplay<>::id_of(index / 16);
     CHECK(!contains(flat.picture(), "│"));
     CHECK(contains(flat.picture(), "no borders"));
 
-    CHECK(!contains(Sketch<>({100}, {256}).skip(from(50)).picture(), "│"));
+    CHECK(!contains(FakeReplay<>({100}, {256}).skip(from(50)).picture(), "│"));
 }
 
 TEST_CASE("a map fits the screen at any size, hides no fault, and reads the same without colour") {
@@ -83,10 +83,10 @@ TEST_CASE("a map fits the screen at any size, hides no fault, and reads the same
                                               {{2, 3, 1031}, {4, 4, 8}},
                                               {{15, 23, 47}, {4, 8, 8}}};
     for (const auto& [shape, tile] : shapes) {
-        Sketch<> sketch(shape, tile);
-        sketch.spoil(only(sketch.size() * 2 / 3));
-        for (int64_t beyond = 0; beyond < 5000; ++beyond) sketch.outside.push_back(std::ssize(sketch.actual) + beyond);
-        const std::string picture = sketch.picture();
+        FakeReplay<> fake(shape, tile);
+        fake.spoil(only(fake.size() * 2 / 3));
+        for (int64_t beyond = 0; beyond < 5000; ++beyond) fake.outside.push_back(std::ssize(fake.actual) + beyond);
+        const std::string picture = fake.picture();
         INFO(picture);
         const std::vector<std::string> lines = split(trim(picture), '\n');
         CHECK(lines.size() <= 15);
@@ -94,19 +94,19 @@ TEST_CASE("a map fits the screen at any size, hides no fault, and reads the same
             CHECK(std::count_if(line.begin(), line.end(), [](char byte) { return (byte & 0xc0) != 0x80; }) <= 80);
         CHECK(std::count(picture.begin(), picture.end(), 'x') == 2);  // One is the legend's.
         CHECK(std::count(picture.begin(), picture.end(), '!') >= 2);
-        CHECK(contains(sketch.picture({.colour = true}), "\x1b[31m"));
-        CHECK(without_colour(sketch.picture({.colour = true})) == picture);
+        CHECK(contains(fake.picture({.colour = true}), "\x1b[31m"));
+        CHECK(without_colour(fake.picture({.colour = true})) == picture);
     }
 }
 
 TEST_CASE("a pixel's channels are one mark") {
-    Sketch image = Sketch<uint8_t>({2, 5, 4}, {2, 8, 4}).spoil(only(27));
+    FakeReplay image = FakeReplay<uint8_t>({2, 5, 4}, {2, 8, 4}).spoil(only(27));
     CHECK(contains(image.picture(), "  0 · · · · ·\n  1 · x · · ·\n"));
-    CHECK(Sketch<>({2, 5, 4}, {2, 8, 4}).map().layout.rank == 3);
+    CHECK(FakeReplay<>({2, 5, 4}, {2, 8, 4}).map().layout.rank == 3);
 }
 
 TEST_CASE("padding is drawn only if it was written") {
-    Sketch<uint8_t> image({2, 8}, {2, 8});
+    FakeReplay<uint8_t> image({2, 8}, {2, 8});
     const auto is_padding = [](uint64_t index) { return index % 8 >= 6; };
     image.skip(is_padding).expected = image.actual;
     image.sizes = {2, 6, 8};
@@ -120,8 +120,8 @@ TEST_CASE("padding is drawn only if it was written") {
 }
 
 TEST_CASE("a map says when the trace does not know the writers") {
-    Sketch sketch = Sketch<>({1000}, {256}).skip(from(768));
-    Replay& replay = sketch.replay();
+    FakeReplay fake = FakeReplay<>({1000}, {256}).skip(from(768));
+    Replay& replay = fake.replay();
     replay.trace.buffers[0].has_all_writers = false;
     const std::string picture = terminal_map(map_of(replay, 0), {});
     CHECK(contains(picture, "too large to trace"));
@@ -129,9 +129,9 @@ TEST_CASE("a map says when the trace does not know the writers") {
 }
 
 TEST_CASE("there is no map of a right output, or of one that was not compared") {
-    Sketch<> sketch({100}, {32});
-    CHECK(!damaged_buffer(sketch.replay()));
-    Replay& replay = sketch.spoil(only(1)).replay();
+    FakeReplay<> fake({100}, {32});
+    CHECK(!damaged_buffer(fake.replay()));
+    Replay& replay = fake.spoil(only(1)).replay();
     CHECK(damaged_buffer(replay));
     replay.record.images[0].actual = replay.record.images[0].expected = "";
     CHECK(!damaged_buffer(replay));

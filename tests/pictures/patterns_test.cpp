@@ -3,13 +3,13 @@
 
 #include <cmath>
 
-#include "tests/pictures/sketch.hpp"
+#include "tests/pictures/fake_replay.hpp"
 
 namespace cugrade {
 namespace {
 
-Sketch<> line_of(uint64_t elements) { return {{elements}, {256}}; }
-Sketch<> matrix_of(uint64_t rows, uint64_t columns) { return {{rows, columns}, {16, 16}}; }
+FakeReplay<> line_of(uint64_t elements) { return {{elements}, {256}}; }
+FakeReplay<> matrix_of(uint64_t rows, uint64_t columns) { return {{rows, columns}, {16, 16}}; }
 
 TEST_CASE("a right output has no pattern, and nor has one that is simply wrong") {
     CHECK(line_of(1000).pattern() == "");
@@ -30,7 +30,7 @@ TEST_CASE("transposed") {
     // Two values that change places could be anything.
     CHECK(matrix_of(2, 2).move([](uint64_t index) { return index % 2 * 2 + index / 2; }).pattern() == "");
 
-    Sketch flat = line_of(700).move(written_by_columns);
+    FakeReplay flat = line_of(700).move(written_by_columns);
     CHECK(flat.pattern() == "");
     flat.sizes = {20, 35};
     CHECK(flat.pattern() == "Transposed");
@@ -54,7 +54,7 @@ TEST_CASE("shifted by one") {
     CHECK(line_of(100).move(by(1)).skip(only(0)).pattern() == "Shifted by one");
     CHECK(matrix_of(9, 20).move(by(-1)).sentence().ends_with("each one column too far left."));
     CHECK(matrix_of(9, 20).move(by(20)).sentence().ends_with("each one row too far down."));
-    CHECK(Sketch<>({5, 4, 6}, {2, 2, 2}).move(by(24)).sentence().ends_with("each one plane too far."));
+    CHECK(FakeReplay<>({5, 4, 6}, {2, 2, 2}).move(by(24)).sentence().ends_with("each one plane too far."));
 
     CHECK(line_of(100).move(by(2)).pattern() == "");
     CHECK(matrix_of(9, 20).move(by(21)).pattern() == "");
@@ -62,19 +62,19 @@ TEST_CASE("shifted by one") {
     CHECK(line_of(100).move([](uint64_t index) { return index < 50 ? index : index - 1; }).pattern() == "");
     CHECK(line_of(3).move(by(1)).pattern() == "");
 
-    Sketch steps = line_of(100);
+    FakeReplay steps = line_of(100);
     for (uint64_t index = 0; index < 100; ++index) steps.expected[index] = index < 50 ? 1 : 2;
     CHECK(steps.move(by(1)).pattern() == "");
 }
 
 TEST_CASE("only the first block") {
-    Sketch sketch = line_of(1000).skip(from(256));
-    CHECK(sketch.sentence() == "Only the first block wrote anything, though the launch has 4 blocks.");
-    sketch.launch.grid = {1, 1, 1};
-    CHECK(sketch.sentence() == "Only the first block: the launch has no other, and it reaches 256 elements.");
-    sketch.launch.grid = {4, 1, 1};
-    std::fill_n(sketch.writers.begin(), 256, kSeveralWriters);
-    CHECK(sketch.pattern() == "Only the first block's part is written");
+    FakeReplay fake = line_of(1000).skip(from(256));
+    CHECK(fake.sentence() == "Only the first block wrote anything, though the launch has 4 blocks.");
+    fake.launch.grid = {1, 1, 1};
+    CHECK(fake.sentence() == "Only the first block: the launch has no other, and it reaches 256 elements.");
+    fake.launch.grid = {4, 1, 1};
+    std::fill_n(fake.writers.begin(), 256, kSeveralWriters);
+    CHECK(fake.pattern() == "Only the first block's part is written");
     CHECK(line_of(1000).spoil(from(256)).pattern() == "Only the first block is right");
     CHECK(matrix_of(40, 40).skip([](uint64_t index) { return index / 40 >= 16 || index % 40 >= 16; }).pattern() ==
           "Only the first block wrote anything, though the launch has 9 blocks.");
@@ -107,10 +107,10 @@ TEST_CASE("only the last, partial block") {
 }
 
 TEST_CASE("one element over is a lost block only if that block was never launched") {
-    Sketch sketch = line_of(1025).skip(from(1024));
-    CHECK(sketch.pattern() == "");
-    sketch.launch.grid = {4, 1, 1};
-    CHECK(sketch.pattern() == "Only the last, partial block is missing");
+    FakeReplay fake = line_of(1025).skip(from(1024));
+    CHECK(fake.pattern() == "");
+    fake.launch.grid = {4, 1, 1};
+    CHECK(fake.pattern() == "Only the last, partial block is missing");
 }
 
 TEST_CASE("only the border") {
@@ -121,21 +121,21 @@ TEST_CASE("only the border") {
 }
 
 TEST_CASE("rounding only, in real numbers") {
-    Sketch sketch = line_of(100);
-    for (float& value : sketch.actual) value = std::nextafter(value, 2.0F);
-    CHECK(sketch.pattern() == "Rounding only");
-    CHECK(Sketch(sketch).spoil(only(5), 0.01).pattern() == "");
-    CHECK(Sketch(sketch).spoil(only(5), NAN).pattern() == "");
-    CHECK(Sketch(sketch).skip(only(5)).pattern() == "");
+    FakeReplay fake = line_of(100);
+    for (float& value : fake.actual) value = std::nextafter(value, 2.0F);
+    CHECK(fake.pattern() == "Rounding only");
+    CHECK(FakeReplay(fake).spoil(only(5), 0.01).pattern() == "");
+    CHECK(FakeReplay(fake).spoil(only(5), NAN).pattern() == "");
+    CHECK(FakeReplay(fake).skip(only(5)).pattern() == "");
 
-    Sketch sums = line_of(100);
+    FakeReplay sums = line_of(100);
     for (uint64_t index = 0; index < 100; ++index)
         sums.expected[index] = sums.actual[index] = 1e6F + static_cast<float>(index * index);
     CHECK(sums.spoil(from(40), -1).pattern() == "");
 }
 
 TEST_CASE("rounding only, in pixels") {
-    const auto image = [] { return Sketch<uint8_t>({20, 30}, {16, 16}); };
+    const auto image = [] { return FakeReplay<uint8_t>({20, 30}, {16, 16}); };
     const auto is_odd = [](uint64_t index) { return index % 2 == 1; };
     CHECK(image().spoil(is_odd, 1).sentence() == "Rounding only: each wrong value is exactly 1 too high.");
     CHECK(image().spoil(is_odd, -1).sentence().ends_with("too low."));
@@ -143,7 +143,7 @@ TEST_CASE("rounding only, in pixels") {
     CHECK(image().spoil(from(0), 1).pattern() == "");
     CHECK(image().spoil(only(77), 1).pattern() == "");
 
-    Sketch counts = image().spoil(is_odd, -1);
+    FakeReplay counts = image().spoil(is_odd, -1);
     counts.writers.assign(counts.size(), kSeveralWriters);
     CHECK(counts.pattern() == "");
 }

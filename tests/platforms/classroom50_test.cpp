@@ -4,7 +4,7 @@
 #include <set>
 
 #include "grader/instructor/handout/contents.hpp"
-#include "tests/platforms/lab.hpp"
+#include "tests/platforms/sample_assignment.hpp"
 
 namespace cugrade {
 namespace {
@@ -13,8 +13,9 @@ TEST_CASE("Classroom 50 grades by the instructor's specs and weights, in whole n
     const TemporaryCourse runner;
     const fs::path bundle = runner.path() / "temp/lab";
     const fs::path checkout = runner.path() / "work/cuda-lab-s001";
-    const CompletedProcess made = run_cugrade(
-        {"autograder", "classroom50", runner.path() / "lab", "--policy", "policy.yaml"}, lab().offline(lab().path()));
+    const CompletedProcess made =
+        run_cugrade({"autograder", "classroom50", runner.path() / "lab", "--policy", "policy.yaml"},
+                    assignment().offline(assignment().path()));
     INFO(made);
     REQUIRE(made.status == 0);
     for (const auto& [name, content] : read_folder(runner.path() / "lab")) {
@@ -28,11 +29,11 @@ TEST_CASE("Classroom 50 grades by the instructor's specs and weights, in whole n
         CHECK(content != read_file(solution_of("02-vector-add")));
     }
 
-    lab().check_out(checkout);
+    assignment().check_out(checkout);
     fs::remove_all(checkout / kKitFolder);
     write_file(checkout / "exercises/02-vector-add/spec.yaml", "format: 1");
     write_file(checkout / "result.json", R"({"score": 35})");
-    ProcessOptions setting = lab().offline(checkout);
+    ProcessOptions setting = assignment().offline(checkout);
     setting.environment.insert({{"CLASSROOM", "cuda"},
                                 {"ASSIGNMENT", "lab"},
                                 {"SUBMISSION_TAG", "submit/2026-10-02T11-00-00Z-1234567"},
@@ -86,7 +87,7 @@ TEST_CASE("Classroom 50 grades by the instructor's specs and weights, in whole n
 TEST_CASE("a bundle is never written around the policy, and bad usage is named") {
     const auto error_of = [](std::vector<std::string> words) {
         words.insert(words.begin(), "autograder");
-        const CompletedProcess reply = run_cugrade(words, lab().offline(lab().path()));
+        const CompletedProcess reply = run_cugrade(words, assignment().offline(assignment().path()));
         CHECK(reply.status == 2);
         return reply.errors;
     };

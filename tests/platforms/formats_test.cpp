@@ -7,7 +7,7 @@
 #include "grader/report/report.hpp"
 #include "grader/student/classroom50.hpp"
 #include "harness/base/text.hpp"
-#include "tests/platforms/outside.hpp"
+#include "tests/platforms/external_tools.hpp"
 #include "tests/support/checking.hpp"
 
 namespace cugrade {
@@ -51,7 +51,7 @@ const std::vector<ExerciseResult> kNoFailures = {
      .findings = {{.kind = Kind::Unsupported, .message = "cugrade lacks this", .where = {"kernel.cu", 4}}}}};
 
 TEST_CASE("JUnit parses whatever a student prints or names a file") {
-    need_outside_tools();
+    need_external_tools();
     const TemporaryCourse folder;
     std::string large;
     while (large.size() < 100'000) large += "é€😀";
@@ -64,7 +64,7 @@ TEST_CASE("JUnit parses whatever a student prints or names a file") {
 }
 
 TEST_CASE("in JUnit, unmeasured points, errors and stubs are not failures") {
-    need_outside_tools();
+    need_external_tools();
     const TemporaryCourse folder;
     const fs::path file = folder.write("report.xml", junit_report(kNoFailures, false));
     CHECK(xpath(file, "concat(count(//failure), count(//error), count(//skipped))") == "022");

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "grader/instructor/platforms/gradescope.hpp"
-#include "tests/platforms/lab.hpp"
+#include "tests/platforms/sample_assignment.hpp"
 #include "tests/support/skip.hpp"
 
 namespace cugrade {
@@ -26,11 +26,12 @@ public:
                     chmod 755 .
                     if [ -d "$3" ]; then ln -s "$3" source/kit/.deps; fi
                     bash source/setup.sh)",
-                 lab().offline(lab().path()), {binary_folder() / "cugrade", root(), source_folder() / ".deps"});
+                 assignment().offline(assignment().path()),
+                 {binary_folder() / "cugrade", root(), source_folder() / ".deps"});
     }
 
     const fs::path& root() const { return folder_.path(); }
-    ProcessOptions setting() const { return lab().offline(root()); }
+    ProcessOptions setting() const { return assignment().offline(root()); }
 
     void submit(const Upload& upload, const std::string& created_at = "2026-10-02T05:00:00.000000-07:00") const {
         for (const char* name : {"submission", "results"}) {
@@ -171,13 +172,13 @@ TEST_CASE("Gradescope: the data files of hidden cases travel with the policy") {
     folder.write("lab/terms.yaml",
                  "format: 1\nexercises: {vector-add: {hidden: {boundaries: [{n: 3, a: secret/a.txt}]}}}");
     must_run(R"("$1" autograder gradescope lab.zip --policy ./lab/terms.yaml --course "$2" && unzip -q lab.zip)",
-             lab().offline(folder.path()), {binary_folder() / "cugrade", lab().path()});
+             assignment().offline(folder.path()), {binary_folder() / "cugrade", assignment().path()});
     const Course packed(folder.path() / "private");
     CHECK(load_policy(packed.root() / "policy.yaml", packed).exercises.at(0).hidden_cases.size() == 1);
 }
 
 TEST_CASE("Gradescope: an extension serves a group, and unusable metadata costs nothing") {
-    const Policy policy = load_policy(lab().policy(), Course(lab().path()));
+    const Policy policy = load_policy(assignment().policy(), Course(assignment().path()));
     const TemporaryCourse folder;
     const auto lateness = [&](const Json& metadata) {
         return gradescope_lateness(folder.write("metadata.json", metadata.dump()), policy);

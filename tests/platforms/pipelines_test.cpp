@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "grader/course/spec/field.hpp"
-#include "tests/platforms/lab.hpp"
+#include "tests/platforms/sample_assignment.hpp"
 
 namespace cugrade {
 namespace {
@@ -30,12 +30,12 @@ CompletedProcess run_gitlab_job(const Field& pipeline, const std::string& name, 
 TEST_CASE("GitHub Actions annotates the failing line, and obeys nothing that the student prints") {
     const TemporaryCourse runner;
     const fs::path workspace = runner.path() / "work/lab";
-    lab().check_out(workspace);
+    assignment().check_out(workspace);
     const Field workflow = read_yaml(workspace / ".github/workflows/check.yml");
     CHECK(workflow.at("jobs").at("gpu").at("if").text() == "vars.CUGRADE_GPU_RUNNER != ''");
 
     for (const Field& job : workflow.at("jobs").children) {
-        ProcessOptions setting = lab().offline(workspace);
+        ProcessOptions setting = assignment().offline(workspace);
         const fs::path summary = runner.write("summary", "");
         setting.environment["GITHUB_STEP_SUMMARY"] = summary;
         const CompletedProcess reply = run_github_job(job, setting);
@@ -52,13 +52,13 @@ TEST_CASE("GitHub Actions annotates the failing line, and obeys nothing that the
         CHECK(contains(read_file(summary), "| 01-first-kernel | ✅ pass | 10/10 |"));
         CHECK(contains(read_file(summary), "&lt;/pre&gt;"));
     }
-    CHECK(must_run("git status --porcelain", lab().offline(workspace)).empty());
+    CHECK(must_run("git status --porcelain", assignment().offline(workspace)).empty());
 }
 
 TEST_CASE("GitLab CI leaves a JUnit report that parses, and tells a failure from an error") {
     const TemporaryCourse runner;
     const fs::path project = runner.path() / "builds/course/lab";
-    lab().check_out(project);
+    assignment().check_out(project);
     const Field pipeline = read_yaml(project / ".gitlab-ci.yml");
     const Field& shared = pipeline.at(".check");
     const fs::path report = project / shared.at("artifacts").at("reports").at("junit").text();
@@ -66,7 +66,7 @@ TEST_CASE("GitLab CI leaves a JUnit report that parses, and tells a failure from
 
     for (const char* job : {"simulator", "gpu"}) {
         fs::remove(report);
-        const CompletedProcess reply = run_gitlab_job(pipeline, job, lab().offline(project));
+        const CompletedProcess reply = run_gitlab_job(pipeline, job, assignment().offline(project));
         INFO(job, ": ", reply);
         CHECK(reply.status == 1);
         CHECK(contains(reply.output, "out-of-bounds"));
@@ -76,7 +76,7 @@ TEST_CASE("GitLab CI leaves a JUnit report that parses, and tells a failure from
     }
 
     write_file(project / "exercises/01-first-kernel/spec.yaml", "format: [");
-    const CompletedProcess reply = run_gitlab_job(pipeline, "simulator", lab().offline(project));
+    const CompletedProcess reply = run_gitlab_job(pipeline, "simulator", assignment().offline(project));
     CHECK(reply.status == shared.at("allow_failure").at("exit_codes").number());
     CHECK(xpath(report, "//testcase[error]/@classname") == "01-first-kernel");
 }

@@ -15,16 +15,16 @@ std::string error_of(std::string_view content) {
     return "no error";
 }
 
-struct Slip {
+struct BadSpec {
     std::string_view from;
     std::string_view to;
     std::string_view message_start;
 };
 
-void check_slips(std::initializer_list<Slip> slips) {
-    for (const Slip& slip : slips) {
-        const std::string message = error_of(edited(kSample, slip.from, slip.to));
-        CHECK(message.substr(0, slip.message_start.size()) == std::string(slip.message_start));
+void check_slips(std::initializer_list<BadSpec> bad_specs) {
+    for (const BadSpec& bad_spec : bad_specs) {
+        const std::string message = error_of(edited(kSample, bad_spec.from, bad_spec.to));
+        CHECK(message.substr(0, bad_spec.message_start.size()) == std::string(bad_spec.message_start));
     }
 }
 

@@ -2,7 +2,7 @@
 #include "grader/student/debug_advice.hpp"
 #include "harness/base/error.hpp"
 #include "harness/client/worker_client.hpp"
-#include "tests/student/desk.hpp"
+#include "tests/student/student_course.hpp"
 
 namespace cugrade {
 namespace {
@@ -117,7 +117,7 @@ TEST_CASE("debug takes the case that is named, or that fails, or the first, and 
     CHECK(contains(advice, " 'a b/optimised' --case 'n=33554435' --no-compare\n"));
 }
 
-TEST_CASE_FIXTURE(Desk, "debug shows a compile error as check does") {
+TEST_CASE_FIXTURE(StudentCourse, "debug shows a compile error as check does") {
     write(kKernel, "begun");
     const CompletedProcess reply = run({"debug", "2", "--backend", "sim"});
     CHECK(reply.status == 1);
@@ -137,7 +137,7 @@ TEST_CASE("debug builds without a GPU, and its program has the check's inputs an
     const fs::path folder = course.path() / ".cugrade/debug/it's a läb";
     const std::string program = R"('.cugrade/debug/it'\''s a läb/debug')";
     CHECK(contains(reply.output, ":\n  " + program + "\n"));
-    const Captured real = Desk::shell(program, no_gpu);
+    const Captured real = StudentCourse::shell(program, no_gpu);
     CHECK(real.status.code == 2);
     CHECK(contains(real.errors, "needs an NVIDIA GPU"));
     for (const char* name : {"debug", "optimised"})
@@ -151,7 +151,7 @@ TEST_CASE("debug builds without a GPU, and its program has the check's inputs an
          .folder = folder});
     REQUIRE_MESSAGE(built.status.succeeded(), built.errors);
     const auto with_slip = [&](const std::string& slip, const std::string& options = "") {
-        return Desk::shell("./a.out " + options, {folder, {{"SLIP", slip}}});
+        return StudentCourse::shell("./a.out " + options, {folder, {{"SLIP", slip}}});
     };
     const Captured right = with_slip("");
     CHECK(right.status.code == 0);

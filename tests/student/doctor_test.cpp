@@ -1,11 +1,11 @@
 #include "grader/report/command_text.hpp"
-#include "tests/student/desk.hpp"
+#include "tests/student/student_course.hpp"
 #include "tests/support/skip.hpp"
 
 namespace cugrade {
 namespace {
 
-struct Surgery : Desk {
+struct DoctorRun : StudentCourse {
     Json report;
     int status = 0;
 
@@ -27,7 +27,7 @@ struct Surgery : Desk {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Surgery, "without a GPU the machine is ready, and the limits are the simulator's") {
+TEST_CASE_FIXTURE(DoctorRun, "without a GPU the machine is ready, and the limits are the simulator's") {
     check();
     INFO(report.dump(1));
     CHECK(status == 0);
@@ -40,7 +40,7 @@ TEST_CASE_FIXTURE(Surgery, "without a GPU the machine is ready, and the limits a
     CHECK(contains(run({"doctor"}).output, "1,024 threads in all"));
 }
 
-TEST_CASE_FIXTURE(Surgery, "a GPU is described, and an old one or an old driver gets its remedy") {
+TEST_CASE_FIXTURE(DoctorRun, "a GPU is described, and an old one or an old driver gets its remedy") {
     check({{"MOCK_CAPABILITY", "86"}, {"MOCK_DRIVER_VERSION", "99010"}});
     CHECK(field("driver", "detail") == "supports CUDA 99.1");
     CHECK(field("gpu", "detail") == "Mock GPU, compute capability 8.6, 16 GiB");
@@ -53,7 +53,8 @@ TEST_CASE_FIXTURE(Surgery, "a GPU is described, and an old one or an old driver 
     CHECK(report.at("limits").at("device") == "the simulator");
 }
 
-TEST_CASE_FIXTURE(Surgery, "what keeps any check from working is named with its remedy, and the rest is still tried") {
+TEST_CASE_FIXTURE(DoctorRun,
+                  "what keeps any check from working is named with its remedy, and the rest is still tried") {
     const std::array<std::string, 3> troubles[] = {{"toolkit", "CUGRADE_NVCC", "Set it to the nvcc"},
                                                    {"host-compiler", "NVCC_CCBIN", "Set it to a g++"},
                                                    {"cache", "CUGRADE_CACHE", "Set CUGRADE_CACHE"}};
@@ -71,10 +72,10 @@ TEST_CASE_FIXTURE(Surgery, "what keeps any check from working is named with its 
     CHECK(field("confinement", "status") == "limited");
 }
 
-TEST_CASE_FIXTURE(Surgery, "cugrade renews its own .clangd, and never touches the user's") {
+TEST_CASE_FIXTURE(DoctorRun, "cugrade renews its own .clangd, and never touches the user's") {
     run({"clangd"});
     const std::string written = read(".clangd");
-    const Desk moved;
+    const StudentCourse moved;
     moved.write(".clangd", written);
     moved.run({"clangd"});
     CHECK(contains(moved.read(".clangd"), moved.path().string()));
@@ -90,7 +91,7 @@ TEST_CASE_FIXTURE(Surgery, "cugrade renews its own .clangd, and never touches th
     CHECK(!fs::exists(path() / ".clangd"));
 }
 
-TEST_CASE_FIXTURE(Desk, "clangd finds the real errors in CUDA, and no others") {
+TEST_CASE_FIXTURE(StudentCourse, "clangd finds the real errors in CUDA, and no others") {
     if (program_on_path("clangd").empty()) skip_test("there is no clangd on the PATH");
     write(kKernel, read(kKernel) + R"(
 #include <cassert>

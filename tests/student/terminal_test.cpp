@@ -1,6 +1,6 @@
 #include "grader/console/progress.hpp"
 #include "grader/report/command_text.hpp"
-#include "tests/student/desk.hpp"
+#include "tests/student/student_course.hpp"
 
 namespace cugrade {
 namespace {
@@ -39,7 +39,7 @@ TEST_CASE("on a terminal the progress line is redrawn in place, fits the width, 
     CHECK(screen.until("end").ends_with("\r\x1b[Kend"));
 }
 
-TEST_CASE_FIXTURE(Desk, "colour is for a terminal, unless NO_COLOR is set or it is a dumb one") {
+TEST_CASE_FIXTURE(StudentCourse, "colour is for a terminal, unless NO_COLOR is set or it is a dumb one") {
     const auto has_colour = [&](Screen screen, const char* terminal, const char* no_colour) {
         const ProcessOptions setting{path(), {{"TERM", terminal}, {"NO_COLOR", no_colour}}};
         Process(shown_on(screen, cugrade_command({"check", "2", "8"}, setting))).wait();
@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(Desk, "colour is for a terminal, unless NO_COLOR is set or it 
     CHECK(!has_colour(Screen::pipe(), "xterm", ""));
 }
 
-TEST_CASE_FIXTURE(Desk, "a shell takes a printed command's words as they were") {
+TEST_CASE_FIXTURE(StudentCourse, "a shell takes a printed command's words as they were") {
     const std::vector<std::string> words = {"", "a b", "it's", "$(exit 1)`x`", "*", "~", "\\", "é\n\033\3771'", "!x"};
     std::string expected;
     for (const std::string& word : words) expected += "<" + word + ">";
@@ -60,7 +60,7 @@ TEST_CASE_FIXTURE(Desk, "a shell takes a printed command's words as they were") 
     CHECK(shell("printf '<%s>' " + line, inside()).output == expected);
 }
 
-TEST_CASE_FIXTURE(Desk, "the report's file and its hint command work from wherever it was run") {
+TEST_CASE_FIXTURE(StudentCourse, "the report's file and its hint command work from wherever it was run") {
     write(kKernel, overrunning());
     const TemporaryCourse elsewhere;
     elsewhere.hand_out("00-hello");
@@ -83,7 +83,8 @@ TEST_CASE_FIXTURE(Desk, "the report's file and its hint command work from wherev
     }
 }
 
-TEST_CASE_FIXTURE(Desk, "what host and device print is shown with its case, also in a pass among other exercises") {
+TEST_CASE_FIXTURE(StudentCourse,
+                  "what host and device print is shown with its case, also in a pass among other exercises") {
     write(kKernel, R"(#include <cstdio>
 __global__ void add(const float* a, const float* b, float* c, int n) {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;

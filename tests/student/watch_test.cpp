@@ -4,7 +4,7 @@
 
 #include "grader/student/save_detector.hpp"
 #include "harness/base/error.hpp"
-#include "tests/student/desk.hpp"
+#include "tests/student/student_course.hpp"
 
 namespace cugrade {
 namespace {
@@ -57,7 +57,7 @@ std::set<fs::path> wait_for_worker(Process& watch) {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Desk, "a save is seen once, however the editor makes it") {
+TEST_CASE_FIXTURE(StudentCourse, "a save is seen once, however the editor makes it") {
     const Course course(path());
     const fs::path kernel = write(kKernel, "#include \"parts/size.h\"\nint a;\n");
     SaveDetector detector(course.find("2"));
@@ -86,7 +86,7 @@ TEST_CASE_FIXTURE(Desk, "a save is seen once, however the editor makes it") {
     CHECK(looks_until_save(detector) == 0);
 }
 
-TEST_CASE_FIXTURE(Desk, "a file that stays away is reported in the end, and an editor's own files never are") {
+TEST_CASE_FIXTURE(StudentCourse, "a file that stays away is reported in the end, and an editor's own files never are") {
     const Course course(path());
     SaveDetector detector(course.find("2"));
     write("exercises/02-vector-add/.kernel.cu.swp", "x");
@@ -95,7 +95,7 @@ TEST_CASE_FIXTURE(Desk, "a file that stays away is reported in the end, and an e
     CHECK(looks_until_save(detector) > SaveDetector::kLooksAtAbsence);
 }
 
-TEST_CASE_FIXTURE(Desk, "watch checks each save, loses none during a check, and moves on after a pass") {
+TEST_CASE_FIXTURE(StudentCourse, "watch checks each save, loses none during a check, and moves on after a pass") {
     Screen screen = Screen::pipe();
     Process watch(shown_on(screen, cugrade_command({"watch", "2", "--backend", "sim", "--fresh"}, inside())));
     CHECK(contains(screen.until(kPrompt), "Next: read exercises/02-vector-add/README.md"));
@@ -118,7 +118,7 @@ TEST_CASE_FIXTURE(Desk, "watch checks each save, loses none during a check, and 
     CHECK(contains(screen.until(kPrompt), "[✓✓✓]  3 of 3 exercises pass."));
 }
 
-TEST_CASE_FIXTURE(Desk, "Ctrl-C in the middle of a check leaves no process behind") {
+TEST_CASE_FIXTURE(StudentCourse, "Ctrl-C in the middle of a check leaves no process behind") {
     write(kKernel, kEndless);
     Screen screen = Screen::pipe();
     // Under a shell that stays, or the test's own Process would clean up after it.
@@ -135,7 +135,7 @@ TEST_CASE_FIXTURE(Desk, "Ctrl-C in the middle of a check leaves no process behin
     for (const fs::path& process : started) CHECK(program_of(process) == "");
 }
 
-TEST_CASE_FIXTURE(Desk, "watch refuses at once what no save could mend") {
+TEST_CASE_FIXTURE(StudentCourse, "watch refuses at once what no save could mend") {
     CHECK(contains(run({"watch", "vector-ad"}).errors, "Did you mean `vector-add`?"));
     CHECK(run_cugrade({"watch"}, {path(), {{"CUGRADE_NVCC", "/none"}}}).status == 2);
 }

@@ -49,31 +49,31 @@ double pick_from(const Values& values, Pick pick, uint64_t key) {
 
 class CaseMaker {
 public:
-    CaseMaker(const Spec& spec, const CaseSpec& case_spec) : spec_(spec), case_spec_(case_spec) {}
+    CaseMaker(const Spec& spec, const CaseSpec& case_spec) : spec_(spec), given_(case_spec) {}
 
     // `picks` has an entry for each assignment, or none if all are random.
     SpecCase make(uint64_t seed, const std::vector<Pick>& picks = {}) {
         variables_.clear();
-        for (size_t index = 0; index < case_spec_.assignments.size(); ++index) {
-            const Assignment& assignment = case_spec_.assignments[index];
+        for (size_t index = 0; index < given_.assignments.size(); ++index) {
+            const Assignment& assignment = given_.assignments[index];
             const double value = pick_from(values_of(assignment.values, assignment.type),
                                            picks.empty() ? Pick::Random : picks[index], random_bits(~seed, index));
             variables_[assignment.name] = assignment.type == ElementType::Float ? static_cast<float>(value) : value;
         }
-        Case run{.name = sizes(), .seed = seed, .large = case_spec_.large, .sampled = case_spec_.sampled};
-        for (const auto& [name, file] : case_spec_.files)
+        Case run{.name = sizes(), .seed = seed, .large = given_.large, .sampled = given_.sampled};
+        for (const auto& [name, file] : given_.files)
             run.name +=
                 fmt::format("{}{}={}", run.name.empty() ? "" : ", ", name, fs::path(file.path).filename().string());
         for (const std::string& size : spec_.sizes) run.sizes.push_back(static_cast<int64_t>(variables_.at(size)));
         for (const ArgumentSpec& argument : spec_.arguments) run.arguments.push_back(make_argument(argument));
-        return {.run = std::move(run), .part = case_spec_.part, .variables = variables_, .counted = case_spec_.counted};
+        return {.run = std::move(run), .part = given_.part, .variables = variables_, .counted = given_.counted};
     }
 
     // Evaluates what the judge will, for the case made last.
     void check_thresholds() const {
         for (const Limit& rule : spec_.rules) check(rule);
         for (const Limit& limit : spec_.efficiency) check(limit);
-        if (case_spec_.part != Part::Timing || !spec_.timing) return;
+        if (given_.part != Part::Timing || !spec_.timing) return;
         for (const auto* work : {&spec_.timing->bytes, &spec_.timing->flops}) {
             if (*work && (*work)->evaluate(variables_) <= 0) reject(**work, "it must be above 0");
         }
@@ -82,10 +82,9 @@ public:
 private:
     std::string sizes() const {
         std::vector<std::string> parts;
-        for (const std::string& name : case_spec_.shown) {
-            const auto found = variables_.find(name);
-            if (found != variables_.end())
-                parts.push_back(fmt::format("{}={}", name, static_cast<int64_t>(found->second)));
+        for (const std::string& name : given_.shown) {
+            if (variables_.contains(name))
+                parts.push_back(fmt::format("{}={}", name, static_cast<int64_t>(variables_.at(name))));
         }
         return join(parts, ", ");
     }
@@ -99,17 +98,16 @@ private:
     }
 
     [[noreturn]] void reject_case(std::string_view problem) const {
-        throw Error(printable(
-            fmt::format("{}: with {}, {}", case_spec_.origin, sizes().empty() ? "this case" : sizes(), problem)));
+        throw Error(
+            printable(fmt::format("{}: with {}, {}", given_.origin, sizes().empty() ? "this case" : sizes(), problem)));
     }
 
     double element_value(const Expression& expression, ElementType type, bool whole) const {
         const double value = expression.evaluate(variables_);
         const auto [lowest, highest] = range_of(type);
         if (whole && value != std::floor(value)) reject(expression, "it must be a whole number");
-        if (value < lowest || value > highest) {
+        if (value < lowest || value > highest)
             reject(expression, fmt::format("its type allows only {:.0f} to {:.0f}", lowest, highest));
-        }
         return value;
     }
 
@@ -130,9 +128,8 @@ private:
         const double largest = std::max(std::abs(buffer.values.min), std::abs(buffer.values.max));
         const auto elements = static_cast<double>(buffer.elements());
         if (elements * largest <= limit) return 1;
-        if (limit <= 0 || limit < kFewestThatFit * largest) {
+        if (limit <= 0 || limit < kFewestThatFit * largest)
             reject(sum, fmt::format("it must be at least {} times the largest value", kFewestThatFit));
-        }
         const double deviation = std::sqrt(limit / largest + 16) - 4;
         return deviation * deviation / elements;
     }
@@ -144,16 +141,14 @@ private:
             const double extent = expression.evaluate(variables_);
             if (extent < 1 || extent != std::floor(extent)) reject(expression, "it must be a whole number, at least 1");
             elements *= extent;
-            if (elements * static_cast<double>(size_of(buffer.type)) > kMostBytes) {
+            if (elements * static_cast<double>(size_of(buffer.type)) > kMostBytes)
                 reject_case(fmt::format("`{}` needs more than {}.", buffer.name, byte_size(kMostBytes)));
-            }
             shape.push_back(static_cast<uint64_t>(extent));
         }
-        if (!case_spec_.large && elements > kMostSmallElements) {
+        if (!given_.large && elements > kMostSmallElements) {
             reject_case(fmt::format("`{}` has {} elements, too many to simulate (at most {}). Make the case smaller{}.",
                                     buffer.name, with_commas(static_cast<int64_t>(elements)),
-                                    with_commas(kMostSmallElements),
-                                    case_spec_.counted ? "" : ", or add `large: true`"));
+                                    with_commas(kMostSmallElements), given_.counted ? "" : ", or add `large: true`"));
         }
         return shape;
     }
@@ -184,7 +179,7 @@ private:
         argument.shape = shape_of(given);
         argument.tolerance = {not_negative(given.absolute_tolerance), not_negative(given.relative_tolerance)};
         argument.poisoned = !given.values;
-        if (const auto own = case_spec_.files.find(given.name); own != case_spec_.files.end()) {
+        if (const auto own = given_.files.find(given.name); own != given_.files.end()) {
             fill_from(own->second, argument);
             argument.generated = false;
         } else if (given.file) {
@@ -194,23 +189,21 @@ private:
             argument.values = values_of(*given.values, given.type);
             if (const auto& sum = given.values->abs_sum_at_most) argument.values.density = density_for(*sum, argument);
             const auto& most = given.values->fractions_up_to;
-            if (most && static_cast<double>(argument.elements()) <= not_negative(*most)) {
+            if (most && static_cast<double>(argument.elements()) <= not_negative(*most))
                 argument.values.whole = argument.values.nonzero = false;
-            }
         }
         return argument;
     }
 
     void check(const Limit& limit) const {
-        if (!limit.every_case && !case_spec_.counted) return;
+        if (!limit.every_case && !given_.counted) return;
         const double most = limit.at_most ? not_negative(*limit.at_most) : INFINITY;
-        if (limit.at_least && not_negative(*limit.at_least) > most) {
+        if (limit.at_least && not_negative(*limit.at_least) > most)
             reject(*limit.at_least, fmt::format("it must not be above `at_most`, {}", most));
-        }
     }
 
     const Spec& spec_;
-    const CaseSpec& case_spec_;
+    const CaseSpec& given_;
     Variables variables_;
 };
 

@@ -26,9 +26,8 @@ auto choose(const Field& field, const auto& table) {
 
 std::string read_name(const Field& field, Names& taken) {
     std::string name = field.text();
-    if (!is_variable_name(name) || name == "large") {
+    if (!is_variable_name(name) || name == "large")
         field.fail(fmt::format("`{}` must be a C identifier other than min, max, ceil, floor and large.", name));
-    }
     if (std::ranges::count(taken, name) > 0) field.fail(fmt::format("`{}` is taken.", name));
     taken.push_back(name);
     return name;
@@ -37,11 +36,6 @@ std::string read_name(const Field& field, Names& taken) {
 ValuesSpec default_values(ElementType type, const std::string& origin) {
     const bool real = is_real(type);
     return {.min = {real ? "-1" : "0", origin}, .max = {real ? "1" : "100", origin}, .whole = !real};
-}
-
-ValuesSpec single_value(const Field& field, ElementType type, const Names& variables) {
-    const Expression value = field.expression(variables);
-    return {.min = value, .max = value, .whole = !is_real(type)};
 }
 
 ValuesSpec read_values(const Field& field, ElementType type, const Names& variables) {
@@ -80,19 +74,6 @@ void read_scalar(const Field& field, const Names& variables, ArgumentSpec& scala
     }
 }
 
-void read_tolerance(const Field& field, const Names& variables, ArgumentSpec& buffer) {
-    const Field* tolerance = field.find("tolerance");
-    if (tolerance == nullptr) {
-        if (is_real(buffer.type)) buffer.absolute_tolerance = buffer.relative_tolerance = {"1e-5", field.origin()};
-        return;
-    }
-    tolerance->with_keys({"absolute", "relative"});
-    if (const Field* absolute = tolerance->find("absolute"))
-        buffer.absolute_tolerance = absolute->expression(variables);
-    if (const Field* relative = tolerance->find("relative"))
-        buffer.relative_tolerance = relative->expression(variables);
-}
-
 void read_buffer(const Field& field, const Names& variables, ArgumentSpec& buffer) {
     field.refuse("default", "only a scalar has a default.");
     const Field& shape = field.at("shape");
@@ -121,12 +102,21 @@ void read_buffer(const Field& field, const Names& variables, ArgumentSpec& buffe
         field.refuse("checker", "an input must stay exactly as it is. Put the checker on the output.");
     } else if (buffer.checked) {
         field.refuse("tolerance", "with a `checker`, serial.cpp's `check` decides what is close enough.");
-    } else {
-        read_tolerance(field, variables, buffer);
+    } else if (const Field* tolerance = field.find("tolerance")) {
+        for (const Field& bound : tolerance->with_keys({"absolute", "relative"}).children)
+            (bound.key == "absolute" ? buffer.absolute_tolerance : buffer.relative_tolerance) =
+                bound.expression(variables);
+    } else if (is_real(buffer.type)) {
+        buffer.absolute_tolerance = buffer.relative_tolerance = {"1e-5", field.origin()};
     }
 }
 
 }  // namespace
+
+ValuesSpec single_value(const Field& field, ElementType type, const Names& variables) {
+    const Expression value = field.expression(variables);
+    return {.min = value, .max = value, .whole = !is_real(type)};
+}
 
 DataFile read_data(const Field& field, ElementType type) {
     const fs::path path = field.folder() / field.file();
@@ -153,7 +143,6 @@ Declarations read_declarations(const Field& root) {
         declared.variables.push_back(sizes.back().name);
     }
 
-    bool has_output = false;
     for (size_t index = 0; index < declared.arguments.size(); ++index) {
         ArgumentSpec& argument = declared.arguments[index];
         if (argument.role == Role::Scalar) {
@@ -161,10 +150,11 @@ Declarations read_declarations(const Field& root) {
             declared.scalars.push_back(argument);
         } else {
             read_buffer(arguments.children[index], declared.variables, argument);
-            has_output = has_output || argument.role != Role::Input;
         }
     }
-    if (!has_output) arguments.fail("there is no output to check. Give an argument `role: output` or `role: inout`.");
+    const auto is_output = [](const Parameter& one) { return one.role == Role::Output || one.role == Role::InOut; };
+    if (std::ranges::none_of(declared.arguments, is_output))
+        arguments.fail("there is no output to check. Give an argument `role: output` or `role: inout`.");
     declared.scalars.insert(declared.scalars.end(), sizes.begin(), sizes.end());
     return declared;
 }

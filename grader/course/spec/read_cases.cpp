@@ -11,16 +11,10 @@ namespace {
 constexpr size_t kMostCombinations = 256;
 
 ValuesSpec read_value(const Field& field, ElementType type, const Names& variables) {
-    ValuesSpec values{.whole = !is_real(type)};
-    if (field.form != Field::Form::Map) {
-        values.min = values.max = field.expression(variables);
-        return values;
-    }
+    if (field.form != Field::Form::Map) return single_value(field, type, variables);
     const Field& range = field.with_keys({"random"}).at("random");
     if (range.items().size() != 2) range.fail("expected two ends, as in [1100, 5000].");
-    values.min = range.children[0].expression(variables);
-    values.max = range.children[1].expression(variables);
-    return values;
+    return {range.children[0].expression(variables), range.children[1].expression(variables), !is_real(type)};
 }
 
 using Combinations = std::vector<std::vector<Assignment>>;
@@ -30,9 +24,8 @@ Combinations combine(const Combinations& so_far, const Field& field, const Argum
                      const Names& variables) {
     const std::vector<Field> choices = field.form == Field::Form::List ? field.children : std::vector{field};
     if (choices.empty()) field.fail("the list is empty.");
-    if (so_far.size() * choices.size() > kMostCombinations) {
+    if (so_far.size() * choices.size() > kMostCombinations)
         field.fail(fmt::format("these lists make more than {} cases.", kMostCombinations));
-    }
     Combinations result;
     for (const std::vector<Assignment>& before : so_far) {
         for (const Field& choice : choices) {
@@ -63,9 +56,7 @@ std::vector<Assignment> in_dependency_order(std::vector<Assignment> waiting) {
     return ordered;
 }
 
-bool can_have_file(const ArgumentSpec& argument) {
-    return argument.role == Role::Input || argument.role == Role::InOut;
-}
+bool can_have_file(const Parameter& argument) { return argument.role == Role::Input || argument.role == Role::InOut; }
 
 void read_case_files(const Field& entry, const Declarations& declared, CaseSpec& case_spec) {
     const ArgumentSpec* left_to_generate = nullptr;

@@ -16,6 +16,7 @@ struct Declarations {
 Declarations read_declarations(const Field& root);
 
 DataFile read_data(const Field& field, ElementType type);
+ValuesSpec single_value(const Field& field, ElementType type, const Names& variables);
 
 // One entry of a part's `cases`, or its `case`. Lists in it give every combination.
 std::vector<CaseSpec> read_cases(const Field& entry, Part part, const Declarations& declared);

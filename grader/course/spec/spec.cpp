@@ -4,11 +4,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 
 #include "grader/course/spec/sections.hpp"
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
@@ -16,26 +16,9 @@ namespace {
 constexpr int kFormat = 1;
 constexpr int kOldestArch = 75;
 
-constexpr std::array<std::string_view, static_cast<size_t>(Measure::LocalBytes) + 1> kMeasureNames = {
-    "launches",
-    "blocks",
-    "threads",
-    "block_size",
-    "active_lanes",
-    "sector_overhead",
-    "bank_conflict_ways",
-    "global_atomics",
-    "contended_atomics",
-    "global_load_bytes",
-    "shared_load_bytes",
-    "constant_load_bytes",
-    "texture_fetches",
-    "local_bytes"};
-
 void check_format(const Field& root) {
-    if (root.form != Field::Form::Map) {
+    if (root.form != Field::Form::Map)
         root.fail(fmt::format("a spec is `key: value` pairs, and starts with `format: {}`.", kFormat));
-    }
     const Field* format = root.find("format");
     if (format == nullptr) {
         root.fail(
@@ -55,9 +38,8 @@ std::string read_arch(const Field& field) {
     std::string arch = field.text();
     int level = 0;
     std::string_view suffix;
-    if (arch.starts_with(kPrefix)) {
+    if (arch.starts_with(kPrefix))
         suffix = std::from_chars(arch.data() + kPrefix.size(), arch.data() + arch.size(), level).ptr;
-    }
     if (level < kOldestArch || !(suffix.empty() || suffix == "a" || suffix == "f")) {
         field.fail(
             fmt::format("expected compute_{} or a later one, such as compute_80, but found `{}`.", kOldestArch, arch));
@@ -199,9 +181,15 @@ void read_feedback(const Field& root, Spec& spec) {
 
 }  // namespace
 
-std::string_view name_of(Measure measure) { return kMeasureNames.at(static_cast<size_t>(measure)); }
+std::string_view name_of(Measure measure) { return measure_names().at(static_cast<size_t>(measure)); }
 
-std::vector<std::string> measure_names() { return {kMeasureNames.begin(), kMeasureNames.end()}; }
+const Names& measure_names() {
+    static const Names names = split(
+        "launches blocks threads block_size active_lanes sector_overhead bank_conflict_ways global_atomics "
+        "contended_atomics global_load_bytes shared_load_bytes constant_load_bytes texture_fetches local_bytes",
+        ' ');
+    return names;
+}
 
 Spec load_spec(const fs::path& file) {
     const Field root = read_yaml(file);
@@ -220,9 +208,8 @@ Spec load_spec(const fs::path& file) {
     read_supplied(root, spec);
 
     spec.correctness_points = read_checked_part(root.at("correctness"), Part::Correctness, declared, spec);
-    if (const Field* boundaries = root.find("boundaries")) {
+    if (const Field* boundaries = root.find("boundaries"))
         spec.boundaries_points = read_checked_part(*boundaries, Part::Boundaries, declared, spec);
-    }
     if (const Field* efficiency = root.find("efficiency")) read_efficiency(*efficiency, declared, spec);
     if (const Field* timing = root.find("timing")) read_timing(*timing, declared, spec);
     mark_counted_case(root.at("correctness"), spec.cases);

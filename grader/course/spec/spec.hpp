@@ -65,24 +65,24 @@ struct CaseSpec {
 // What a rule or an efficiency limit can speak of. The first four come from the launch log, on either back end; the
 // simulator counts the others.
 enum class Measure : uint8_t {
-    Launches,           // launches: kernels launched
-    Blocks,             // blocks: in the largest launch
-    Threads,            // threads: in the largest launch
-    BlockSize,          // block_size: threads in the largest block
-    ActiveLanes,        // active_lanes: of 32, on average over the instructions run
-    SectorOverhead,     // sector_overhead: global sectors touched, over the fewest that could hold the same bytes
-    BankConflictWays,   // bank_conflict_ways: shared-memory passes, over those needed without conflicts
-    GlobalAtomics,      // global_atomics: one for each thread's atomic on global memory
-    ContendedAtomics,   // contended_atomics: the most atomics on any one global address
-    GlobalLoadBytes,    // global_load_bytes: summed over threads; of one argument, with `of`
-    SharedLoadBytes,    // shared_load_bytes
-    ConstantLoadBytes,  // constant_load_bytes
-    TextureFetches,     // texture_fetches: one for each thread's
-    LocalBytes,         // local_bytes: loaded and stored
+    Launches,          // Kernels launched.
+    Blocks,            // In the largest launch.
+    Threads,           // In the largest launch.
+    BlockSize,         // Threads in the largest block.
+    ActiveLanes,       // Of 32, on average over the instructions run.
+    SectorOverhead,    // Global sectors touched, over the fewest that could hold the same bytes.
+    BankConflictWays,  // Shared-memory passes, over those needed without conflicts.
+    GlobalAtomics,     // One for each thread's atomic on global memory.
+    ContendedAtomics,  // The most atomics on any one global address.
+    GlobalLoadBytes,   // Summed over threads; of one argument, with `of`.
+    SharedLoadBytes,
+    ConstantLoadBytes,
+    TextureFetches,  // One for each thread's.
+    LocalBytes,      // Loaded and stored.
 };
 
-std::string_view name_of(Measure measure);  // "active_lanes"
-std::vector<std::string> measure_names();   // In the order above.
+std::string_view name_of(Measure measure);        // "active_lanes"
+const std::vector<std::string>& measure_names();  // In the order above.
 inline bool needs_simulator(Measure measure) { return measure > Measure::BlockSize; }
 
 struct Limit {

@@ -17,45 +17,32 @@ namespace {
 constexpr int kDeepest = 16;
 constexpr int kMostValues = 100'000;
 
-class Converter {
-public:
-    explicit Converter(const fs::path& file) : file_(file.string()) {}
+Field field_at(const fs::path& file, const YAML::Mark& mark, const std::string& key = "") {
+    return {.place = fmt::format("{}:{}", file.string(), std::max(mark.line, 0) + 1), .key = key};
+}
 
-    Field field_at(const YAML::Mark& mark, const std::string& key = "") const {
-        return {.place = fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1), .key = key};
-    }
-
-    Field convert(const YAML::Node& node, Field field, int depth) {
-        if (depth > kDeepest || ++values_ > kMostValues) field.fail("this is too large or too deeply nested.");
-        if (node.IsScalar()) {
-            field.form = Field::Form::Scalar;
-            field.scalar = node.Scalar();
-        } else if (node.IsSequence()) {
-            field.form = Field::Form::List;
-            for (const auto& item : node) {
-                // An empty item is marked where the next thing starts, so the list's line is the better guide.
-                Field child =
-                    item.IsNull() ? Field{.place = field.place, .key = field.key} : field_at(item.Mark(), field.key);
-                field.children.push_back(convert(item, std::move(child), depth + 1));
-            }
-        } else if (node.IsMap()) {
-            field.form = Field::Form::Map;
-            for (const auto& entry : node) {
-                Field child = field_at(entry.first.Mark(), entry.first.Scalar());
-                if (!entry.first.IsScalar()) child.fail("expected a key before the colon.");
-                if (const Field* first = field.find(child.key)) {
-                    child.fail(fmt::format("this key appears twice; the first is at {}.", first->place));
-                }
-                field.children.push_back(convert(entry.second, std::move(child), depth + 1));
-            }
+// `values` counts the fields of the whole file.
+Field convert(const fs::path& file, const YAML::Node& node, Field field, int depth, int& values) {
+    using enum Field::Form;
+    if (depth > kDeepest || ++values > kMostValues) field.fail("this is too large or too deeply nested.");
+    field.form = node.IsScalar() ? Scalar : node.IsSequence() ? List : node.IsMap() ? Map : Empty;
+    field.scalar = node.Scalar();
+    for (const auto& item : node) {
+        Field child{.place = field.place, .key = field.key};
+        if (field.form == Map) {
+            child = field_at(file, item.first.Mark(), item.first.Scalar());
+            if (!item.first.IsScalar()) child.fail("expected a key before the colon.");
+            if (const Field* first = field.find(child.key))
+                child.fail(fmt::format("this key appears twice; the first is at {}.", first->place));
+        } else if (!item.IsNull()) {
+            // An empty item is marked where the next thing starts, so it keeps the list's line.
+            child = field_at(file, item.Mark(), field.key);
         }
-        return field;
+        const YAML::Node& value = field.form == Map ? item.second : static_cast<const YAML::Node&>(item);
+        field.children.push_back(convert(file, value, std::move(child), depth + 1, values));
     }
-
-private:
-    std::string file_;
-    int values_ = 0;
-};
+    return field;
+}
 
 // YAML::Load ignores whatever follows the first document, and YAML::LoadAll never returns from a stray comma.
 class DocumentFinder : public YAML::EventHandler {
@@ -91,19 +78,17 @@ private:
 }  // namespace
 
 Field read_yaml(const fs::path& file) {
-    Converter converter(file);
     const std::optional<std::string> text = decode_text(read_file(file));
-    if (!text) converter.field_at({}).fail("this is not a text file. Save it as UTF-8.");
+    if (!text) field_at(file, {}).fail("this is not a text file. Save it as UTF-8.");
     const std::string content = with_plain_spaces(*text);
     try {
-        if (const std::optional<YAML::Mark> more = DocumentFinder::second_in(content)) {
-            converter.field_at(*more).fail(
-                "a second YAML document starts here. Remove the `---` or mend the indentation.");
-        }
+        if (const std::optional<YAML::Mark> more = DocumentFinder::second_in(content))
+            field_at(file, *more).fail("a second YAML document starts here. Remove the `---` or mend the indentation.");
         const YAML::Node document = YAML::Load(content);
-        return converter.convert(document, converter.field_at(document.Mark()), 0);
+        int values = 0;
+        return convert(file, document, field_at(file, document.Mark()), 0, values);
     } catch (const YAML::Exception& problem) {
-        converter.field_at(problem.mark)
+        field_at(file, problem.mark)
             .fail(fmt::format("this is not valid YAML: {}. Check the indentation (spaces, not tabs), brackets and "
                               "quotes on this line and the one before.",
                               problem.msg));

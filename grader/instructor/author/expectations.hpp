@@ -14,9 +14,9 @@ enum class CheckStatus : uint8_t {
 
 struct CourseCheck {
     CheckStatus status = CheckStatus::Ok;
-    std::string message;  // What was seen and, unless it is ok, what to change.
-    std::optional<ExerciseResult> result;
-    std::string subject;  // "spec", "stub", "reference", "mistakes/no-guard.cu"
+    std::string message;                   // What was seen and, unless it is ok, what to change.
+    std::optional<ExerciseResult> result;  // If a file was judged.
+    std::string subject;                   // "spec", "stub", "reference", "mistakes/no-guard.cu"
 };
 
 // The reference kernel, or tuned.cu.

@@ -8,7 +8,6 @@
 #include "grader/console/parallel.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/course/exercise_files.hpp"
-#include "grader/course/stubs.hpp"
 #include "harness/base/error.hpp"
 #include "harness/client/worker_client.hpp"
 #include "harness/compile/source.hpp"

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "grader/course/final_grading.hpp"
 #include "grader/course/shipped_reference.hpp"
-#include "grader/course/stubs.hpp"
 #include "grader/instructor/handout/links.hpp"
 #include "grader/judge/execute.hpp"
 #include "grader/judge/judge.hpp"
 #include "grader/judge/pipeline.hpp"
+#include "grader/report/finding_text.hpp"
 #include "grader/report/html.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/paths.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/snapshot.hpp"
 
@@ -60,14 +60,13 @@ std::string describe_final_grading(const Policy& policy) {
 // In the checkout, files such as .gitignore must not act on cugrade's own repository, so there they are dot-gitignore.
 void add_templates(Handout& handout, const Policy& policy) {
     const std::string final_grading = describe_final_grading(policy);
+    const std::string table = exercise_table(policy);
     for (auto [name, text] : built_files("handout")) {
         if (name == "README.md")
-            text = fill_in(
-                text,
-                {{"TITLE", policy.title}, {"EXERCISES", exercise_table(policy)}, {"FINAL_GRADING", final_grading}});
+            text = fill_in(text, {{"TITLE", policy.title}, {"EXERCISES", table}, {"FINAL_GRADING", final_grading}});
         handout.files[replace_all(name.string(), "dot-", ".")] = text;
     }
-    handout.files[kFinalGradingFile] = final_grading_file(final_grading);
+    handout.files[kFinalGradingFile] = "format: 1\nsays: |-\n" + indented(final_grading, "  ");
 }
 
 // The pages and pictures that a lesson links to, wherever in the course they lie, but for the other exercises' own.
@@ -76,9 +75,8 @@ void add_linked(Handout& handout, const Course& course, const fs::path& lesson) 
     for (const fs::path& target : linked_files(handout.files.at(lesson), lesson)) {
         const fs::path file = course.root() / target;
         const fs::path real = path_within(fs::weakly_canonical(file), fs::canonical(course.root()));
-        const bool is_foreign =
-            *real.begin() == ".." || *real.begin() == "solutions" ||
-            (*real.begin() == "exercises" && !real.string().starts_with(lesson.parent_path().string() + "/"));
+        const bool is_foreign = is_within(real, "..") || is_within(real, "solutions") ||
+                                (is_within(real, "exercises") && !is_within(real, lesson.parent_path()));
         if (!is_foreign && pages_and_pictures.contains(target.extension()) && fs::is_regular_file(file))
             handout.files.try_emplace(target, read_file(file));
     }

@@ -66,23 +66,17 @@ PageData exercise_card_data(const ClassMarks& marks, size_t index) {
     std::vector<std::pair<std::string, size_t>> ranked(mistakes.begin(), mistakes.end());
     std::ranges::stable_sort(ranked, std::greater(), [](const auto& mistake) { return mistake.second; });
     ranked.resize(std::min(ranked.size(), kListedMistakes));
-    PageData card = {
-        {"index", index},
-        {"title", assigned.spec.title},
-        {"max_points", assigned.max_points},
-        {"graded", points.size()},
-        {"sum", std::reduce(points.begin(), points.end())},
-        {"mistakes", ranked},
-        {"outcomes", PageData::array()},
-        {"times", assigned.spec.timing && !ratios.empty() ? times_chart_data(ratios, assigned.spec.timing->max_ratio)
-                                                          : PageData()}};
-    for (const auto& [name, words] : {std::pair("pass", "pass"),
-                                      {"slow", "slow"},
-                                      {"fail", "fail"},
-                                      {"flagged", "not judged"},
-                                      {"none", "no attempt"}}) {
-        if (outcomes[name] > 0)
-            card["outcomes"].push_back({{"name", name}, {"words", words}, {"count", outcomes[name]}});
+    PageData card = {{"index", index},
+                     {"title", assigned.spec.title},
+                     {"max_points", assigned.max_points},
+                     {"graded", points.size()},
+                     {"sum", std::reduce(points.begin(), points.end())},
+                     {"mistakes", ranked}};
+    if (assigned.spec.timing && !ratios.empty())
+        card["times"] = times_chart_data(ratios, assigned.spec.timing->max_ratio);
+    card["outcomes"] = PageData::array();
+    for (const char* name : {"pass", "slow", "fail", "flagged", "none"}) {
+        if (outcomes[name] > 0) card["outcomes"].push_back({{"name", name}, {"count", outcomes[name]}});
     }
     return card;
 }

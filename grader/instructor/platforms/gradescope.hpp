@@ -6,6 +6,14 @@
 
 namespace cugrade {
 
+// In Gradescope's zip: a course and its policy, closed to submissions. Only the exercises to grade have a spec there.
+constexpr const char* kPrivateFolder = "private";
+constexpr const char* kPrivatePolicy = "policy.yaml";
+constexpr const char* kPrivateSeed = "seed.yaml";  // Where the policy has none.
+
+// Gradescope has no GPU, so an exercise's other parts share its points. A person's parts are marked there by hand.
+Policy as_on_gradescope(Policy policy);
+
 // Grades `root`/submission as `grade` would, one file at a time so as to fit a small container. results.json is
 // rewritten after each, so that being killed loses only what had yet to run.
 void grade_on_gradescope(const fs::path& root);

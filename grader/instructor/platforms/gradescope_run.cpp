@@ -8,7 +8,6 @@
 #include "grader/instructor/grading/file_results.hpp"
 #include "grader/instructor/grading/local_run.hpp"
 #include "grader/instructor/grading/submission_index.hpp"
-#include "grader/instructor/platforms/packing.hpp"
 #include "grader/instructor/submissions/choice.hpp"
 #include "grader/instructor/submissions/copies.hpp"
 #include "grader/judge/weights.hpp"

@@ -57,4 +57,8 @@ std::optional<BufferMap> damaged_buffer(const Replay& replay);
 // The values of the case's whole-number scalars, among which are a flat matrix's sides and a pitched image's width.
 std::vector<uint64_t> sizes_in(const Case& task);
 
+// One sentence on the classic shape of a wrong output, which starts with that pattern's name. A wrong name would send a
+// student the wrong way, so a pattern is named only if every cell fits it, and so many do that it cannot be chance.
+std::optional<std::string> recognise(const BufferMap& map);
+
 }  // namespace cugrade

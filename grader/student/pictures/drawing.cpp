@@ -1,4 +1,4 @@
-#include "grader/student/pictures/drawing.hpp"
+#include "grader/student/pictures/terminal_map.hpp"
 
 #include <fmt/core.h>
 
@@ -94,8 +94,8 @@ private:
         std::vector<std::vector<Bin>> lines(1);
         size_t borders = 0;
         for (auto bin = bins.begin(); bin != bins.end(); ++bin) {
-            const auto starts_part = [](const Bin& next) { return next.after_border; };
-            const size_t part = bin->after_border ? std::find_if(bin + 1, bins.end(), starts_part) - bin : 1;
+            const size_t part =
+                bin->after_border ? std::ranges::find_if(bin + 1, bins.end(), &Bin::after_border) - bin : 1;
             const size_t marks = lines.back().size() + (part > kMarksPerLine ? 1 : part);
             borders += bin->after_border ? 1 : 0;
             if (!lines.back().empty() && (marks > kMarksPerLine || marks + borders + 2 > room_)) {
@@ -134,7 +134,7 @@ private:
                 if (starts_part || (drawing_.has_borders && glyphs.empty()))
                     glyphs.push_back(starts_part ? kBorderGlyph : kBlank);
                 if (starts_part) {
-                    const auto next = std::find_if(bin + 1, line.end(), [](const Bin& it) { return it.after_border; });
+                    const auto next = std::ranges::find_if(bin + 1, line.end(), &Bin::after_border);
                     label_block(*bin, glyphs.size(), next == line.end() ? room_ : glyphs.size() + (next - bin), ruler);
                 }
                 glyphs.push_back(worst({0, 1}, {0, 1}, *bin));
@@ -195,10 +195,8 @@ private:
         drawing_.scale = {planes.scale, rows.scale, columns.scale};
         drawing_.has_borders = rows.length > rows.bins.size() || columns.length > columns.bins.size();
         if (rows.lost_borders || columns.lost_borders) {
-            drawing_.lost_borders =
-                fmt::format("too many block borders to draw{}", !drawing_.has_borders ? ""
-                                                                : rows.lost_borders   ? " between rows"
-                                                                                      : " between columns");
+            drawing_.lost_borders = "too many block borders to draw";
+            if (drawing_.has_borders) drawing_.lost_borders += rows.lost_borders ? " between rows" : " between columns";
         }
         // A character is twice as tall as it is wide.
         const size_t step = rows.scale <= columns.scale && 2 * columns.length <= panel_room ? 2 : 1;

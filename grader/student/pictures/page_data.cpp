@@ -7,7 +7,7 @@
 
 #include "grader/report/html.hpp"
 #include "grader/report/json_report.hpp"
-#include "grader/student/pictures/patterns.hpp"
+#include "grader/student/pictures/buffer_map.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/source.hpp"
@@ -140,18 +140,17 @@ ReportJson run_json(const Replay& replay, const std::vector<Finding>& findings) 
     }
     for (const LineCounts& line : replay.record.counters.lines)
         run["counters"].emplace_back(line_json(line.where)).update(counts_json(line.counts));
-    ReportJson& requests = run["requests"];
-    for (const TracedRequest& request : trace.requests) requests.push_back(request_json(request));
+    for (const TracedRequest& request : trace.requests) run["requests"].push_back(request_json(request));
     return run;
 }
 
 ReportJson sources_json(const Replayer& replayer, const std::string& main_file) {
-    std::vector<std::string> files = {main_file};
-    for (const std::string& file : replayer.sources()) {
-        if (std::ranges::count(files, file) == 0) files.push_back(file);
-    }
+    std::vector<std::string> files = replayer.sources();
+    files.insert(files.begin(), main_file);
+    std::set<std::string> seen;
     ReportJson sources = ReportJson::array();
     for (const std::string& file : files) {
+        if (!seen.insert(file).second) continue;
         try {
             sources.push_back({{"file", printable(file)}, {"text", printable(read_source(file))}});
         } catch (const Error&) {
@@ -181,8 +180,7 @@ std::string page_pictures(const Replayer& replayer, const ExerciseResult& result
 }
 
 std::string page_entry(const ExerciseResult& result, std::string_view pictures, const std::string& problem) {
-    std::vector<std::string> titles;
-    titles.reserve(result.findings.size());
+    ReportJson titles = ReportJson::array();
     for (const Finding& finding : result.findings) titles.push_back(printable(finding.title));
     ReportJson parts_met = ReportJson::object();
     for (const PartResult& part : result.parts) {

@@ -1,5 +1,4 @@
-#include "grader/student/pictures/patterns.hpp"
-
+// Recognises the classic shapes of a wrong output.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "grader/student/pictures/buffer_map.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {

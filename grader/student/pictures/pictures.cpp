@@ -64,9 +64,7 @@ std::string exercise_data(const Exercise& exercise, const ExerciseResult& result
 
 void add_picture(std::vector<ExerciseResult>& results, const std::vector<const Exercise*>& exercises,
                  const JudgeSettings& settings, TextStyle style) {
-    const auto shown = std::find_if(results.begin(), results.end(), [](const ExerciseResult& result) {
-        return result.verdict != Verdict::Pass && !result.findings.empty();
-    });
+    const auto shown = std::ranges::find_if(results, gets_details);
     if (shown == results.end() || shown->verdict != Verdict::Fail || shown->backends.empty()) return;
     const auto draw = [&](const Replayer& replayer) {
         const std::optional<Replay> replay = replayer.clearest_case();

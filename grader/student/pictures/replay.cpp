@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "grader/course/exercise_files.hpp"
-#include "grader/student/pictures/patterns.hpp"
+#include "grader/student/pictures/buffer_map.hpp"
 #include "harness/client/worker_client.hpp"
 
 namespace cugrade {

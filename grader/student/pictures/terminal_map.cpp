@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "grader/student/pictures/drawing.hpp"
-#include "grader/student/pictures/patterns.hpp"
+#include "grader/student/pictures/buffer_map.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -96,9 +95,7 @@ std::string terminal_map(const BufferMap& map, TextStyle style) {
         add_wrapped(split(*pattern, ' '), " ", lines);
         for (size_t line = first; line < lines.size(); ++line) lines[line] = coloured(lines[line], Colour::Bold, style);
     }
-    std::string text;
-    for (const std::string& line : lines) text += fmt::format("{}{}\n", kMapIndent, line);
-    return text;
+    return std::string(kMapIndent) + join(lines, "\n" + std::string(kMapIndent)) + "\n";
 }
 
 }  // namespace cugrade

@@ -1,5 +1,5 @@
 // The page as a report: every kind of verdict, and whatever text a student writes.
-#include "tests/pictures/page/reader.hpp"
+#include "tests/pictures/page/opened_page.hpp"
 
 namespace cugrade {
 namespace {
@@ -9,26 +9,26 @@ TEST_CASE("a course's page has every exercise, and opens the first that needs wo
     for (const char* name : {"00-hello", "02-vector-add", "08-matrix-add", "12-matmul"}) course.hand_out(name);
     course.write("exercises/08-matrix-add/kernel.cu", "int broken = <b>;\n");
     course.write("exercises/12-matmul/spec.yaml", "format: <i>\n");
-    Reader reader(std::vector<std::string>(), course.inside());
-    CHECK(reader.reply.status == 2);
-    CHECK(contains(reader.text(".top"), "1 of 4 exercises pass"));
-    CHECK(reader.text("h2") == "✗ 08-matrix-add");
-    CHECK(contains(reader.text(".leading pre"), "int broken = <b>;"));
-    CHECK(reader.text("[data-line='1'] .flag") == "compile-error");
+    OpenedPage opened(std::vector<std::string>(), course.inside());
+    CHECK(opened.reply.status == 2);
+    CHECK(contains(opened.text(".top"), "1 of 4 exercises pass"));
+    CHECK(opened.text("h2") == "✗ 08-matrix-add");
+    CHECK(contains(opened.text(".leading pre"), "int broken = <b>;"));
+    CHECK(opened.text("[data-line='1'] .flag") == "compile-error");
 
-    reader.click_on("nav button", "02-vector-add");
-    CHECK(contains(reader.text(".verdict"), "then open exercises/02-vector-add/kernel.cu"));
-    reader.click_on("nav button", "12-matmul");
-    CHECK(contains(reader.text(".verdict pre"), "spec.yaml:1"));
-    reader.click_on("nav button", "00-hello");
-    CHECK(contains(reader.text(".verdict header"), "passes"));
-    CHECK(reader.text(".inspector h3") == "Thread 0 of block 0");
+    opened.click_on("nav button", "02-vector-add");
+    CHECK(contains(opened.text(".verdict"), "then open exercises/02-vector-add/kernel.cu"));
+    opened.click_on("nav button", "12-matmul");
+    CHECK(contains(opened.text(".verdict pre"), "spec.yaml:1"));
+    opened.click_on("nav button", "00-hello");
+    CHECK(contains(opened.text(".verdict header"), "passes"));
+    CHECK(opened.text(".inspector h3") == "Thread 0 of block 0");
 
-    reader.browser.resize(380, 700);
-    reader.browser.run("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
-    CHECK(reader.browser.run("document.documentElement.scrollWidth <= innerWidth") == true);
-    reader.browser.resize(1280, 900);
-    reader.expect_no_problems();
+    opened.browser.resize(380, 700);
+    opened.browser.run("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
+    CHECK(opened.browser.run("document.documentElement.scrollWidth <= innerWidth") == true);
+    opened.browser.resize(1280, 900);
+    opened.expect_no_problems();
 }
 
 TEST_CASE("a student's text stays text") {
@@ -45,14 +45,14 @@ extern "C" void solve(const float* a, const float* b, float* c, int n) {
     printf(")" + markup + R"( \xc0\n");
     add<<<(n + 255) / 256, 256>>>(a, b, c, n);
 })");
-    Reader reader("vector-add", file);
-    CHECK(reader.text(".source h3") == file.string());
-    CHECK(reader.text("[data-line='1'] code") == "// " + markup + " ÿþ\\x1b[2J");
-    CHECK(reader.text(".printed") == markup + " \\xc0\n");
-    CHECK(reader.text("[data-line='6'] .number").find_first_of("123456789") != std::string::npos);
-    CHECK(reader.count("script") == 3);
-    CHECK(reader.count("img, [onclick]") == 0);
-    reader.expect_no_problems();
+    OpenedPage opened("vector-add", file);
+    CHECK(opened.text(".source h3") == file.string());
+    CHECK(opened.text("[data-line='1'] code") == "// " + markup + " ÿþ\\x1b[2J");
+    CHECK(opened.text(".printed") == markup + " \\xc0\n");
+    CHECK(opened.text("[data-line='6'] .number").find_first_of("123456789") != std::string::npos);
+    CHECK(opened.count("script") == 3);
+    CHECK(opened.count("img, [onclick]") == 0);
+    opened.expect_no_problems();
 }
 
 }  // namespace

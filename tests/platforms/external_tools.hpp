@@ -13,9 +13,9 @@ std::string must_run(const std::string& script, const ProcessOptions& setting,
                      const std::vector<std::string>& arguments = {});
 
 // Skips the test if git, python3, unzip or xmllint is missing.
-void need_outside_tools();
+void need_external_tools();
 
-// By libxml2, so call need_outside_tools first. Throws if the file is not well-formed.
+// By libxml2, so call need_external_tools first. Throws if the file is not well-formed.
 std::string xpath(const fs::path& file, const std::string& expression);
 
 // The lines of a step's output that the runner would take for commands, less those that stop and resume commands.

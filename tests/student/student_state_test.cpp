@@ -4,7 +4,7 @@
 #include <future>
 
 #include "grader/course/spec/spec.hpp"
-#include "tests/student/desk.hpp"
+#include "tests/student/student_course.hpp"
 
 namespace cugrade {
 namespace {
@@ -13,7 +13,8 @@ constexpr const char* kProgress = ".cugrade/progress.json";
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Desk, "list shows the latest verdict on the files as they are, from any folder, with no nvcc") {
+TEST_CASE_FIXTURE(StudentCourse,
+                  "list shows the latest verdict on the files as they are, from any folder, with no nvcc") {
     const auto listed = [&] {
         const ProcessOptions setting{path() / "exercises", {{"CUGRADE_NVCC", "/none"}}};
         return run_cugrade({"list", "--format", "json"}, setting).json();
@@ -41,7 +42,7 @@ TEST_CASE_FIXTURE(Desk, "list shows the latest verdict on the files as they are,
     CHECK(listed().at("exercises").at(2).at("status") == "error");
 }
 
-TEST_CASE_FIXTURE(Desk, "hint gives one more each time, and stops at the last") {
+TEST_CASE_FIXTURE(StudentCourse, "hint gives one more each time, and stops at the last") {
     const std::vector<std::string> hints = load_spec(path() / "exercises/02-vector-add/spec.yaml").hints;
     for (size_t call = 0; call <= hints.size(); ++call) {
         const std::string text = run({"hint", "vector-add"}).output;
@@ -52,14 +53,15 @@ TEST_CASE_FIXTURE(Desk, "hint gives one more each time, and stops at the last") 
     CHECK(read(".cugrade/.gitignore") == "*\n");
 }
 
-TEST_CASE_FIXTURE(Desk, "without an id, hint is for the folder one is in, or the work begun, or the first to do") {
+TEST_CASE_FIXTURE(StudentCourse,
+                  "without an id, hint is for the folder one is in, or the work begun, or the first to do") {
     CHECK(contains(run({"hint"}).output, "for 02-vector-add"));
     CHECK(contains(run_cugrade({"hint"}, {.folder = path() / "exercises/00-hello"}).output, "for 00-hello"));
     write("exercises/08-matrix-add/kernel.cu", "begun");
     CHECK(contains(run({"hint"}).output, "for 08-matrix-add"));
 }
 
-TEST_CASE_FIXTURE(Desk, "of several that were begun, hint and list take the one that was saved last") {
+TEST_CASE_FIXTURE(StudentCourse, "of several that were begun, hint and list take the one that was saved last") {
     const fs::path kernels[] = {write(kKernel, "begun"), write("exercises/08-matrix-add/kernel.cu", "begun")};
     auto time = fs::file_time_type::clock::now();
     for (const size_t saved : {1, 0}) {
@@ -70,7 +72,7 @@ TEST_CASE_FIXTURE(Desk, "of several that were begun, hint and list take the one 
     }
 }
 
-TEST_CASE_FIXTURE(Desk, "changes made at the same time are all kept") {
+TEST_CASE_FIXTURE(StudentCourse, "changes made at the same time are all kept") {
     const Course course(path());
     const Exercise& exercise = course.find("2");
     std::vector<std::future<fs::path>> writers(8);
@@ -87,7 +89,7 @@ TEST_CASE_FIXTURE(Desk, "changes made at the same time are all kept") {
     CHECK(StudentState(course).read(exercise).hints_shown == 160);
 }
 
-TEST_CASE_FIXTURE(Desk, "a damaged or newer progress file is named, and stays as it is") {
+TEST_CASE_FIXTURE(StudentCourse, "a damaged or newer progress file is named, and stays as it is") {
     const std::pair<std::string, std::string> files[] = {
         {"", "is damaged"},
         {R"({"format": 1, "exercises": {"02-vec)", "is damaged"},
@@ -106,7 +108,7 @@ TEST_CASE_FIXTURE(Desk, "a damaged or newer progress file is named, and stays as
     }
 }
 
-TEST_CASE_FIXTURE(Desk, "reset restores the stub, and keeps every version byte for byte") {
+TEST_CASE_FIXTURE(StudentCourse, "reset restores the stub, and keeps every version byte for byte") {
     const std::string stub = read(kKernel);
     const std::string backups = ".cugrade/backups/02-vector-add/";
     const std::string first(
@@ -126,7 +128,7 @@ TEST_CASE_FIXTURE(Desk, "reset restores the stub, and keeps every version byte f
     CHECK(read(kKernel) == stub);
 }
 
-TEST_CASE_FIXTURE(Desk, "reset changes nothing if it cannot keep a backup, or has nothing to restore") {
+TEST_CASE_FIXTURE(StudentCourse, "reset changes nothing if it cannot keep a backup, or has nothing to restore") {
     write(kKernel, "work");
     write(".cugrade/backups", "in the way");
     CHECK(run({"reset", "2"}).status == 2);
@@ -139,7 +141,7 @@ TEST_CASE_FIXTURE(Desk, "reset changes nothing if it cannot keep a backup, or ha
     CHECK(read("exercises/00-hello/kernel.cu") == "work");
 }
 
-TEST_CASE_FIXTURE(Desk, "the solution is shown after a pass, from then on, and only where there is one") {
+TEST_CASE_FIXTURE(StudentCourse, "the solution is shown after a pass, from then on, and only where there is one") {
     const auto solution = [&] { return run({"solution", "2", "--backend", "sim"}); };
     const std::string stub = read(kKernel);
     for (const std::string& answer : {stub, overrunning()}) {

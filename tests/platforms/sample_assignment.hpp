@@ -1,7 +1,7 @@
 // One small assignment and one student's work on it, which every service grades. They share compiled files by content.
 #pragma once
 
-#include "tests/platforms/outside.hpp"
+#include "tests/platforms/external_tools.hpp"
 #include "tests/support/checking.hpp"
 
 namespace cugrade {
@@ -12,9 +12,9 @@ constexpr int kFaultyLine = 3;
 
 // first-kernel, for 5 points; vector-add, for 20 and with a hidden case; grid-stride, for 10.
 // The deadline is noon on 2 October 2026, in UTC, and each day after it costs a tenth.
-class Lab {
+class SampleAssignment {
 public:
-    Lab();
+    SampleAssignment();
 
     const fs::path& path() const { return course_.path(); }
     fs::path policy() const { return path() / "policy.yaml"; }
@@ -32,7 +32,7 @@ private:
     TemporaryCourse course_;
 };
 
-const Lab& lab();
+const SampleAssignment& assignment();
 
 // It has no guard, and prints workflow commands, markup and bytes that XML forbids.
 std::string overrun_that_forges();

@@ -4,16 +4,16 @@
 #include <cstring>
 #include <functional>
 
-#include "grader/student/pictures/patterns.hpp"
+#include "grader/student/pictures/buffer_map.hpp"
 #include "grader/student/pictures/terminal_map.hpp"
 
 namespace cugrade {
 
 template <class T = float>
-class Sketch {
+class FakeReplay {
 public:
     // Each block writes one tile, whose sides are in the order of the shape's.
-    Sketch(const std::vector<uint64_t>& shape, std::vector<uint64_t> tile) {
+    FakeReplay(const std::vector<uint64_t>& shape, std::vector<uint64_t> tile) {
         output = {{"out", sizeof(T) == 1 ? ElementType::Uint8 : ElementType::Float, Role::Output}};
         output.shape = shape;
         output.poisoned = true;
@@ -42,11 +42,11 @@ public:
 
     using Choice = std::function<bool(uint64_t)>;
 
-    Sketch& spoil(const Choice& is_chosen, T error = 7) {
+    FakeReplay& spoil(const Choice& is_chosen, T error = 7) {
         for (uint64_t index = 0; index < size(); ++index) actual[index] += is_chosen(index) ? error : 0;
         return *this;
     }
-    Sketch& skip(const Choice& is_chosen) {
+    FakeReplay& skip(const Choice& is_chosen) {
         for (uint64_t index = 0; index < size(); ++index) {
             if (!is_chosen(index)) continue;
             unwritten[index] = true;
@@ -56,7 +56,7 @@ public:
         return *this;
     }
     // A source outside the output gives junk.
-    Sketch& move(const std::function<uint64_t(uint64_t)>& source_of) {
+    FakeReplay& move(const std::function<uint64_t(uint64_t)>& source_of) {
         for (uint64_t index = 0; index < size(); ++index)
             actual[index] = source_of(index) < size() ? expected[source_of(index)] : 9;
         return *this;

@@ -26,8 +26,8 @@ correctness:
     - {n: 2, depth: 1, keys: data/two.raw, ends: data/two.raw}
 )";
 
-struct LabFolder {
-    LabFolder() {
+struct ExerciseFolder {
+    ExerciseFolder() {
         for (const char* name : {"lab.h", "code/adapter.cu", "kernel.cu"}) write_file(folder / name, "int x;");
         write_file(folder / "taps.txt", "1 2 3\n");
         write_file(folder / "data/two.raw", "\1\0\2\0"s);
@@ -64,7 +64,7 @@ std::string with_line_ends(std::string_view text, std::string_view end) {
     return result;
 }
 
-TEST_CASE_FIXTURE(LabFolder, "a spec's own files reach its cases") {
+TEST_CASE_FIXTURE(ExerciseFolder, "a spec's own files reach its cases") {
     const Spec spec = load(kLab);
     CHECK(spec.headers == std::vector<fs::path>{"lab.h"});
     CHECK(spec.adapter == "code/adapter.cu");
@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(LabFolder, "a spec's own files reach its cases") {
     CHECK(given.arguments[0].file == folder / "data/two.raw");
 }
 
-TEST_CASE_FIXTURE(LabFolder, "a mistake about a file says what to change") {
+TEST_CASE_FIXTURE(ExerciseFolder, "a mistake about a file says what to change") {
     check_refused("lab.h", "lob.h", ":3: headers: there is no file " + (folder / "lob.h").string());
     check_refused("./lab.h", "../lab.h", "must lie in this file's folder or below");
     check_refused("./lab.h", (folder / "lab.h").string(), "must lie in this file's folder or below");
@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(LabFolder, "a mistake about a file says what to change") {
     check_refused("data/two.raw", "keys.csv", "keys.csv:1: expected a whole number from -32768 to 32767");
 }
 
-TEST_CASE_FIXTURE(LabFolder, "numbers in text read the same however they were saved") {
+TEST_CASE_FIXTURE(ExerciseFolder, "numbers in text read the same however they were saved") {
     const float numbers[] = {1, -2.5, 300};
     const std::string bytes(reinterpret_cast<const char*>(numbers), sizeof numbers);
     for (const std::string& text : {"1 -2.5 300"s, "\xef\xbb\xbf+1,-2.5,3E2\r\n"s, "# \xcf\xdf\r1;\r-2.5\t300 # end"s,
@@ -126,7 +126,7 @@ TEST_CASE_FIXTURE(LabFolder, "numbers in text read the same however they were sa
     CHECK(read_data_file(folder / "bytes.raw", ElementType::Uint8) == "\xef\xbb\xbf\r\n");
 }
 
-TEST_CASE_FIXTURE(LabFolder, "a spec reads the same however it was saved") {
+TEST_CASE_FIXTURE(ExerciseFolder, "a spec reads the same however it was saved") {
     const std::string clean = std::string(kSample) + "  - |\n    Two\n    lines.\n";
     const std::string crlf = with_line_ends(clean, "\r\n");
     for (const std::string& text :

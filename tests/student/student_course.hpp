@@ -10,10 +10,10 @@
 
 namespace cugrade {
 
-struct Desk : TemporaryCourse {
+struct StudentCourse : TemporaryCourse {
     static constexpr const char* kKernel = "exercises/02-vector-add/kernel.cu";
 
-    Desk() {
+    StudentCourse() {
         for (const char* name : {"00-hello", "02-vector-add", "08-matrix-add"}) hand_out(name);
     }
 

@@ -1,4 +1,4 @@
-// Someone who has run `cugrade check --format html` and opened the page.
+// The page of `cugrade check --format html`, open in a browser.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -9,9 +9,9 @@
 
 namespace cugrade {
 
-class Reader {
+class OpenedPage {
 public:
-    explicit Reader(std::vector<std::string> arguments, const ProcessOptions& setting = {}) {
+    explicit OpenedPage(std::vector<std::string> arguments, const ProcessOptions& setting = {}) {
         arguments.insert(arguments.end(), {"--backend", "sim", "--format", "html"});
         arguments.insert(arguments.begin(), "check");
         reply = run_cugrade(arguments, setting);
@@ -19,7 +19,7 @@ public:
         write_file(folder_.path() / "page.html", reply.output);
         browser.open(folder_.path() / "page.html");
     }
-    Reader(const std::string& id, const fs::path& file) : Reader({id, "--file", file}) {}
+    OpenedPage(const std::string& id, const fs::path& file) : OpenedPage({id, "--file", file}) {}
 
     void expect_no_problems() {
         for (const std::string& problem : browser.problems()) FAIL_CHECK(problem);

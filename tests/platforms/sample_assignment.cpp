@@ -1,4 +1,4 @@
-#include "tests/platforms/lab.hpp"
+#include "tests/platforms/sample_assignment.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 
 namespace cugrade {
 
-Lab::Lab() {
+SampleAssignment::SampleAssignment() {
     for (const char* name : {"01-first-kernel", "02-vector-add", "07-grid-stride"}) course_.hand_out(name);
     course_.write("policy.yaml", fmt::format(R"(format: 1
 seed: {}
@@ -29,7 +29,7 @@ exercises:
     }
 }
 
-ProcessOptions Lab::offline(const fs::path& folder) const {
+ProcessOptions SampleAssignment::offline(const fs::path& folder) const {
     static const std::string nvcc = find_toolchain().nvcc;
     const char* programs = std::getenv("PATH");
     return {.folder = folder,
@@ -41,7 +41,7 @@ ProcessOptions Lab::offline(const fs::path& folder) const {
                             {"GIT_CONFIG_GLOBAL", "/dev/null"}}};
 }
 
-void Lab::hand_out_and_push() const {
+void SampleAssignment::hand_out_and_push() const {
     must_run(R"("$1" handout student --policy policy.yaml)", offline(path()), {binary_folder() / "cugrade"});
     course_.write("student/exercises/01-first-kernel/kernel.cu", read_file(solution_of("01-first-kernel")));
     course_.write("student/exercises/02-vector-add/kernel.cu", overrun_that_forges());
@@ -52,14 +52,14 @@ void Lab::hand_out_and_push() const {
              offline(path() / "student"));
 }
 
-void Lab::check_out(const fs::path& folder) const {
+void SampleAssignment::check_out(const fs::path& folder) const {
     if (!fs::exists(path() / "origin.git")) hand_out_and_push();
     must_run(R"(git clone -q origin.git "$1")", offline(path()), {folder});
 }
 
-const Lab& lab() {
-    need_outside_tools();
-    static const Lab one;
+const SampleAssignment& assignment() {
+    need_external_tools();
+    static const SampleAssignment one;
     return one;
 }
 

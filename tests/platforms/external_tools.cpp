@@ -1,4 +1,4 @@
-#include "tests/platforms/outside.hpp"
+#include "tests/platforms/external_tools.hpp"
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -20,7 +20,7 @@ std::string must_run(const std::string& script, const ProcessOptions& setting,
     return reply.output;
 }
 
-void need_outside_tools() {
+void need_external_tools() {
     static const CompletedProcess found = run_script("hash git python3 unzip xmllint", {});
     if (found.status != 0) skip_test(std::string(trim(found.errors)));
 }
