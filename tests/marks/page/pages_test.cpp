@@ -72,6 +72,54 @@ TEST_CASE("a large class is drawn a part at a time, and sorted whole") {
     CHECK(browser.problems().empty());
 }
 
+TEST_CASE("the chart of times puts each bar on its side of the limit") {
+    FakeClass fake;
+    for (const auto& [id, ratio] : {std::pair("s1", 1.0), {"s2", 1.0}, {"s3", 30.0}})
+        fake.hand_in_both(id, passed(ratio), passed());
+    fake.grade();
+    Browser& browser = shared_browser();
+    browser.open(fake.out("index.html"));
+    const auto box = [&](const std::string& selector, const std::string& side) {
+        return browser.run("document.querySelector('.times " + selector + "').getBBox()." + side).get<double>();
+    };
+    CHECK(texts_of(browser, ".exercise:first-child .times rect") == "2 students|1 student");
+    CHECK(box(".pass", "height") == 38);
+    CHECK(box(".slow", "height") == 19);
+    CHECK(box(".pass", "x") < box(".limit", "x"));
+    CHECK(box(".slow", "x") > box(".limit", "x"));
+    CHECK(browser.problems().empty());
+}
+
+TEST_CASE("a feedback page shows each kind of part and finding, and numbers a long listing") {
+    FakeClass fake;
+    ExerciseResult result = failed(4);
+    result.parts = {{.part = Part::Correctness, .score = 3, .max_score = 4, .cases = 4, .cases_passed = 3},
+                    {.part = Part::Boundaries, .score = 2, .max_score = 3, .unmeasured = 1},
+                    {.part = Part::Efficiency, .max_score = 1, .judged = false}};
+    result.deductions = {{Kind::Leak, 1}};
+    result.findings = {{.kind = Kind::CompileError, .message = "a < b", .where = {"kernel.cu", 3}},
+                       {.kind = Kind::CompileError, .message = "again", .where = {"kernel.cu", 4}}};
+    fake.hand_in("s1", "add", result, "one\n\nthree\nfour" + std::string(3000, '\n') + "last\n");
+    fake.grade();
+    Browser& browser = shared_browser();
+    browser.open(fake.out("feedback/s1.html"));
+    const auto shown = [&](const std::string& selector) {
+        return browser.run("[...document.querySelectorAll('#add " + selector +
+                           "')].map(one => one.innerText).join('|')");
+    };
+    CHECK(shown(".parts li") ==
+          "correctness 3 / 4, 3 of 4 cases passed|boundaries 2 / 3, 1 unmeasured|"
+          "efficiency 0 / 1, needs right code|leak −1");
+    CHECK(texts_of(browser, ".finding pre") == "a < b|again");
+    CHECK(shown("summary") == "1 more finding|kernel.cu");
+    CHECK(texts_of(browser, ".source [data-finding]") == "three|four");
+    CHECK(browser.run(
+              "[...document.querySelectorAll('.source span')].map(run => parseInt(run.dataset.numbers)).join()") ==
+          "1,3,4,5");
+    CHECK(shown("details > .faint") == "And 4 more lines.");
+    CHECK(browser.problems().empty());
+}
+
 TEST_CASE("what users wrote stays text on both pages, and a student's link leads to their page") {
     FakeClass fake;
     const std::string id = "a #1?<b>&é";
