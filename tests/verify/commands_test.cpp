@@ -48,9 +48,9 @@ TEST_CASE("a new exercise is short, to do, and verified") {
     CHECK(course.read("schema/spec.schema.json") == read_file(source_folder() / "schema/spec.schema.json"));
     CHECK(course.run({"check", "saxpy", "--format", "json"}).json()["exercises"][0]["status"] == "todo");
     expect(course.verify(), 0, "mistakes/no-guard.cu  5/10  out-of-bounds");
-    const Json proof = course.run({"verify", "--backend", "sim", "--format", "json"}).json()["exercises"][0];
-    CHECK(proof["status"] == "ok");
-    CHECK(proof["claims"].back()["score"] == 5);
+    const Json entry = course.run({"verify", "--backend", "sim", "--format", "json"}).json()["exercises"][0];
+    CHECK(entry["status"] == "ok");
+    CHECK(entry["claims"].back()["score"] == 5);
 }
 
 TEST_CASE("new numbers its exercises, and overwrites nothing") {
