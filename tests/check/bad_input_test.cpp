@@ -25,9 +25,16 @@ void check_refused(const CompletedProcess& reply, const std::string& words) {
     CHECK(contains(reply.errors, words));
 }
 
-// Where cugrade looks whatever the environment says.
-bool has_nvcc_in_a_fixed_place() {
-    return fs::exists("/usr/local/cuda/bin/nvcc") || fs::exists(binary_folder() / "../.deps/cuda/bin/nvcc");
+// The words that run a command without the toolkits that cugrade finds whatever the environment says. Only that command
+// sees the empty folders in their place.
+std::vector<std::string> hiding_fixed_toolkits() {
+    std::vector<std::string> words;
+    for (const fs::path& toolkit : {fs::path("/usr/local/cuda"), binary_folder() / "../.deps/cuda"}) {
+        if (!fs::exists(toolkit)) continue;
+        words.insert(words.end(), {"/usr/bin/env", "unshare", ::geteuid() == 0 ? "-m" : "-rm", "sh", "-c",
+                                   R"(mount -t tmpfs empty "$0" && exec "$@")", toolkit});
+    }
+    return words;
 }
 
 }  // namespace
@@ -109,11 +116,12 @@ TEST_CASE_FIXTURE(OneExercise, "CUGRADE_NVCC names no program") {
 }
 
 TEST_CASE_FIXTURE(OneExercise, "no nvcc") {
-    if (has_nvcc_in_a_fixed_place()) skip_test("a test cannot hide the nvcc in /usr/local/cuda or .deps/cuda");
-    const ProcessOptions bare = {
-        path(),
-        {{"PATH", path()}, {"CUGRADE_NVCC", std::nullopt}, {"CUDA_HOME", std::nullopt}, {"CUDA_PATH", std::nullopt}}};
-    check_refused(run_cugrade({"check"}, bare), "nvcc, the CUDA compiler, was not found. Run `make build`");
+    std::vector<std::string> words = hiding_fixed_toolkits();
+    words.insert(words.end(), {"/usr/bin/env", "-u", "CUGRADE_NVCC", "-u", "CUDA_HOME", "-u", "CUDA_PATH",
+                               "PATH=" + path().string(), binary_folder() / "cugrade", "--version"});
+    if (run_program(words).status != 0) skip_test("this system lets a test hide no CUDA toolkit");
+    words.back() = "check";
+    check_refused(run_program(words, inside()), "nvcc, the CUDA compiler, was not found. Run `make build`");
 }
 
 TEST_CASE_FIXTURE(OneExercise, "a GPU that cannot serve is refused when demanded, and otherwise counts as absent") {

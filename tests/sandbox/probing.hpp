@@ -71,8 +71,9 @@ struct Fallback {
 };
 
 inline std::vector<Fallback> fallbacks() {
-    std::vector<Fallback> all = {{"landlock", ""}, {"mounts", "landlock"}, {"bubblewrap", "landlock,user"}};
-    if (::geteuid() == 0) all.push_back({"user", "landlock,mounts"});  // Only root can become another user.
+    std::vector<Fallback> all = {{"landlock", ""}, {"bubblewrap", "landlock,user"}};
+    // These two run the compiler as another user, which only root can do.
+    if (::geteuid() == 0) all.insert(all.end(), {{"mounts", "landlock"}, {"user", "landlock,mounts"}});
     return all;
 }
 
