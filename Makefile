@@ -4,7 +4,7 @@
 # make demo                    grades an example class
 # make package                 makes a tarball and a .deb
 # make test                    runs cugrade's own tests
-# make test-slow               runs the slow ones: the whole course, the browser, Slurm
+# make test-slow               runs the slow ones: the whole course, the browser, Slurm, the GPU
 # Each sets up what it lacks; see docs/setup.md.
 
 .PHONY: check watch build demo package test test-slow

@@ -1,1 +1,1 @@
-cugrade_test(author USES cugrade_test_support cugrade_judge)
+cugrade_test(author SLOW USES cugrade_test_support cugrade_judge)

@@ -28,9 +28,9 @@ inline void check_authors_fault(const Checked& checked, std::string_view part) {
     INFO(checked);
     INFO(part);
     CHECK(checked.status() == "error");
-    CHECK(checked.reply.status == 2);
+    CHECK(checked.process.status == 2);
     CHECK(checked.result.at("findings").empty());
-    CHECK(contains(checked.reply.errors, part));
+    CHECK(contains(checked.process.errors, part));
 }
 
 }  // namespace cugrade

@@ -16,13 +16,13 @@ struct OneExercise : TemporaryCourse {
     }
 };
 
-void check_refused(const CompletedProcess& reply, const std::string& words) {
-    INFO(words, "\n", reply);
-    CHECK(reply.status == 2);
-    CHECK(reply.output.empty());
-    CHECK(reply.errors.starts_with("cugrade: "));
-    CHECK(std::count(reply.errors.begin(), reply.errors.end(), '\n') == 1);
-    CHECK(contains(reply.errors, words));
+void check_refused(const CompletedProcess& process, const std::string& words) {
+    INFO(words, "\n", process);
+    CHECK(process.status == 2);
+    CHECK(process.output.empty());
+    CHECK(process.errors.starts_with("cugrade: "));
+    CHECK(std::count(process.errors.begin(), process.errors.end(), '\n') == 1);
+    CHECK(contains(process.errors, words));
 }
 
 // The words that run a command without the toolkits that cugrade finds whatever the environment says. Only that command
@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(OneExercise, "a missing, empty or binary file") {
     for (const auto& entry : table) {
         check_refused(run_cugrade({"check", "2", "--file", entry.first}, inside()), entry.second);
         const Checked checked = check_file("2", entry.first, "sim", inside());
-        CHECK(checked.reply.status == 2);
+        CHECK(checked.process.status == 2);
         CHECK(checked.status() == "error");
         CHECK(contains(checked.result.at("error").get<std::string>(), entry.second));
     }
@@ -106,9 +106,9 @@ TEST_CASE_FIXTURE(OneExercise, "a broken serial.cpp is the course's fault, not t
     write("exercises/02-vector-add/serial.cpp", "not C++\n");
     const Checked checked = check_file("2", solution_of("02-vector-add"), "sim", inside());
     INFO(checked);
-    CHECK(checked.reply.status == 2);
+    CHECK(checked.process.status == 2);
     CHECK(checked.status() == "error");
-    CHECK(contains(checked.reply.errors, "serial.cpp does not compile"));
+    CHECK(contains(checked.process.errors, "serial.cpp does not compile"));
 }
 
 TEST_CASE_FIXTURE(OneExercise, "CUGRADE_NVCC names no program") {
@@ -143,7 +143,7 @@ TEST_CASE_FIXTURE(OneExercise, "a GPU that cannot serve is refused when demanded
 
         const Checked checked = check_file("2", solution_of("02-vector-add"), "auto", mocked);
         INFO(checked);
-        CHECK(checked.reply.status == 0);
+        CHECK(checked.process.status == 0);
         CHECK(checked.status() == "pass");
         CHECK(checked.result.at("backends") == Json::array({"sim"}));
         CHECK(checked.result.at("unmeasured") == 2);

@@ -20,8 +20,8 @@ struct Handout : TemporaryCourse {
 };
 
 // "hello:pass vector-add:todo"
-std::string statuses_in(const CompletedProcess& reply) {
-    const Json report = reply.json();
+std::string statuses_in(const CompletedProcess& process) {
+    const Json report = process.json();
     std::string text;
     for (const Json& result : report.at("exercises"))
         text += (text.empty() ? "" : " ") + result.at("id").get<std::string>() + ":" +
@@ -32,10 +32,10 @@ std::string statuses_in(const CompletedProcess& reply) {
 }  // namespace
 
 TEST_CASE_FIXTURE(Handout, "a fresh course passes the worked example, lists the rest, and names the next file") {
-    const CompletedProcess reply = check({});
-    INFO(reply);
-    CHECK(reply.status == 0);
-    CHECK(reply.output ==
+    const CompletedProcess process = check({});
+    INFO(process);
+    CHECK(process.status == 0);
+    CHECK(process.output ==
           "✓ 00-hello        10/10   correctness ✓  boundaries ✓\n"
           "· 02-vector-add   to do\n"
           "· 08-matrix-add   to do\n"
@@ -46,9 +46,9 @@ TEST_CASE_FIXTURE(Handout, "a fresh course passes the worked example, lists the 
 
 TEST_CASE_FIXTURE(Handout, "after an edit, the text says what is wrong and where") {
     answer(read_file(labelled_case("vector-add/no-bounds-check.cu")));
-    const CompletedProcess reply = check({});
-    INFO(reply);
-    CHECK(reply.status == 1);
+    const CompletedProcess process = check({});
+    INFO(process);
+    CHECK(process.status == 1);
     for (const char* words :
          {"✗ 02-vector-add   4/10   correctness ✓  boundaries ✗\n", "  out-of-bounds read, with n = 1\n",
           "  exercises/02-vector-add/kernel.cu:8\n      8 │     c[i] = a[i] + b[i];",
@@ -56,7 +56,7 @@ TEST_CASE_FIXTURE(Handout, "after an edit, the text says what is wrong and where
           "addKernel<<<1, 256>>> starts 256 threads for 1 element.",
           "  Hint: ", "Next: open exercises/02-vector-add/kernel.cu\n"}) {
         INFO(std::string(words));
-        CHECK(contains(reply.output, words));
+        CHECK(contains(process.output, words));
     }
 }
 
@@ -206,7 +206,7 @@ TEST_CASE_FIXTURE(Handout, "a wrong signature is a compile error that shows the 
     const fs::path file = answer("\nextern \"C\" void solve(const float* a, const float* b, float* c, size_t n) {}\n");
     const Checked checked = check_file("2", file, "sim", inside());
     INFO(checked);
-    CHECK(checked.reply.status == 1);
+    CHECK(checked.process.status == 1);
     CHECK(checked.status() == "fail");
     CHECK(checked.result.at("score") == 0);
     CHECK(checked.finding("compile-error").at("line") == 2);

@@ -31,7 +31,7 @@ TEST_CASE("each fault gets its own finding") {
         const FaultyHostCode faulty(expected.fault);
         const Checked checked = faulty.check();
         INFO(expected.fault, "\n", checked);
-        CHECK(checked.reply.status == 1);
+        CHECK(checked.process.status == 1);
         CHECK(checked.status() == "fail");
         CHECK(checked.result.at("score") == 0);
         CHECK(checked.error_kinds().at(0) == expected.kind);
@@ -47,7 +47,7 @@ TEST_CASE("an unsupported call or instruction is named, and is an error rather t
     for (const auto& entry : table) {
         const Checked checked = FaultyHostCode(entry.first).check();
         INFO(checked);
-        CHECK(checked.reply.status == 2);
+        CHECK(checked.process.status == 2);
         CHECK(checked.status() == "error");
         CHECK(contains(checked.message("unsupported"), entry.second));
     }
@@ -68,10 +68,10 @@ TEST_CASE("what solve prints is quoted in the JSON, and reaches neither stream b
     CHECK(checked.status() == "pass");
     CHECK(contains(checked.result.at("printed").get<std::string>(), "{\"status\": \"fail\"}\n"));
     CHECK(contains(checked.result.at("printed").get<std::string>(), "on stderr\n"));
-    CHECK(!contains(checked.reply.errors, "on stderr"));
+    CHECK(!contains(checked.process.errors, "on stderr"));
 }
 
-TEST_CASE("honest host code passes: threads, clocks, streams, local time and a main of its own") {
+TEST_CASE("ordinary host code passes: threads, clocks, streams, local time and a main of its own") {
     const Checked checked =
         check_file("twice", kernel_named("right_host_code.cu"), "sim", FaultyHostCode("nothing").course.inside());
     INFO(checked);

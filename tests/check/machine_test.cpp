@@ -36,10 +36,10 @@ void signal_guests_in(const fs::path& folder, int signal) {
 TEST_CASE("a low hard limit is an error that names it") {
     const FaultyHostCode faulty("nothing");
     for (const std::string limit : {"-f 1000", "-v 2000000", "-d 1000000", "-s 64", "-t 100", "-n 100"}) {
-        const CompletedProcess reply = check_after("ulimit " + limit, faulty);
-        INFO(reply);
-        CHECK(reply.status == 2);
-        CHECK(contains(reply.errors, "`ulimit -H " + replace_all(limit, " ", "` is ")));
+        const CompletedProcess process = check_after("ulimit " + limit, faulty);
+        INFO(process);
+        CHECK(process.status == 2);
+        CHECK(contains(process.errors, "`ulimit -H " + replace_all(limit, " ", "` is ")));
     }
 }
 
@@ -47,11 +47,11 @@ TEST_CASE("soft limits, a closed umask and the compilers' variables change nothi
     FaultyHostCode faulty("nothing");
     const std::string never_cached = "// " + faulty.course.path().string() + "\n";
     faulty.file = faulty.course.write("new.cu", read_file(faulty.file) + never_cached);
-    const CompletedProcess reply = check_after(
+    const CompletedProcess process = check_after(
         "ulimit -S -f 1 -v 300000 -d 100000 -s 64 -t 1 -n 16 -m 1000 && umask 777 && "
         "export NVCC_PREPEND_FLAGS=--wrong CPATH=/ GCC_EXEC_PREFIX=/none/ LC_ALL=de_DE",
         faulty);
-    CHECK_MESSAGE(reply.status == 0, reply);
+    CHECK_MESSAGE(process.status == 0, process);
 }
 
 TEST_CASE("a program that is killed from outside each time is an error") {
@@ -63,7 +63,7 @@ TEST_CASE("a program that is killed from outside each time is an error") {
         const Checked checked = checking.get();
         INFO(checked);
         CHECK(checked.status() == "error");
-        CHECK(contains(checked.reply.errors, "the machine stopped the program"));
+        CHECK(contains(checked.process.errors, "the machine stopped the program"));
     }
 }
 
@@ -81,11 +81,11 @@ TEST_CASE("where Landlock's rules do not hold, another layer takes its place") {
         const fs::path scratch = fs::temp_directory_path();
         const std::string never_cached = "// " + faulty.course.path().string() + "\n";
         const fs::path file = faulty.course.write("new.cu", read_file(solution_of("02-vector-add")) + never_cached);
-        ProcessOptions setting = on_mock_system(system, faulty.course);
-        setting.environment["MOCK_FOLDER"] = fs::canonical(scratch);
-        CHECK(!contains(run_cugrade({"doctor"}, setting).output, "the compiler: seccomp, landlock"));
-        setting.folder = source_folder();
-        const Checked checked = check_file("vector-add", file, "sim", setting);
+        ProcessOptions process_options = on_mock_system(system, faulty.course);
+        process_options.environment["MOCK_FOLDER"] = fs::canonical(scratch);
+        CHECK(!contains(run_cugrade({"doctor"}, process_options).output, "the compiler: seccomp, landlock"));
+        process_options.folder = source_folder();
+        const Checked checked = check_file("vector-add", file, "sim", process_options);
         CHECK_MESSAGE(checked.status() == "pass", checked);
     }
 }

@@ -12,9 +12,9 @@ Json verified(const fs::path& original) {
     const TemporaryCourse course;
     const Course layout(original);
     for (const Exercise& exercise : layout.exercises()) course.hand_out(exercise.name, original);
-    const CompletedProcess reply =
+    const CompletedProcess process =
         run_cugrade({"verify", "--backend", "sim", "--fresh", "--format", "json"}, course.inside());
-    Json exercises = reply.json().at("exercises");
+    Json exercises = process.json().at("exercises");
     for (const Json& exercise : exercises) {
         int mistakes = 0;
         for (const Json& claim : exercise.at("claims")) {
@@ -32,7 +32,7 @@ Json verified(const fs::path& original) {
         }
         CHECK_MESSAGE(mistakes >= 3, exercise.at("id"));
     }
-    CHECK(reply.status == 0);
+    CHECK(process.status == 0);
     return exercises;
 }
 

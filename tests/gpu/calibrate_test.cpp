@@ -9,12 +9,12 @@ TEST_CASE_FIXTURE(OnGpu, "calibrate times each variant and mistake, and tells wh
     course.write(solution / "variants.yaml",
                  "format: 1\nvariants: [{name: lonely, replace: [[threads = 256, threads = 1]]}]\n");
     course.write(solution / "mistakes/quick.cu", "// expect: too-slow\n" + read_file(solution_of(kVectorAdd)));
-    const CompletedProcess reply = run_cugrade({"calibrate"}, course.inside());
-    INFO(reply);
-    CHECK(reply.status == 1);
+    const CompletedProcess process = run_cugrade({"calibrate"}, course.inside());
+    INFO(process);
+    CHECK(process.status == 1);
     for (const char* part :
          {"✓ the reference", "✗ lonely", "raise max_ratio", "✗ mistakes/quick.cu", "lower max_ratio"}) {
-        CHECK(contains(reply.output, part));
+        CHECK(contains(process.output, part));
     }
 
     course.write(solution / "variants.yaml", "format: 1\nvariants: [{name: stale, replace: [[gone, here]]}]\n");

@@ -21,9 +21,9 @@ struct OnGpu {
     static fs::path kernel(const std::string& name) { return source_folder() / "tests/gpu/kernels" / (name + ".cu"); }
 
     static Checked check(const fs::path& file, const std::string& without = "") {
-        ProcessOptions setting;
-        if (!without.empty()) setting.environment["CUGRADE_WITHOUT"] = without;
-        return check_file(kVectorAdd, file, "gpu", setting);
+        ProcessOptions process_options;
+        if (!without.empty()) process_options.environment["CUGRADE_WITHOUT"] = without;
+        return check_file(kVectorAdd, file, "gpu", process_options);
     }
 
     static bool ran_on_gpu(const Checked& checked) { return contains(checked.result.at("backends").dump(), "gpu"); }

@@ -35,7 +35,7 @@ TEST_CASE_FIXTURE(OnGpu, "a missing guard and a single block fail, and one threa
     const Checked one_thread = check(labelled_case("vector-add/one-thread-per-block.cu"));
     CHECK_MESSAGE(one_thread.status() == "slow", one_thread);
     CHECK(one_thread.finding("inefficient").at("severity") == "error");
-    CHECK(one_thread.reply.status == 1);
+    CHECK(one_thread.process.status == 1);
     check_right_and_timed(one_thread);
 }
 

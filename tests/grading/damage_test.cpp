@@ -40,7 +40,7 @@ TEST_CASE_FIXTURE(MixedClass, "a copy of the build runs nothing again, and a bui
     const auto files_run = [&] {
         Words command = words();
         command.insert(command.begin(), path("copy/cugrade"));
-        return run_program(command, setting()).json()["files_run"];
+        return run_program(command, process_options()).json()["files_run"];
     };
     CHECK(files_run() == 0);
     for (const char* part : {"cugrade-worker", "cugrade-instructor", "harness/gpu/kernels.cu"}) {

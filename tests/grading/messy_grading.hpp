@@ -25,11 +25,11 @@ public:
             if (exercises.insert(labelled.exercise).second)
                 words.insert(words.end(), {"--exercise", labelled.exercise});
         }
-        CompletedProcess reply = run_cugrade(words);
-        INFO(reply);
-        REQUIRE(reply.status == 2);  // For those of whose files none can be taken.
-        CHECK(reply.json()["distinct_files"] <= files_.size());
-        return reply;
+        CompletedProcess process = run_cugrade(words);
+        INFO(process);
+        REQUIRE(process.status == 2);  // For those of whose files none can be taken.
+        CHECK(process.json()["distinct_files"] <= files_.size());
+        return process;
     }
 
     void check_marks(const std::string& out) const {

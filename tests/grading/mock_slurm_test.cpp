@@ -49,8 +49,8 @@ TEST_CASE_FIXTURE(ClassOnMockSlurm, "a job that cannot start is cancelled on its
     SUBCASE("one word") { options.emplace_back("--slurm-option=-Mfar"); }
     SUBCASE("two words") { options.insert(options.end(), {"--slurm-option=-M", "--slurm-option=far"}); }
     SUBCASE("the environment") { environment["SBATCH_CLUSTERS"] = "far"; }
-    const CompletedProcess reply = run(options);
-    CHECK_MESSAGE(reply.status == 2, reply);
+    const CompletedProcess process = run(options);
+    CHECK_MESSAGE(process.status == 2, process);
     CHECK(calls_of("scancel -M far 7_0") == 1);
 }
 

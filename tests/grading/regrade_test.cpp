@@ -90,7 +90,7 @@ TEST_CASE("an empty, binary, oversized or untouched file is its student's matter
         // As it is judged when an override puts it in the place of the student's.
         const CompletedProcess alone =
             run_cugrade({"grade", "--reproduce", "class/" + std::string(student) + "/add.cu", "--format", "json"},
-                        school.setting());
+                        school.process_options());
         CHECK_MESSAGE(alone.json()["exercises"][0]["status"] == "fail", alone);
     }
     for (const char* student : {"blank", "binary"}) CHECK(school.result(student)["mark"] == 0);
@@ -135,9 +135,9 @@ TEST_CASE("it refuses what it cannot confine, unless told otherwise") {
     for (const auto& [without, cause] :
          {std::pair("seccomp", "no seccomp"), {"landlock,user,bubblewrap", "#include"}}) {
         school.environment = {{"CUGRADE_WITHOUT", without}};
-        const CompletedProcess reply = school.run();
-        CHECK(reply.status == 2);
-        CHECK_MESSAGE(contains(reply.errors, cause), reply);
+        const CompletedProcess process = school.run();
+        CHECK(process.status == 2);
+        CHECK_MESSAGE(contains(process.errors, cause), process);
         CHECK(!fs::exists(school.path("out/grades.csv")));
     }
     school.grade({"--allow-unconfined"});
@@ -155,9 +155,9 @@ TEST_CASE("bad usage names its cause, and writes no marks") {
         {{"grade", "class", "--out", "out", "--exercise", "ad"}, "Did you mean `add`"},
         {{"grade", "class", "--out", "out", "--slurm-partition", "gpu"}, "need --slurm"}};
     for (const auto& [words, cause] : mistakes) {
-        const CompletedProcess reply = run_cugrade(words, school.setting());
-        CHECK(reply.status == 2);
-        CHECK_MESSAGE(contains(reply.errors, cause), reply);
+        const CompletedProcess process = run_cugrade(words, school.process_options());
+        CHECK(process.status == 2);
+        CHECK_MESSAGE(contains(process.errors, cause), process);
     }
     CHECK(!fs::exists(school.path("out")));
 }
@@ -166,9 +166,9 @@ TEST_CASE("grading a part of the assignment takes the same files as grading the 
     const SmallClass school({"add", "sum"});
     school.write("policy.yaml", "format: 1\nexercises: [add, sum]\n");
     school.hand_in("s1", "mine", right_file());
-    const CompletedProcess reply = school.run({"--policy", "policy.yaml", "--exercise", "add"});
-    CHECK(reply.status == 2);
-    const Json summary = reply.json();
+    const CompletedProcess process = school.run({"--policy", "policy.yaml", "--exercise", "add"});
+    CHECK(process.status == 2);
+    const Json summary = process.json();
     CHECK(summary.at("students").at(0).at("total").is_null());
     for (const Json& notice : summary.at("notices")) CHECK(notice.at("exercise") != "sum");
 }

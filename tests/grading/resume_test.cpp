@@ -60,8 +60,8 @@ TEST_CASE("a signal from outside is not the student's failure") {
     SUBCASE("the student's program") { strike("guest", 2); }
     SUBCASE("the worker") { strike("cugrade-worker", 1); }
     SUBCASE("the step") { strike("cugrade-instructor", 1); }
-    const CompletedProcess reply = run.wait();
-    CHECK_MESSAGE(reply.status == 0, reply);
+    const CompletedProcess process = run.wait();
+    CHECK_MESSAGE(process.status == 0, process);
     CHECK(school.result("s001")["score"] == 10);
 }
 
@@ -87,7 +87,7 @@ TEST_CASE("a disk that fills at any point costs no one a mark") {
     // The folder gets a little more room each time, until all fits.
     school.out = "disk/out";
     fs::create_directory(school.path("disk"));
-    Command command = cugrade_command(school.words(), school.setting());
+    Command command = cugrade_command(school.words(), school.process_options());
     const std::string script = R"(mount -t tmpfs -o size=4k small disk || exit
 for size in $(seq 8 8 400); do
     mount -o remount,size=${size}k disk

@@ -70,15 +70,15 @@ boundaries: {{points: 6, cases: [{{n: 33}}]}}
         all.insert(all.end(), more.begin(), more.end());
         return all;
     }
-    ProcessOptions setting() const { return {.folder = path(), .environment = environment}; }
-    CompletedProcess run(const Words& more = {}) const { return run_cugrade(words(more), setting()); }
+    ProcessOptions process_options() const { return {.folder = path(), .environment = environment}; }
+    CompletedProcess run(const Words& more = {}) const { return run_cugrade(words(more), process_options()); }
 
     // The summary of a run that graded everyone.
     Json grade(const Words& more = {}) const {
-        const CompletedProcess reply = run(more);
-        INFO(reply);
-        REQUIRE(reply.status == 0);
-        return reply.json();
+        const CompletedProcess process = run(more);
+        INFO(process);
+        REQUIRE(process.status == 0);
+        return process.json();
     }
 
     Json result(const std::string& student, size_t exercise = 0) const {
@@ -132,7 +132,7 @@ private:
     fs::path file(const char* name) const { return folder_.path() / name; }
 
     Command command(const SmallClass& school, const Words& more) const {
-        Command run = cugrade_command(school.words(more), school.setting());
+        Command run = cugrade_command(school.words(more), school.process_options());
         run.arguments = {"/bin/bash", "-c", typed_line(run.arguments) + R"( >"$0/output" 2>"$0/errors" &
 cd "$0"; echo $! >draft; mv draft id; wait $!; echo $? >draft; mv draft status; exec sleep 1000)",
                          folder_.path()};

@@ -63,10 +63,10 @@ TEST_CASE("a handout holds no solution, mistake, hidden case or seed") {
     handout.course.write(exercise / "README.md",
                          "[a](answer.md) [b](../../solutions/02-vector-add/kernel.cu) [c](../../lab.yaml)");
 
-    const CompletedProcess reply = handout.hand_out();
-    INFO(reply);
-    REQUIRE(reply.status == 0);
-    CHECK(contains(reply.output, "answer.md, kernel.cu~"));
+    const CompletedProcess process = handout.hand_out();
+    INFO(process);
+    REQUIRE(process.status == 0);
+    CHECK(contains(process.output, "answer.md, kernel.cu~"));
     CHECK(!fs::exists(handout.folder / "exercises/03-host-device"));
     REQUIRE(handout.shell("for kit in .cugrade-kit/*.tar.gz; do tar -xzf $kit -C .cugrade-kit; done").status == 0);
     const FileSet files = read_folder(handout.folder);
@@ -90,12 +90,12 @@ TEST_CASE("make check grades a solution there, and a fix leaves it alone") {
     const std::string solution = read_file(solution_of(kName));
     write_file(handout.exercise / "kernel.cu", solution);
 
-    const CompletedProcess reply = handout.shell("make check");
-    INFO(reply);
-    CHECK(reply.status == 0);
-    CHECK(contains(reply.output, "correctness ✓"));
-    CHECK(contains(reply.output, "with hidden cases; other random inputs and sizes; timing on the course's H100"));
-    CHECK(contains(reply.output, "The deadline is 2027-01-15T23:59:59+01:00."));
+    const CompletedProcess process = handout.shell("make check");
+    INFO(process);
+    CHECK(process.status == 0);
+    CHECK(contains(process.output, "correctness ✓"));
+    CHECK(contains(process.output, "with hidden cases; other random inputs and sizes; timing on the course's H100"));
+    CHECK(contains(process.output, "The deadline is 2027-01-15T23:59:59+01:00."));
     CHECK(!fs::exists(handout.folder / ".cugrade-kit/CMakeLists.txt"));
     CHECK(handout.shell("git ls-files --others --exclude-standard").output == "");
 
@@ -129,12 +129,12 @@ TEST_CASE("an exercise whose adapter fails is not handed out") {
     handout.course.hand_out("02-flatten", source_folder() / "examples");
     const fs::path adapter = handout.course.path() / "exercises/02-flatten/adapter.cu";
     write_file(adapter, replace_all(read_file(adapter), "(in), width, height}", "(in) + 1, width, height}"));
-    const CompletedProcess reply =
+    const CompletedProcess process =
         run_cugrade({"handout", handout.folder, "--exercise", "flatten"}, handout.course.inside());
-    INFO(reply);
-    CHECK(reply.status == 2);
-    CHECK(contains(reply.errors, "even the reference kernel fails"));
-    CHECK(contains(reply.errors, "adapter.cu"));
+    INFO(process);
+    CHECK(process.status == 2);
+    CHECK(contains(process.errors, "even the reference kernel fails"));
+    CHECK(contains(process.errors, "adapter.cu"));
     CHECK(!fs::exists(handout.folder));
 }
 
@@ -162,7 +162,7 @@ TEST_CASE("in a handout, a failure is the student's only while the exercise's co
     write_file(adapter, replace_all(read_file(adapter), "(red, green,", "(green, red,"));
     const Checked checked = check("kernel.cu");
     CHECK(checked.status() == "error");
-    CHECK(contains(checked.reply.errors, "exercises/02-flatten/adapter.cu was changed"));
+    CHECK(contains(checked.process.errors, "exercises/02-flatten/adapter.cu was changed"));
 }
 
 TEST_CASE("the shipped reference runs, or says why it cannot") {
@@ -210,8 +210,8 @@ TEST_CASE("a handout is not written where it would leak") {
     for (const char* folder : {".", "..", "exercises/new", "lab.yaml"})
         CHECK(run_cugrade({"handout", folder}, handout.course.inside()).status == 2);
     const fs::path policy = handout.course.write("lab/policy.yaml", kPolicy);
-    const CompletedProcess reply = run_cugrade({"handout", "lab", "--policy", policy}, handout.course.inside());
-    CHECK(contains(reply.errors, "students would get it"));
+    const CompletedProcess process = run_cugrade({"handout", "lab", "--policy", policy}, handout.course.inside());
+    CHECK(contains(process.errors, "students would get it"));
     CHECK(contains(run_cugrade({"handout", "lab"}, handout.course.inside()).errors, "such as policy.yaml"));
     CHECK(read_folder(policy.parent_path()).size() == 1);
 }

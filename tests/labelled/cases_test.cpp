@@ -51,7 +51,7 @@ TEST_CASE("every labelled file gets the verdict of its label") {
                                                   [&](const Json& finding) { return is_labelled(finding, label); })));
 
         const bool passes = checked.status() == "pass";
-        CHECK(checked.reply.status == (passes ? 0 : 1));
+        CHECK(checked.process.status == (passes ? 0 : 1));
         const double lost = result.at("max_score").get<double>() - result.at("score").get<double>() -
                             result.at("unmeasured").get<double>();
         CHECK((lost < 0.005) == passes);

@@ -28,7 +28,7 @@ TEST_CASE_FIXTURE(MockClass, "pinned and managed memory work where the GPU sees 
     environment["MOCK_MOVED"] = "1";
     check_full_marks(check(adding_file("add_s001")).result);
     const Checked checked =
-        check_file("add", source_folder() / "tests/gpu/kernels/pinned_and_managed.cu", "gpu", setting());
+        check_file("add", source_folder() / "tests/gpu/kernels/pinned_and_managed.cu", "gpu", process_options());
     CHECK_MESSAGE(checked.is_right(), checked);
     CHECK(checked.result.at("timing").is_object());
 }

@@ -34,7 +34,7 @@ TEST_CASE_FIXTURE(MockClass, "checks that run side by side take turns on an excl
     const fs::path file = write("tried.cu", adding_file("add_s001"));
     std::vector<std::future<Checked>> checks(3);
     for (std::future<Checked>& one : checks)
-        one = std::async(std::launch::async, [&] { return check_file("add", file, "auto", setting()); });
+        one = std::async(std::launch::async, [&] { return check_file("add", file, "auto", process_options()); });
     for (std::future<Checked>& one : checks) check_full_marks(one.get().result);
 }
 

@@ -6,8 +6,8 @@ namespace cugrade {
 TEST_CASE_FIXTURE(MockClass, "a fault of the GPU leaves points unmeasured, and the next run measures them") {
     const auto healthy = environment;
     std::string reason;
-    const auto with = [&](const char* setting, const char* value, const char* expected) {
-        environment[setting] = value;
+    const auto with = [&](const char* variable, const char* value, const char* expected) {
+        environment[variable] = value;
         reason = expected;
     };
     SUBCASE("an ECC error") { with("MOCK_LAUNCH_ERROR", "214", "error 214"); }

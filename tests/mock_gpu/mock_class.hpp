@@ -39,7 +39,7 @@ struct MockClass : SmallClass {
     }
 
     Checked check(const std::string& text, const std::string& id = "add") const {
-        return check_file(id, write("tried.cu", text), backend, setting());
+        return check_file(id, write("tried.cu", text), backend, process_options());
     }
 };
 

@@ -12,13 +12,13 @@ CompletedProcess check_text(const std::string& id, const fs::path& file) {
 }
 
 TEST_CASE("a grid that is rounded down is drawn in a case that shows it") {
-    const CompletedProcess reply = check_text("vector-add", mistake_in("02-vector-add", "grid-rounded-down.cu"));
-    INFO(reply);
-    CHECK(reply.status == 1);
-    CHECK(contains(reply.output, "invalid-launch, with n = 1\n"));
-    CHECK(contains(reply.output, "Map of c, with n = 1025."));
-    CHECK(contains(reply.output, "Only the last, partial block is missing"));
-    CHECK(!contains(reply.output, "\x1b"));
+    const CompletedProcess process = check_text("vector-add", mistake_in("02-vector-add", "grid-rounded-down.cu"));
+    INFO(process);
+    CHECK(process.status == 1);
+    CHECK(contains(process.output, "invalid-launch, with n = 1\n"));
+    CHECK(contains(process.output, "Map of c, with n = 1025."));
+    CHECK(contains(process.output, "Only the last, partial block is missing"));
+    CHECK(!contains(process.output, "\x1b"));
 }
 
 TEST_CASE("real mistakes get their own pattern, or none") {

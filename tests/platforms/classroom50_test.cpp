@@ -33,19 +33,19 @@ TEST_CASE("Classroom 50 grades by the instructor's specs and weights, in whole n
     fs::remove_all(checkout / kKitFolder);
     write_file(checkout / "exercises/02-vector-add/spec.yaml", "format: 1");
     write_file(checkout / "result.json", R"({"score": 35})");
-    ProcessOptions setting = assignment().offline(checkout);
-    setting.environment.insert({{"CLASSROOM", "cuda"},
-                                {"ASSIGNMENT", "lab"},
-                                {"SUBMISSION_TAG", "submit/2026-10-02T11-00-00Z-1234567"},
-                                {"COMMIT_URL", "https://example.org/commit"},
-                                {"RELEASE_URL", "https://example.org/release"},
-                                {"REVIEW_URL", ""}});
-    const auto grade = [&] { return run_script(R"(python3 "$1")", setting, {bundle / "autograder.py"}); };
+    ProcessOptions process_options = assignment().offline(checkout);
+    process_options.environment.insert({{"CLASSROOM", "cuda"},
+                                        {"ASSIGNMENT", "lab"},
+                                        {"SUBMISSION_TAG", "submit/2026-10-02T11-00-00Z-1234567"},
+                                        {"COMMIT_URL", "https://example.org/commit"},
+                                        {"RELEASE_URL", "https://example.org/release"},
+                                        {"REVIEW_URL", ""}});
+    const auto grade = [&] { return run_script(R"(python3 "$1")", process_options, {bundle / "autograder.py"}); };
     const auto result = [&] { return Json::parse(read_file(checkout / "result.json")); };
-    const CompletedProcess reply = grade();
-    INFO(reply);
-    REQUIRE(reply.status == 0);
-    for (const std::string& command : obeyed_commands(reply.output + reply.errors))
+    const CompletedProcess process = grade();
+    INFO(process);
+    REQUIRE(process.status == 0);
+    for (const std::string& command : obeyed_commands(process.output + process.errors))
         CHECK_FALSE(contains(command, "forged"));
 
     const Json first = result();
@@ -79,7 +79,7 @@ TEST_CASE("Classroom 50 grades by the instructor's specs and weights, in whole n
     }
 
     // A broken toolchain is the runner's error, and leaves no mark.
-    setting.environment["CUGRADE_NVCC"] = "/bin/false";
+    process_options.environment["CUGRADE_NVCC"] = "/bin/false";
     CHECK(grade().status == 2);
     CHECK_FALSE(fs::exists(checkout / "result.json"));
 }
@@ -87,9 +87,9 @@ TEST_CASE("Classroom 50 grades by the instructor's specs and weights, in whole n
 TEST_CASE("a bundle is never written around the policy, and bad usage is named") {
     const auto error_of = [](std::vector<std::string> words) {
         words.insert(words.begin(), "autograder");
-        const CompletedProcess reply = run_cugrade(words, assignment().offline(assignment().path()));
-        CHECK(reply.status == 2);
-        return reply.errors;
+        const CompletedProcess process = run_cugrade(words, assignment().offline(assignment().path()));
+        CHECK(process.status == 2);
+        return process.errors;
     };
     const TemporaryCourse folder;
     const fs::path policy = folder.write("policy.yaml", "format: 1\n");

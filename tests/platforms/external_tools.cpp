@@ -6,18 +6,18 @@
 
 namespace cugrade {
 
-CompletedProcess run_script(const std::string& script, const ProcessOptions& setting,
+CompletedProcess run_script(const std::string& script, const ProcessOptions& process_options,
                             const std::vector<std::string>& arguments) {
     std::vector<std::string> words = {"/usr/bin/env", "bash", "-e", "-c", script, "bash"};
     words.insert(words.end(), arguments.begin(), arguments.end());
-    return run_program(words, setting);
+    return run_program(words, process_options);
 }
 
-std::string must_run(const std::string& script, const ProcessOptions& setting,
+std::string must_run(const std::string& script, const ProcessOptions& process_options,
                      const std::vector<std::string>& arguments) {
-    const CompletedProcess reply = run_script(script, setting, arguments);
-    if (reply.status != 0) throw Error(script + " failed:\n" + reply.output + reply.errors);
-    return reply.output;
+    const CompletedProcess process = run_script(script, process_options, arguments);
+    if (process.status != 0) throw Error(script + " failed:\n" + process.output + process.errors);
+    return process.output;
 }
 
 void need_external_tools() {

@@ -6,10 +6,10 @@
 namespace cugrade {
 
 // Runs `bash -e -c SCRIPT`, with `arguments` as $1 and on.
-CompletedProcess run_script(const std::string& script, const ProcessOptions& setting,
+CompletedProcess run_script(const std::string& script, const ProcessOptions& process_options,
                             const std::vector<std::string>& arguments = {});
 // Likewise, but a failure is an Error. Returns stdout.
-std::string must_run(const std::string& script, const ProcessOptions& setting,
+std::string must_run(const std::string& script, const ProcessOptions& process_options,
                      const std::vector<std::string>& arguments = {});
 
 // Skips the test if git, python3, unzip or xmllint is missing.

@@ -149,16 +149,16 @@ TEST_CASE("an error message cannot forge a command, on either stream") {
     const std::string forged = "x\n::error::forged\n##[error]forged";
     const TemporaryCourse course;
     course.hand_out("02-vector-add");
-    const ProcessOptions setting = {course.path(), {{"GITHUB_STEP_SUMMARY", course.path() / "no/such/folder"}}};
+    const ProcessOptions process_options = {course.path(), {{"GITHUB_STEP_SUMMARY", course.path() / "no/such/folder"}}};
     for (const std::vector<std::string>& words : {std::vector<std::string>{forged}, {"2", "--file", forged}}) {
         std::vector<std::string> arguments = {"check", "--format", "github"};
         arguments.insert(arguments.end(), words.begin(), words.end());
-        const CompletedProcess reply = run_cugrade(arguments, setting);
-        INFO(reply);
-        CHECK(reply.status == 2);
-        CHECK(reply.errors.empty());
-        CHECK(contains(reply.output, "\n::error::forged\n"));
-        const std::vector<std::string> commands = obeyed_commands(reply.output);
+        const CompletedProcess process = run_cugrade(arguments, process_options);
+        INFO(process);
+        CHECK(process.status == 2);
+        CHECK(process.errors.empty());
+        CHECK(contains(process.output, "\n::error::forged\n"));
+        const std::vector<std::string> commands = obeyed_commands(process.output);
         CHECK(std::all_of(commands.begin(), commands.end(),
                           [](const std::string& command) { return command.starts_with("::warning title=02-"); }));
     }

@@ -31,7 +31,7 @@ public:
     }
 
     const fs::path& root() const { return folder_.path(); }
-    ProcessOptions setting() const { return assignment().offline(root()); }
+    ProcessOptions process_options() const { return assignment().offline(root()); }
 
     void submit(const Upload& upload, const std::string& created_at = "2026-10-02T05:00:00.000000-07:00") const {
         for (const char* name : {"submission", "results"}) {
@@ -42,8 +42,9 @@ public:
         folder_.write("submission_metadata.json", metadata_for(created_at).dump());
     }
 
-    Json run(const ProcessOptions& setting, const std::string& script = "./run_autograder >results/stdout 2>&1") const {
-        must_run(script, setting);
+    Json run(const ProcessOptions& process_options,
+             const std::string& script = "./run_autograder >results/stdout 2>&1") const {
+        must_run(script, process_options);
         return Json::parse(read_file(root() / "results/results.json"));
     }
 
@@ -65,7 +66,7 @@ TEST_CASE("Gradescope: weights, lateness from created_at, and every point for ri
                         {"lab/exercises/02-vector-add/kernel.cu", read_file(solution_of("02-vector-add"))},
                         {"lab/exercises/07-grid-stride/kernel.cu", "// Not part of this zip: solve"}},
                        "2026-10-03T06:00:00.123456-07:00");
-    const Json results = container().run(container().setting());
+    const Json results = container().run(container().process_options());
     INFO(results.dump(2), container().for_instructors());
     REQUIRE(results["tests"].size() == 2);
     CHECK((results["tests"][0]["score"] == 5 && results["tests"][0]["status"] == "passed"));
@@ -79,7 +80,7 @@ TEST_CASE("Gradescope: weights, lateness from created_at, and every point for ri
 
 TEST_CASE("Gradescope: a failure shows its line, and a missing file is a zero that says why") {
     container().submit({{"vector-add.cu", overrun_that_forges()}});
-    const Json results = container().run(container().setting());
+    const Json results = container().run(container().process_options());
     INFO(results.dump(2), container().for_instructors());
     CHECK(results["score"] == 10);
     CHECK(says(results["tests"][0], "named first-kernel.cu"));
@@ -97,7 +98,7 @@ extern "C" void solve(const float* a, const float* b, float* c, int n) {
     printf("n is %d\n", n);
     add<<<(n + 255) / 256, 256>>>(a, b, c, n);
 })"}});
-    const Json results = container().run(container().setting());
+    const Json results = container().run(container().process_options());
     INFO(results.dump(2), container().for_instructors());
     CHECK(results["tests"][1]["status"] == "failed");
     CHECK_FALSE(contains(results.dump(), kHiddenSize));
@@ -111,15 +112,15 @@ TEST_CASE("Gradescope: as root in Docker, with only modes to help, a submission 
     if (::geteuid() != 0) skip_test("only root can stand in for Gradescope's container");
     const fs::path policy = container().root() / "source/private/policy.yaml";
     container().submit({{"vector-add.cu", fmt::format("#include \"{}\"\n", policy.string())}});
-    ProcessOptions setting = container().setting();
-    setting.environment["CUGRADE_WITHOUT"] = "landlock,mounts,bubblewrap";
+    ProcessOptions process_options = container().process_options();
+    process_options.environment["CUGRADE_WITHOUT"] = "landlock,mounts,bubblewrap";
     fs::permissions(policy.parent_path(), fs::perms::others_exec, fs::perm_options::add);
 
     // First without the script's precautions.
-    const CompletedProcess refused = run_script(R"(source/kit/build/cugrade autograder-gradescope .)", setting);
+    const CompletedProcess refused = run_script(R"(source/kit/build/cugrade autograder-gradescope .)", process_options);
     CHECK(contains(refused.errors, "a submission could #include"));
 
-    const Json results = container().run(setting);
+    const Json results = container().run(process_options);
     INFO(results.dump(2), container().for_instructors());
     CHECK(says(results["tests"][1], "compile-error"));
     CHECK_FALSE(contains(results.dump(), "deadline"));
@@ -128,16 +129,16 @@ TEST_CASE("Gradescope: as root in Docker, with only modes to help, a submission 
 
 TEST_CASE("Gradescope: there is a result with no file, with two candidates, and with a broken toolchain") {
     container().submit({});
-    Json results = container().run(container().setting());
+    Json results = container().run(container().process_options());
     CHECK((results["score"] == 0 && results["extra_data"]["complete"] == true));
 
     container().submit({{"a/vector-add.cu", "int solve;"}, {"b/vector-add.cu", "long solve;"}});
-    results = container().run(container().setting());
+    results = container().run(container().process_options());
     CHECK(says(results["tests"][1], "not clear which file"));
     CHECK_FALSE(results["tests"][1].contains("score"));
     CHECK(says(results, "incomplete"));
 
-    ProcessOptions broken = container().setting();
+    ProcessOptions broken = container().process_options();
     broken.environment["CUGRADE_NVCC"] = "/bin/false";
     results = container().run(broken);
     CHECK((results["score"] == 0 && results["extra_data"]["complete"] == false));
@@ -151,7 +152,7 @@ TEST_CASE("Gradescope: a run that is killed keeps what it had graded") {
                          "extern \"C\" void solve(const float*, const float*, float*, int) {\n"
                          "    for (volatile bool always = true; always;) {}\n}\n"}});
     // In place of the time limit: the command is killed as soon as the first mark is out.
-    const Json results = container().run(container().setting(), R"(
+    const Json results = container().run(container().process_options(), R"(
         timeout() {
             "${@:3}" &
             while kill -0 $! && ! grep -q passed results/results.json; do sleep 0.05; done

@@ -9,22 +9,23 @@ namespace cugrade {
 namespace {
 
 // Returns the last step's reply. Actions of GitHub's own, which check out and cache, are passed over.
-CompletedProcess run_github_job(const Field& job, const ProcessOptions& setting) {
-    CompletedProcess reply;
+CompletedProcess run_github_job(const Field& job, const ProcessOptions& process_options) {
+    CompletedProcess process;
     for (const Field& step : job.at("steps").items()) {
-        INFO(reply);
-        REQUIRE(reply.status == 0);
-        if (const Field* script = step.find("run")) reply = run_script(script->text(), setting);
+        INFO(process);
+        REQUIRE(process.status == 0);
+        if (const Field* script = step.find("run")) process = run_script(script->text(), process_options);
     }
-    return reply;
+    return process;
 }
 
-CompletedProcess run_gitlab_job(const Field& pipeline, const std::string& name, ProcessOptions setting) {
+CompletedProcess run_gitlab_job(const Field& pipeline, const std::string& name, ProcessOptions process_options) {
     const Field& job = pipeline.at(name);
-    for (const Field& variable : job.at("variables").children) setting.environment[variable.key] = variable.text();
+    for (const Field& variable : job.at("variables").children)
+        process_options.environment[variable.key] = variable.text();
     std::string script = "set -o pipefail\n";
     for (const Field& line : pipeline.at(job.at("extends").text()).at("script").items()) script += line.text() + "\n";
-    return run_script(script, setting);
+    return run_script(script, process_options);
 }
 
 TEST_CASE("GitHub Actions annotates the failing line, and obeys nothing that the student prints") {
@@ -35,15 +36,15 @@ TEST_CASE("GitHub Actions annotates the failing line, and obeys nothing that the
     CHECK(workflow.at("jobs").at("gpu").at("if").text() == "vars.CUGRADE_GPU_RUNNER != ''");
 
     for (const Field& job : workflow.at("jobs").children) {
-        ProcessOptions setting = assignment().offline(workspace);
+        ProcessOptions process_options = assignment().offline(workspace);
         const fs::path summary = runner.write("summary", "");
-        setting.environment["GITHUB_STEP_SUMMARY"] = summary;
-        const CompletedProcess reply = run_github_job(job, setting);
-        INFO(job.key, ": ", reply);
-        CHECK(reply.status == 1);
-        CHECK(reply.errors.empty());
-        CHECK(contains(reply.output, "::notice::forged"));
-        const std::vector<std::string> commands = obeyed_commands(reply.output);
+        process_options.environment["GITHUB_STEP_SUMMARY"] = summary;
+        const CompletedProcess process = run_github_job(job, process_options);
+        INFO(job.key, ": ", process);
+        CHECK(process.status == 1);
+        CHECK(process.errors.empty());
+        CHECK(contains(process.output, "::notice::forged"));
+        const std::vector<std::string> commands = obeyed_commands(process.output);
         REQUIRE(commands.size() >= 2);
         CHECK(commands[0].starts_with(
             fmt::format("::error file=exercises/02-vector-add/kernel.cu,line={},", kFaultyLine)));
@@ -66,18 +67,18 @@ TEST_CASE("GitLab CI leaves a JUnit report that parses, and tells a failure from
 
     for (const char* job : {"simulator", "gpu"}) {
         fs::remove(report);
-        const CompletedProcess reply = run_gitlab_job(pipeline, job, assignment().offline(project));
-        INFO(job, ": ", reply);
-        CHECK(reply.status == 1);
-        CHECK(contains(reply.output, "out-of-bounds"));
+        const CompletedProcess process = run_gitlab_job(pipeline, job, assignment().offline(project));
+        INFO(job, ": ", process);
+        CHECK(process.status == 1);
+        CHECK(contains(process.output, "out-of-bounds"));
         CHECK(xpath(report, "//testcase[failure]/@file") == "exercises/02-vector-add/kernel.cu");
         CHECK(contains(xpath(report, "//failure"), "# forged ]]></failure>"));
         CHECK(xpath(report, "concat(count(//testcase), count(//failure), count(//skipped))") == "311");
     }
 
     write_file(project / "exercises/01-first-kernel/spec.yaml", "format: [");
-    const CompletedProcess reply = run_gitlab_job(pipeline, "simulator", assignment().offline(project));
-    CHECK(reply.status == shared.at("allow_failure").at("exit_codes").number());
+    const CompletedProcess process = run_gitlab_job(pipeline, "simulator", assignment().offline(project));
+    CHECK(process.status == shared.at("allow_failure").at("exit_codes").number());
     CHECK(xpath(report, "//testcase[error]/@classname") == "01-first-kernel");
 }
 

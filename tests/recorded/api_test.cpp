@@ -7,10 +7,10 @@ constexpr const char* kApiProgram = "api/api.cu";
 
 // By name, for the version of CUDA that cugrade compiles with.
 std::map<std::string, Lines> recorded_parts() {
-    const CompletedProcess reply = simulate(kApiProgram);
-    INFO(reply);
-    REQUIRE(reply.status == 0);
-    const Lines words = lines_of(reply.output);
+    const CompletedProcess process = simulate(kApiProgram);
+    INFO(process);
+    REQUIRE(process.status == 0);
+    const Lines words = lines_of(process.output);
     std::map<std::string, Lines> parts = parts_of(recording("api-" + words.at(0)));
     REQUIRE(parts.size() == words.size() - 1);
     return parts;
@@ -23,9 +23,9 @@ TEST_CASE("every call is answered as NVIDIA's runtime answers it") {
 TEST_CASE("a call that NVIDIA's runtime accepts is never an error") {
     for (const auto& part : recorded_parts()) {
         const bool faults = contains(join(part.second, "\n"), "a kernel faults");
-        const CompletedProcess reply = simulate(kApiProgram, {"--", part.first, plan_without_failures(part.second)});
-        INFO(part.first, "\n", reply.errors);
-        CHECK(reply.status == (faults ? 1 : 0));
+        const CompletedProcess process = simulate(kApiProgram, {"--", part.first, plan_without_failures(part.second)});
+        INFO(part.first, "\n", process.errors);
+        CHECK(process.status == (faults ? 1 : 0));
     }
 }
 

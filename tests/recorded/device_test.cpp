@@ -5,10 +5,10 @@ namespace {
 
 // These programs are right, so there must be nothing to report.
 Lines output_of(const std::string& name, const std::string& architecture) {
-    const CompletedProcess reply = simulate("device/" + name + ".cu", {"--arch", architecture});
-    INFO(reply.errors);
-    CHECK(reply.status == 0);
-    return lines_of(reply.output);
+    const CompletedProcess process = simulate("device/" + name + ".cu", {"--arch", architecture});
+    INFO(process.errors);
+    CHECK(process.status == 0);
+    return lines_of(process.output);
 }
 
 TEST_CASE("atomics give the GPU's bits") { check_same(output_of("atomics", "compute_90"), recording("atomics")); }

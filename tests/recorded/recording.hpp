@@ -88,9 +88,9 @@ inline std::map<std::string, Lines> parts_of(const Lines& recorded) {
 }
 
 inline void check_part(const std::string& program, const std::string& name, const Lines& recorded) {
-    const CompletedProcess reply = simulate(program, {"--", name});
-    INFO(name, "\n", reply.errors.substr(0, 300));
-    check_same(lines_of(reply.output), recorded);
+    const CompletedProcess process = simulate(program, {"--", name});
+    INFO(name, "\n", process.errors.substr(0, 300));
+    check_same(lines_of(process.output), recorded);
 }
 
 // See api/calls.cuh.

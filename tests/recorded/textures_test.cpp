@@ -13,10 +13,10 @@ TEST_CASE("textures and arrays give NVIDIA's statuses, and the GPU's bits") {
 
 TEST_CASE("a texture call that NVIDIA's runtime accepts is never an error, but a fetch that cannot work is") {
     for (const auto& part : parts_of(recording("textures"))) {
-        const CompletedProcess reply =
+        const CompletedProcess process =
             simulate(kTextureProgram, {"--", part.first, plan_without_failures(part.second)});
-        INFO(part.first, "\n", reply.errors);
-        CHECK(reply.status == (part.first == "mismatches" ? 1 : 0));
+        INFO(part.first, "\n", process.errors);
+        CHECK(process.status == (part.first == "mismatches" ? 1 : 0));
     }
 }
 

@@ -12,10 +12,10 @@ TEST_CASE_FIXTURE(Running, "--arch brings cp.async, and tiles of several warps a
     const std::pair<std::string, std::string> sums[] = {
         {"architecture", "800\n"}, {"copy", "66016\n"}, {"copy-part", "49488\n"}, {"wide-tiles", "8128\n"}};
     for (const auto& sum : sums) {
-        const CompletedProcess reply = run(ampere(), {sum.first});
-        INFO(sum.first, "\n", reply);
-        CHECK(reply.status == 0);
-        CHECK(reply.output == sum.second);
+        const CompletedProcess process = run(ampere(), {sum.first});
+        INFO(sum.first, "\n", process);
+        CHECK(process.status == 0);
+        CHECK(process.output == sum.second);
         CHECK(report()["findings"].empty());
     }
 }
@@ -27,12 +27,12 @@ TEST_CASE_FIXTURE(Running, "cp.async is checked like any other copy") {
 
 TEST_CASE_FIXTURE(Running, "what cugrade lacks is named, with status 2 and no result") {
     for (const std::string name : {"mma.sync", "tex.a1d", "cudaGraphCreate"}) {
-        const CompletedProcess reply = run(ampere(), {name});
-        INFO(reply);
-        CHECK(reply.status == 2);
-        CHECK(reply.output.empty());
+        const CompletedProcess process = run(ampere(), {name});
+        INFO(process);
+        CHECK(process.status == 2);
+        CHECK(process.output.empty());
         CHECK(first_finding()["kind"] == "unsupported");
-        CHECK(contains(reply.errors, name));
+        CHECK(contains(process.errors, name));
     }
 }
 
@@ -43,20 +43,20 @@ TEST_CASE_FIXTURE(Running, "what cugrade cannot compile is not blamed on the pro
         {"#include <cublas_absent.h>\n", "This CUDA toolkit has no cublas_absent.h"}};
     for (const auto& source : programs) {
         write_file(path("program.cu"), source.first + "int main() {}\n");
-        const CompletedProcess reply = run({"program.cu"});
-        INFO(reply);
-        CHECK(reply.status == 2);
-        CHECK(contains(reply.errors, source.second));
+        const CompletedProcess process = run({"program.cu"});
+        INFO(process);
+        CHECK(process.status == 2);
+        CHECK(contains(process.errors, source.second));
     }
 }
 
 TEST_CASE_FIXTURE(Running, "a program with OpenMP and names that CUDA has removed runs, with a warning") {
-    const CompletedProcess reply = run({program("dated.cu")});
-    INFO(reply);
-    CHECK(reply.status == 0);
-    CHECK(reply.output == "96 lanes, right clock\n");
+    const CompletedProcess process = run({program("dated.cu")});
+    INFO(process);
+    CHECK(process.status == 0);
+    CHECK(process.output == "96 lanes, right clock\n");
     CHECK(first_finding()["severity"] == "warning");
-    CHECK(contains(reply.errors, "older CUDA"));
+    CHECK(contains(process.errors, "older CUDA"));
 }
 
 TEST_CASE_FIXTURE(Running, "a launch that is repeated counts each time, and runs again whenever that could matter") {

@@ -18,13 +18,13 @@ TEST_CASE_FIXTURE(Running, "each kind of mistake is reported on stderr, with its
                                                             {"leak", "leak"}};
     const std::string file = program("faults.cu");
     for (const auto& mistake : mistakes) {
-        const CompletedProcess reply = run({file}, {mistake.first});
-        INFO(mistake.first, "\n", reply);
+        const CompletedProcess process = run({file}, {mistake.first});
+        INFO(mistake.first, "\n", process);
         const bool is_harmless = mistake.second == "leak";
         const int line = marked_line(file, mistake.first);
-        CHECK(reply.status == (is_harmless ? 0 : 1));
-        CHECK(reply.output == "started\n");
-        CHECK(contains(reply.errors, "faults.cu:" + std::to_string(line)));
+        CHECK(process.status == (is_harmless ? 0 : 1));
+        CHECK(process.output == "started\n");
+        CHECK(contains(process.errors, "faults.cu:" + std::to_string(line)));
         CHECK(first_finding()["kind"] == mistake.second);
         CHECK(first_finding()["severity"] == (is_harmless ? "warning" : "error"));
         CHECK(first_finding()["line"] == line);
@@ -60,11 +60,11 @@ TEST_CASE_FIXTURE(Running, "a program that does not compile gives status 1 and t
 }
 
 TEST_CASE_FIXTURE(Running, "a race that the optimiser made is dropped, by a second run that leaves no trace") {
-    const CompletedProcess reply = run_in_shell(R"(echo 5 > input; "$@" < input)", {program("moved_load.cu")});
-    INFO(reply);
-    CHECK(reply.status == 0);
+    const CompletedProcess process = run_in_shell(R"(echo 5 > input; "$@" < input)", {program("moved_load.cu")});
+    INFO(process);
+    CHECK(process.status == 0);
     CHECK(report()["findings"].empty());
-    CHECK(reply.output == "once\n");
+    CHECK(process.output == "once\n");
     CHECK(read_file(path("c.log")) == "once\n");
     CHECK(read_file(path("c++.log")) == "once\n");
 }

@@ -10,18 +10,18 @@ Words tool() { return {program("tool.cu"), program("scale.cu"), "-I", program("i
 
 TEST_CASE_FIXTURE(Running, "a program of two files and a header reads and writes files in the working folder") {
     write_file(path("in.txt"), "1 2 -7");
-    const CompletedProcess reply = run(tool(), {"file", "in.txt", "out.txt"});
-    INFO(reply);
-    CHECK(reply.status == 0);
-    CHECK(reply.output.empty());
+    const CompletedProcess process = run(tool(), {"file", "in.txt", "out.txt"});
+    INFO(process);
+    CHECK(process.status == 0);
+    CHECK(process.output.empty());
     CHECK(report()["findings"].empty());
     CHECK(read_file(path("out.txt")) == "3 6 -21 ");
 }
 
 TEST_CASE_FIXTURE(Running, "a program reads cugrade's input, and the report counts what its kernels did") {
-    const CompletedProcess reply = run_in_shell(R"(echo 4 5 | "$@")", tool(), {"input", "out.txt"});
-    INFO(reply);
-    CHECK(reply.status == 0);
+    const CompletedProcess process = run_in_shell(R"(echo 4 5 | "$@")", tool(), {"input", "out.txt"});
+    INFO(process);
+    CHECK(process.status == 0);
     CHECK(read_file(path("out.txt")) == "12 15 ");
     CHECK(report()["launches"] == 1);
     REQUIRE(!report()["lines"].empty());
@@ -39,16 +39,16 @@ TEST_CASE_FIXTURE(Running, "a kernel's printf comes out when the host waits for 
 }
 
 TEST_CASE_FIXTURE(Running, "a program's own stderr passes through, and fails nothing") {
-    const CompletedProcess reply = run(tool(), {"complain"});
-    CHECK(reply.status == 0);
-    CHECK(reply.output.empty());
-    CHECK(contains(reply.errors, "my own complaint\n"));
+    const CompletedProcess process = run(tool(), {"complain"});
+    CHECK(process.status == 0);
+    CHECK(process.output.empty());
+    CHECK(contains(process.errors, "my own complaint\n"));
 }
 
 TEST_CASE_FIXTURE(Running, "a program that fails gives status 1, and its own is reported") {
-    const CompletedProcess reply = run(tool(), {"leave", "2"});
-    CHECK(reply.status == 1);
-    CHECK(contains(reply.errors, "left with status 2"));
+    const CompletedProcess process = run(tool(), {"leave", "2"});
+    CHECK(process.status == 1);
+    CHECK(contains(process.errors, "left with status 2"));
     CHECK(report()["exit_status"] == 2);
 }
 
@@ -57,10 +57,10 @@ TEST_CASE_FIXTURE(Running, "a wrong command line gives status 2 and names the ca
                                                       {{program("tool.cu"), "-I", "nowhere"}, "-I nowhere"},
                                                       {{program("tool.cu"), "--arch", "sm_1"}, "\"sm_1\""}};
     for (const auto& request : requests) {
-        const CompletedProcess reply = run(request.first);
-        INFO(reply);
-        CHECK(reply.status == 2);
-        CHECK(contains(reply.errors, request.second));
+        const CompletedProcess process = run(request.first);
+        INFO(process);
+        CHECK(process.status == 2);
+        CHECK(contains(process.errors, request.second));
     }
 }
 

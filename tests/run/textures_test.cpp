@@ -3,9 +3,9 @@
 namespace cugrade {
 
 TEST_CASE_FIXTURE(Running, "a fetch is counted once for each thread, and is no global load") {
-    const CompletedProcess reply = run({program("textures.cu")}, {"right"});
-    INFO(reply);
-    CHECK(reply.output == "31 32 0 1.75\n");
+    const CompletedProcess process = run({program("textures.cu")}, {"right"});
+    INFO(process);
+    CHECK(process.output == "31 32 0 1.75\n");
     const Json counters = report()["counters"];
     CHECK(counters["texture_fetches"] == 13);
     CHECK(counters["global_load_bytes"] == 0);
@@ -14,9 +14,9 @@ TEST_CASE_FIXTURE(Running, "a fetch is counted once for each thread, and is no g
 
 TEST_CASE_FIXTURE(Running, "what is odd but harmless with a texture is no finding") {
     for (const std::string name : {"nothing", "in-place", "unused-index", "reset"}) {
-        const CompletedProcess reply = run({program("textures.cu")}, {name});
-        INFO(name, "\n", reply);
-        CHECK(reply.status == 0);
+        const CompletedProcess process = run({program("textures.cu")}, {name});
+        INFO(name, "\n", process);
+        CHECK(process.status == 0);
         CHECK(report()["findings"].empty());
     }
 }
@@ -54,9 +54,9 @@ TEST_CASE_FIXTURE(Running, "each mistake with a texture is explained at its line
         {"leak-array", 0, "leak", "leak-array", "The CUDA array allocated here (32 bytes)"},
         {"layers", 2, "unsupported", "layers", "layered"}};
     for (const Mistake& mistake : mistakes) {
-        const CompletedProcess reply = run({program("textures.cu")}, {mistake.name});
-        INFO(mistake.name, "\n", reply);
-        CHECK(reply.status == mistake.status);
+        const CompletedProcess process = run({program("textures.cu")}, {mistake.name});
+        INFO(mistake.name, "\n", process);
+        CHECK(process.status == mistake.status);
         const Json finding = first_finding();
         CHECK(finding["kind"] == mistake.kind);
         CHECK(finding["line"] == marked_line(program("textures.cu"), mistake.mark));

@@ -27,12 +27,12 @@ void send_descriptor(int channel, int descriptor, char byte) {
     REQUIRE(::sendmsg(channel, &message, 0) == 1);
 }
 
-TEST_CASE("honest host code works under every choice of layers") {
+TEST_CASE("ordinary host code works under every choice of layers") {
     for (const std::string without : {"", "landlock", "seccomp", "seccomp,landlock"}) {
         for (const Profile profile : {Profile::Guest, Profile::Program}) {
             CAPTURE(without);
-            const ScopedVariable setting("CUGRADE_WITHOUT", without);
-            CHECK(probe({"honest"}, guest(profile)) == "done");
+            const ScopedVariable variable("CUGRADE_WITHOUT", without);
+            CHECK(probe({"ordinary-work"}, guest(profile)) == "done");
             CHECK(capture(probe_command({"abort"}, guest(profile))).status.signal == SIGABRT);
         }
     }
@@ -120,7 +120,7 @@ TEST_CASE("a guest's memory, threads and processor time are limited") {
 TEST_CASE("under gVisor, programs start and their memory is still limited") {
     const ScopedVariable mock("LD_PRELOAD", probe_path().parent_path() / "libmock-system.so");
     const ScopedVariable system("MOCK_SYSTEM", "gvisor");
-    CHECK(probe({"honest"}, guest()) == "done");
+    CHECK(probe({"ordinary-work"}, guest()) == "done");
     for (const Profile profile : {Profile::Guest, Profile::Compiler}) {
         const Confinement small{.profile = profile, .readable = {probe_path()}, .memory_bytes = 32 << 20};
         CHECK(capture(probe_command({"fill-memory"}, small)).status.exceeded == Exceeded::Memory);

@@ -62,7 +62,7 @@ void on_trap(void (*handler)(int, siginfo_t*, void*)) {
     sigaction(SIGSYS, &action, nullptr);
 }
 
-bool honest(Arguments) {
+bool ordinary_work(Arguments) {
     on_trap(answer_opens);
     std::string text(20 * kMiB, 'x');
     text.resize(50 * kMiB, 'y');
@@ -175,7 +175,7 @@ bool run_as_nobody(Arguments arguments) {
 
 int main(int, char** argv) {
     const std::map<std::string, bool (*)(Arguments)> actions{
-        {"honest", honest},
+        {"ordinary-work", ordinary_work},
         {"share-memory", share_memory},
         {"fill-memory", fill_memory},
         {"start-threads", start_threads},

@@ -9,15 +9,15 @@ namespace {
 
 std::string slurm_says(Words words) {
     words.insert(words.begin(), "/usr/bin/env");
-    const Captured reply = capture({.arguments = words});
-    REQUIRE_MESSAGE(reply.status.succeeded(), reply.errors);
-    return std::string(trim(reply.output));
+    const Captured process = capture({.arguments = words});
+    REQUIRE_MESSAGE(process.status.succeeded(), process.errors);
+    return std::string(trim(process.output));
 }
 
 std::string running_task() { return split(slurm_says({"squeue", "-h", "-r", "-t", "R", "-o", "%i"}), '\n')[0]; }
 
-size_t submissions_in(const CompletedProcess& reply) {
-    const Words lines = split(reply.errors, '\n');
+size_t submissions_in(const CompletedProcess& process) {
+    const Words lines = split(process.errors, '\n');
     return std::count_if(lines.begin(), lines.end(), [](auto& line) { return contains(line, "submitted job"); });
 }
 
@@ -45,9 +45,9 @@ struct ClassOnCluster : OwnCluster, SmallClass {
 
 TEST_CASE_FIXTURE(OwnCluster, "the messy class gets the marks of a local run, from several arrays") {
     const MessyGrading messy;
-    const CompletedProcess reply =
+    const CompletedProcess process =
         messy.grade("cluster", {"--slurm", "--jobs", "1", "--slurm-files", "3", "--seed", "1"});
-    CHECK_MESSAGE(submissions_in(reply) > 1, reply);
+    CHECK_MESSAGE(submissions_in(process) > 1, process);
     messy.check_marks("cluster");
     messy.grade("local", {"--seed", "1"});
     CHECK(read_file(messy.path("cluster/grades.csv")) == read_file(messy.path("local/grades.csv")));
@@ -59,10 +59,10 @@ TEST_CASE("a task that is cancelled midway is submitted again") {
     REQUIRE(eventually([&] { return fs::exists(school.path(school.out) / "cugrade-data/evidence"); }));
     school.freeze_a_worker();
     slurm_says({"scancel", running_task()});
-    const CompletedProcess reply = run.wait();
-    INFO(reply);
-    CHECK(submissions_in(reply) == 2);
-    CHECK(reply.json()["students"][0]["total"] == 20);
+    const CompletedProcess process = run.wait();
+    INFO(process);
+    CHECK(submissions_in(process) == 2);
+    CHECK(process.json()["students"][0]["total"] == 20);
     CHECK(eventually([&] { return school.processes().empty(); }));
 }
 
@@ -86,10 +86,10 @@ TEST_CASE("after the command is killed, it picks up its job, which has the optio
     const BackgroundRun resumed(school, options);
     CHECK(eventually([&] { return contains(resumed.errors(), "waiting for 1 task"); }));
     ::kill(worker, SIGCONT);
-    const CompletedProcess reply = resumed.wait();
-    INFO(reply);
-    CHECK(submissions_in(reply) == 0);
-    CHECK(reply.json()["students"][0]["total"] == 10);
+    const CompletedProcess process = resumed.wait();
+    INFO(process);
+    CHECK(submissions_in(process) == 0);
+    CHECK(process.json()["students"][0]["total"] == 10);
 }
 
 TEST_CASE_FIXTURE(OwnCluster, "a student submits the handout's time.sbatch, and reads its report") {
@@ -98,20 +98,20 @@ TEST_CASE_FIXTURE(OwnCluster, "a student submits the handout's time.sbatch, and 
     REQUIRE(run_cugrade({"handout", "my lab"}, course.inside()).status == 0);
     course.write("my lab/exercises/02-vector-add/kernel.cu", right_file());
     const ProcessOptions in_lab = {.folder = course.path() / "my lab"};
-    const CompletedProcess reply =
+    const CompletedProcess process =
         run_program({"/bin/sh", "-c", "sbatch --wait time.sbatch vector-add; cat timing-*.txt"}, in_lab);
-    INFO(reply);
-    CHECK(contains(reply.output, "correctness ✓"));
-    CHECK(contains(reply.output, "unmeasured"));
+    INFO(process);
+    CHECK(contains(process.output, "correctness ✓"));
+    CHECK(contains(process.output, "unmeasured"));
 }
 
 TEST_CASE("what cannot be done on the cluster ends as an error that says why") {
     ClassOnCluster school({"add"});
     const auto error_after = [&](const Words& options, size_t submissions) {
-        const CompletedProcess reply = school.run(options);
-        CHECK_MESSAGE(reply.status == 2, reply);
-        CHECK(submissions_in(reply) == submissions);
-        return submissions == 0 ? reply.errors : school.result("s001")["error"].get<std::string>();
+        const CompletedProcess process = school.run(options);
+        CHECK_MESSAGE(process.status == 2, process);
+        CHECK(submissions_in(process) == submissions);
+        return submissions == 0 ? process.errors : school.result("s001")["error"].get<std::string>();
     };
     CHECK(contains(error_after({"--slurm", "--slurm-partition", "none"}, 0), "invalid partition"));
     // Slurm gives the first reason on submission, and the second once its scheduler has looked at the job.

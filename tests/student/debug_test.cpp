@@ -119,24 +119,24 @@ TEST_CASE("debug takes the case that is named, or that fails, or the first, and 
 
 TEST_CASE_FIXTURE(StudentCourse, "debug shows a compile error as check does") {
     write(kKernel, "begun");
-    const CompletedProcess reply = run({"debug", "2", "--backend", "sim"});
-    CHECK(reply.status == 1);
-    CHECK(contains(reply.output, "compile-error\n  exercises/02-vector-add/kernel.cu:1\n"));
+    const CompletedProcess process = run({"debug", "2", "--backend", "sim"});
+    CHECK(process.status == 1);
+    CHECK(contains(process.output, "compile-error\n  exercises/02-vector-add/kernel.cu:1\n"));
 }
 
 TEST_CASE("debug builds without a GPU, and its program has the check's inputs and says what differs") {
     const TemporaryCourse course;
     write_lab(course);
     const ProcessOptions no_gpu{course.path(), {{"CUDA_VISIBLE_DEVICES", ""}}};
-    const CompletedProcess reply = run_cugrade({"debug", "it's a läb", "--seed", "7"}, no_gpu);
-    INFO(reply);
-    REQUIRE(reply.status == 0);
-    CHECK(contains(reply.output, "Built for rows = 3, cols = 5"));
-    CHECK(contains(reply.output, "Running them needs a GPU"));
+    const CompletedProcess process = run_cugrade({"debug", "it's a läb", "--seed", "7"}, no_gpu);
+    INFO(process);
+    REQUIRE(process.status == 0);
+    CHECK(contains(process.output, "Built for rows = 3, cols = 5"));
+    CHECK(contains(process.output, "Running them needs a GPU"));
 
     const fs::path folder = course.path() / ".cugrade/debug/it's a läb";
     const std::string program = R"('.cugrade/debug/it'\''s a läb/debug')";
-    CHECK(contains(reply.output, ":\n  " + program + "\n"));
+    CHECK(contains(process.output, ":\n  " + program + "\n"));
     const Captured real = StudentCourse::shell(program, no_gpu);
     CHECK(real.status.code == 2);
     CHECK(contains(real.errors, "needs an NVIDIA GPU"));

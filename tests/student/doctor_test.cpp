@@ -12,9 +12,9 @@ struct DoctorRun : StudentCourse {
     // With the mock driver, which finds no GPU unless told of one.
     void check(decltype(ProcessOptions::environment) environment = {}) {
         environment.emplace("LD_LIBRARY_PATH", binary_folder() / "mock-driver");
-        const CompletedProcess reply = run_cugrade({"doctor", "--format", "json"}, {path(), environment});
-        report = reply.json();
-        status = reply.status;
+        const CompletedProcess process = run_cugrade({"doctor", "--format", "json"}, {path(), environment});
+        report = process.json();
+        status = process.status;
     }
 
     std::string field(const std::string& name, const char* key) const {

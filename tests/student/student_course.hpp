@@ -25,8 +25,8 @@ struct StudentCourse : TemporaryCourse {
     static std::string overrunning() { return read_file(labelled_case("vector-add/no-bounds-check.cu")); }
 
     // As typed into a shell in the course's folder.
-    static Captured shell(const std::string& line, const ProcessOptions& setting) {
-        Command command = cugrade_command({}, setting);
+    static Captured shell(const std::string& line, const ProcessOptions& process_options) {
+        Command command = cugrade_command({}, process_options);
         command.arguments = {"/bin/bash", "-c", line};
         return capture(command);
     }

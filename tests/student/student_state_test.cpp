@@ -16,8 +16,8 @@ constexpr const char* kProgress = ".cugrade/progress.json";
 TEST_CASE_FIXTURE(StudentCourse,
                   "list shows the latest verdict on the files as they are, from any folder, with no nvcc") {
     const auto listed = [&] {
-        const ProcessOptions setting{path() / "exercises", {{"CUGRADE_NVCC", "/none"}}};
-        return run_cugrade({"list", "--format", "json"}, setting).json();
+        const ProcessOptions process_options{path() / "exercises", {{"CUGRADE_NVCC", "/none"}}};
+        return run_cugrade({"list", "--format", "json"}, process_options).json();
     };
     CHECK(listed().at("exercises").at(1).at("status") == "todo");
     check("0");

@@ -41,8 +41,8 @@ TEST_CASE("on a terminal the progress line is redrawn in place, fits the width, 
 
 TEST_CASE_FIXTURE(StudentCourse, "colour is for a terminal, unless NO_COLOR is set or it is a dumb one") {
     const auto has_colour = [&](Screen screen, const char* terminal, const char* no_colour) {
-        const ProcessOptions setting{path(), {{"TERM", terminal}, {"NO_COLOR", no_colour}}};
-        Process(shown_on(screen, cugrade_command({"check", "2", "8"}, setting))).wait();
+        const ProcessOptions process_options{path(), {{"TERM", terminal}, {"NO_COLOR", no_colour}}};
+        Process(shown_on(screen, cugrade_command({"check", "2", "8"}, process_options))).wait();
         return contains(screen.until("Next: read"), "\x1b[2m");
     };
     CHECK(has_colour(Screen::terminal(), "xterm", ""));

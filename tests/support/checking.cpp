@@ -29,16 +29,16 @@ const Json& Checked::finding(const std::string& kind) const {
     for (const Json& found : result.at("findings")) {
         if (found.at("kind") == kind) return found;
     }
-    throw Error("no finding is " + kind + ":\n" + reply.output);
+    throw Error("no finding is " + kind + ":\n" + process.output);
 }
 
-std::ostream& operator<<(std::ostream& stream, const Checked& checked) { return stream << checked.reply; }
+std::ostream& operator<<(std::ostream& stream, const Checked& checked) { return stream << checked.process; }
 
 Checked check_file(const std::string& id, const fs::path& file, const std::string& backend,
-                   const ProcessOptions& setting) {
-    const CompletedProcess reply =
-        run_cugrade({"check", id, "--file", file, "--backend", backend, "--format", "json", "--fresh"}, setting);
-    return {reply, reply.json().at("exercises").at(0)};
+                   const ProcessOptions& options) {
+    const CompletedProcess process =
+        run_cugrade({"check", id, "--file", file, "--backend", backend, "--format", "json", "--fresh"}, options);
+    return {process, process.json().at("exercises").at(0)};
 }
 
 std::vector<Checked> check_files(const std::vector<FileToCheck>& attempts, const std::string& backend) {

@@ -8,7 +8,7 @@ namespace cugrade {
 
 // The check of one exercise.
 struct Checked {
-    CompletedProcess reply;
+    CompletedProcess process;
     Json result = Json::object();
 
     std::string status() const { return result.at("status"); }
@@ -25,7 +25,7 @@ std::ostream& operator<<(std::ostream& stream, const Checked& checked);
 
 // `cugrade check ID --file FILE --backend BACKEND --format json --fresh`
 Checked check_file(const std::string& id, const fs::path& file, const std::string& backend = "sim",
-                   const ProcessOptions& setting = {});
+                   const ProcessOptions& options = {});
 
 struct FileToCheck {
     std::string id;

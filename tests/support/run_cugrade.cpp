@@ -23,12 +23,12 @@ Json CompletedProcess::json() const {
     return value;
 }
 
-std::ostream& operator<<(std::ostream& stream, const CompletedProcess& reply) {
-    return stream << "status " << reply.status << "\nstdout:\n" << reply.output << "\nstderr:\n" << reply.errors;
+std::ostream& operator<<(std::ostream& stream, const CompletedProcess& process) {
+    return stream << "status " << process.status << "\nstdout:\n" << process.output << "\nstderr:\n" << process.errors;
 }
 
-Command cugrade_command(const std::vector<std::string>& arguments, const ProcessOptions& setting) {
-    auto variables = setting.environment;
+Command cugrade_command(const std::vector<std::string>& arguments, const ProcessOptions& options) {
+    auto variables = options.environment;
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string text = *entry;
         const size_t equals = text.find('=');
@@ -36,7 +36,7 @@ Command cugrade_command(const std::vector<std::string>& arguments, const Process
     }
     variables.emplace("CUGRADE_CACHE", binary_folder() / "test-cache");
 
-    Command command{.arguments = {binary_folder() / "cugrade"}, .folder = setting.folder};
+    Command command{.arguments = {binary_folder() / "cugrade"}, .folder = options.folder};
     command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
     std::vector<std::string>& environment = command.environment.emplace();
     for (const auto& [name, value] : variables) {
@@ -45,12 +45,12 @@ Command cugrade_command(const std::vector<std::string>& arguments, const Process
     return command;
 }
 
-CompletedProcess run_cugrade(const std::vector<std::string>& arguments, const ProcessOptions& setting) {
-    return run_program(cugrade_command(arguments, setting).arguments, setting);
+CompletedProcess run_cugrade(const std::vector<std::string>& arguments, const ProcessOptions& options) {
+    return run_program(cugrade_command(arguments, options).arguments, options);
 }
 
-CompletedProcess run_program(const std::vector<std::string>& words, const ProcessOptions& setting) {
-    Command command = cugrade_command({}, setting);
+CompletedProcess run_program(const std::vector<std::string>& words, const ProcessOptions& options) {
+    Command command = cugrade_command({}, options);
     command.arguments = words;
     const Captured captured = capture(command);
     if (captured.timed_out) throw Error(join(words, " ") + " did not end");

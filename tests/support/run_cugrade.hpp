@@ -1,7 +1,7 @@
 // Runs the built cugrade as a user would. A suite gets this with `cugrade_test(NAME USES cugrade_test_support)`.
 //
-//     const CompletedProcess reply = run_cugrade({"check", "2", "--format", "json"}, {.environment = {{"NO_COLOR",
-//     "1"}}}); INFO(reply); CHECK(reply.json()["exercises"][0]["status"] == "todo");
+//     const CompletedProcess process = run_cugrade({"check", "2", "--format", "json"}, {.environment = {{"NO_COLOR",
+//     "1"}}}); INFO(process); CHECK(process.json()["exercises"][0]["status"] == "todo");
 #pragma once
 
 #include <iosfwd>
@@ -39,15 +39,15 @@ struct CompletedProcess {
     Json json() const;
 };
 
-std::ostream& operator<<(std::ostream& stream, const CompletedProcess& reply);
+std::ostream& operator<<(std::ostream& stream, const CompletedProcess& process);
 
 // Compiled files are cached in test-cache/ beside the program, unless CUGRADE_CACHE names another place.
-CompletedProcess run_cugrade(const std::vector<std::string>& arguments, const ProcessOptions& setting = {});
+CompletedProcess run_cugrade(const std::vector<std::string>& arguments, const ProcessOptions& options = {});
 
 // Any other program, with the same environment.
-CompletedProcess run_program(const std::vector<std::string>& words, const ProcessOptions& setting = {});
+CompletedProcess run_program(const std::vector<std::string>& words, const ProcessOptions& options = {});
 
 // A run of cugrade, for a test that starts it as a Process of its own.
-Command cugrade_command(const std::vector<std::string>& arguments, const ProcessOptions& setting = {});
+Command cugrade_command(const std::vector<std::string>& arguments, const ProcessOptions& options = {});
 
 }  // namespace cugrade

@@ -28,10 +28,10 @@ constexpr const char* kKernel = "exercises/01-saxpy/kernel.cu";
 constexpr const char* kStub = "exercises/01-saxpy/.stub.cu";
 constexpr const char* kMistake = "solutions/01-saxpy/mistakes/no-guard.cu";
 
-void expect(const CompletedProcess& reply, int status, std::string_view words) {
-    INFO(reply);
-    CHECK(reply.status == status);
-    CHECK(contains(reply.output + reply.errors, words));
+void expect(const CompletedProcess& process, int status, std::string_view words) {
+    INFO(process);
+    CHECK(process.status == status);
+    CHECK(contains(process.output + process.errors, words));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace {
 TEST_CASE("a thread shows what it read and wrote, and an element who touched it") {
     OpenedPage opened("vector-add", labelled_case("vector-add/no-bounds-check.cu"));
     Browser& browser = opened.browser;
-    CHECK(opened.reply.status == 1);
+    CHECK(opened.process.status == 1);
     CHECK(opened.text(".inspector h3") == "Thread 1 of block 0");
     CHECK(contains(opened.text(".touches li"), "wrote c[1] outside line 8"));
 
@@ -117,7 +117,7 @@ TEST_CASE("a pitched image is shown without its padding, as expected, actual and
 TEST_CASE("an image with channels is in colour") {
     const fs::path examples = source_folder() / "examples";
     OpenedPage opened({"flatten", "--course", examples, "--file", examples / "solutions/02-flatten/kernel.cu"});
-    CHECK(opened.reply.status == 0);
+    CHECK(opened.process.status == 0);
     CHECK(contains(opened.text(".images figcaption"), "Difference none"));
     const int width = opened.browser.run("document.querySelector('.images canvas').grid.columns");
     CHECK(contains(opened.text(".runs button"), fmt::format("width = {},", width)));
@@ -135,7 +135,7 @@ TEST_CASE("a trace that is cut says so") {
     CHECK(contains(opened.text(".summary"), "It was never written."));
     opened.browser.point_at(opened.cell("Blocks", 32, 31, 31));
     CHECK(contains(opened.text(".summary"), "Block 1023The trace is cut"));
-    CHECK(opened.reply.output.size() < size_t{2} << 20);
+    CHECK(opened.process.output.size() < size_t{2} << 20);
     opened.expect_no_problems();
 }
 

@@ -11,12 +11,12 @@ namespace cugrade {
 
 class OpenedPage {
 public:
-    explicit OpenedPage(std::vector<std::string> arguments, const ProcessOptions& setting = {}) {
+    explicit OpenedPage(std::vector<std::string> arguments, const ProcessOptions& process_options = {}) {
         arguments.insert(arguments.end(), {"--backend", "sim", "--format", "html"});
         arguments.insert(arguments.begin(), "check");
-        reply = run_cugrade(arguments, setting);
-        REQUIRE_MESSAGE(reply.output.starts_with("<!DOCTYPE html>"), reply.errors);
-        write_file(folder_.path() / "page.html", reply.output);
+        process = run_cugrade(arguments, process_options);
+        REQUIRE_MESSAGE(process.output.starts_with("<!DOCTYPE html>"), process.errors);
+        write_file(folder_.path() / "page.html", process.output);
         browser.open(folder_.path() / "page.html");
     }
     OpenedPage(const std::string& id, const fs::path& file) : OpenedPage({id, "--file", file}) {}
@@ -60,7 +60,7 @@ public:
     }
 
     Browser& browser = shared_browser();
-    CompletedProcess reply;
+    CompletedProcess process;
 
 private:
     static std::string all(const std::string& selector) {

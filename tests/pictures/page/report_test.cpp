@@ -10,7 +10,7 @@ TEST_CASE("a course's page has every exercise, and opens the first that needs wo
     course.write("exercises/08-matrix-add/kernel.cu", "int broken = <b>;\n");
     course.write("exercises/12-matmul/spec.yaml", "format: <i>\n");
     OpenedPage opened(std::vector<std::string>(), course.inside());
-    CHECK(opened.reply.status == 2);
+    CHECK(opened.process.status == 2);
     CHECK(contains(opened.text(".top"), "1 of 4 exercises pass"));
     CHECK(opened.text("h2") == "✗ 08-matrix-add");
     CHECK(contains(opened.text(".leading pre"), "int broken = <b>;"));
