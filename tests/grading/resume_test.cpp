@@ -18,7 +18,7 @@ struct SlowClass : SmallClass {
         std::error_code none_yet;
         const fs::directory_iterator files(path("out/cugrade-data/evidence"), none_yet);
         return std::count_if(begin(files), end(files),
-                             [](const fs::path& file) { return file.extension() == ".json"; });
+                             [](const fs::path& file) { return file.extension() == ".runs"; });
     }
 };
 
