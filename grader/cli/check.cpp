@@ -71,8 +71,7 @@ int check(const CheckOptions& options) {
     for (const ExerciseResult& result : results) {
         if (!result.error.empty() && errors.insert(result.error).second) complain(result.error);
     }
-    if (std::any_of(results.begin(), results.end(),
-                    [](const ExerciseResult& result) { return !result.backends.empty(); }))
+    if (std::ranges::any_of(results, [](const ExerciseResult& result) { return !result.backends.empty(); }))
         warn_if_unconfined();
     if (options.format == Format::Json) {
         print(stdout, json_report(results));

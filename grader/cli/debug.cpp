@@ -4,11 +4,11 @@
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/course/exercise_files.hpp"
-#include "grader/judge/execute_gpu.hpp"
 #include "grader/student/debug_advice.hpp"
 #include "grader/student/exercise_status.hpp"
 #include "grader/student/student_state.hpp"
 #include "harness/base/text.hpp"
+#include "harness/client/gpu_worker.hpp"
 
 namespace cugrade {
 namespace {

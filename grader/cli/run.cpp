@@ -7,11 +7,11 @@
 
 #include "grader/cli/commands.hpp"
 #include "grader/console/terminal.hpp"
-#include "grader/judge/execute_program.hpp"
 #include "grader/judge/explain.hpp"
 #include "grader/judge/pipeline.hpp"
 #include "harness/base/interrupt.hpp"
 #include "harness/base/text.hpp"
+#include "harness/client/program_executor.hpp"
 
 namespace cugrade {
 namespace {
@@ -54,7 +54,7 @@ Record simulate(const ProgramExecutor& executor) {
 
 int report_run(Record record, const RunOptions& options) {
     std::vector<Finding>& findings = record.findings = explain({}, record);
-    std::stable_sort(findings.begin(), findings.end(), leads);
+    std::ranges::stable_sort(findings, leads);
     print(stderr, text_findings(findings, style_for(stderr)));
     if (was_interrupted()) record.exit_status = 128 + SIGINT;  // As a shell gives it.
     if (!options.report.empty()) write_file(options.report, json_run_report(record));

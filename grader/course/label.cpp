@@ -12,7 +12,7 @@ namespace cugrade {
 
 bool Label::is_slow() const {
     const auto is_threshold = [](Kind kind) { return info_of(kind).cost == Cost::Speed; };
-    return !is_warning && !kinds.empty() && std::all_of(kinds.begin(), kinds.end(), is_threshold);
+    return !is_warning && !kinds.empty() && std::ranges::all_of(kinds, is_threshold);
 }
 
 bool Label::fits(Kind kind, Severity severity, int line) const {

@@ -4,11 +4,11 @@
 
 #include "grader/course/exercise_files.hpp"
 #include "grader/course/shipped_reference.hpp"
-#include "grader/judge/store.hpp"
 #include "grader/judge/timing.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
+#include "harness/client/run_store.hpp"
 #include "harness/compile/cache.hpp"
 
 namespace cugrade {
@@ -29,15 +29,6 @@ double measure_once(const std::vector<std::string>& depends_on, const std::funct
 }
 
 }  // namespace
-
-GpuInfo find_usable_gpu(const Toolchain& toolchain, const std::optional<std::string>& visible_device) {
-    GpuInfo gpu = probe_gpu(visible_device);
-    const int driver_major = gpu.driver_version / 1000;
-    if (gpu.name.empty() || driver_major >= toolchain.major) return gpu;
-    return {.problem = fmt::format("the NVIDIA driver supports CUDA {}.{}, which is older than nvcc {}. Update the "
-                                   "driver, or point CUGRADE_NVCC at an nvcc that it supports",
-                                   driver_major, gpu.driver_version % 1000 / 10, toolchain.version)};
-}
 
 GpuExecutor::GpuExecutor(const Exercise& exercise, const JudgeContext& context, const Compiler& compiler,
                          const GpuInfo& gpu, GpuWorker& worker, bool only_for_marks)

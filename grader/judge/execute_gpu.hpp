@@ -7,9 +7,6 @@
 
 namespace cugrade {
 
-// A GPU whose driver is too old for the toolkit counts as absent.
-GpuInfo find_usable_gpu(const Toolchain& toolchain, const std::optional<std::string>& visible_device = std::nullopt);
-
 class GpuExecutor {
 public:
     // Compiles what does not depend on the student's file. Throws if this GPU cannot run this exercise.

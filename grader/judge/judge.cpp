@@ -4,9 +4,9 @@
 #include "grader/judge/execute.hpp"
 #include "grader/judge/latest_result.hpp"
 #include "grader/judge/pipeline.hpp"
-#include "grader/judge/store.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
+#include "harness/client/run_store.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/source.hpp"
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "grader/judge/result.hpp"
-
 namespace cugrade {
 
 double counted_points(const Spec& spec, bool timing_counts) {

@@ -43,8 +43,8 @@ std::string verdict_mark(std::optional<Verdict> verdict, TextStyle style) {
 std::string progress_strip(const Verdicts& verdicts, TextStyle style) {
     std::string marks;
     for (const std::optional<Verdict>& verdict : verdicts) marks += verdict_mark(verdict, style);
-    return fmt::format("[{}]  {} of {} exercises pass.", marks,
-                       std::count(verdicts.begin(), verdicts.end(), Verdict::Pass), verdicts.size());
+    return fmt::format("[{}]  {} of {} exercises pass.", marks, std::ranges::count(verdicts, Verdict::Pass),
+                       verdicts.size());
 }
 
 std::string indented(std::string_view text, std::string_view margin) {

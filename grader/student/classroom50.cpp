@@ -9,7 +9,6 @@
 #include "grader/console/parallel.hpp"
 #include "grader/course/spec/field.hpp"
 #include "grader/judge/judge.hpp"
-#include "grader/judge/result.hpp"
 #include "grader/judge/weights.hpp"
 #include "grader/report/json_report.hpp"
 #include "grader/report/report.hpp"

@@ -5,12 +5,11 @@
 #include <algorithm>
 
 #include "grader/console/progress.hpp"
-#include "grader/judge/execute_gpu.hpp"
 #include "grader/report/finding_text.hpp"
 #include "grader/report/json_report.hpp"
 #include "grader/student/commands.hpp"
-#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/client/gpu_worker.hpp"
 #include "harness/compile/toolchain.hpp"
 #include "harness/debug/gpu_tools.hpp"
 #include "harness/sandbox/process.hpp"

@@ -35,8 +35,8 @@ Verdicts latest_verdicts(const Course& course) {
 }
 
 std::optional<size_t> first_unfinished(const Verdicts& verdicts) {
-    auto place = std::find_if(verdicts.begin(), verdicts.end(), is_under_way);
-    if (place == verdicts.end()) place = std::find(verdicts.begin(), verdicts.end(), Verdict::Todo);
+    auto place = std::ranges::find_if(verdicts, is_under_way);
+    if (place == verdicts.end()) place = std::ranges::find(verdicts, Verdict::Todo);
     return place == verdicts.end() ? std::nullopt : std::optional<size_t>(place - verdicts.begin());
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
 #include "harness/base/error.hpp"
 
 namespace cugrade {
@@ -15,6 +16,15 @@ bool has_finding(const std::vector<Record>& records, Kind kind) {
 }
 
 }  // namespace
+
+GpuInfo find_usable_gpu(const Toolchain& toolchain, const std::optional<std::string>& visible_device) {
+    GpuInfo gpu = probe_gpu(visible_device);
+    const int driver_major = gpu.driver_version / 1000;
+    if (gpu.name.empty() || driver_major >= toolchain.major) return gpu;
+    return {.problem = fmt::format("the NVIDIA driver supports CUDA {}.{}, which is older than nvcc {}. Update the "
+                                   "driver, or point CUGRADE_NVCC at an nvcc that it supports",
+                                   driver_major, gpu.driver_version % 1000 / 10, toolchain.version)};
+}
 
 void GpuWorker::open_ahead() {
     if (!waiting_) waiting_ = std::make_unique<Worker>(Plan{.task = Task::Standby, .backend = Backend::Gpu});

@@ -6,6 +6,9 @@
 
 namespace cugrade {
 
+// A GPU whose driver is too old for the toolkit counts as absent.
+GpuInfo find_usable_gpu(const Toolchain& toolchain, const std::optional<std::string>& visible_device = std::nullopt);
+
 class GpuWorker {
 public:
     // Returns at once. Does nothing if a context is waiting already.

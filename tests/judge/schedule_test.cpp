@@ -1,6 +1,6 @@
 // What is run, what is run again, and what the runs then prove.
-#include "grader/judge/store.hpp"
 #include "grader/report/report.hpp"
+#include "harness/client/run_store.hpp"
 #include "tests/judge/fake_runs.hpp"
 
 namespace cugrade {

@@ -1,8 +1,6 @@
 // The commands for authors and instructors, and the processes that `grade` starts. `cugrade` hands over to it.
 #include "grader/cli/instructor/commands.hpp"
-#include "grader/instructor/grading/grade.hpp"
-#include "grader/instructor/grading/slurm_task.hpp"
-#include "grader/instructor/grading/step.hpp"
+#include "grader/instructor/grading/commands.hpp"
 #include "grader/instructor/platforms/autograder.hpp"
 
 int main(int count, char** words) {

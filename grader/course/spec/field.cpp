@@ -80,7 +80,7 @@ Expression Field::expression(const Names& variables) const {
 
 size_t Field::choice(const Names& choices) const {
     expect(*this, Form::Scalar, "one of " + join(choices, ", "));
-    const auto found = std::find(choices.begin(), choices.end(), scalar);
+    const auto found = std::ranges::find(choices, scalar);
     if (found == choices.end()) fail(fmt::format("unknown value `{}`. {}", scalar, suggest(scalar, choices)));
     return found - choices.begin();
 }

@@ -1,5 +1,5 @@
 // The command, from what was handed in to the published marks.
-#include "grader/instructor/grading/grade.hpp"
+#include "grader/instructor/grading/commands.hpp"
 
 #include <algorithm>
 
@@ -7,14 +7,12 @@
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/grading/grade_options.hpp"
-#include "grader/instructor/grading/local_run.hpp"
+#include "grader/instructor/grading/judge_answers.hpp"
 #include "grader/instructor/grading/reproduce.hpp"
 #include "grader/instructor/grading/results.hpp"
-#include "grader/instructor/grading/slurm_run.hpp"
 #include "grader/instructor/grading/stored_runs.hpp"
 #include "grader/instructor/grading/submission_index.hpp"
 #include "grader/instructor/marks/publish.hpp"
-#include "harness/base/error.hpp"
 
 namespace cugrade {
 namespace {
@@ -37,13 +35,12 @@ Submissions read_class_submissions(const GradingRun& grading, const fs::path& su
     for (const std::string& id : policy.left_out) settings.exercises.push_back(&grading.course().find(id));
     for (const Exercise& exercise : grading.course().exercises()) {
         const auto is_it = [&](const Exercise* graded) { return graded->name == exercise.name; };
-        if (std::none_of(settings.exercises.begin(), settings.exercises.end(), is_it))
-            settings.other_exercises.push_back(&exercise);
+        if (std::ranges::none_of(settings.exercises, is_it)) settings.other_exercises.push_back(&exercise);
     }
     const Progress progress("Reading what was handed in", 1);
     Submissions submitted = read_submissions(settings);
     std::erase_if(submitted.notices, [&](const Notice& notice) {
-        return std::find(policy.left_out.begin(), policy.left_out.end(), notice.exercise) != policy.left_out.end();
+        return std::ranges::find(policy.left_out, notice.exercise) != policy.left_out.end();
     });
     add_absent_work(policy, overrides, grading.settings().out.root, submitted);
     use_replacements(overrides, submitted, settings.staging);
@@ -82,7 +79,7 @@ int grade(const GradeOptions& options) {
 
     const OutFolder& out = grading.settings().out;
     std::vector<Override> overrides = load_overrides(grading.policy(), grading.course(), options.out);
-    const Descriptor lock = claim(out);
+    const Descriptor lock = lock_out_folder(out);
     check_publishing(grading.policy(), options.out);
     grading.ensure_seed(out.seed());
     std::future<LocalGpus> gpus;
@@ -109,7 +106,7 @@ int grade(const GradeOptions& options) {
     submissions.record_as_published();
     progress.reset();
     print(stdout, options.as_json ? json_summary(marks, out, counts) : summary);
-    return std::any_of(marks.students.begin(), marks.students.end(), is_flagged) ? kCouldNotJudge : kNothingFailed;
+    return std::ranges::any_of(marks.students, is_flagged) ? kCouldNotJudge : kNothingFailed;
 }
 
 }  // namespace

@@ -4,9 +4,9 @@
 
 #include "grader/course/exercise_files.hpp"
 #include "grader/instructor/grading/secret_seed.hpp"
-#include "grader/judge/store.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
+#include "harness/client/run_store.hpp"
 #include "harness/compile/cache.hpp"
 
 namespace cugrade {

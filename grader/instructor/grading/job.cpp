@@ -1,8 +1,8 @@
 #include "grader/instructor/grading/job.hpp"
 
-#include "grader/judge/store.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/client/run_store.hpp"
 #include "harness/plan/cbor.hpp"
 
 namespace cugrade {

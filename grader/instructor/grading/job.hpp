@@ -6,6 +6,10 @@
 
 namespace cugrade {
 
+// Jobs come to a step's process on this socket, since other users can read a command line, and the seed is secret.
+// The reply is empty, or says why the run cannot go on. An empty job opens the GPU ahead, and has no reply.
+constexpr int kStepSocket = 3;
+
 enum class Step : uint8_t {
     None,
     OnCpu,  // Compile and simulate.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <poll.h>
 
-#include "grader/instructor/grading/step.hpp"
 #include "grader/instructor/grading/stored_runs.hpp"
 #include "harness/base/frames.hpp"
 #include "harness/base/socket_pair.hpp"

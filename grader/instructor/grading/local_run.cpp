@@ -1,4 +1,4 @@
-#include "grader/instructor/grading/local_run.hpp"
+#include "grader/instructor/grading/judge_answers.hpp"
 
 #include <algorithm>
 #include <condition_variable>
@@ -7,7 +7,7 @@
 #include "grader/console/progress.hpp"
 #include "grader/instructor/grading/job_process.hpp"
 #include "grader/instructor/grading/stored_runs.hpp"
-#include "grader/judge/store.hpp"
+#include "harness/client/run_store.hpp"
 
 namespace cugrade {
 namespace {

@@ -7,9 +7,9 @@
 #include <cstdlib>
 #include <thread>
 
-#include "grader/judge/execute_gpu.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/client/gpu_worker.hpp"
 
 namespace cugrade {
 namespace {

@@ -51,7 +51,7 @@ void make_private_folder(const OutFolder& out) {
 bool is_draft(const fs::path& file) {
     const fs::path kind = file.stem().extension();
     return file.extension().string().starts_with(".part") &&
-           (kind == ".csv" || kind == ".html" || kind == ".json" || kind == ".tsv");
+           (kind == ".csv" || kind == ".html" || kind == ".json" || kind == ".tsv" || kind == ".runs");
 }
 
 void remove_drafts(const fs::path& folder) {
@@ -63,7 +63,7 @@ void remove_drafts(const fs::path& folder) {
 
 }  // namespace
 
-Descriptor claim(const OutFolder& out) {
+Descriptor lock_out_folder(const OutFolder& out) {
     make_private_folder(out);
     const fs::path file = out.data() / "lock";
     Descriptor lock(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));

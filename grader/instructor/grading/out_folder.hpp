@@ -22,6 +22,6 @@ struct OutFolder {
 
 // Makes the folder, closes it to other users, waits until no other run has it, and clears away what a killed one left
 // half written. It is this run's for as long as the descriptor is open.
-Descriptor claim(const OutFolder& out);
+Descriptor lock_out_folder(const OutFolder& out);
 
 }  // namespace cugrade

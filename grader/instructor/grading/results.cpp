@@ -1,7 +1,5 @@
 #include "grader/instructor/grading/results.hpp"
 
-#include <algorithm>
-
 #include "grader/instructor/grading/file_results.hpp"
 #include "grader/report/json_report.hpp"
 #include "harness/base/text.hpp"

@@ -84,7 +84,7 @@ Nodes describe_nodes(const std::string& partition, const std::string& clusters) 
 
 bool is_one_of(const std::string& word, std::string_view words) {
     const std::vector<std::string> all = split(words, ',');
-    return std::find(all.begin(), all.end(), word) != all.end();
+    return std::ranges::find(all, word) != all.end();
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "grader/instructor/grading/slurm_run.hpp"
+#include "grader/instructor/grading/judge_answers.hpp"
 
 #include <fmt/core.h>
 
@@ -9,9 +9,9 @@
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/grading/slurm_task.hpp"
 #include "grader/instructor/grading/stored_runs.hpp"
-#include "grader/judge/store.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/client/run_store.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/sandbox/scratch.hpp"
 

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "grader/instructor/grading/local_run.hpp"
+#include "grader/instructor/grading/commands.hpp"
+#include "grader/instructor/grading/judge_answers.hpp"
 #include "grader/instructor/grading/stored_runs.hpp"
 #include "grader/report/command_text.hpp"
 

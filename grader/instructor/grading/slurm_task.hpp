@@ -1,7 +1,6 @@
 // One task of a job array. All that passes between it and the command is files in the output folder.
 #pragma once
 
-#include "grader/console/command_line.hpp"
 #include "harness/base/files.hpp"
 
 namespace cugrade {
@@ -17,7 +16,5 @@ struct TaskFiles {
 
 // The array's job.sh.
 std::string job_script(const fs::path& folder);
-
-void add_slurm_task(CommandLine& line);
 
 }  // namespace cugrade

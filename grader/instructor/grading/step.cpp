@@ -1,4 +1,5 @@
-#include "grader/instructor/grading/step.hpp"
+// The far end of a JobProcess: it takes one step of judging an answer for each job.
+#include "grader/instructor/grading/commands.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -7,9 +8,9 @@
 #include "grader/instructor/grading/stored_runs.hpp"
 #include "grader/judge/execute.hpp"
 #include "grader/judge/pipeline.hpp"
-#include "grader/judge/store.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/frames.hpp"
+#include "harness/client/run_store.hpp"
 #include "harness/sandbox/scratch.hpp"
 
 namespace cugrade {

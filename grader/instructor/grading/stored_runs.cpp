@@ -1,6 +1,6 @@
 #include "grader/instructor/grading/stored_runs.hpp"
 
-#include "grader/judge/store.hpp"
+#include "harness/client/run_store.hpp"
 
 namespace cugrade {
 

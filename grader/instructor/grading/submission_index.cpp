@@ -3,9 +3,9 @@
 #include "grader/instructor/grading/file_results.hpp"
 #include "grader/instructor/grading/reproduce.hpp"
 #include "grader/instructor/grading/stored_runs.hpp"
-#include "grader/judge/store.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
+#include "harness/client/run_store.hpp"
 
 namespace cugrade {
 namespace {

@@ -39,7 +39,7 @@ void write_manifest(const fs::path& file, const Manifest& manifest) {
 // Neither `..` in a manifest nor a link in the folder may lead to a file elsewhere.
 bool is_plainly_inside(const fs::path& folder, const fs::path& name) {
     fs::path path = folder;
-    return name.is_relative() && std::none_of(name.begin(), name.end(), [&](const fs::path& part) {
+    return name.is_relative() && std::ranges::none_of(name, [&](const fs::path& part) {
                return part == ".." || fs::is_symlink(path /= part);
            });
 }

@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/grading/file_results.hpp"
-#include "grader/instructor/grading/local_run.hpp"
+#include "grader/instructor/grading/judge_answers.hpp"
 #include "grader/instructor/grading/submission_index.hpp"
 #include "grader/instructor/submissions/choice.hpp"
 #include "grader/instructor/submissions/copies.hpp"
@@ -113,7 +111,7 @@ void grade_on_gradescope(const fs::path& root) {
     GradingRun grading = packed_grading_run(folder, work);
     grading.amend(as_on_gradescope(grading.policy()));
     grading.ensure_seed(folder / kPrivateSeed);
-    const Descriptor lock = claim(grading.settings().out);
+    const Descriptor lock = lock_out_folder(grading.settings().out);
     require_confinement(grading, {metadata});
 
     const Policy& policy = grading.policy();

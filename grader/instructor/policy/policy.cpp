@@ -35,7 +35,7 @@ uint64_t read_seed(const Field& field) {
     return seed;
 }
 
-void read_timing_terms(const Field& field, Policy& policy) {
+void read_timing(const Field& field, Policy& policy) {
     field.with_keys({"counted", "gpu", "toolkit"});
     if (const Field* counted = field.find("counted")) policy.timing_counts = counted->flag();
     if (const Field* gpu = field.find("gpu")) policy.gpu = gpu->text();
@@ -51,7 +51,7 @@ fs::path path_beside(const fs::path& policy_file, const Field& field) {
     return (policy_file.parent_path() / field.text()).lexically_normal();
 }
 
-void read_gradebook_terms(const Field& field, Policy& policy) {
+void read_gradebook_key(const Field& field, Policy& policy) {
     if (field.form != Field::Form::Map) {
         policy.gradebook = path_beside(policy.file, field);
         return;
@@ -70,7 +70,7 @@ void read_manual_parts(const Field& field, const Course& course, Policy& policy)
         const auto is_taken = [&](const Exercise& exercise) {
             return entry.key == exercise.id || entry.key == exercise.name;
         };
-        if (std::any_of(course.exercises().begin(), course.exercises().end(), is_taken))
+        if (std::ranges::any_of(course.exercises(), is_taken))
             entry.fail("this is an exercise. Give the part that a person marks a name of its own.");
         constexpr std::string_view kColumns =
             ",student,total,status,unmeasured,late_penalty,manual_points,name,group,flags,";
@@ -116,10 +116,10 @@ Policy load_policy(const fs::path& file, const Course& course, const std::vector
     if (const Field* release = root.find("release_hidden")) policy.release_hidden = release->flag();
     if (const Field* keep = root.find("keep_higher")) policy.keep_higher = keep->flag();
     if (const Field* similarity = root.find("similarity")) policy.similarity = similarity->flag();
-    if (const Field* timing = root.find("timing")) read_timing_terms(*timing, policy);
+    if (const Field* timing = root.find("timing")) read_timing(*timing, policy);
     if (const Field* roster = root.find("roster")) policy.roster = path_beside(file, *roster);
     if (const Field* overrides = root.find("overrides")) policy.overrides = path_beside(file, *overrides);
-    if (const Field* gradebook = root.find("gradebook")) read_gradebook_terms(*gradebook, policy);
+    if (const Field* gradebook = root.find("gradebook")) read_gradebook_key(*gradebook, policy);
     read_deadline(root, policy);
     read_exercises(root.find("exercises"), course, only, policy);
     return policy;

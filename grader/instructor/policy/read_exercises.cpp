@@ -27,9 +27,9 @@ void read_hidden_cases(const Field& field, AssignedExercise& assigned) {
                 assigned.hidden_cases.push_back(std::move(recipe));
         }
     }
-    Spec rehearsed = assigned.spec;
-    rehearsed.cases = assigned.hidden_cases;
-    check_extreme_cases(rehearsed);
+    Spec with_hidden_cases = assigned.spec;
+    with_hidden_cases.cases = assigned.hidden_cases;
+    check_extreme_cases(with_hidden_cases);
     if (!assigned.hidden_cases.empty()) assigned.hidden_digest = fingerprint(parts);
 }
 

@@ -30,7 +30,7 @@ std::vector<fs::path> entries_in(const fs::path& folder) {
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
         entries.push_back(entry->path());
     if (error) throw Refusal(fmt::format("cannot be read ({})", error.message()));
-    std::sort(entries.begin(), entries.end());
+    std::ranges::sort(entries);
     return entries;
 }
 

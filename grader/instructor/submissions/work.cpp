@@ -23,7 +23,7 @@ std::vector<fs::path> inner_clones(const fs::path& folder) {
         if (is_unread || is_clone || entry.depth() == kDeepest) entry.disable_recursion_pending();
         if (is_clone) clones.push_back(entry->path());
     }
-    std::sort(clones.begin(), clones.end());
+    std::ranges::sort(clones);
     return clones;
 }
 

@@ -135,7 +135,7 @@ uint64_t stride_in(const Extents& extents, size_t axis) {
     return axis == 2 ? 1 : axis == 1 ? extents[2] : extents[2] * extents[1];
 }
 
-uint64_t BufferMap::count(CellMark mark) const { return std::count(marks.begin(), marks.end(), mark); }
+uint64_t BufferMap::count(CellMark mark) const { return std::ranges::count(marks, mark); }
 
 bool BufferMap::holds_value_of(uint64_t cell, uint64_t other) const {
     for (uint64_t channel = 0; channel < layout.channels; ++channel) {

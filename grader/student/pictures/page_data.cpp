@@ -170,7 +170,7 @@ std::string page_pictures(const Replayer& replayer, const ExerciseResult& result
         if (replay && shown.insert(replay->task.name).second) runs.push_back(run_json(*replay, findings));
     };
     const auto is_race = [](const Finding& finding) { return finding.kind == Kind::DataRace; };
-    for (const auto finding : {findings.begin(), std::find_if(findings.begin(), findings.end(), is_race)}) {
+    for (const auto finding : {findings.begin(), std::ranges::find_if(findings, is_race)}) {
         if (finding != findings.end() && !shown.contains(finding->case_name))
             show(replayer.case_named(finding->case_name));
     }

@@ -9,12 +9,12 @@
 #include "grader/console/parallel.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/course/exercise_files.hpp"
-#include "grader/judge/store.hpp"
 #include "grader/report/html.hpp"
 #include "grader/student/pictures/page_data.hpp"
 #include "grader/student/pictures/terminal_map.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
+#include "harness/client/run_store.hpp"
 #include "harness/compile/cache.hpp"
 
 namespace cugrade {

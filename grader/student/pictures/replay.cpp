@@ -24,9 +24,8 @@ Clarity clarity_of(const Replay& replay) {
 }
 
 bool has_any(const ExerciseResult& result, std::initializer_list<Kind> kinds) {
-    return std::any_of(result.findings.begin(), result.findings.end(), [&](const Finding& finding) {
-        return std::count(kinds.begin(), kinds.end(), finding.kind) > 0;
-    });
+    return std::ranges::any_of(result.findings,
+                               [&](const Finding& finding) { return std::ranges::count(kinds, finding.kind) > 0; });
 }
 
 // How far a case is from a square of about this many elements, with no buffer of only one or two.

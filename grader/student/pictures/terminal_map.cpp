@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "grader/student/pictures/buffer_map.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -65,7 +64,7 @@ std::vector<std::string> legend_of(const BufferMap& map, const Drawing& drawing,
             add(kMarkGlyphs[static_cast<size_t>(mark)], fmt::format("{} ({})", meaning, number_text(map.count(mark))));
     }
     const std::vector<int64_t>& outside = map.written_outside;
-    const auto end = std::lower_bound(outside.begin(), outside.end(), 0);
+    const auto end = std::ranges::lower_bound(outside, 0);
     const auto add_outside = [&](auto first, auto last, const char* where) {
         if (first == last) return;
         const std::string span =

@@ -1,4 +1,4 @@
-#include "grader/judge/store.hpp"
+#include "harness/client/run_store.hpp"
 
 #include <fmt/core.h>
 #include <glob.h>

@@ -1,4 +1,4 @@
-#include "grader/judge/execute_program.hpp"
+#include "harness/client/program_executor.hpp"
 
 #include <fcntl.h>
 
