@@ -34,6 +34,12 @@ install(CODE "
         yaml-cpp|fmt|seccomp|uchardet|pugixml|utf8proc|date-tz|cmark-gfm
         [[${PROJECT_BINARY_DIR}/cugrade;${built_programs}]])")
 
+# conda-forge's date reads ../share/zoneinfo beside itself, and not the system's zones.
+if(EXISTS ${PROJECT_SOURCE_DIR}/.deps/tools/lib/libdate-tz.so)
+    file(CREATE_LINK /usr/share/zoneinfo ${PROJECT_BINARY_DIR}/zoneinfo SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/zoneinfo DESTINATION lib/share)
+endif()
+
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_FILE_NAME cugrade-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})

@@ -19,6 +19,7 @@ cugrade_embed(cugrade_compile debug_case_header plan/case.hpp)
 cugrade_embed(cugrade_compile debug_element_header plan/element.hpp)
 cugrade_embed(cugrade_compile debug_serial_header plan/serial_calls.hpp)
 cugrade_library(probe probe USES cugrade_compile cugrade_gpu cugrade_sim)
+cugrade_library(slurm slurm USES cugrade_compile)
 
 cugrade_program(cugrade-confine sandbox/main.cpp ${CUGRADE_SUPPORT_DIR} cugrade_sandbox)
 cugrade_program(cugrade-worker worker/main.cpp ${CUGRADE_SUPPORT_DIR} cugrade_worker)

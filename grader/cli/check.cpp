@@ -3,12 +3,12 @@
 
 #include "grader/cli/commands.hpp"
 #include "grader/console/github_step.hpp"
-#include "grader/console/parallel.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/report/report.hpp"
 #include "grader/student/pictures/pictures.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/sandbox/process.hpp"
 
 namespace cugrade {
@@ -36,7 +36,7 @@ std::vector<ExerciseResult> check_all(const std::vector<const Exercise*>& exerci
     const Judge judge(options.settings);
     std::vector<ExerciseResult> results(exercises.size());
     Progress progress("Checking", exercises.size());
-    check_in_parallel(exercises.size(), [&](size_t index) {
+    in_parallel(exercises.size(), kMostChecksAtOnce, [&](size_t index) {
         const Exercise& exercise = *exercises[index];
         progress.working_on(exercise.name);
         results[index] = judge.check(exercise, options.file.empty() ? exercise.kernel() : fs::path(options.file));

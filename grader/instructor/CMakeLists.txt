@@ -43,7 +43,7 @@ foreach(template ${templates})
     cugrade_embed(cugrade_marks ${name} ${template})
 endforeach()
 
-cugrade_library(grading grading USES cugrade_marks)
+cugrade_library(grading grading USES cugrade_marks cugrade_slurm)
 target_compile_definitions(cugrade_grading PRIVATE CUGRADE_VERSION="${PROJECT_VERSION}")
 
 cugrade_library(platforms platforms USES cugrade_grading cugrade_handout)

@@ -3,10 +3,9 @@
 
 #include "grader/course/course.hpp"
 #include "grader/course/spec/spec.hpp"
+#include "harness/plan/plan.hpp"
 
 namespace cugrade {
-
-enum class BackendChoice : uint8_t { Auto, Gpu, Simulator };
 
 // What can show that a fault lies in the exercise's own headers, adapter or inputs.
 struct CourseFiles {

@@ -9,6 +9,8 @@
 
 namespace cugrade {
 
+constexpr size_t kMostChecksAtOnce = 4;  // More would crowd a small GPU's memory.
+
 struct JudgeSettings {
     BackendChoice backend = BackendChoice::Auto;
     uint64_t seed = 1;

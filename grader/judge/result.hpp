@@ -71,8 +71,12 @@ struct ExerciseResult {
 
 inline double rounded_points(double points) { return std::round(points * 100) / 100; }
 
-std::string_view name_of(Verdict verdict);
-std::string_view name_of(Part part);
-std::string_view name_of(Backend backend);
+inline std::string_view name_of(Verdict verdict) {
+    return std::array{"pass", "slow", "fail", "todo", "error"}.at(static_cast<size_t>(verdict));
+}
+inline std::string_view name_of(Part part) {
+    return std::array{"correctness", "boundaries", "efficiency", "timing"}.at(static_cast<size_t>(part));
+}
+inline std::string_view name_of(Backend backend) { return backend == Backend::Gpu ? "gpu" : "sim"; }
 
 }  // namespace cugrade

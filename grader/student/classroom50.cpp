@@ -6,7 +6,6 @@
 #include <ctime>
 
 #include "grader/console/github_step.hpp"
-#include "grader/console/parallel.hpp"
 #include "grader/course/spec/field.hpp"
 #include "grader/judge/judge.hpp"
 #include "grader/judge/weights.hpp"
@@ -14,6 +13,7 @@
 #include "grader/report/report.hpp"
 #include "harness/base/environment.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/source.hpp"
 
@@ -63,7 +63,7 @@ std::vector<ExerciseResult> check_checkout(const Course& bundle) {
     const bool timing_counts = terms.at("timing").at("counted").flag();
     const Judge judge({.backend = timing_counts ? BackendChoice::Auto : BackendChoice::Simulator});
     std::vector<ExerciseResult> results(weights.size());
-    check_in_parallel(results.size(), [&](size_t index) {
+    in_parallel(results.size(), kMostChecksAtOnce, [&](size_t index) {
         const Exercise& exercise = bundle.find(weights[index].key);
         const fs::path file = fs::path("exercises") / exercise.name / "kernel.cu";
         ExerciseResult result{.id = exercise.id, .name = exercise.name, .file = file, .verdict = Verdict::Fail};

@@ -48,15 +48,14 @@ std::optional<Toolchain> add_toolchain(std::vector<MachineCheck>& checks) {
         const std::string host = host_compiler_version(toolchain) + ", " + toolchain.host_compiler.string();
         checks.push_back({"host-compiler", Health::Ok, host});
         return toolchain;
+    } catch (const HostCompilerError& error) {
+        checks.push_back({"toolkit", Health::Ok, "nvcc is there"});
+        checks.push_back(failed("host-compiler", Health::Broken, error.what(), "Install g++."));
     } catch (const std::exception& error) {
-        const std::string_view text = error.what();
-        const bool is_host = contains(text, "g++") || contains(text, "binutils");
-        checks.push_back(is_host ? MachineCheck{"toolkit", Health::Ok, "nvcc is there"}
-                                 : failed("toolkit", Health::Broken, text, "Run `make build`, which sets one up."));
-        checks.push_back(is_host ? failed("host-compiler", Health::Broken, text, "Install g++.")
-                                 : skipped("host-compiler"));
-        return std::nullopt;
+        checks.push_back(failed("toolkit", Health::Broken, error.what(), "Run `make build`, which sets one up."));
+        checks.push_back(skipped("host-compiler"));
     }
+    return std::nullopt;
 }
 
 MachineCheck check_simulator() {
@@ -69,7 +68,7 @@ MachineCheck check_simulator() {
 }
 
 MachineCheck check_driver(const GpuInfo& gpu, const std::optional<Toolchain>& toolchain) {
-    if (contains(gpu.problem, "finds no GPU")) return {"driver", Health::Ok, "installed"};
+    if (gpu.has_only_driver) return {"driver", Health::Ok, "installed"};
     if (gpu.name.empty()) {
         return {"driver", Health::Limited, gpu.problem,
                 fmt::format("If this machine has an NVIDIA GPU, {} its driver (under WSL2, in Windows), restart, and "

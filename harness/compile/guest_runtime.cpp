@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <exception>
 
 #include "harness/base/hash.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/compile/build_dir.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/diagnostics.hpp"
@@ -47,25 +47,12 @@ void compile_all(const Toolchain& toolchain, const fs::path& destination) {
     std::vector<fs::path> sources = files_in(support_folder() / "harness/runtime/guest");
     std::erase_if(sources, [](const fs::path& file) { return file.extension() != ".cpp"; });
     const BuildDir build_dir(toolchain, {}, Trust::Trusted);
-    std::vector<std::exception_ptr> failures(sources.size());
-    std::atomic<size_t> next = 0;
-    const auto work = [&] {
-        for (size_t index = next++; index < sources.size(); index = next++) {
-            try {
-                compile_source(build_dir, sources[index], destination);
-            } catch (const LimitReached& limit) {
-                failures[index] = std::make_exception_ptr(Error(fmt::format("cugrade's runtime: {}", limit.what())));
-            } catch (...) {
-                failures[index] = std::current_exception();
-            }
-            if (failures[index]) next = sources.size();
-        }
-    };
-    std::vector<std::jthread> workers(std::clamp<size_t>(std::thread::hardware_concurrency(), 1, 8));
-    for (std::jthread& worker : workers) worker = std::jthread(work);
-    workers.clear();
-    for (const std::exception_ptr& failure : failures) {
-        if (failure) std::rethrow_exception(failure);
+    constexpr size_t kMostAtOnce = 8;
+    try {
+        in_parallel(sources.size(), kMostAtOnce,
+                    [&](size_t index) { compile_source(build_dir, sources[index], destination); });
+    } catch (const LimitReached& limit) {
+        throw Error(fmt::format("cugrade's runtime: {}", limit.what()));
     }
 }
 

@@ -155,7 +155,7 @@ fs::path find_host_compiler(const fs::path& nvcc) {
     if (found.empty() && choice.empty())
         found = first_program({support_folder() / "../../../.deps/tools/bin/g++"}, "g++");
     if (found.empty()) {
-        throw Error(
+        throw HostCompilerError(
             choice.empty()
                 ? "nvcc needs g++, which was not found. Install it: sudo apt install g++"
                 : fmt::format("NVCC_CCBIN is {}, but there is no such program. Set it to a g++, or unset it.", choice));
@@ -169,7 +169,7 @@ fs::path find_binary_tool(const fs::path& host_compiler, const std::string& name
     const std::string prefix(before(host_compiler.filename().string(), "g++"));
     const fs::path beside = host_compiler.parent_path();
     const fs::path tool = first_program({beside / (prefix + name), beside / name, "/usr/bin/" + name}, name);
-    if (tool.empty()) throw Error(name + " was not found. Install it: sudo apt install binutils");
+    if (tool.empty()) throw HostCompilerError(name + " was not found. Install it: sudo apt install binutils");
     return fs::canonical(tool.parent_path()) / tool.filename();
 }
 

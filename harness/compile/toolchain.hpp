@@ -3,9 +3,16 @@
 
 #include <string>
 
+#include "harness/base/error.hpp"
 #include "harness/compile/compiler.hpp"
 
 namespace cugrade {
+
+// nvcc is there, but g++ or binutils is not.
+class HostCompilerError : public Error {
+public:
+    using Error::Error;
+};
 
 // Starts no process once the cache knows this nvcc. Throws an Error that says how to get what is missing.
 Toolchain find_toolchain();

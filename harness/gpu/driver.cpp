@@ -36,7 +36,7 @@ Driver::Driver() {
     CUGRADE_DRIVER_FUNCTIONS(CUGRADE_BIND)
 #undef CUGRADE_BIND
     const Result started = cuInit(0);
-    if (started == kNoDevice) throw Absent("the NVIDIA driver finds no GPU");
+    if (started == kNoDevice) throw NoDevice("the NVIDIA driver finds no GPU");
     check(started, "start the NVIDIA driver");
     check(cuDeviceGet(&device, 0), "find a GPU");
 }

@@ -18,6 +18,11 @@ public:
     using Error::Error;
 };
 
+class NoDevice : public Absent {
+public:
+    using Absent::Absent;
+};
+
 using Result = int;
 using Address = uint64_t;
 using Handle = void*;  // A context, module, function, stream, event or array.

@@ -267,6 +267,8 @@ GpuInfo probe_gpu() {
         if (facts.attributes[attribute::kComputeMode] != 0) Context(driver).close();
         return {facts.name, "", 10 * facts.attributes[attribute::kMajor] + facts.attributes[attribute::kMinor],
                 facts.driver_version, facts.memory_bytes};
+    } catch (const NoDevice& absent) {
+        return {.problem = absent.what(), .has_only_driver = true};
     } catch (const Absent& absent) {
         return {.problem = absent.what()};
     } catch (const Error& error) {

@@ -32,7 +32,7 @@ CUGRADE_FIELDS(BufferImage, argument, initial, actual, expected, unwritten)
 CUGRADE_FIELDS(MemoryShortage, needed_bytes, free_bytes, total_bytes)
 CUGRADE_FIELDS(Record, findings, returned, mismatches, host_made_output, launches, counters, times, printed,
                exit_status, images, trace, shortage)
-CUGRADE_FIELDS(GpuInfo, name, problem, compute_capability, driver_version, memory_bytes, may_recover)
+CUGRADE_FIELDS(GpuInfo, name, problem, compute_capability, driver_version, memory_bytes, has_only_driver, may_recover)
 CUGRADE_FIELDS(Report, record, gpu, last, error, blames_course)
 
 CUGRADE_FIELDS(Request, subject, purpose, cases, launches, number)

@@ -14,6 +14,7 @@ namespace cugrade {
 constexpr int kWorkerSocket = 3;
 
 enum class Backend : uint8_t { Simulator, Gpu };
+enum class BackendChoice : uint8_t { Auto, Gpu, Simulator };
 
 enum class Task : uint8_t {
     Cases,        // Call solve for each case; one record each.
@@ -66,7 +67,8 @@ struct GpuInfo {
     int compute_capability = 0;  // 90
     int driver_version = 0;      // 13000
     uint64_t memory_bytes = 0;
-    bool may_recover = false;  // The problem is a failure, not an absence.
+    bool has_only_driver = false;  // The driver works, and finds no GPU.
+    bool may_recover = false;      // The problem is a failure, not an absence.
 };
 
 // The worker's answers, one after another. It stops after one that has `last` or `error` set.

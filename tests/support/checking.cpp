@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <ostream>
 
-#include "grader/console/parallel.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/parallel.hpp"
 
 namespace cugrade {
 

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "grader/cli/instructor/commands.hpp"
-#include "grader/console/parallel.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/author/calibration.hpp"
 #include "grader/judge/timing.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/sandbox/scratch.hpp"
 
@@ -52,8 +52,8 @@ int calibrate(const Selection& selection) {
         }
         const std::vector<TimedFile> files = calibration_files(*exercise, scratch.path());
         std::vector<ExerciseResult> results(files.size());
-        check_in_parallel(files.size(),
-                          [&](size_t index) { results[index] = judge.check(*exercise, files[index].file); });
+        in_parallel(files.size(), kMostChecksAtOnce,
+                    [&](size_t index) { results[index] = judge.check(*exercise, files[index].file); });
         print(stdout, fmt::format("{}, limit {:g}×\n", printable(exercise->name), spec.timing->max_ratio));
         for (size_t index = 0; index < files.size(); ++index) {
             const Line line = describe(files[index], results[index]);

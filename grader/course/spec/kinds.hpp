@@ -29,6 +29,7 @@ constexpr unsigned kNoEffect = 1 << 7;        // It changes no data, so it canno
 constexpr unsigned kStillTimed = 1 << 8;      // It does not forfeit the points for speed and the large cases.
 constexpr unsigned kFromCompiler = 1 << 9;    // Its message is the compiler's, which quotes the line itself.
 constexpr unsigned kUnsetValue = 1 << 10;     // It may show long after its cause, and a stub always has it.
+constexpr unsigned kSpecLimit = 1 << 11;      // A measure misses a limit that the spec sets.
 
 struct KindInfo {
     Kind kind;
@@ -70,10 +71,10 @@ constexpr auto kKinds = std::to_array<KindInfo>({
      "work that element out by hand from serial.cpp, and compare what your thread does."},
     {Kind::InputModified, "input-modified", Cost::Deduction, 20, 0,
      "the caller still needs its input. Work in the output, or in a buffer of your own."},
-    {Kind::BrokenRule, "broken-rule", Cost::Deduction, 50, kNoEffect, ""},
+    {Kind::BrokenRule, "broken-rule", Cost::Deduction, 50, kNoEffect | kSpecLimit, ""},
     {Kind::Leak, "leak", Cost::Deduction, 10, kNoEffect | kStillTimed,
      "each cudaMalloc needs a cudaFree, on every way out of solve."},
-    {Kind::Inefficient, "inefficient", Cost::Speed, 0, kAtKernelLine | kNoEffect, ""},
+    {Kind::Inefficient, "inefficient", Cost::Speed, 0, kAtKernelLine | kNoEffect | kSpecLimit, ""},
     {Kind::TooSlow, "too-slow", Cost::Speed, 0, kNoEffect, ""},
 });
 static_assert(kKinds.size() == static_cast<size_t>(Kind::TooSlow) + 1 &&

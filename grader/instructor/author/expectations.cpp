@@ -35,16 +35,13 @@ double largest_share(const ExerciseResult& result) {
 }
 
 std::string_view solution_remedy(Kind kind) {
-    switch (kind) {
-        case Kind::WrongOutput:
-        case Kind::UnwrittenOutput:
-            return "It disagrees with serial.cpp. Mend the one that is wrong; if they differ only by rounding, raise "
-                   "the output's `tolerance`.";
-        case Kind::Inefficient:
-        case Kind::BrokenRule: return "Mend it, or loosen that limit in spec.yaml.";
-        case Kind::TooSlow: return "Make the case smaller, or raise `max_ratio` or `max_us` in spec.yaml.";
-        default: return "Mend it: students are measured against it.";
+    if (has_trait(kind, kBadOutput)) {
+        return "It disagrees with serial.cpp. Mend the one that is wrong; if they differ only by rounding, raise "
+               "the output's `tolerance`.";
     }
+    if (has_trait(kind, kSpecLimit)) return "Mend it, or loosen that limit in spec.yaml.";
+    return kind == Kind::TooSlow ? "Make the case smaller, or raise `max_ratio` or `max_us` in spec.yaml."
+                                 : "Mend it: students are measured against it.";
 }
 
 // Whether the cases that did not run here could be the ones that show the mistake.

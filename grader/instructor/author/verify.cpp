@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "grader/console/parallel.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/course/exercise_files.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/client/worker_client.hpp"
 #include "harness/compile/source.hpp"
 
@@ -124,7 +124,7 @@ std::vector<VerifiedExercise> verify_course(const Course& course, const std::vec
 
     std::vector<CourseCheck> done(jobs.size());
     Progress progress("Verifying", jobs.size());
-    check_in_parallel(jobs.size(), [&](size_t index) {
+    in_parallel(jobs.size(), kMostChecksAtOnce, [&](size_t index) {
         progress.working_on(jobs[index].owner.exercise->name);
         try {
             done[index] = jobs[index].run();

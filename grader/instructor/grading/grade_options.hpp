@@ -2,7 +2,7 @@
 
 #include "grader/console/command_line.hpp"
 #include "grader/instructor/grading/grading_run.hpp"
-#include "grader/instructor/grading/slurm.hpp"
+#include "harness/slurm/slurm.hpp"
 
 namespace cugrade {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/instructor/grading/machine.hpp"
-#include "grader/instructor/grading/slurm.hpp"
+#include "harness/slurm/slurm.hpp"
 
 namespace cugrade {
 

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "embedded/feedback_page_css.hpp"
-#include "grader/console/parallel.hpp"
 #include "grader/instructor/marks/templates.hpp"
 #include "grader/judge/timing.hpp"
 #include "grader/report/finding_text.hpp"
 #include "grader/report/html.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/source.hpp"
 
@@ -38,7 +38,7 @@ struct ResultInFolder {
                 {"anchor", html_link(fmt::format("{}-{}-{}", result.id, file_of(where), where.line))},
                 {"message", found.message},
                 {"hint", found.hint},
-                {"is_compiler_output", found.kind == Kind::CompileError}};
+                {"is_compiler_output", has_trait(found.kind, kFromCompiler)}};
     }
 
     // Lines without a finding go in runs, which keeps the pages of a large class small and quick to render.

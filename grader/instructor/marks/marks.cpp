@@ -7,10 +7,10 @@
 #include <deque>
 #include <utility>
 
-#include "grader/console/parallel.hpp"
 #include "grader/instructor/marks/arithmetic.hpp"
 #include "grader/instructor/marks/marking.hpp"
 #include "grader/instructor/marks/notices.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {

@@ -22,7 +22,7 @@ bool lies_aside(const SubmittedFile& file) {
     const auto is_aside = [](const std::string& folder) {
         return caseless(folder) == "solutions" || is_build_folder(folder);
     };
-    return file.name.is_backup() || (!parts.empty() && std::ranges::any_of(parts - 1, is_aside));
+    return file.name.is_backup() || (!parts.empty() && std::any_of(parts.begin(), parts.end() - 1, is_aside));
 }
 
 // Sets the state of a file that was not refused. Returns false for one of the course's own files.

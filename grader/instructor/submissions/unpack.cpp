@@ -23,7 +23,7 @@ PathParts rooted_parts(const std::string& path) {
 }
 
 bool is_in_repository(const PathParts& parts) {
-    return std::ranges::any_of(parts - 1, [](const std::string& part) { return part.ends_with(".git"); });
+    return std::any_of(parts.begin(), parts.end() - 1, [](const std::string& part) { return part.ends_with(".git"); });
 }
 
 // How many folders hold all the work: below them, each name is one student's at most.

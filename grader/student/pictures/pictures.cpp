@@ -6,13 +6,13 @@
 #include "embedded/check_body.hpp"
 #include "embedded/check_script.hpp"
 #include "embedded/check_styles.hpp"
-#include "grader/console/parallel.hpp"
 #include "grader/console/progress.hpp"
 #include "grader/course/exercise_files.hpp"
 #include "grader/report/html.hpp"
 #include "grader/student/pictures/page_data.hpp"
 #include "grader/student/pictures/terminal_map.hpp"
 #include "harness/base/hash.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/client/run_store.hpp"
 #include "harness/compile/cache.hpp"
@@ -84,7 +84,7 @@ std::string html_report(const std::vector<ExerciseResult>& results, const std::v
                         const JudgeSettings& settings) {
     std::vector<std::string> entries(results.size());
     Progress progress("Drawing", results.size());
-    check_in_parallel(results.size(), [&](size_t index) {
+    in_parallel(results.size(), kMostChecksAtOnce, [&](size_t index) {
         progress.working_on(results[index].name);
         entries[index] = exercise_data(*exercises[index], results[index], settings.fresh);
         progress.advance();

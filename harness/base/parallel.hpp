@@ -22,10 +22,4 @@ void in_parallel(size_t count, size_t most_at_once, Act act) {
     for (std::future<void>& helper : helpers) helper.get();
 }
 
-template <class Examine>
-void check_in_parallel(size_t count, Examine check) {
-    constexpr size_t kMostAtOnce = 4;  // More would crowd a small GPU's memory.
-    in_parallel(count, kMostAtOnce, check);
-}
-
 }  // namespace cugrade

@@ -1,4 +1,4 @@
-#include "grader/instructor/grading/slurm.hpp"
+#include "harness/slurm/slurm.hpp"
 
 #include <fmt/core.h>
 
@@ -6,6 +6,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
+#include "harness/sandbox/process.hpp"
 
 namespace cugrade {
 namespace {

@@ -4,7 +4,8 @@
 #include <map>
 #include <set>
 
-#include "grader/judge/context.hpp"
+#include "harness/base/files.hpp"
+#include "harness/plan/plan.hpp"
 
 namespace cugrade {
 
