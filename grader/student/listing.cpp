@@ -74,7 +74,7 @@ std::string text_listing(const Course& course, TextStyle style) {
                             is_current ? coloured(line, Colour::Bold, style) : line);
     }
     text += "\n" + progress_strip(listing.verdicts, style) + "\n";
-    if (std::ranges::count(listing.verdicts, std::nullopt) == 0) return text;
+    if (std::ranges::count(listing.verdicts, std::optional<Verdict>()) == 0) return text;
     return text + "To check those marked ?, run " + typed_command({"check"}, course.root()) + "\n";
 }
 
