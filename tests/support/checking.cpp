@@ -43,9 +43,9 @@ Checked check_file(const std::string& id, const fs::path& file, const std::strin
 
 std::vector<Checked> check_files(const std::vector<FileToCheck>& attempts, const std::string& backend) {
     std::vector<Checked> results(attempts.size());
-    check_in_parallel(attempts.size(), [&](size_t index) {
-        results[index] = check_file(attempts[index].id, attempts[index].file, backend);
-    });
+    constexpr size_t kMostAtOnce = 4;  // More would crowd a small GPU's memory.
+    in_parallel(attempts.size(), kMostAtOnce,
+                [&](size_t index) { results[index] = check_file(attempts[index].id, attempts[index].file, backend); });
     return results;
 }
 
