@@ -53,11 +53,12 @@ SubmissionIndex::SubmissionIndex(const GradingRun& grading, const std::vector<St
 }
 
 SubmissionIndex::Entry SubmissionIndex::entry_for(const PreparedExercise& prepared, const HandedIn& handed_in) const {
-    const bool runs = !result_without_running(prepared, grading_.policy(), handed_in.file);
+    const std::optional<FileResult> known = result_without_running(prepared, grading_.policy(), handed_in.file);
+    const bool runs = !known;
     const Answer answer = grading_.answer(prepared, runs ? grading_.source_digest(handed_in.file) : handed_in.sha256);
     if (runs ? !is_whole_copy(grading_, answer) : !fs::exists(grading_.file_of(answer)))
         copy_with_headers(handed_in.file, grading_.file_of(answer));
-    return {answer, runs};
+    return {answer, known};
 }
 
 std::vector<Answer> SubmissionIndex::answers() const {
@@ -65,7 +66,7 @@ std::vector<Answer> SubmissionIndex::answers() const {
     std::set<std::string> keys;
     std::map<std::string, int> users;  // Of each source. A program that two of them could share stays in the cache.
     for (const auto& [whose, entry] : entries_) {
-        if (!entry.runs || !keys.insert(entry.answer.key).second) continue;
+        if (entry.known_result || !keys.insert(entry.answer.key).second) continue;
         answers.push_back(entry.answer);
         ++users[entry.answer.source];
     }
@@ -80,27 +81,35 @@ std::vector<Answer> SubmissionIndex::answers() const {
     return answers;
 }
 
+FileResult SubmissionIndex::result_of_entry(const Entry& entry) const {
+    {
+        const std::lock_guard lock(mutex_);
+        if (const auto known = results_.find(entry.answer.key); known != results_.end()) return known->second;
+    }
+    const PreparedExercise& prepared = grading_.exercise(entry.answer.exercise);
+    const Runs runs = load_runs(grading_.runs_file(entry.answer));
+    FileResult result = result_of_runs(prepared, grading_.policy(), runs);
+    result.cause = cause_of_latest(runs);
+    const std::lock_guard lock(mutex_);
+    return results_[entry.answer.key] = std::move(result);
+}
+
 FileResult SubmissionIndex::result_for(const Student& student, const Exercise& exercise, const HandedIn& file) const {
     const PreparedExercise& prepared = grading_.exercise(exercise.name);
-    const Answer& answer = entries_.at({exercise.name, file.file}).answer;
-    std::optional<FileResult> result;
-    if (!entries_.at({exercise.name, file.file}).runs)
-        result = result_without_running(prepared, grading_.policy(), file.file);
-    const Runs runs = result ? Runs() : load_runs(grading_.runs_file(answer));
-    if (!result) result = result_of_runs(prepared, grading_.policy(), runs);
-
+    const Entry& entry = entries_.at({exercise.name, file.file});
+    FileResult result = entry.known_result ? *entry.known_result : result_of_entry(entry);
     const PublishedKeys& published = published_.at(exercise.name);
     if (const auto before = published.find(student.id); before != published.end()) {
-        result->cause = cause_of_change(before->second, published_key_of(prepared, answer), cause_of_latest(runs));
-    } else if (!published.empty()) {
-        result->cause = "a file was handed in";
+        result.cause = cause_of_change(before->second, published_key_of(prepared, entry.answer), result.cause);
+    } else {
+        result.cause = published.empty() ? "" : "a file was handed in";
     }
     // The command uses the back ends that this result came from.
     BackendChoice backend = grading_.settings().backend;
-    if (!result->device.empty() && backend != BackendChoice::Gpu)
-        backend = result->device == kSimulatorDevice ? BackendChoice::Simulator : BackendChoice::Auto;
-    result->reproduce = reproducing_command(grading_, answer, backend);
-    return *result;
+    if (!result.device.empty() && backend != BackendChoice::Gpu)
+        backend = result.device == kSimulatorDevice ? BackendChoice::Simulator : BackendChoice::Auto;
+    result.reproduce = reproducing_command(grading_, entry.answer, backend);
+    return result;
 }
 
 void SubmissionIndex::record_as_published() const {

@@ -1,6 +1,7 @@
 // Who handed in which answer. Students who handed in the same file share one, which runs once.
 #pragma once
 
+#include <mutex>
 #include "grader/instructor/grading/grading_run.hpp"
 #include "grader/instructor/grading/published_keys.hpp"
 #include "grader/instructor/marks/marks.hpp"
@@ -15,7 +16,7 @@ public:
     // Those that have to run.
     std::vector<Answer> answers() const;
 
-    // Reads the evidence anew each time, so that memory does not grow with the class. Safe in several threads.
+    // Call it once the answers have run. Safe in several threads.
     FileResult result_for(const Student& student, const Exercise& exercise, const HandedIn& file) const;
 
     // Call it once the marks are out. Later causes of change are relative to this run.
@@ -24,17 +25,20 @@ public:
 private:
     struct Entry {
         Answer answer;
-        bool runs = true;
-        std::string student;  // Empty for the file of another reading.
+        std::optional<FileResult> known_result;  // For a file that need not run.
+        std::string student;                     // Empty for the file of another reading.
     };
 
     Entry entry_for(const PreparedExercise& prepared, const HandedIn& handed_in) const;
+    FileResult result_of_entry(const Entry& entry) const;
     PublishedKey published_key_of(const PreparedExercise& prepared, const Answer& answer) const;
     fs::path published_keys_of(const PreparedExercise& prepared) const;
 
     const GradingRun& grading_;
     std::map<std::pair<std::string, std::string>, Entry> entries_;  // By exercise name and the staged file.
     std::map<std::string, PublishedKeys> published_;                // By exercise name.
+    mutable std::mutex mutex_;
+    mutable std::map<std::string, FileResult> results_;  // By key. Reading runs is most of a regrade's work.
 };
 
 }  // namespace cugrade
