@@ -47,9 +47,11 @@ find_library(UCHARDET_LIBRARY uchardet REQUIRED)
 find_library(ICONV_LIBRARY iconv)
 
 include(cmake/Components.cmake)
+include(cmake/Embed.cmake)
 
-add_subdirectory(harness)
+# Ninja starts units in this order. The grader has the largest, which would leave other cores idle if it came last.
 add_subdirectory(grader)
+add_subdirectory(harness)
 include(cmake/Packaging.cmake)
 
 if(CUGRADE_TESTS)

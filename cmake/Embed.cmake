@@ -4,7 +4,6 @@
 #     #include "embedded/base_styles.hpp"    // constexpr std::string_view kBaseStyles
 #
 # The header is written when CMake configures, so that clang-tidy and editors find it before any build.
-include_guard()
 
 function(cugrade_embed target name)
     set(constant k)

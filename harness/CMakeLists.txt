@@ -1,5 +1,3 @@
-include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-
 cugrade_library(base base USES OpenSSL::Crypto ${UCHARDET_LIBRARY} $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
 cugrade_library(plan plan USES cugrade_base nlohmann_json::nlohmann_json)
 cugrade_library(sandbox sandbox USES cugrade_base ${SECCOMP_LIBRARY})

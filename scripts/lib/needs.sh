@@ -25,7 +25,6 @@ doctest|has_header doctest/doctest.h|doctest-dev|doctest'
 # Debian 12 lacks inja. It is only headers, so it gets a folder of its own, without its dependencies. In .deps/tools it
 # would bring conda-forge's libstdc++, which every program would then need.
 readonly INJA_FOLDER=.deps/inja
-readonly INJA_PACKAGE=(--no-deps inja=3.5)
 
 readonly OLDEST_CMAKE=3.22
 readonly OLDEST_NVCC=12
