@@ -13,6 +13,15 @@ std::string first_change(const FakeClass& fake) {
     return change.exercise + " " + change.before + " " + change.after + ": " + change.cause;
 }
 
+TEST_CASE("an excuse from the whole assignment is the cause of each exercise's change") {
+    FakeClass fake;
+    fake.student("a");
+    fake.grade();
+    fake.set_overrides("a,,excused,,leave\n");
+    fake.grade();
+    CHECK(first_change(fake).ends_with("0 excused: an override changed"));
+}
+
 TEST_CASE("a regrade lists the old and the new mark, with the cause") {
     FakeClass fake;
     const auto regrade = [&] {

@@ -132,6 +132,17 @@ scenario_code_beside_the_file_of_another_exercise() {
     expect_total tidy 8
 }
 
+scenario_code_in_a_document_beside_the_stub() {
+    local student
+    for student in markdown pdf notes; do hand_in "$course/exercises/02-vector-add/.stub.cu" "$student/vector-add.cu"; done
+    hand_in "$right" markdown/answer.md
+    echo %PDF >in/pdf/vector-add.pdf
+    echo 'I did not start.' >in/notes/notes.md
+    grade 2
+    expect_held markdown pdf
+    expect_total notes 0
+}
+
 scenario_documents_of_any_kind() {
     local name names=(r.pages r.html r.heic r.pptx r.Rmd README report/build/r.pdf)
     policy 'manual: {write-up: 2}'

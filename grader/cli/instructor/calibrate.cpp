@@ -4,8 +4,10 @@
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/author/calibration.hpp"
 #include "grader/judge/timing.hpp"
+#include "harness/base/error.hpp"
 #include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
+#include "harness/client/gpu_worker.hpp"
 #include "harness/sandbox/scratch.hpp"
 
 namespace cugrade {
@@ -40,6 +42,8 @@ Line describe(const TimedFile& timed, const ExerciseResult& result) {
 int calibrate(const Selection& selection) {
     const Course course(selection.course);
     const std::vector<const Exercise*> exercises = course.choose(selection.ids);
+    if (const GpuInfo gpu = find_usable_gpu(Compiler().toolchain()); gpu.name.empty())
+        throw Error("calibrate needs a GPU, but " + gpu.problem + ".");
     const Judge judge({.backend = BackendChoice::Gpu, .fresh = true});
     const ScratchFolder scratch;
     int status = kNothingFailed;

@@ -50,7 +50,7 @@ std::string describe_final_grading(const Policy& policy) {
     std::string text = "Final grading runs these checks again, with " + join(additions, "; ");
     text += is_timed && !policy.timing_counts ? ". Timing does not count." : ".";
     if (any([](const AssignedExercise& assigned) { return assigned.max_points != assigned.spec.max_score(); }))
-        text += " It weights the exercises as README.md lists them.";
+        text += " The table of exercises in the README gives their points.";
     for (const MarkedPart& part : policy.manual)
         text += fmt::format(" A person marks {}, out of {:g}.", part.id, part.max_points);
     if (policy.deadline) text += "\nThe deadline is " + iso_time(*policy.deadline, policy.zone) + ".";

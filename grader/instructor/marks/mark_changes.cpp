@@ -50,6 +50,9 @@ void record_mark(StudentMarking& marking, const std::string& id, PastMark now, c
     std::vector<std::string> digests;
     for (const Override* entry : overrides_of_part(marking.overrides, id == kTotal ? "" : id))
         digests.push_back(override_digest(*entry));
+    for (const Override* entry : overrides_of_part(marking.overrides, "")) {
+        if (id != kTotal && entry->action == Override::Action::Excused) digests.push_back(override_digest(*entry));
+    }
     now.inputs.overrides = short_digest(digests);
     now.inputs.keeping = marking.policy.keep_higher ? "on" : "off";
     PastMark& last = marking.past.marks[id];

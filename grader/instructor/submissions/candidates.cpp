@@ -31,6 +31,7 @@ bool classify(Candidate& one, const ExerciseMatcher& matcher) {
     const SubmittedFile& file = *one.file;
     const bool is_source = file.name.kind == FileKind::Source;
     if (!is_source && (!file.name.could_hold_code() || is_compiled_program(file.bytes))) return true;
+    if (file.name.extension == ".md" && contains(file.path, "docs/")) return true;  // A handout's own pages.
     if (const fs::path own = matcher.course_file_at(file.path); !own.empty()) {
         // A student may have given their answer a path that the course happens to have too.
         if (one.match.strength != PathMatch::Strength::Named) return false;

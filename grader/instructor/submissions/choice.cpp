@@ -185,7 +185,9 @@ struct FileChooser {
         const bool has_its_name = one.match.strength >= Hinted;
         if (one.state == Unknown || (one.state == Refused && name.could_hold_code()))
             return has_its_name || stubs.empty();
-        return has_its_name ? stubs.empty() : has_no_source && (one.state == Text || one.state == Code);
+        // In a copy of the course, many files lie in the exercise's folder, but none is named after the exercise.
+        if (has_its_name) return stubs.empty() || contains(caseless(name.stem), exercise.id);
+        return has_no_source && (one.state == Text || one.state == Code);
     }
 
     void add_what_cannot_be_graded() {

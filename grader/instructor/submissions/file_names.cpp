@@ -55,7 +55,7 @@ size_t copy_mark(std::string_view stem) {
 }  // namespace
 
 bool FileName::could_hold_code() const {
-    return !belongs_to_build(*this) && stem != "README" && !is_listed(extension, ".pdf .png .jpg .jpeg .md .csv");
+    return !belongs_to_build(*this) && stem != "README" && !is_listed(extension, ".pdf .png .jpg .jpeg .csv");
 }
 
 bool FileName::could_be_document() const {

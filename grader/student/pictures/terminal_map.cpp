@@ -44,7 +44,7 @@ std::vector<std::string> heading_of(const BufferMap& map, const Drawing& drawing
     if (drawing.scale != Extents{1, 1, 1}) {
         std::vector<std::string> sides;
         for (size_t axis = 3 - layout.rank; axis < 3; ++axis) sides.push_back(number_text(drawing.scale[axis]));
-        phrases.push_back(fmt::format("A mark is the worst of {}.", join(sides, " × ")));
+        phrases.push_back(fmt::format("Each symbol is the worst of {}.", join(sides, " × ")));
     }
     if (layout.padding_from != 0 && layout.extents[2] == layout.pitch)
         phrases.push_back(fmt::format("From column {} on is padding.", layout.padding_from));
