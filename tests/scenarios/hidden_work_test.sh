@@ -137,9 +137,11 @@ scenario_code_in_a_document_beside_the_stub() {
     for student in markdown pdf notes; do hand_in "$course/exercises/02-vector-add/.stub.cu" "$student/vector-add.cu"; done
     hand_in "$right" markdown/answer.md
     echo %PDF >in/pdf/vector-add.pdf
+    mkdir in/only-pdf
+    echo %PDF >in/only-pdf/answer.pdf
     echo 'I did not start.' >in/notes/notes.md
     grade 2
-    expect_held markdown pdf
+    expect_held markdown pdf only-pdf
     expect_total notes 0
 }
 

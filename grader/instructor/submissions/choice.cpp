@@ -187,7 +187,7 @@ struct FileChooser {
             return has_its_name || stubs.empty();
         // In a copy of the course, many files lie in the exercise's folder, but none is named after the exercise.
         if (has_its_name) return stubs.empty() || contains(caseless(name.stem), exercise.id);
-        return has_no_source && (one.state == Text || one.state == Code);
+        return has_no_source && (one.state == Text || one.state == Code || name.extension == ".pdf");
     }
 
     void add_what_cannot_be_graded() {
