@@ -48,7 +48,7 @@ struct Bench {
     Plan plan;
 };
 
-// A test that bypasses the front door shares its cache all the same.
+// A test that does not run cugrade shares cugrade's cache all the same.
 struct CachedExamples : Examples {
     CachedExamples() { ::setenv("CUGRADE_CACHE", (binary_folder() / "test-cache").c_str(), 0); }
 };

@@ -175,7 +175,7 @@ private:
 };
 
 // Deeper calls go first, so that their lanes catch up with those that did not call.
-std::vector<WarpSplit>::iterator next_strand(Warp& warp) {
+std::vector<WarpSplit>::iterator next_split(Warp& warp) {
     auto best = warp.splits.end();
     const auto priority = [&](const WarpSplit& split) {
         return std::pair(~warp.frames[split.frame].depth, split.at.rank);
@@ -218,7 +218,7 @@ void exit_lanes(Warp& warp, LaneMask lanes) {
 
 bool run_warp(Grid& grid, Block& block, Warp& warp) {
     while (!grid.machine.stopped) {
-        const auto chosen = next_strand(warp);
+        const auto chosen = next_split(warp);
         if (chosen == warp.splits.end()) {
             if (release_collectives(grid, block, warp)) continue;
             break;
