@@ -8,7 +8,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
-#include "harness/client/run_store.hpp"
+#include "harness/client/identity.hpp"
 #include "harness/compile/cache.hpp"
 
 namespace cugrade {

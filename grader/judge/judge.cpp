@@ -6,6 +6,7 @@
 #include "grader/judge/pipeline.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
+#include "harness/client/identity.hpp"
 #include "harness/client/run_store.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/source.hpp"

@@ -13,7 +13,7 @@ double ratio(uint64_t part, uint64_t whole, double if_none) {
     return whole == 0 ? if_none : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-struct Gauge {
+struct MeasureInfo {
     const char* sentence;  // Around the value.
     uint64_t LaunchLog::*logged = nullptr;
     uint64_t Counts::*counted = nullptr;
@@ -22,7 +22,7 @@ struct Gauge {
 };
 
 // In the order of Measure.
-constexpr Gauge kGauges[] = {
+constexpr MeasureInfo kMeasureInfos[] = {
     {"Kernels launched: {}", &LaunchLog::count},
     {"Blocks in the largest launch: {}", &LaunchLog::max_blocks},
     {"Threads in the largest launch: {}", &LaunchLog::max_threads},
@@ -51,25 +51,25 @@ constexpr Gauge kGauges[] = {
     {.sentence = "The kernels make {} texture fetches", .counted = &Counts::texture_fetches},
     {.sentence = "The kernels move {} bytes through local memory", .counted = &Counts::local_bytes},
 };
-static_assert(std::size(kGauges) == static_cast<size_t>(Measure::LocalBytes) + 1);
+static_assert(std::size(kMeasureInfos) == static_cast<size_t>(Measure::LocalBytes) + 1);
 
-double value_of(const Gauge& gauge, const Limit& limit, const Record& record) {
-    if (gauge.logged != nullptr) return static_cast<double>(record.launches.*gauge.logged);
+double value_of(const MeasureInfo& info, const Limit& limit, const Record& record) {
+    if (info.logged != nullptr) return static_cast<double>(record.launches.*info.logged);
     if (!limit.of.empty()) {
         const auto found = record.counters.bytes_loaded_from.find(limit.of);
         return found == record.counters.bytes_loaded_from.end() ? 0 : static_cast<double>(found->second);
     }
     const Counts total = record.counters.total();
-    return gauge.derived != nullptr ? gauge.derived(total) : static_cast<double>(total.*gauge.counted);
+    return info.derived != nullptr ? info.derived(total) : static_cast<double>(total.*info.counted);
 }
 
-SourceLine worst_line(const Gauge& gauge, const Counters& counters) {
+SourceLine worst_line(const MeasureInfo& info, const Counters& counters) {
     SourceLine worst;
     uint64_t most = 0;
     for (const LineCounts& line : counters.lines) {
-        const uint64_t share = gauge.waste != nullptr     ? gauge.waste(line.counts)
-                               : gauge.counted != nullptr ? line.counts.*gauge.counted
-                                                          : 0;
+        const uint64_t share = info.waste != nullptr     ? info.waste(line.counts)
+                               : info.counted != nullptr ? line.counts.*info.counted
+                                                         : 0;
         if (share <= most || line.where.line == 0) continue;
         most = share;
         worst = line.where;
@@ -85,22 +85,22 @@ std::string amount(double value) {
 }  // namespace
 
 std::optional<Finding> check_limit(const Limit& limit, Kind kind, const SpecCase& task, const Record& record) {
-    const Gauge& gauge = kGauges[static_cast<size_t>(limit.measure)];
-    const double value = value_of(gauge, limit, record);
+    const MeasureInfo& info = kMeasureInfos[static_cast<size_t>(limit.measure)];
+    const double value = value_of(info, limit, record);
     const double least = limit.at_least ? limit.at_least->evaluate(task.variables) : value;
     const double most = limit.at_most ? limit.at_most->evaluate(task.variables) : value;
     if (value >= least && value <= most) return std::nullopt;
-    std::string message = fmt::format(fmt::runtime(gauge.sentence), amount(value));
+    std::string message = fmt::format(fmt::runtime(info.sentence), amount(value));
     if (!limit.of.empty()) message += " through " + limit.of;
     message += value < least ? fmt::format("; it should be at least {}.", amount(least))
                              : fmt::format("; the limit is {}.", amount(most));
     if (!limit.says.empty()) message = limit.says + "\n" + message;
     if (record.launches.first.size() == 1)
         message += fmt::format("\nThe launch was {}.", record.launches.first[0].text());
-    const bool has_culprit = value > most || gauge.waste != nullptr;
+    const bool has_culprit = value > most || info.waste != nullptr;
     return Finding{.kind = kind,
                    .message = message,
-                   .where = has_culprit ? worst_line(gauge, record.counters) : SourceLine{},
+                   .where = has_culprit ? worst_line(info, record.counters) : SourceLine{},
                    .hint = limit.hint,
                    .case_name = task.run.name};
 }

@@ -13,8 +13,6 @@ using Failure = std::tuple<Subject, Kind, std::optional<std::pair<size_t, Purpos
 std::set<Failure> chance_failures(const Run& run) {
     const Request& request = run.request;
     std::set<Failure> failures;
-    // A failure in the other kinds of run is charged to nobody.
-    if (request.purpose != Purpose::Simulate && request.purpose != Purpose::Gpu) return failures;
     // The compiler's limit is on time by the clock, which a suspended job also spends.
     if (has_error(run.compile_findings, Kind::Limit)) failures.emplace(request.subject, Kind::Limit, std::nullopt);
     for (size_t place = 0; place < run.records.size(); ++place) {
@@ -27,7 +25,7 @@ std::set<Failure> chance_failures(const Run& run) {
 }
 
 // Walks through the steps of judging. Each step sees only the runs of the steps before it, and takes only a run that
-// was made after those. So a step that is tried again outdates all that followed it.
+// was made after those of the student's file. So a step that is tried again outdates all that followed it.
 class Scheduler {
 public:
     Scheduler(const JudgeContext& context, const Runs& runs, const Retries& retries)
@@ -104,7 +102,11 @@ private:
     // Takes the run that answers the request, or else asks for one.
     void need(Request request) {
         if (is_over() || request.cases.empty() || find_run(result_.current, request.subject, request.purpose)) return;
-        const size_t first_number = result_.current.empty() ? 0 : result_.current.back()->request.number + 1;
+        size_t first_number = 0;
+        for (const Run* run : result_.current) {
+            if (run->request.subject == Subject::Student || run->request.subject == request.subject)
+                first_number = std::max(first_number, run->request.number + 1);
+        }
         // The latest run counts, but one that met an obstacle does not replace one that did not.
         const auto rank = [](const Run& run) { return std::pair(run.obstacle == Obstacle::None, run.request.number); };
         const Run* best = nullptr;
@@ -136,7 +138,9 @@ private:
 
     bool is_worth_repeating(const Run& run) {
         if (run.obstacle != Obstacle::None || may_be_chance({&run}, runs_)) return true;
-        if (run.request.subject != Subject::Student || run.request.purpose != Purpose::Gpu) return false;
+        // A troubled machine must not leave the course blamed for good.
+        if (run.request.subject != Subject::Student) return !chance_failures(run).empty();
+        if (run.request.purpose != Purpose::Gpu) return false;
         const Evidence evidence = evidence_of(context_, result_.current);
         const bool was_judged = std::ranges::none_of(diagnosis().findings, is_not_judged);
         if (was_judged && !diagnosis().is_right) return false;

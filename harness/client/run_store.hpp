@@ -10,11 +10,4 @@ void save_runs(const fs::path& file, const Runs& runs);
 // Empty if the file is absent, damaged or renamed: the runs are then simply made again.
 Runs load_runs(const fs::path& file);
 
-// A hash of all of cugrade that judges a file: the program, its helpers, and the sources that it compiles.
-// It is equal for copies of one build, wherever they lie.
-std::string engine_digest();
-
-// Changes with the machine, its GPUs and their driver. It asks the driver nothing, since starting that is slow.
-std::string machine_identity();
-
 }  // namespace cugrade

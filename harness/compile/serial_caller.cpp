@@ -26,16 +26,16 @@ template <class S> auto cugrade_text(const S& text) -> decltype(text.c_str()) { 
 )";
 
 // One parameter of `generate` or `check`, and its place among a SerialCall's values.
-struct Passed {
+struct AuthorParameter {
     Parameter parameter;
     size_t place;
 };
 
-struct Hook {
+struct AuthorFunction {
     const char* name;
     const char* key;  // In the spec.
     const char* result;
-    std::vector<Passed> passed;
+    std::vector<AuthorParameter> passed;
 };
 
 Parameter with_role(Parameter parameter, Role role) {
@@ -43,9 +43,9 @@ Parameter with_role(Parameter parameter, Role role) {
     return parameter;
 }
 
-std::vector<Hook> hooks_for(const std::vector<Parameter>& parameters, const std::vector<std::string>& sizes) {
-    Hook generate{"generate", "generator", "void"};
-    Hook check{"check", "checker", "std::string"};
+std::vector<AuthorFunction> hooks_for(const std::vector<Parameter>& parameters, const std::vector<std::string>& sizes) {
+    AuthorFunction generate{"generate", "generator", "void"};
+    AuthorFunction check{"check", "checker", "std::string"};
     bool generates = false;
     bool checks = false;
     size_t place = 0;
@@ -67,13 +67,13 @@ std::vector<Hook> hooks_for(const std::vector<Parameter>& parameters, const std:
         if (parameter.role == Role::InOut)
             check.passed.push_back({{"initial_" + parameter.name, parameter.type, Role::Input}, place++});
     }
-    std::vector<Hook> hooks;
+    std::vector<AuthorFunction> hooks;
     if (generates) hooks.push_back(std::move(generate));
     if (checks) hooks.push_back(std::move(check));
     return hooks;
 }
 
-std::string call_of(const Hook& hook) {
+std::string call_of(const AuthorFunction& hook) {
     std::vector<std::string> arguments;
     for (const auto& [parameter, place] : hook.passed) {
         const char* type = built_in_name(parameter.type);
@@ -112,17 +112,17 @@ std::string serial_caller_source(const std::string& source, const std::vector<Pa
                                  const std::vector<std::string>& sizes) {
     std::string text = "#include <exception>\n" + caller_source({source}, parameters, kSerialHelpers);
     text += entry_point("solve", "cugrade_call_solve(cugrade_values)");
-    for (const Hook& hook : hooks_for(parameters, sizes)) text += entry_point(hook.name, call_of(hook));
+    for (const AuthorFunction& hook : hooks_for(parameters, sizes)) text += entry_point(hook.name, call_of(hook));
     return text;
 }
 
 std::string explain_serial_call(std::string_view headline, const std::vector<Parameter>& parameters,
                                 const std::vector<std::string>& sizes) {
-    for (const Hook& hook : hooks_for(parameters, sizes)) {
+    for (const AuthorFunction& hook : hooks_for(parameters, sizes)) {
         if (!headline.starts_with(fmt::format("{}_{}", kCallerName, hook.name))) continue;
         std::vector<Parameter> declared;
         declared.reserve(hook.passed.size());
-        for (const Passed& passed : hook.passed) declared.push_back(passed.parameter);
+        for (const AuthorParameter& passed : hook.passed) declared.push_back(passed.parameter);
         return fmt::format("The spec has `{}: true`, so this file must define:\n    {} {}({})", hook.key, hook.result,
                            hook.name, parameter_list(declared));
     }

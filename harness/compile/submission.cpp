@@ -104,7 +104,7 @@ std::string build_submission(const BuildDir& build_dir, const Snapshot& snapshot
 
 // A witness is the author's file, who needs the errors as they are.
 Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, const Submission& submission,
-                      bool is_witness = false) {
+                      bool is_authors_file = false) {
     const Snapshot snapshot = take_snapshot(submission.file, "kernel.cu", limits, submission.supplied);
     const CudaUnit unit = {
         .file = std::string(kCallerName) + ".cu",
@@ -140,7 +140,7 @@ Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, c
     compiled.findings = snapshot.warnings;
     if (entry.empty() || !fs::exists(entry / kGuestFile)) {
         Finding finding = explain_failure(log, snapshot, submission.parameters);
-        if (!is_witness && finding.kind == Kind::CompileError && starts_in_adapter(log, snapshot))
+        if (!is_authors_file && finding.kind == Kind::CompileError && starts_in_adapter(log, snapshot))
             explain_wrong_signature(finding, snapshot, submission.supplied);
         for (const auto& [name, text] : snapshot.texts) {
             if (const auto shown = snapshot.names.shown_path(name)) explain_look_alikes(finding, text, *shown);

@@ -15,13 +15,13 @@ void* open_library() {
     for (const char* name : {"libcuda.so.1", "/usr/lib/wsl/lib/libcuda.so.1"}) {
         if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) return library;
     }
-    throw Absent("no NVIDIA driver is installed");
+    throw NoGpuError("no NVIDIA driver is installed");
 }
 
 template <class Function>
 void bind(void* library, Function& function, const char* name) {
     function = reinterpret_cast<Function>(dlsym(library, name));
-    if (function == nullptr) throw Absent(fmt::format("the NVIDIA driver is too old: it lacks {}", name));
+    if (function == nullptr) throw NoGpuError(fmt::format("the NVIDIA driver is too old: it lacks {}", name));
 }
 
 }  // namespace
@@ -36,7 +36,7 @@ Driver::Driver() {
     CUGRADE_DRIVER_FUNCTIONS(CUGRADE_BIND)
 #undef CUGRADE_BIND
     const Result started = cuInit(0);
-    if (started == kNoDevice) throw NoDevice("the NVIDIA driver finds no GPU");
+    if (started == kNoDevice) throw NoDeviceError("the NVIDIA driver finds no GPU");
     check(started, "start the NVIDIA driver");
     check(cuDeviceGet(&device, 0), "find a GPU");
 }

@@ -13,14 +13,14 @@
 namespace cugrade::gpu {
 
 // There is no GPU or driver to use, as opposed to one that fails.
-class Absent : public Error {
+class NoGpuError : public Error {
 public:
     using Error::Error;
 };
 
-class NoDevice : public Absent {
+class NoDeviceError : public NoGpuError {
 public:
-    using Absent::Absent;
+    using NoGpuError::NoGpuError;
 };
 
 using Result = int;

@@ -267,9 +267,9 @@ GpuInfo probe_gpu() {
         if (facts.attributes[attribute::kComputeMode] != 0) Context(driver).close();
         return {facts.name, "", 10 * facts.attributes[attribute::kMajor] + facts.attributes[attribute::kMinor],
                 facts.driver_version, facts.memory_bytes};
-    } catch (const NoDevice& absent) {
+    } catch (const NoDeviceError& absent) {
         return {.problem = absent.what(), .has_only_driver = true};
-    } catch (const Absent& absent) {
+    } catch (const NoGpuError& absent) {
         return {.problem = absent.what()};
     } catch (const Error& error) {
         return {.problem = error.what(), .may_recover = true};

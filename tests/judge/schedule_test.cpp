@@ -150,6 +150,46 @@ TEST_CASE("a failure that may be chance counts once it has come twice in one cas
     CHECK(fake.run().empty());
 }
 
+TEST_CASE("a stalled build with -G does not lower an error to a warning for good") {
+    Finding race = finding_at(Kind::DataRace, 7);
+    race.needs_confirming = true;
+    bool stalls = true;
+    FakeRuns fake;
+    fake.alter = [&](Run& run) {
+        run.records[0].findings = {race};
+        if (stalls && run.request.purpose == Purpose::DebugRerun)
+            run.records[0] = {.findings = {{.kind = Kind::Timeout, .may_be_chance = true}}};
+    };
+    fake.run();
+    CHECK(fake.is_unconfirmed());
+    stalls = false;
+    CHECK(fake.run() == "debug");
+    CHECK(kinds_in(fake.result()) == "data-race");
+}
+
+TEST_CASE("a stricter limit that calls for the reference kernel keeps the GPU's run") {
+    FakeRuns fake;
+    fake.gpu = "Tesla T4";
+    fake.context.course = {.supplies_code_or_inputs = true, .has_reference = true};
+    fake.run();
+    fake.context.spec = FakeEvidence(edited(kCopySpec, "at_least: 20", "at_least: 33")).spec;
+    fake.gpu.clear();
+    CHECK(fake.run() == "reference-simulate");
+    CHECK(fake.result().score == 9);
+}
+
+TEST_CASE("a reference kernel that ran out of time by the clock is always tried again") {
+    FakeRuns fake;
+    fake.context.course = {.supplies_code_or_inputs = true, .has_reference = true};
+    fake.alter = [](Run& run) { run.records[0] = {.findings = {{.kind = Kind::Timeout, .may_be_chance = true}}}; };
+    fake.run();
+    fake.run();
+    CHECK(fake.result().verdict == Verdict::Error);
+    fake.alter = [](Run&) {};
+    CHECK(fake.run() == "reference-simulate");
+    CHECK(fake.result().verdict == Verdict::Fail);
+}
+
 TEST_CASE("a fault of the machine is an error until a later pass gets past it") {
     FakeRuns fake;
     fake.alter = [](Run& run) { run = {run.request, Obstacle::Machine, "the disk is full"}; };

@@ -105,7 +105,7 @@ FileResult result_of_runs(const PreparedExercise& prepared, const Policy& policy
     const CurrentRuns current = schedule(prepared.context, runs).current;
     const Evidence evidence = evidence_of(prepared.context, current);
     ExerciseResult result = named(prepared, result_of(prepared.context, runs));
-    if (may_be_chance(current, runs)) {
+    if (result.error.empty() && may_be_chance(current, runs)) {
         result = bare_result(prepared, Verdict::Error);
         result.error =
             "it ran out of time or was killed, but not twice in the same case, so the machine may be at fault";

@@ -6,7 +6,7 @@
 #include "grader/instructor/grading/secret_seed.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
-#include "harness/client/run_store.hpp"
+#include "harness/client/identity.hpp"
 #include "harness/compile/cache.hpp"
 
 namespace cugrade {

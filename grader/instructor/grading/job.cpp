@@ -2,7 +2,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/client/run_store.hpp"
+#include "harness/client/identity.hpp"
 #include "harness/plan/cbor.hpp"
 
 namespace cugrade {

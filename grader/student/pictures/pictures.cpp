@@ -14,7 +14,7 @@
 #include "harness/base/hash.hpp"
 #include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
-#include "harness/client/run_store.hpp"
+#include "harness/client/identity.hpp"
 #include "harness/compile/cache.hpp"
 
 namespace cugrade {

@@ -12,15 +12,15 @@ namespace {
 
 constexpr uint64_t kMostElementsToSearch = 1 << 14;  // In all of a case's arguments: the student is waiting.
 
-enum class Clarity : uint8_t { Nothing, OneLine, Map, Pattern };
+enum class PictureKind : uint8_t { Nothing, OneLine, Map, Pattern };
 
-Clarity clarity_of(const Replay& replay) {
+PictureKind picture_kind_of(const Replay& replay) {
     constexpr size_t kFewestMarks = 8;
     const std::optional<BufferMap> map = damaged_buffer(replay);
-    if (!map || map->marks.size() < kFewestMarks) return Clarity::Nothing;
+    if (!map || map->marks.size() < kFewestMarks) return PictureKind::Nothing;
     const Extents& extents = map->layout.extents;
-    if (std::count(extents.end() - map->layout.rank, extents.end(), 1) > 0) return Clarity::OneLine;
-    return recognise(*map) ? Clarity::Pattern : Clarity::Map;
+    if (std::count(extents.end() - map->layout.rank, extents.end(), 1) > 0) return PictureKind::OneLine;
+    return recognise(*map) ? PictureKind::Pattern : PictureKind::Map;
 }
 
 bool has_any(const ExerciseResult& result, std::initializer_list<Kind> kinds) {
@@ -81,20 +81,20 @@ std::optional<Replay> Replayer::clearest_case() const {
         !has_any(result_, {Kind::OutOfBounds, Kind::UnwrittenOutput, Kind::WrongOutput, Kind::InputModified}))
         return std::nullopt;
     std::optional<Replay> best = case_named(findings[0].case_name);
-    Clarity most = best ? clarity_of(*best) : Clarity::Nothing;
-    if (most == Clarity::Pattern) return best;
+    PictureKind most = best ? picture_kind_of(*best) : PictureKind::Nothing;
+    if (most == PictureKind::Pattern) return best;
     std::vector<Case> others;
     for (const Case& task : cases_) {
         if (task.elements() <= kMostElementsToSearch && task.name != findings[0].case_name) others.push_back(task);
     }
     std::ranges::stable_sort(others, {}, distance_from_typical);
     for (Replay& replay : run(std::move(others))) {
-        const Clarity clarity = clarity_of(replay);
+        const PictureKind clarity = picture_kind_of(replay);
         if (clarity <= most) continue;
         most = clarity;
         best = std::move(replay);
     }
-    return most == Clarity::Nothing ? std::nullopt : std::move(best);
+    return most == PictureKind::Nothing ? std::nullopt : std::move(best);
 }
 
 std::optional<Replay> Replayer::typical_case() const {

@@ -1,4 +1,4 @@
-#include "grader/instructor/grading/results.hpp"
+#include "grader/instructor/grading/json_output.hpp"
 
 #include "grader/instructor/grading/file_results.hpp"
 #include "grader/report/json_report.hpp"
