@@ -149,11 +149,11 @@ TEST_CASE(
 
 TEST_CASE("a history that cannot be read stops the run, and is left alone") {
     FakeClass fake;
-    for (const std::string damaged :
-         {"{\"format\": 1, \"marks\"", "{\"format\": 1}", "[]",
-          R"({"format": 1, "overrides": {}, "changes": [], "marks": {"a": 1}})",
-          R"({"format": 2, "title": "", "grades": "", "replaced_grades": "", "overrides": {}, )"
-          R"("changes": [], "students": {"a": 1}})"}) {
+    for (
+        const std::string damaged :
+        {"{\"format\": 1, \"marks\"", "{\"format\": 1}", "[]",
+         R"({"format": 1, "overrides": {}, "changes": [], "marks": {"a": 1}})",
+         R"({"format":2,"title":"","grades":"","replaced_grades":"","overrides":{},"changes":[],"students":{"a":1}})"}) {
         fake.write("out/history.json", damaged);
         CHECK(contains(error_of([&] { fake.grade(); }), "history.json is damaged"));
         CHECK(read_file(fake.out("history.json")) == damaged);

@@ -62,7 +62,7 @@ TEST_CASE("a folder or an archive for each student") {
                       CHECK(folder.student("s1").files.at("vector-add").origin == "s1/vector-add.cu");
                       CHECK(folder.graded("build", "matmul") == kWork);
                       CHECK(folder.graded("s4") == kOtherWork);
-                      CHECK(folder.graded("=é x") == "missing");
+                      CHECK(folder.graded("=é x") == "undecided");
                       CHECK_SAYS(folder.notices(""), "unmatched: marks_2026_10_02.csv is no one's");
                   });
 }

@@ -51,7 +51,7 @@ CourseCheck check_and_record_stub(const Exercise& exercise, const Spec& spec, co
         judge.check(exercise, exercise.kernel(), {.even_if_stub = true, .with_simulator = true});
     if (!is_recorded && result.verdict == Verdict::Pass)
         return {CheckStatus::Ok, "ships solved, as a worked example", result};
-    const CourseCheck check = check_stub(result, spec.stub_compiles, records);
+    CourseCheck check = check_stub(result, spec.stub_compiles, records);
     if (check.status != CheckStatus::Ok || (is_recorded && read_source(exercise.stub()) == source)) return check;
     if (!records)
         return {CheckStatus::Open,
@@ -99,7 +99,7 @@ std::vector<VerifiedExercise> verify_course(const Course& course, const std::vec
     std::vector<Job> jobs;
     for (const Exercise* exercise : exercises) {
         VerifiedExercise& owner = verified.emplace_back(VerifiedExercise{exercise});
-        const auto add = [&](const std::string& subject, auto run) { jobs.push_back({owner, subject, run}); };
+        const auto add = [&](const std::string& subject, const auto& run) { jobs.push_back({owner, subject, run}); };
         try {
             const Spec spec = load_spec(exercise->spec());
             require_parts(course, *exercise);

@@ -69,7 +69,11 @@ Gradebook match_students(Gradebook gradebook, const std::vector<StudentMarks>& s
 void check_gradebook_cell(StudentMarking& marking, const Gradebook& gradebook, double share) {
     std::set<double>& known = marking.past.gradebook_shares;
     const GradebookRow* row = gradebook.moodle_group.empty() ? gradebook.row_of(marking.student) : nullptr;
-    const std::optional<double> entered = row ? cell_number(row->entered, gradebook.csv.dialect) : std::nullopt;
+    if (row == nullptr) {
+        if (!marking.marked.is_held) known.insert(share);
+        return;
+    }
+    const std::optional<double> entered = cell_number(row->entered, gradebook.csv.dialect);
     // Moodle gets no more than the maximum.
     const auto is_entered = [&](double one) {
         return std::abs(one * row->maximum - *entered) < 0.011 || (one > 1 && *entered == row->maximum);
@@ -77,7 +81,7 @@ void check_gradebook_cell(StudentMarking& marking, const Gradebook& gradebook, d
     // Before the first total, a platform may have filled in a zero for missing work.
     const bool is_known =
         entered && (is_entered(share) || std::ranges::any_of(known, is_entered) || (known.empty() && entered == 0));
-    if (row && !is_known && !row->locked && !row->entered.empty() && row->entered != "-" && !row->is_excused()) {
+    if (!is_known && !row->locked && !row->entered.empty() && row->entered != "-" && !row->is_excused()) {
         const std::string doubt = "Their cell in the gradebook has " + row->entered +
                                   ", which cugrade did not give, and would get " + points_text(share * row->maximum) +
                                   ".";
