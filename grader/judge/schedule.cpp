@@ -64,7 +64,8 @@ private:
     // The large cases come last, since the worker stops before them if the code has gone wrong.
     Request gpu_request(Subject subject) const {
         std::vector<size_t> cases = cases_where([](const SpecCase&) { return true; });
-        std::ranges::stable_partition(cases, [&](size_t index) { return !context_.cases[index].run.large; });
+        std::stable_partition(cases.begin(), cases.end(),
+                              [&](size_t index) { return !context_.cases[index].run.large; });
         return {subject, Purpose::Gpu, cases};
     }
 

@@ -45,7 +45,8 @@ struct Templates {
 
 // inja takes every string for true. It prints null as nothing.
 inja::json printable_data(const PageData& data) {
-    if (data.is_string()) return data == "" ? inja::json() : inja::json(printable(data.get_ref<const std::string&>()));
+    if (const auto* text = data.get_ptr<const std::string*>())
+        return text->empty() ? inja::json() : inja::json(printable(*text));
     if (!data.is_structured()) return data;
     inja::json copy(data.type());
     for (auto item = data.begin(); item != data.end(); ++item)
