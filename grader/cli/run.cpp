@@ -7,6 +7,7 @@
 
 #include "grader/cli/commands.hpp"
 #include "grader/console/terminal.hpp"
+#include "grader/judge/causes.hpp"
 #include "grader/judge/explain.hpp"
 #include "grader/judge/pipeline.hpp"
 #include "harness/base/interrupt.hpp"
@@ -53,7 +54,7 @@ Record simulate(const ProgramExecutor& executor) {
 }
 
 int report_run(Record record, const RunOptions& options) {
-    std::vector<Finding>& findings = record.findings = explain({}, record);
+    std::vector<Finding>& findings = record.findings = one_for_each_cause(explain({}, record));
     std::ranges::stable_sort(findings, leads);
     print(stderr, text_findings(findings, style_for(stderr)));
     if (was_interrupted()) record.exit_status = 128 + SIGINT;  // As a shell gives it.

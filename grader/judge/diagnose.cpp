@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "grader/judge/causes.hpp"
 #include "grader/judge/explain.hpp"
 #include "grader/judge/limits.hpp"
 #include "grader/judge/timing.hpp"
@@ -168,7 +169,7 @@ std::vector<Finding> distinct_findings(const Evidence& evidence, const std::vect
             if (std::ranges::count(distinct, identity(finding), identity) == 0) distinct.push_back(finding);
         }
     }
-    return distinct;
+    return one_for_each_cause(distinct);
 }
 
 void diagnose_speed(const Spec& spec, const Evidence& evidence, Diagnosis& diagnosis) {

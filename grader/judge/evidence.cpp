@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "grader/judge/debug_rerun.hpp"
+#include "grader/judge/reorder.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -115,6 +116,16 @@ std::vector<Finding> proven_by_sample(const Spec& spec, std::vector<Finding> fin
     return findings;
 }
 
+std::vector<Record> simulated_records(const JudgeContext& context, const CurrentRuns& runs, const Run& simulated) {
+    const Subject subject = simulated.request.subject;
+    std::vector<Record> records = confirmed_records(simulated, find_run(runs, subject, Purpose::DebugRerun));
+    for (const Purpose order : kOtherOrders) {
+        if (const Run* reordered = find_run(runs, subject, order))
+            add_order_finding(context, simulated, *reordered, records);
+    }
+    return records;
+}
+
 Evidence evidence_of(const JudgeContext& context, const CurrentRuns& runs, Subject subject) {
     Evidence evidence{.cases = context.cases, .why_no_gpu = "it has not yet run on a GPU"};
     const Run* simulated = find_run(runs, subject, Purpose::Simulate);
@@ -124,7 +135,7 @@ Evidence evidence_of(const JudgeContext& context, const CurrentRuns& runs, Subje
         evidence.compiler_warnings = first->compiler_warnings;
     }
     if (simulated != nullptr) {
-        std::vector<Record> records = confirmed_records(*simulated, find_run(runs, subject, Purpose::DebugRerun));
+        std::vector<Record> records = simulated_records(context, runs, *simulated);
         for (size_t place = 0; place < records.size(); ++place)
             evidence.runs.push_back({simulated->request.cases[place], Backend::Simulator, std::move(records[place])});
     }

@@ -32,6 +32,9 @@ struct Evidence {
     std::string why_not_counted;  // Why the simulator could not count, if only the GPU was asked for.
 };
 
+// The records of a run on the simulator, as the build with -G and the other orders of blocks leave them.
+std::vector<Record> simulated_records(const JudgeContext& context, const CurrentRuns& runs, const Run& simulated);
+
 Evidence evidence_of(const JudgeContext& context, const CurrentRuns& runs, Subject subject = Subject::Student);
 
 // Those of a sample's findings that hold for the whole case.

@@ -42,7 +42,7 @@ Compiled Executor::compile(const Request& request) {
 void Executor::run_on_simulator(Plan plan, Run& run) const {
     const Request& request = run.request;
     plan.unoptimised = request.purpose == Purpose::DebugRerun;
-    if (request.purpose == Purpose::Sample) plan.simulation = Simulation::Sampled;
+    plan.simulation = simulation_for(request.purpose);
     for (const size_t index : request.cases) {
         plan.cases.push_back(context_.cases[index].run);
         // A worker gives no large case to code that has gone wrong, so each sample gets a worker of its own.

@@ -3,6 +3,7 @@
 #include "grader/judge/course_faults.hpp"
 #include "grader/judge/debug_rerun.hpp"
 #include "grader/judge/diagnose.hpp"
+#include "grader/judge/reorder.hpp"
 
 namespace cugrade {
 namespace {
@@ -80,8 +81,14 @@ private:
 
     void simulate(Subject subject, std::vector<size_t> cases) {
         need({subject, Purpose::Simulate, std::move(cases)});
-        if (const Run* simulated = find_run(result_.current, subject, Purpose::Simulate))
-            need(debug_rerun_of(*simulated, context_.cases));
+        const Run* simulated = find_run(result_.current, subject, Purpose::Simulate);
+        if (simulated == nullptr) return;
+        need(debug_rerun_of(*simulated, context_.cases));
+        // Wrong code gets these runs too, or a second bug could hide the first and raise the mark.
+        for (const Purpose order : kOtherOrders) {
+            if (is_over() || !shows_communication(*simulated)) return;
+            need(reorder_of(context_, *simulated, simulated_records(context_, result_.current, *simulated), order));
+        }
     }
 
     // One of the exercise's own files runs in the counted case, and wherever the student's file went wrong.

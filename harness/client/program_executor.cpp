@@ -54,7 +54,8 @@ ProgramExecutor::ProgramExecutor(Application application, std::vector<std::strin
       input_start_(::lseek(STDIN_FILENO, 0, SEEK_CUR)) {}
 
 Run ProgramExecutor::execute(const Request& request) const {
-    if (request.purpose == Purpose::DebugRerun) return rerun_silently(request);
+    if (request.purpose == Purpose::DebugRerun) return rerun_silently(request, Simulation::Whole);
+    if (is_reordered(simulation_for(request.purpose))) return reorder(request);
     Run run{.request = request,
             .compile_findings = compiled_.findings,
             .may_have_moved_loads = std::ranges::any_of(compiled_.modules, loads_fixed_shared_address)};
@@ -62,10 +63,22 @@ Run ProgramExecutor::execute(const Request& request) const {
     return run;
 }
 
-Run ProgramExecutor::rerun_silently(const Request& request) const {
+Run ProgramExecutor::reorder(const Request& request) const {
+    const Run run = rerun_silently(request, simulation_for(request.purpose));
+    const auto failed = [](const Record& record) {
+        return record.exit_status != 0 || has_failed(record, {Kind::Leak});
+    };
+    if (std::ranges::none_of(run.records, failed)) return run;
+    // A program may also fail because it is silent, if it reads a file that it wrote.
+    const Run in_order = rerun_silently(request, Simulation::Whole);
+    const bool is_proven = !in_order.records.empty() && in_order.records[0].exit_status == 0 && !was_interrupted();
+    return is_proven ? run : Run{request};
+}
+
+Run ProgramExecutor::rerun_silently(const Request& request, Simulation simulation) const {
     Application application = application_;
-    application.unoptimised = true;
-    application.rerun_launches = std::max<uint64_t>(request.launches, 1);
+    application.unoptimised = request.purpose == Purpose::DebugRerun;
+    application.rerun_launches = application.unoptimised ? std::max<uint64_t>(request.launches, 1) : UINT64_MAX;
     const Compiled compiled = was_interrupted() ? Compiled() : compiler_.compile(application);
     if (compiled.modules.empty() || was_interrupted()) return {request};
 
@@ -74,7 +87,7 @@ Run ProgramExecutor::rerun_silently(const Request& request) const {
     const Redirection input(STDIN_FILENO, input_again(input_start_));
     const Redirection output(STDOUT_FILENO, nowhere);
     const Redirection errors(STDERR_FILENO, nowhere);
-    Run run{.request = request, .records = {run_application(compiled.modules, arguments_, compiler_)}};
+    Run run{.request = request, .records = {run_application(compiled.modules, arguments_, compiler_, simulation)}};
     ::lseek(STDIN_FILENO, input_end, SEEK_SET);
     return run;
 }

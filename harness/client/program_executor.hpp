@@ -16,8 +16,10 @@ public:
     Run execute(const Request& request) const;
 
 private:
-    // It prints nothing, changes no file, and goes only as far as the launch in question.
-    Run rerun_silently(const Request& request) const;
+    // It has no record if the program fails in the usual order too.
+    Run reorder(const Request& request) const;
+    // It prints nothing and changes no file. A build with -G goes only as far as the launch in question.
+    Run rerun_silently(const Request& request, Simulation simulation) const;
 
     Application application_;
     std::vector<std::string> arguments_;

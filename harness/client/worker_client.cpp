@@ -103,10 +103,11 @@ std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_p
 }
 
 Record run_application(const std::vector<Program>& modules, const std::vector<std::string>& arguments,
-                       const Compiler& compiler) {
+                       const Compiler& compiler, Simulation simulation) {
     std::vector<Record> records;
     {
-        Worker worker({.task = Task::Application, .student = modules, .arguments = arguments});
+        Worker worker(
+            {.task = Task::Application, .simulation = simulation, .student = modules, .arguments = arguments});
         const InterruptRelay relay(worker.id());
         records.push_back(worker.next().record);
     }

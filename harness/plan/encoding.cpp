@@ -16,7 +16,7 @@ CUGRADE_FIELDS(Plan, task, backend, simulation, student, arguments, cases, host_
 
 CUGRADE_FIELDS(SourceLine, file, line)
 CUGRADE_FIELDS(Finding, kind, severity, message, where, related, title, hint, case_name, launch, buffer, element, rule,
-               host_frames, needs_confirming, may_be_chance, is_stall)
+               host_frames, needs_confirming, may_be_chance, is_stall, cause_key)
 CUGRADE_FIELDS(Launch, kernel, grid, block, ran)
 CUGRADE_FIELDS(LaunchLog, first, count, max_blocks, max_threads, max_block_size)
 CUGRADE_FIELDS(Elements, count, first, last)
@@ -26,7 +26,8 @@ CUGRADE_FIELDS(Counts, instructions, active_lanes, load_requests, load_sectors, 
                contended_atomics, global_load_bytes, shared_load_bytes, constant_load_bytes, texture_fetches,
                local_bytes)
 CUGRADE_FIELDS(LineCounts, where, counts)
-CUGRADE_FIELDS(Counters, lines, bytes_loaded_from)
+CUGRADE_FIELDS(Communication, in_global, in_shared, blocks)
+CUGRADE_FIELDS(Counters, lines, bytes_loaded_from, communication)
 CUGRADE_FIELDS(Times, student_us, reference_us, copy_gb_per_s, peak_gflop_per_s, doubt)
 CUGRADE_FIELDS(BufferImage, argument, initial, actual, expected, unwritten)
 CUGRADE_FIELDS(MemoryShortage, needed_bytes, free_bytes, total_bytes)

@@ -62,6 +62,7 @@ struct Finding {
     bool needs_confirming = false;      // The optimiser may have caused it, so unoptimised code has the last word.
     bool may_be_chance = false;         // A busy or troubled machine could have caused it.
     bool is_stall = false;              // Host code ran out of time, and had long made no CUDA call.
+    std::string cause_key;              // If not empty, findings with the same key come of one mistake.
 };
 
 // The order of a report: errors first, and causes before effects.

@@ -29,7 +29,14 @@ enum class Simulation : uint8_t {
     Whole,
     Traced,   // Records also carry the buffers' contents and a trace, to draw pictures from.
     Sampled,  // Only some blocks of each launch run, and outputs are not compared.
+    // Whole, but in another order. Right code gives the same result.
+    Backwards,    // The last block and the last warp run first.
+    Interleaved,  // A few blocks run at a time, and take turns as the seed says.
 };
+
+constexpr bool is_reordered(Simulation simulation) {
+    return simulation == Simulation::Backwards || simulation == Simulation::Interleaved;
+}
 
 struct Plan {
     Task task = Task::Cases;

@@ -104,9 +104,18 @@ struct LineCounts {
     Counts counts;
 };
 
+// Where threads could see how far others had got, by atomics or volatile. Only there can the order of threads matter
+// without a data race.
+struct Communication {
+    std::vector<SourceLine> in_global;  // The first few lines, in the order in which they ran.
+    std::vector<SourceLine> in_shared;
+    uint64_t blocks = 0;  // The most in a launch that has any, or 0.
+};
+
 struct Counters {
     std::vector<LineCounts> lines;
     std::map<std::string, uint64_t> bytes_loaded_from;  // By the buffer's name.
+    Communication communication;
 
     Counts total() const;
 };

@@ -9,12 +9,23 @@ namespace cugrade {
 enum class Subject : uint8_t { Student, Reference, Stub };
 
 enum class Purpose : uint8_t {
-    Simulate,    // The small cases, on the simulator.
-    DebugRerun,  // A few of those again, built with -G.
-    Sample,      // Some blocks of the large cases, on the simulator.
-    Gpu,         // All cases, on the GPU.
-    Count,       // One case on the simulator, only for its counters.
+    Simulate,     // The small cases, on the simulator.
+    DebugRerun,   // A few of those again, built with -G.
+    Sample,       // Some blocks of the large cases, on the simulator.
+    Gpu,          // All cases, on the GPU.
+    Count,        // One case on the simulator, only for its counters.
+    Backwards,    // A few small cases again, with the blocks in reverse order,
+    Interleaved,  // and with the blocks taking turns.
 };
+
+constexpr Simulation simulation_for(Purpose purpose) {
+    switch (purpose) {
+        case Purpose::Sample: return Simulation::Sampled;
+        case Purpose::Backwards: return Simulation::Backwards;
+        case Purpose::Interleaved: return Simulation::Interleaved;
+        default: return Simulation::Whole;
+    }
+}
 
 struct Request {
     Subject subject = Subject::Student;

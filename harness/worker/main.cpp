@@ -36,7 +36,7 @@ void report_cases(const Plan& plan, CaseRunner& runner, const Device& device) {
 }
 
 void simulate(const Plan& plan) {
-    const std::unique_ptr<Device> simulator = sim::make_simulator(plan.simulation);
+    const std::unique_ptr<Device> simulator = sim::make_simulator(plan.simulation, plan.cases.at(0).seed);
     const CaseDataCache case_data(plan);
     CaseRunner runner(plan, case_data, *simulator, nullptr);
     report_cases(plan, runner, *simulator);
@@ -79,7 +79,7 @@ void simulate(const Plan& plan) {
 
 void run_application(const Plan& plan) {
     const DeferredInterrupt until_reported;
-    const std::unique_ptr<Device> device = sim::make_simulator();
+    const std::unique_ptr<Device> device = sim::make_simulator(plan.simulation);
     const auto session =
         start_session(*device, plan.student, start_application(plan.student.at(0).guest, plan.arguments));
     Record record = session->run_to_end();

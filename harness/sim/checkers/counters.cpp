@@ -12,6 +12,7 @@ public:
 
     void on_access(const Access& access) override {
         if (access.instruction.op == Op::NoteRead || access.instruction.op == Op::Fetch) return;
+        if (access.instruction.is_strong) note_communication(access);
         Counts& counts = at(access.who.site);
         const uint64_t bytes = uint64_t{access.instruction.access_bytes()} * std::popcount(access.who.lanes);
         const uint64_t loaded = access.kind == AccessKind::Read ? bytes : 0;
@@ -62,6 +63,7 @@ public:
             if (by_site_[site]) observations.counters.lines.push_back({context_.sites[site], *by_site_[site]});
         }
         observations.counters.bytes_loaded_from = std::exchange(bytes_loaded_from_, {});
+        observations.counters.communication = std::exchange(communication_, {});
         by_site_.clear();
     }
 
@@ -70,6 +72,23 @@ private:
         if (site >= by_site_.size()) by_site_.resize(site + 1);
         std::optional<Counts>& counts = by_site_[site];
         return counts ? *counts : counts.emplace();
+    }
+
+    // Additions and the like give the same total in any order, so they count only if their result is used.
+    void note_communication(const Access& access) {
+        constexpr size_t kMostLines = 8;
+        const Combine combine = access.instruction.combine;
+        const bool overwrites =
+            access.kind == AccessKind::Write || combine == Combine::Exchange || combine == Combine::CompareAndSwap;
+        const LaunchShape& launch = context_.launch;
+        const uint64_t warps = volume(launch.grid) * launch.warps_per_block();
+        // A library's own kernels are taken to be right.
+        if (!(access.observes || overwrites) || access.who.site == 0 || warps == 1) return;
+        communication_.blocks = std::max(communication_.blocks, volume(launch.grid));
+        auto& lines = access.region.space == Space::Global ? communication_.in_global : communication_.in_shared;
+        const SourceLine& line = context_.sites[access.who.site];
+        if (lines.size() < kMostLines && std::find(lines.begin(), lines.end(), line) == lines.end())
+            lines.push_back(line);
     }
 
     void count_global(const Access& access, uint64_t loaded, Counts& counts) {
@@ -105,6 +124,7 @@ private:
     std::unordered_map<const Allocation*, uint64_t> loaded_now_;
     std::map<std::string, uint64_t> bytes_loaded_from_;
     std::unordered_map<uint64_t, uint64_t> atomics_by_address_;
+    Communication communication_;
 };
 
 }  // namespace

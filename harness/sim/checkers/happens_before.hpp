@@ -48,6 +48,7 @@ public:
     // For a strong access. `location` is unique among the launch's addresses of all spaces.
     void communicate(const LaneGroup& who, int lane, uint64_t location, bool acquires, bool releases);
 
+    void tick() { ++now_; }
     Time now() const { return now_; }
     uint32_t first_thread(const LaneGroup& who) const { return blocks_[who.slot].first_thread + who.warp * kWarpSize; }
     BarrierOrder barrier_order(uint32_t slot, Space space) const;

@@ -26,6 +26,7 @@ struct LaunchShape {
     Dim3 grid{};
     Dim3 block{};
     int index = 0;  // In the launch log.
+    const FunctionCode* kernel = nullptr;
 
     uint32_t warps_per_block() const { return (volume(block) + kWarpSize - 1) / kWarpSize; }
     // "thread 33 of block 0", "thread (1, 2) of block (0, 3)"

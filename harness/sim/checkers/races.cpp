@@ -1,11 +1,11 @@
 // Data races in shared and global memory: two threads touch one place, one of them writes, and nothing orders them.
 #include "harness/sim/checkers/races.hpp"
 
-#include <fmt/core.h>
-
-#include <map>
+#include <algorithm>
+#include <set>
 #include <tuple>
 
+#include "harness/sim/checkers/race_finding.hpp"
 #include "harness/sim/checkers/race_shadow.hpp"
 
 namespace cugrade::sim {
@@ -13,18 +13,12 @@ namespace {
 
 using BarrierOrder = HappensBefore::BarrierOrder;
 
-AccessType access_type_of(const Access& access) {
-    if (access.kind == AccessKind::Atomic) return AccessType::Atomic;
-    if (access.kind == AccessKind::Read)
-        return access.instruction.is_strong ? AccessType::StrongRead : AccessType::Read;
-    return access.instruction.is_strong ? AccessType::StrongWrite : AccessType::Write;
-}
+constexpr AccessTypes kStrongTypes = ~(set_of(AccessType::Read) | set_of(AccessType::Write));
 
-bool only_reads(AccessType type) { return type == AccessType::Read || type == AccessType::StrongRead; }
-
-const char* verb_for(AccessType type) {
-    return type == AccessType::Atomic ? "atomically updated" : only_reads(type) ? "read" : "wrote";
-}
+// If all threads add to a word, meet, and then all read it, the looks at its list grow with the square of their number.
+// So a launch gets this many looks, and a few more with each access.
+constexpr int64_t kListLooksPerLaunch = 1 << 18;
+constexpr int64_t kListLooksPerAccess = 8;
 
 class RaceChecker : public Checker {
 public:
@@ -33,12 +27,30 @@ public:
 
     void on_launch() override {
         if (order_.start_launch(context_.launch.warps_per_block())) shadows_.clear();
+        signals_.start_launch();
+        partial_sync_ = context_.launch.kernel->partial_sync;
+        list_looks_left_ = kListLooksPerLaunch;
     }
-    void on_block(uint64_t block, uint32_t slot) override { order_.start_block(block, slot); }
+
+    void on_block(uint64_t block, uint32_t slot) override {
+        order_.start_block(block, slot);
+        signals_.start_block(block, slot);
+        if (slot >= last_barriers_.size()) last_barriers_.resize(slot + 1);
+        last_barriers_[slot] = 0;
+    }
+
+    void on_barrier(const BarrierEvent& event) override {
+        order_.barrier(event);
+        last_barriers_[event.slot] = event.waiters[0].who.site;
+    }
+
+    void on_fence(const LaneGroup& who, bool block_scope) override {
+        order_.fence(who, block_scope);
+        signals_.note_fence(who, block_scope, order_.now());
+    }
+
     void on_release(const Region& region) override { shadows_.erase(&region); }
-    void on_barrier(const BarrierEvent& event) override { order_.barrier(event); }
     void on_warp_sync(const LaneGroup& who, bool orders_memory) override { order_.warp_sync(who, orders_memory); }
-    void on_fence(const LaneGroup& who, bool block_scope) override { order_.fence(who, block_scope); }
 
     void on_access(const Access& access) override {
         const Instruction& instruction = access.instruction;
@@ -48,19 +60,27 @@ public:
         const bool partly_used = instruction.used_bytes != low_bits(static_cast<int>(instruction.access_bytes()));
         if (instruction.access_bytes() < 4 || partly_used) shadow.refine(coarsest_shift(instruction.used_bytes));
         const AccessType type = access_type_of(access);
+        if (!is_plain(type)) communicate(access);
+        list_looks_left_ += kListLooksPerAccess;
         for (uint32_t byte = 0; byte < instruction.access_bytes(); byte += 1U << shadow.shift()) {
             if ((instruction.used_bytes >> byte & 1) == 0) continue;
             const Pass pass{access, shadow, order_.barrier_order(access.who.slot, access.region.space), byte, type};
             if (instruction.op == Op::Fetch) check_stale_fetch(pass);
-            type == AccessType::Read    ? note_reads(pass)
-            : type == AccessType::Write ? note_writes(pass)
-                                        : note_strong(pass);
+            // Two stores of one type are checked as they are noted, since they may be lanes of this very access.
+            const AccessTypes others =
+                kConflictingTypes[static_cast<size_t>(type)] & ~(only_writes(type) ? set_of(type) : 0);
+            shadow.for_each_track(others, pass.barriers.floor, [&](const Track& track) { check_track(pass, track); });
+            Track& own = shadow.track_to_note(type, pass.barriers.floor, order_.now());
+            type == AccessType::Read    ? note_reads(pass, own)
+            : type == AccessType::Write ? note_writes(pass, own)
+                                        : note_strong(pass, own);
         }
     }
 
     void report(Observations& observations) override {
-        for (auto& [key, finding] : found_) observations.findings.push_back(std::move(finding));
+        std::move(found_.begin(), found_.end(), std::back_inserter(observations.findings));
         found_.clear();
+        reported_.clear();
     }
 
 private:
@@ -91,29 +111,40 @@ private:
         });
     }
 
-    static int distance(const BarrierOrder& barriers, uint32_t from, uint32_t to) {
-        return !barriers.in_block(from) ? 2 : from / kWarpSize != to / kWarpSize ? 1 : 0;
+    // The smallest scope that holds both threads. `to` is of the block that is running.
+    static Scope distance(const BarrierOrder& barriers, uint32_t from, uint32_t to) {
+        return !barriers.in_block(from) ? Scope::Grid : from / kWarpSize != to / kWarpSize ? Scope::Block : Scope::Warp;
+    }
+
+    // Whether a later access could be ordered after this thread's and the far one, and still race with a third.
+    bool needs_list(const BarrierOrder& barriers, const Trace& far, uint32_t thread) const {
+        return distance(barriers, far.stamp.thread, thread) <= partial_sync_;
     }
 
     // Makes `trace` the latest, keeping the one it replaces if that is still current and no nearer than the far one.
-    [[gnu::always_inline]] static void remember(const BarrierOrder& barriers, Trace& latest, Trace* far, uint64_t cell,
-                                                const Trace& trace) {
+    template <bool kMayNeedList>
+    [[gnu::always_inline]] void remember(const Pass& pass, const BarrierOrder& barriers, Track& track, Trace& latest,
+                                         Trace& far, uint64_t cell, const Trace& trace) const {
         const uint32_t thread = trace.stamp.thread;
         if (!barriers.covers(latest.stamp, thread)) {
-            Trace& other = far[cell];
-            if (barriers.covers(other.stamp, thread) ||
-                distance(barriers, latest.stamp.thread, thread) >= distance(barriers, other.stamp.thread, thread)) {
-                other = latest;
+            if (barriers.covers(far.stamp, thread)) {
+                far = latest;
+            } else {
+                if (distance(barriers, latest.stamp.thread, thread) >= distance(barriers, far.stamp.thread, thread))
+                    std::swap(far, latest);
+                if (kMayNeedList && needs_list(barriers, far, thread)) {
+                    track.rest.add(cell, pass.shadow.cell_count(), latest,
+                                   lane_bit(static_cast<int>(latest.stamp.thread % kWarpSize)));
+                }
             }
         }
         latest = trace;
     }
 
-    void note_reads(const Pass& pass) {
-        for (const Track track : {Track::Write, Track::LatestStrong, Track::FarStrong}) check_track(pass, track);
-        Trace* const latest = pass.shadow.get(Track::LatestRead, order_.now());
-        Trace* const far = pass.shadow.get(Track::FarRead, order_.now());
-        // Of neighbouring lanes that read one cell, two say all that the others would.
+    void note_reads(const Pass& pass, Track& track) const {
+        Trace* const latest = track.latest.as<Trace>();
+        Trace* const far = track.far.as<Trace>();
+        // Of neighbouring lanes that read one cell, two say all that a barrier needs to know.
         LaneMask repeats = 0;
         const PerLane<uint64_t>& offsets = pass.access.offsets;
         for (int lane = 1; lane < kWarpSize; ++lane) {
@@ -121,17 +152,26 @@ private:
                 static_cast<uint32_t>(offsets[lane]) == static_cast<uint32_t>(offsets[lane - 1]) ? kLaneBits[lane] : 0;
         }
         const LaneMask lanes = pass.access.who.lanes;
-        repeats &= lanes << 1;
+        repeats &= lanes & lanes << 1;
+        const LaneMask skipped = repeats & repeats << 1;
         const BarrierOrder barriers = pass.barriers;
-        for_each_cell(pass, lanes & ~(repeats & repeats << 1), [&](int, uint64_t cell, const Trace& trace) {
-            remember(barriers, latest[cell], far, cell, trace);
+        if (partial_sync_ == Scope::Thread) {
+            return for_each_cell(pass, lanes & ~skipped, [&](int, uint64_t cell, const Trace& trace) {
+                remember<false>(pass, barriers, track, latest[cell], far[cell], cell, trace);
+            });
+        }
+        for_each_cell(pass, lanes & ~skipped, [&](int, uint64_t cell, const Trace& trace) {
+            remember<true>(pass, barriers, track, latest[cell], far[cell], cell, trace);
+        });
+        for_each_cell(pass, skipped & ~(skipped << 1), [&](int lane, uint64_t cell, const Trace& trace) {
+            const auto neighbours = static_cast<LaneMask>(low_bits(std::countr_one(skipped >> lane)) << lane);
+            if (needs_list(barriers, far[cell], trace.stamp.thread))
+                track.rest.add(cell, pass.shadow.cell_count(), trace, neighbours);
         });
     }
 
-    void note_writes(const Pass& pass) {
-        for (const Track track : {Track::LatestRead, Track::FarRead, Track::LatestStrong, Track::FarStrong})
-            check_track(pass, track);
-        Trace* const writes = pass.shadow.get(Track::Write, order_.now());
+    void note_writes(const Pass& pass, Track& track) {
+        Trace* const writes = track.latest.as<Trace>();
         const BarrierOrder barriers = pass.barriers;
         for_each_cell(pass, pass.access.who.lanes, [&](int lane, uint64_t cell, const Trace& trace) {
             if (!barriers.covers(writes[cell].stamp, trace.stamp.thread)) check_access(pass, writes[cell], lane);
@@ -139,65 +179,90 @@ private:
         });
     }
 
-    void note_strong(const Pass& pass) {
+    void communicate(const Access& access) {
+        // What the thread did before a signal has to be told from what it does after.
+        if (access.unchanged != access.who.lanes) order_.tick();
+        signals_.note_access(access, order_.barrier_order(access.who.slot, Space::Global).barrier, order_.now());
+        const auto base = reinterpret_cast<uint64_t>(access.region.data);
+        for_each_lane(access.who.lanes, [&](int lane) {
+            order_.communicate(access.who, lane, base + access.offsets[lane], access.observes,
+                               access.kind != AccessKind::Read);
+        });
+    }
+
+    void note_strong(const Pass& pass, Track& track) {
         const Access& access = pass.access;
-        const bool writes = pass.type != AccessType::StrongRead;
-        if (pass.byte == 0) {
-            const auto base = reinterpret_cast<uint64_t>(access.region.data);
-            for_each_lane(access.who.lanes, [&](int lane) {
-                order_.communicate(access.who, lane, base + access.offsets[lane], access.observes, writes);
+        // A thread that waits for a value has seen the atomics before it: it may reset a ticket counter.
+        const AccessTypes seen = access.observes && access.instruction.may_be_awaited ? kStrongTypes : 0;
+        for_each_cell(pass, access.who.lanes, [&](int lane, uint64_t cell, const Trace& trace) {
+            pass.shadow.for_each_track(seen, pass.barriers.floor, [&](const Track& earlier) {
+                earlier.latest.as<Trace>()[cell] = earlier.far.as<Trace>()[cell] = {};
+                earlier.rest.clear(cell);
             });
-        }
-        check_track(pass, Track::Write);
-        if (writes) {
-            for (const Track track : {Track::LatestRead, Track::FarRead}) check_track(pass, track);
-        }
-        Trace* const latest = pass.shadow.get(Track::LatestStrong, order_.now());
-        Trace* const far = pass.shadow.get(Track::FarStrong, order_.now());
-        for_each_cell(pass, pass.access.who.lanes, [&](int, uint64_t cell, const Trace& trace) {
-            // A thread that waits for a value has seen the atomics before it: it may reset a ticket counter.
-            if (access.observes && access.instruction.may_be_awaited) latest[cell] = far[cell] = {};
-            remember(pass.barriers, latest[cell], far, cell, trace);
+            Trace& latest = track.latest.as<Trace>()[cell];
+            if (pass.type == AccessType::VolatileWrite && !pass.barriers.covers(latest.stamp, trace.stamp.thread))
+                check_access(pass, latest, lane);
+            remember<true>(pass, pass.barriers, track, latest, track.far.as<Trace>()[cell], cell, trace);
         });
     }
 
     // The texture cache never hears of a write, so nothing within a launch can put a fetch after one.
     void check_stale_fetch(const Pass& pass) {
-        for (const Track track : {Track::Write, Track::LatestStrong, Track::FarStrong}) {
-            const Trace* const traces = pass.shadow.find(track, pass.barriers.floor);
-            if (traces == nullptr) continue;
+        const AccessTypes writes = kConflictingTypes[static_cast<size_t>(AccessType::Read)];
+        pass.shadow.for_each_track(writes, pass.barriers.floor, [&](const Track& track) {
             for_each_cell(pass, pass.access.who.lanes, [&](int lane, uint64_t cell, const Trace& /*trace*/) {
-                const Trace& earlier = traces[cell];
-                if (earlier.stamp.time >= pass.barriers.floor && !only_reads(earlier.type()))
-                    check_access(pass, earlier, lane);
+                const Trace& earlier = track.latest.as<Trace>()[cell];
+                if (earlier.stamp.time >= pass.barriers.floor) check_access(pass, earlier, lane);
             });
-        }
+        });
     }
 
-    void check_track(const Pass& pass, Track track) {
-        const Trace* const traces = pass.shadow.find(track, pass.barriers.floor);
-        if (traces == nullptr) return;
+    void check_track(const Pass& pass, const Track& track) {
         const BarrierOrder barriers = pass.barriers;
+        for (const Trace* const traces : {track.latest.as<Trace>(), track.far.as<Trace>()}) {
+            if (traces == nullptr) continue;
+            for_each_cell(pass, pass.access.who.lanes, [&](int lane, uint64_t cell, const Trace& trace) {
+                if (!barriers.covers(traces[cell].stamp, trace.stamp.thread)) check_access(pass, traces[cell], lane);
+            });
+        }
+        if (!track.rest.empty()) check_lists(pass, track.rest);
+    }
+
+    [[gnu::noinline]] void check_lists(const Pass& pass, const TraceLists& lists) {
         for_each_cell(pass, pass.access.who.lanes, [&](int lane, uint64_t cell, const Trace& trace) {
-            if (!barriers.covers(traces[cell].stamp, trace.stamp.thread)) check_access(pass, traces[cell], lane);
+            lists.visit(cell, [&](const Trace& earlier) {
+                if (list_looks_left_ == 0) return false;
+                --list_looks_left_;
+                if (!pass.barriers.covers(earlier.stamp, trace.stamp.thread)) check_access(pass, earlier, lane);
+                return true;
+            });
+            // Whatever races with one of these from now on races with this write too.
+            if (pass.type == AccessType::Write) lists.clear(cell);
         });
     }
 
     [[gnu::noinline]] void check_access(const Pass& pass, const Trace& earlier, int lane) {
         const Access& access = pass.access;
         const AccessType other = earlier.type();
-        if (only_reads(other) && only_reads(pass.type)) return;
-        const auto stores = [](AccessType type) {
-            return type == AccessType::Write || type == AccessType::StrongWrite;
-        };
-        const bool harmless = stores(other) && stores(pass.type) && has_lane(access.unchanged, lane);
+        const Conflict conflict = conflict_between(other, pass.type);
+        const bool has_same_values = only_writes(other) && only_writes(pass.type) && has_lane(access.unchanged, lane);
+        if (conflict == Conflict::AcrossBlocks && pass.barriers.in_block(earlier.stamp.thread)) return;
+        if (conflict == Conflict::IfValuesDiffer && has_same_values) return;
         const auto key =
-            std::tuple(harmless, std::min(earlier.site(), access.who.site), std::max(earlier.site(), access.who.site));
-        if (found_.contains(key)) return;
+            std::tuple(has_same_values || conflict == Conflict::IfValuesDiffer,
+                       std::min(earlier.site(), access.who.site), std::max(earlier.site(), access.who.site));
+        if (reported_.contains(key)) return;
         if (access.instruction.op != Op::Fetch && order_.orders(earlier.stamp, only_reads(other), access.who, lane))
             return;
-        found_[key] = describe(pass, earlier, lane, harmless);
-        if (listener_) listener_(race_of(pass, earlier, lane));
+        reported_.insert(key);
+        const Race race = race_of(pass, earlier, lane);
+        RaceDetails details{pass.type, other, has_same_values, last_barriers_[access.who.slot]};
+        if (conflict == Conflict::Always) {
+            details.missing_fence =
+                signals_.explain(race.earlier, earlier.stamp.time, race.later, access.region.data + race.offset);
+        }
+        found_.push_back(describe_race(context_, race, details));
+        if (listener_) listener_(race);
     }
 
     static Race race_of(const Pass& pass, const Trace& earlier, int lane) {
@@ -209,50 +274,21 @@ private:
                           .warp = thread / kWarpSize,
                           .lanes = lane_bit(static_cast<int>(thread % kWarpSize)),
                           .site = earlier.site()},
-                earlier.type() == AccessType::Atomic ? AccessKind::Atomic
-                : only_reads(earlier.type())         ? AccessKind::Read
-                                                     : AccessKind::Write};
-    }
-
-    Finding describe(const Pass& pass, const Trace& earlier, int lane, bool harmless) const {
-        constexpr std::array kHintsByDistance = {"Threads of one warp do not run in lock step.",
-                                                 "No barrier lies between the two.",
-                                                 "Blocks run in any order, and no barrier spans two of them."};
-        const Access& access = pass.access;
-        const LaunchShape& launch = context_.launch;
-        const uint32_t block_size = pass.barriers.block_size;
-        const SourceLine& elsewhere = context_.sites[earlier.site()];
-        const std::string element =
-            Buffer::of(access.region)
-                .element_name(static_cast<int64_t>(access.offsets[lane] + pass.byte), access.instruction.element_bytes);
-        Finding finding = context_.finding(
-            Kind::DataRace, access.who.site,
-            fmt::format(
-                "{} {} {}, and {} {} it {}. {}",
-                launch.thread_name(access.who.block, access.who.warp * kWarpSize + lane), verb_for(pass.type), element,
-                launch.thread_name(earlier.stamp.thread / block_size, earlier.stamp.thread % block_size),
-                verb_for(earlier.type()),
-                earlier.site() == access.who.site ? "on this line too" : fmt::format("at line {}", elsewhere.line),
-                harmless ? "Both wrote the same value, so one of them worked for nothing."
-                : access.instruction.op == Op::Fetch
-                    ? "A texture may not see what was written in the same launch, whatever barrier lies between."
-                    : kHintsByDistance.at(
-                          distance(pass.barriers, earlier.stamp.thread, order_.first_thread(access.who)))));
-        const bool in_shared = access.region.space == Space::Shared;
-        finding.severity = harmless ? Severity::Warning : Severity::Error;
-        finding.title = fmt::format("data race in {} memory", in_shared ? "shared" : "global");
-        finding.related = elsewhere;
-        // nvcc may load a named variable in threads whose source does not, but never what a pointer leads to.
-        const bool is_variable = in_shared || access.region.allocation->owner == Owner::Module;
-        finding.needs_confirming = is_variable && (only_reads(pass.type) || only_reads(earlier.type()));
-        return finding;
+                only_reads(earlier.type())    ? AccessKind::Read
+                : only_writes(earlier.type()) ? AccessKind::Write
+                                              : AccessKind::Atomic};
     }
 
     const LaunchContext& context_;
     std::function<void(const Race&)> listener_;
     HappensBefore order_;
+    SignalLog signals_;
+    Scope partial_sync_ = Scope::Thread;
+    int64_t list_looks_left_ = 0;
+    std::vector<Site> last_barriers_;  // By slot.
     std::unordered_map<const Region*, RaceShadow> shadows_;
-    std::map<std::tuple<bool, Site, Site>, Finding> found_;
+    std::set<std::tuple<bool, Site, Site>> reported_;  // Whether it is only a warning, and the two lines.
+    std::vector<Finding> found_;
 };
 
 }  // namespace

@@ -15,6 +15,9 @@ public:
     void on_undefined(OriginId id, Consumer consumer, Site site, std::string_view what) override {
         const Origin& origin = context_.origins[id];
         if (origin.source == Origin::Source::Padding && consumer == Consumer::Host) return;
+        // CUB computes with unset variables in idle lanes, and throws the results away.
+        const bool is_librarys = origin.source == Origin::Source::Variable && origin.site == 0;
+        if (is_librarys && consumer == Consumer::Branch) return;
         const Site blamed = origin.site != 0 ? origin.site : site;
         if (!reported_.insert({blamed, consumer == Consumer::Host}).second) return;
         Finding finding =

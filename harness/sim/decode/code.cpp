@@ -41,7 +41,13 @@ void lay_out_shared_memory(const ptx::Module& module, ModuleContext& context) {
     }
 }
 
-void gather_shared_variables(std::vector<FunctionCode>& functions) {
+Scope partial_sync_of(const Instruction& instruction) {
+    if (instruction.op == Op::Fence) return instruction.block_scope ? Scope::Block : Scope::Grid;
+    if (instruction.op == Op::Barrier && instruction.sources[1] != kZero) return Scope::Block;
+    return instruction.op == Op::WarpCollective ? Scope::Warp : Scope::Thread;
+}
+
+void gather_from_callees(std::vector<FunctionCode>& functions) {
     for (uint32_t kernel = 0; kernel < functions.size(); ++kernel) {
         if (!functions[kernel].is_kernel) continue;
         std::set<uint32_t> variables;
@@ -50,6 +56,7 @@ void gather_shared_variables(std::vector<FunctionCode>& functions) {
             const FunctionCode& function = functions[pending.back()];
             pending.pop_back();
             variables.insert(function.shared_variables.begin(), function.shared_variables.end());
+            functions[kernel].partial_sync = std::max(functions[kernel].partial_sync, function.partial_sync);
             for (const uint32_t callee : function.callees) {
                 if (reached.insert(callee).second) pending.push_back(callee);
             }
@@ -111,6 +118,8 @@ void decode_function(const ptx::Function& function, const std::vector<Position>&
     recognise_idioms(blocks, decoded.register_count, context.is_unoptimised);
     decoded.entry = code.instructions.size();
     append_to(code.instructions, blocks);
+    for (size_t pc = decoded.entry; pc < code.instructions.size(); ++pc)
+        decoded.partial_sync = std::max(decoded.partial_sync, partial_sync_of(code.instructions[pc]));
 }
 
 }  // namespace
@@ -145,7 +154,7 @@ Code decode(const ptx::Module& module, const Program& program, std::map<std::str
     for (const ptx::Function& function : module.functions) {
         if (function.is_defined) decode_function(function, positions_in(function, own_files, sites), context);
     }
-    gather_shared_variables(code.functions);
+    gather_from_callees(code.functions);
     return code;
 }
 

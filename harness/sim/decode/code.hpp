@@ -110,6 +110,9 @@ enum class Combine : uint8_t {
     CompareAndSwap
 };
 
+// Which threads something can reach.
+enum class Scope : uint8_t { Thread, Warp, Block, Grid };
+
 enum class Collective : uint8_t {
     Sync,
     ShuffleUp,
@@ -172,7 +175,7 @@ struct Instruction {
     Special special = Special::Zero;
     Combine combine = Combine::None;
     Collective collective = Collective::Sync;
-    bool block_scope = false;   // Fence
+    bool block_scope = false;   // Fence, and a strong access
     bool aligned = false;       // Barrier: all threads have to be at this very one.
     bool arrives_only = false;  // Barrier
 
@@ -181,6 +184,10 @@ struct Instruction {
     uint32_t index = 0;  // Into Code::calls or Code::unsupported. For a barrier, the same for copies of one statement.
 
     uint32_t access_bytes() const { return uint32_t{element_bytes} * element_count; }
+    bool counts() const {
+        return combine == Combine::Add || combine == Combine::FloatAdd || combine == Combine::Increment ||
+               combine == Combine::Decrement;
+    }
     bool uses_channel(int channel) const { return (used_bytes >> (channel * element_bytes) & 1) != 0; }
 };
 
@@ -220,6 +227,8 @@ struct FunctionCode {
     uint32_t max_threads = 0;
     std::vector<uint32_t> shared_variables;  // With those of all that it may call.
     std::vector<uint32_t> callees;
+    // How far apart two threads can be that it orders without a barrier for the whole block. Callees count too.
+    Scope partial_sync = Scope::Thread;
 };
 
 struct Code {

@@ -18,6 +18,8 @@ constexpr int kAsAddress = -2;
 struct Use {
     Place place;
     int operand;  // A source's number, or one of the two above.
+
+    bool operator==(const Use&) const = default;
 };
 
 class Idioms {
@@ -158,18 +160,27 @@ private:
             return at(use.place).combine == Combine::CompareAndSwap && use.operand == 0;
         });
         if (guesses) return true;
-        if (!std::all_of(ends.begin(), ends.end(), [&](const Use& use) { return steers(use); })) return false;
+        if (std::none_of(ends.begin(), ends.end(), [&](const Use& use) { return steers(use); })) return false;
         bool spares_one = false;
         for (const Place other : atomics_) {
             const Instruction& atomic = at(other);
-            if (other < place || atomic.space != load.space) continue;
-            const bool counts = atomic.combine == Combine::Add || atomic.combine == Combine::FloatAdd ||
-                                atomic.combine == Combine::Increment || atomic.combine == Combine::Decrement;
-            // Choosing by a stale count, as between setting it and adding to it, loses updates.
-            if (counts && atomic.address == load.address && atomic.offset == load.offset) return false;
-            spares_one = spares_one || !counts;
+            if (!may_follow(place, other) || atomic.space != load.space) continue;
+            const bool is_there = atomic.address == load.address && atomic.offset == load.offset;
+            // Choosing by a stale count loses updates, unless the atomic's own result has the last word.
+            if (atomic.counts() && is_there && !atomic.result_is_used) return false;
+            if (atomic.counts() && !is_there) continue;
+            // The value may stand in for the atomic's result where the atomic was spared.
+            const std::vector<Use> atomics_ends = is_there ? ends_of(atomic) : std::vector<Use>();
+            spares_one = spares_one || std::all_of(ends.begin(), ends.end(), [&](const Use& use) {
+                             return steers(use) || (use.place != other &&
+                                                    std::count(atomics_ends.begin(), atomics_ends.end(), use) > 0);
+                         });
         }
         return spares_one;
+    }
+
+    bool may_follow(Place first, Place second) const {
+        return first < second || blocks_[first.block].loop_contains(second.block);
     }
 
     void defer_if_speculated(Place place) {

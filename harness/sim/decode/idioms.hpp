@@ -3,6 +3,7 @@
 // - A volatile load that only steers control, or that a loop waits on, reads a flag: it counts as an atomic. One that
 //   fetches data does not, since volatile is no synchronisation.
 // - A plain load that makes the first guess of an atomicCAS loop, or that spares an atomicMax, counts as one too.
+//   So does one that spares an atomicAdd, if the result of that atomicAdd is used.
 // - nvcc turns `t == 0 ? s[0] : 0` into a load by every thread and a select. Such a load is checked at the select,
 //   for the threads that keep its value.
 #pragma once

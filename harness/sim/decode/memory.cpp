@@ -137,6 +137,7 @@ public:
         instruction.is_signed = type_.name[0] == 's';
         instruction.is_volatile = is_volatile_;
         instruction.is_strong = is_strong_;
+        instruction.block_scope = block_scope_;
         return instruction;
     }
 

@@ -1,7 +1,10 @@
-// Runs a launch's blocks, one at a time. More become resident only while those that run seem to wait for others.
+// Runs a launch's blocks, one at a time unless they are interleaved. More become resident only while those that run
+// seem to wait for others. These are always the earliest that have not started, since right code may rely on that.
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
+#include "harness/sim/execute/block_queue.hpp"
 #include "harness/sim/execute/sampling.hpp"
 
 namespace cugrade::sim {
@@ -49,19 +52,112 @@ void start_block(Grid& grid, Block& block, uint64_t number) {
     machine.notify(&Checker::on_block, number, block.slot);
 }
 
-// True once it has ended; false if it is looping, perhaps until another block does something.
-bool run_block(Grid& grid, Block& block) {
-    while (!grid.machine.stopped) {
-        bool looping = false;
-        for (Warp& warp : block.warps) looping = run_warp(grid, block, warp) || looping;
-        if (std::none_of(block.warps.begin(), block.warps.end(), [](const Warp& warp) { return warp.live != 0; }))
-            break;
-        const bool released = !grid.machine.stopped && release_barriers(grid, block);
-        if (looping) return false;
-        if (!released && !grid.machine.stopped) report_deadlock(grid, block);
+class GridRunner {
+public:
+    // `sample` has the numbers of the blocks to run, or is empty for all.
+    GridRunner(Grid& grid, std::vector<uint64_t> sample, uint32_t most_resident_blocks)
+        : grid_(grid),
+          machine_(grid.machine),
+          sample_(std::move(sample)),
+          seed_(random_bits(machine_.order_seed, grid.launch.index)),
+          queue_(sample_.empty() ? volume(grid.launch.grid) : sample_.size(), machine_.simulation, seed_),
+          usual_blocks_(interleaves() ? kInterleavedBlocks : 1),
+          // Blocks that started out of turn must not take the room of those that they wait for.
+          most_blocks_(most_resident_blocks + (queue_.is_in_order() ? 0 : usual_blocks_)) {}
+
+    void run() {
+        for (; !machine_.stopped && !(queue_.empty() && running_.empty()); ++round_) {
+            start_blocks();
+            const size_t ended = std::erase_if(running_, [&](Running& running) {
+                return run_block(running) && (idle_.push_back(running.block), true);
+            });
+            if (ended == 0 || !interleaves()) continue;
+            for (Running& running : running_) running = {running.block};
+        }
     }
-    return true;
-}
+
+    const std::vector<std::unique_ptr<Block>>& slots() const { return slots_; }
+
+private:
+    static constexpr size_t kInterleavedBlocks = 8;
+    static constexpr size_t kPausesOfAWait = 64;  // For each warp of the block.
+
+    struct Running {
+        Block* block;
+        bool has_waited = false;  // These two start again when an interleaved block ends.
+        size_t pauses = 0;
+    };
+
+    bool interleaves() const { return machine_.simulation == Simulation::Interleaved; }
+
+    // Mostly a few rounds and sometimes many, so that one warp can get far ahead of another.
+    void choose_pause(Warp& warp) {
+        warp.resumes_in_round = round_ + (uint64_t{1} << random_bits(seed_, pauses_++) % 7);
+    }
+
+    void start_blocks() {
+        const bool all_wait = std::all_of(running_.begin(), running_.end(), std::mem_fn(&Running::has_waited));
+        // The last block may wait for all the others, which should not start one in each round.
+        const bool keeps_growing = machine_.simulation == Simulation::Backwards && !running_.empty();
+        wanted_ = all_wait ? std::min(2 * std::max(running_.size(), keeps_growing ? wanted_ : 0), most_blocks_) : 0;
+        while (running_.size() < wanted_ && !queue_.empty()) start(queue_.take_earliest());
+        while (running_.size() < usual_blocks_ && !queue_.empty()) start(queue_.take_next());
+    }
+
+    void start(uint64_t place) {
+        if (idle_.empty()) idle_.push_back(slots_.emplace_back(make_block(grid_, slots_.size())).get());
+        Block& block = *idle_.back();
+        idle_.pop_back();
+        running_.push_back({&block});
+        start_block(grid_, block, sample_.empty() ? place : sample_[place]);
+        if (!interleaves()) return;
+        for (Warp& warp : block.warps) choose_pause(warp);
+    }
+
+    // True once it has ended; false if a warp has paused, or is looping, perhaps until another block does something.
+    bool run_block(Running& running) {
+        Block& block = *running.block;
+        const bool is_backwards = machine_.simulation == Simulation::Backwards;
+        while (!machine_.stopped) {
+            bool looping = false;
+            bool paused = false;
+            bool ran = false;
+            for (size_t turn = 0; turn < block.warps.size(); ++turn) {
+                Warp& warp = block.warps[is_backwards ? block.warps.size() - 1 - turn : turn];
+                if (warp.resumes_in_round <= round_) {
+                    const int64_t steps_before = machine_.steps;
+                    looping = run_warp(grid_, block, warp) || looping;
+                    ran = ran || machine_.steps != steps_before;
+                    running.pauses += warp.has_paused ? 1 : 0;
+                    if (std::exchange(warp.has_paused, false)) choose_pause(warp);
+                }
+                paused = paused || warp.resumes_in_round > round_;
+            }
+            if (std::none_of(block.warps.begin(), block.warps.end(), [](const Warp& warp) { return warp.live != 0; }))
+                break;
+            if (paused && !ran) return false;
+            const bool released = !machine_.stopped && release_barriers(grid_, block);
+            running.has_waited = running.has_waited || looping || running.pauses > kPausesOfAWait * block.warps.size();
+            if (looping || paused) return false;
+            if (!released && !machine_.stopped) report_deadlock(grid_, block);
+        }
+        return true;
+    }
+
+    Grid& grid_;
+    Machine& machine_;
+    const std::vector<uint64_t> sample_;
+    const uint64_t seed_;
+    BlockQueue queue_;
+    const size_t usual_blocks_;
+    const size_t most_blocks_;
+    std::vector<std::unique_ptr<Block>> slots_;
+    std::vector<Block*> idle_;
+    std::vector<Running> running_;
+    size_t wanted_ = 0;
+    uint64_t round_ = 0;
+    uint64_t pauses_ = 0;
+};
 
 Region pack_parameters(const FunctionCode& kernel, const std::string& arguments) {
     const Slot last = kernel.parameters.empty() ? Slot{} : kernel.parameters.back();
@@ -85,30 +181,17 @@ void run_launch(Machine& machine, const Code& code, const LaunchCommand& launch,
               launch,
               pack_parameters(kernel, launch.arguments),
               std::vector<InstructionTally>(code.instructions.size())};
-    machine.launch_context.launch = {launch.grid, launch.block, launch.index};
+    machine.launch_context.launch = {launch.grid, launch.block, launch.index, &kernel};
     machine.notify(&Checker::on_launch);
 
-    std::vector<std::unique_ptr<Block>> slots;
-    std::vector<Block*> idle;
-    std::vector<Block*> running;
     const std::vector<uint64_t> sample = machine.simulation == Simulation::Sampled
                                              ? sample_blocks(volume(launch.grid), volume(launch.block))
                                              : std::vector<uint64_t>();
-    const uint64_t block_count = sample.empty() ? volume(launch.grid) : sample.size();
-    for (uint64_t next = 0; !machine.stopped && (next < block_count || !running.empty());) {
-        const size_t wanted = std::clamp<size_t>(2 * running.size(), 1, most_resident_blocks);
-        while (running.size() < wanted && next < block_count) {
-            if (idle.empty()) idle.push_back(slots.emplace_back(make_block(grid, slots.size())).get());
-            running.push_back(idle.back());
-            idle.pop_back();
-            start_block(grid, *running.back(), sample.empty() ? next : sample[next]);
-            ++next;
-        }
-        std::erase_if(running, [&](Block* block) { return run_block(grid, *block) && (idle.push_back(block), true); });
-    }
+    GridRunner runner(grid, sample, most_resident_blocks);
+    runner.run();
 
     machine.notify(&Checker::on_launch_end, code, std::span<const InstructionTally>(grid.tallies));
-    for (const auto& block : slots) {
+    for (const auto& block : runner.slots()) {
         for (const uint32_t variable : kernel.shared_variables)
             machine.notify(&Checker::on_release, *block->shared[variable]);
     }

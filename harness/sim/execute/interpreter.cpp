@@ -38,6 +38,7 @@ public:
             } else if (instruction.op < Op::Branch) {
                 step(instruction, active);
                 ++pc_;
+                if (instruction.is_strong && context_.machine.simulation == Simulation::Interleaved) return pause();
             } else if (!(instruction.op == Op::Branch ? branch(instruction)
                                                       : exit_or_synchronise(instruction, active))) {
                 return;
@@ -162,6 +163,12 @@ private:
         machine.stop(machine.launch_context.finding(Kind::Unsupported, site, message), std::nullopt);
     }
 
+    // The whole warp pauses, so its lanes part and meet as they do in any other order.
+    void pause() const {
+        suspend(target_at(pc_), lanes_, State::Ready);
+        context_.warp.has_paused = true;
+    }
+
     bool suspend(Target target, LaneMask lanes, State state) const {
         add_split(context_.warp, {target, lanes, context_.frame, state});
         return false;
@@ -236,6 +243,7 @@ bool run_warp(Grid& grid, Block& block, Warp& warp) {
                 next_rank = std::min(next_rank, other.at.rank);
         }
         SplitRunner(context, split, next_rank).run();
+        if (warp.has_paused) return false;
     }
     bool looping = false;
     for (WarpSplit& split : warp.splits) {

@@ -31,6 +31,7 @@ struct Machine {
     void stop(Finding finding, std::optional<Status> status);
 
     Simulation simulation;
+    uint64_t order_seed = 0;  // For Simulation::Interleaved.
     AddressSpace addresses;
     std::unordered_map<const Allocation*, std::unique_ptr<Region>> regions;
     uint64_t heap_bytes = 0;                    // Taken by malloc in kernels.
@@ -85,6 +86,9 @@ struct Warp {
     // Turns of a loop until it lets others run, whom it may be waiting for. Polling in vain uses them up quickly.
     int32_t budget = kTimeout;
     std::array<uint64_t, 8> recent_polls{};
+    // In an interleaved launch it pauses after each strong access, until a round that the seed chooses.
+    bool has_paused = false;
+    uint64_t resumes_in_round = 0;
 };
 
 struct Block {

@@ -22,7 +22,7 @@ constexpr double kStepUs = 1e-4;
 
 class Simulator : public Device {
 public:
-    explicit Simulator(Simulation simulation) : machine_(simulation) {}
+    Simulator(Simulation simulation, uint64_t order_seed) : machine_(simulation) { machine_.order_seed = order_seed; }
 
     AddressSpace& addresses() override { return machine_.addresses; }
     const protocol::DeviceFacts& facts() const override { return facts_; }
@@ -221,6 +221,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Device> make_simulator(Simulation simulation) { return std::make_unique<Simulator>(simulation); }
+std::unique_ptr<Device> make_simulator(Simulation simulation, uint64_t order_seed) {
+    return std::make_unique<Simulator>(simulation, order_seed);
+}
 
 }  // namespace cugrade::sim

@@ -8,6 +8,6 @@
 
 namespace cugrade::sim {
 
-std::unique_ptr<Device> make_simulator(Simulation simulation = Simulation::Whole);
+std::unique_ptr<Device> make_simulator(Simulation simulation = Simulation::Whole, uint64_t order_seed = 0);
 
 }  // namespace cugrade::sim

@@ -1,0 +1,63 @@
+#include "harness/sim/checkers/missing_fence.hpp"
+
+#include <algorithm>
+
+namespace cugrade::sim {
+
+void SignalLog::start_launch() { signals_.clear(); }
+
+void SignalLog::start_block(uint64_t block, uint32_t slot) {
+    if (slot >= running_.size()) running_.resize(slot + 1);
+    running_[slot].fences = {};
+    running_[slot].sighting_count = 0;
+    if (block % kBlocksKept < signals_.size()) signals_[block % kBlocksKept].clear();
+}
+
+void SignalLog::note_fence(const LaneGroup& who, bool block_scope, Time now) {
+    LastFences& fences = running_[who.slot].fences;
+    (block_scope ? fences.of_block : fences.of_device) = now;
+    if (block_scope) fences.block_site = who.site;
+}
+
+void SignalLog::note_access(const Access& access, Time barrier, Time now) {
+    Places places;
+    for_each_lane(access.who.lanes, [&](int lane) {
+        const auto place = reinterpret_cast<uintptr_t>(access.region.data + access.offsets[lane]);
+        places = {std::min(places.first, place), std::max(places.last, place)};
+    });
+    RunningBlock& block = running_[access.who.slot];
+    if (access.observes) {
+        block.sightings[block.sighting_count++ % block.sightings.size()] = {
+            places, now, !access.instruction.counts() || access.unchanged != 0};
+    }
+    if (access.unchanged == access.who.lanes) return;
+    const uint64_t index = access.who.block % kBlocksKept;
+    if (index >= signals_.size()) signals_.resize(index + 1);
+    std::erase_if(signals_[index], [&](const Signal& old) { return old.who.site == access.who.site; });
+    signals_[index].push_back({access.who, places, now, barrier, block.fences});
+}
+
+std::optional<MissingFence> SignalLog::explain(const LaneGroup& earlier, Time when, const LaneGroup& later,
+                                               const std::byte* place) const {
+    if (earlier.block % kBlocksKept >= signals_.size()) return std::nullopt;
+    const RunningBlock& block = running_[later.slot];
+    const std::span sightings(block.sightings.data(), std::min(block.sighting_count, block.sightings.size()));
+    const auto raced = reinterpret_cast<uintptr_t>(place);
+    const bool is_one_block = earlier.block == later.block;
+    for (const Signal& signal : signals_[earlier.block % kBlocksKept]) {
+        const bool is_own = signal.who.warp == earlier.warp && (signal.who.lanes & earlier.lanes) != 0;
+        const bool follows = signal.who.block == earlier.block && (is_own ? signal.time : signal.barrier) > when;
+        if (!follows || signal.fences.of_device > when || signal.places.overlaps({raced, raced})) continue;
+        // Within a block, threads that only count are more likely to lack a barrier.
+        const bool was_seen = std::any_of(sightings.begin(), sightings.end(), [&](const Sighting& sighting) {
+            return sighting.time >= signal.time && sighting.places.overlaps(signal.places) &&
+                   (sighting.may_wait || !is_one_block);
+        });
+        if (!was_seen) continue;
+        if (signal.fences.of_block <= when) return MissingFence{signal.who.site};
+        if (!is_one_block) return MissingFence{signal.who.site, signal.fences.block_site};
+    }
+    return std::nullopt;
+}
+
+}  // namespace cugrade::sim
