@@ -3,18 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "tests/sim/random_choices.hpp"
 #include "tests/sim/scenario.hpp"
 
 namespace cugrade::sim::test {
 namespace {
-
-uint64_t seed_count() {
-    const char* wanted = std::getenv("CUGRADE_SEEDS");
-    return wanted != nullptr ? std::strtoull(wanted, nullptr, 10) : 120;
-}
 
 std::vector<SyncPoint> gaps_in(const Scenario& scenario) {
     std::vector<SyncPoint> gaps;

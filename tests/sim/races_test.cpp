@@ -154,6 +154,80 @@ TEST_CASE("a plain load may guess for atomicCAS or spare an atomicMax, but not a
     CHECK(after_load("red.global.max.u32 [%a], %i; st.global.u32 [%mine], %r0;") == kRace);
 }
 
+TEST_CASE("a plain look may spare an atomicAdd whose result decides, or stand in for the result of an atomicMin") {
+    const auto found_in = [](const std::string& code) { return try_kernel(code, {2, 3}).found; };
+    const std::string look = "ld.global.u32 %r0, [%a+16]; setp.gt.s32 %p0, %r0, 0; // one\n";
+    const std::string take =
+        "add.s64 %rd1, %a, 12; atom.global.add.u32 %r1, [%rd1+4], -1; st.global.u32 [%mine], %r1; // two\n";
+    CHECK(found_in(look + "@!%p0 ret; " + take) == "");
+    CHECK(found_in("again: " + take + look + "@%p0 bra again;") == "");
+    CHECK(found_in(look + "@!%p0 ret; " + take + "st.global.u32 [%mine], %r0;") == kRace);
+    CHECK(found_in(look + "@%p0 atom.global.min.u32 %r0, [%a+16], %i; st.global.u32 [%mine], %r0;") == "");
+    CHECK(found_in(look + "@!%p0 ret; " + take + "st.global.u32 [%a+16], 7; // three").starts_with("data-race"));
+}
+
+TEST_CASE("an atomic with the scope of a block races only with other blocks") {
+    const std::string narrow = "red.cta.global.add.u32 [%a], 1;";
+    for (const char* other : {"red.cta.global.add.u32 [%a], 1;", "atom.global.exch.b32 %r0, [%a], 1;",
+                              "ld.relaxed.gpu.global.u32 %r0, [%a];"}) {
+        CHECK(pair_of(narrow, other, {1, 33}).found == "");
+        CHECK(pair_of(other, narrow).found == kRace);
+        CHECK(pair_of(narrow, other).says("scope of a block"));
+    }
+    CHECK(pair_of("st.relaxed.gpu.global.u32 [%a], 1;", "ld.acquire.cta.global.u32 %r0, [%a];").found == kRace);
+    CHECK(pair_of("ld.relaxed.cta.global.u32 %r0, [%a];", "ld.relaxed.cta.global.u32 %r0, [%a];").found == "");
+}
+
+TEST_CASE("a volatile store races with a count, and with a different volatile store") {
+    const std::string store = "st.volatile.global.u32 [%a], 1;";
+    CHECK(pair_of(store, "red.global.add.u32 [%a], 1;").found == kRace);
+    CHECK(pair_of("red.global.add.u32 [%a], 1;", store).found == kRace);
+    CHECK(pair_of(store, "st.volatile.global.u32 [%a], 2;").found == std::string("warning: ") + kRace);
+    CHECK(pair_of(store, store).found == "");
+    CHECK(pair_of("wait: atom.global.add.u32 %r0, [%a], 0; setp.eq.u32 %p1, %r0, 0; @%p1 bra wait; "
+                  "st.volatile.global.u32 [%a], 2;",
+                  store)
+              .found == "");
+}
+
+TEST_CASE("atomic loads do not hide an atomic update from a plain read") {
+    CHECK(try_kernel(R"(setp.eq.u32 %p0, %i, 0; setp.eq.u32 %p1, %i, 3;
+        @%p0 red.global.add.u32 [%a], 1; // one
+        ld.relaxed.gpu.global.u32 %r0, [%a];
+        @%p1 ld.global.u32 %r1, [%a]; // two)",
+                     {4, 1})
+              .found == kRace);
+}
+
+TEST_CASE("a race is blamed on a fence only if a signal followed the access, and the other thread saw it") {
+    const auto title_of = [](const std::string& first, const std::string& last, Shape shape = {2, 1}) {
+        const KernelResult result = pair_of(first, last + "ld.global.u32 %r1, [%b];", shape);
+        REQUIRE(result.found == kRace);
+        return result.findings[0].title;
+    };
+    const std::string data = "st.global.u32 [%b], 5; ";
+    const std::string raise = "atom.global.exch.b32 %r0, [%a], 1; ";
+    const std::string wait = "wait: ld.volatile.global.u32 %r0, [%a]; setp.eq.u32 %p1, %r0, 0; @%p1 bra wait; ";
+    CHECK(title_of(data + raise, wait) == "missing __threadfence");
+    CHECK(title_of(data + raise, wait, {1, 33}) == "missing __threadfence");
+    CHECK(title_of("membar.gl;" + data + raise + "membar.gl;", wait) == "missing __threadfence");
+    CHECK(title_of(data + "membar.cta;" + raise, wait) == "fence with too small a scope");
+    CHECK(title_of(raise + data, wait) == "data race in global memory");
+    CHECK(title_of(data + raise, "") == "data race in global memory");
+}
+
+TEST_CASE("the races between two barriers have one cause") {
+    const KernelResult result = try_kernel(R"(
+        st.shared.u32 [s], %t;
+        st.shared.u32 [u], %t;
+        bar.sync 0;
+        st.shared.u32 [s], %t;)",
+                                           {1, 2}, ".shared .u32 s; .shared .u32 u;");
+    REQUIRE(result.findings.size() == 3);
+    CHECK(result.findings[0].cause_key == result.findings[1].cause_key);
+    CHECK(result.findings[0].cause_key != result.findings[2].cause_key);
+}
+
 TEST_CASE("a speculated shared load counts only for the threads that keep its value") {
     const auto kept_by = [](const std::string& condition, const std::string& place) {
         return try_kernel(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <initializer_list>
 #include <utility>
 #include <vector>
@@ -7,6 +8,11 @@
 #include "harness/plan/element.hpp"
 
 namespace cugrade::sim::test {
+
+inline uint64_t seed_count() {
+    const char* wanted = std::getenv("CUGRADE_SEEDS");
+    return wanted != nullptr ? std::strtoull(wanted, nullptr, 10) : 120;
+}
 
 // Unlike <random>'s distributions, it gives the same choices with every standard library.
 class RandomChoices {

@@ -115,7 +115,7 @@ void decode_function(const ptx::Function& function, const std::vector<Position>&
         }
     }
     std::vector<BasicBlock> blocks = order_blocks(builder.finish());
-    recognise_idioms(blocks, decoded.register_count, context.is_unoptimised);
+    recognise_idioms(blocks, decoded.register_count, context.is_unoptimised, code.constants);
     decoded.entry = code.instructions.size();
     append_to(code.instructions, blocks);
     for (size_t pc = decoded.entry; pc < code.instructions.size(); ++pc)

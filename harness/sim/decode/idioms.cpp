@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/sim/decode/fixed_offsets.hpp"
+
 namespace cugrade::sim {
 namespace {
 
@@ -24,8 +26,13 @@ struct Use {
 
 class Idioms {
 public:
-    Idioms(std::vector<BasicBlock>& blocks, uint32_t register_count, bool is_unoptimised)
-        : blocks_(blocks), is_unoptimised_(is_unoptimised), uses_(register_count), definitions_(register_count) {
+    Idioms(std::vector<BasicBlock>& blocks, uint32_t register_count, bool is_unoptimised,
+           const std::vector<Lanes>& constants)
+        : blocks_(blocks),
+          is_unoptimised_(is_unoptimised),
+          offsets_(blocks, register_count, constants),
+          uses_(register_count),
+          definitions_(register_count) {
         for (uint32_t block = 0; block < blocks.size(); ++block) {
             for (uint32_t position = 0; position < blocks[block].instructions.size(); ++position)
                 index({block, position});
@@ -165,7 +172,7 @@ private:
         for (const Place other : atomics_) {
             const Instruction& atomic = at(other);
             if (!may_follow(place, other) || atomic.space != load.space) continue;
-            const bool is_there = atomic.address == load.address && atomic.offset == load.offset;
+            const bool is_there = offsets_.reach_same_place(atomic, load);
             // Choosing by a stale count loses updates, unless the atomic's own result has the last word.
             if (atomic.counts() && is_there && !atomic.result_is_used) return false;
             if (atomic.counts() && !is_there) continue;
@@ -215,6 +222,7 @@ private:
 
     std::vector<BasicBlock>& blocks_;
     bool is_unoptimised_;
+    FixedOffsets offsets_;
     std::vector<Place> places_;
     std::vector<Place> atomics_;
     std::vector<std::vector<Use>> uses_;
@@ -224,8 +232,9 @@ private:
 
 }  // namespace
 
-void recognise_idioms(std::vector<BasicBlock>& ordered, uint32_t register_count, bool is_unoptimised) {
-    Idioms(ordered, register_count, is_unoptimised).recognise();
+void recognise_idioms(std::vector<BasicBlock>& ordered, uint32_t register_count, bool is_unoptimised,
+                      const std::vector<Lanes>& constants) {
+    Idioms(ordered, register_count, is_unoptimised, constants).recognise();
 }
 
 }  // namespace cugrade::sim

@@ -13,6 +13,7 @@
 namespace cugrade::sim {
 
 // Also notes which results are used at all, and gives an instruction with no line that of its value's first use.
-void recognise_idioms(std::vector<BasicBlock>& ordered, uint32_t register_count, bool is_unoptimised);
+void recognise_idioms(std::vector<BasicBlock>& ordered, uint32_t register_count, bool is_unoptimised,
+                      const std::vector<Lanes>& constants);
 
 }  // namespace cugrade::sim

@@ -52,6 +52,9 @@ void start_block(Grid& grid, Block& block, uint64_t number) {
     machine.notify(&Checker::on_block, number, block.slot);
 }
 
+// An interleaved launch tries to put other threads between each two strong accesses of a thread. Warps pause for a
+// while after each one. Also, the first few blocks are held after their first, second, ... strong access to global
+// memory, until the other blocks have ended or wait.
 class GridRunner {
 public:
     // `sample` has the numbers of the blocks to run, or is empty for all.
@@ -63,16 +66,14 @@ public:
           queue_(sample_.empty() ? volume(grid.launch.grid) : sample_.size(), machine_.simulation, seed_),
           usual_blocks_(interleaves() ? kInterleavedBlocks : 1),
           // Blocks that started out of turn must not take the room of those that they wait for.
-          most_blocks_(most_resident_blocks + (queue_.is_in_order() ? 0 : usual_blocks_)) {}
+          most_blocks_(most_resident_blocks + (queue_.is_in_order() ? 0 : usual_blocks_ + kHeldBlocks)) {}
 
     void run() {
-        for (; !machine_.stopped && !(queue_.empty() && running_.empty()); ++round_) {
+        if (interleaves()) hold_first_blocks();
+        for (; !machine_.stopped && !(queue_.empty() && running_.empty() && held_.empty()); ++round_) {
             start_blocks();
-            const size_t ended = std::erase_if(running_, [&](Running& running) {
-                return run_block(running) && (idle_.push_back(running.block), true);
-            });
-            if (ended == 0 || !interleaves()) continue;
-            for (Running& running : running_) running = {running.block};
+            const size_t ended = std::erase_if(running_, [&](Running& running) { return run_block(running); });
+            if (ended > 0 && interleaves()) forget_waits();
         }
     }
 
@@ -80,38 +81,73 @@ public:
 
 private:
     static constexpr size_t kInterleavedBlocks = 8;
+    static constexpr size_t kHeldBlocks = 4;
     static constexpr size_t kPausesOfAWait = 64;  // For each warp of the block.
 
     struct Running {
         Block* block;
-        bool has_waited = false;  // These two start again when an interleaved block ends.
+        bool has_waited = false;
         size_t pauses = 0;
+        size_t global_pauses = 0;
     };
 
     bool interleaves() const { return machine_.simulation == Simulation::Interleaved; }
 
+    void forget_waits() {
+        for (Running& running : running_) running = {running.block};
+    }
+
+    void hold_first_blocks() {
+        const uint64_t count = std::min<uint64_t>(kHeldBlocks, volume(grid_.launch.grid) - 1);
+        for (size_t accesses = 1; accesses <= count; ++accesses) {
+            Running running = start(queue_.take_next());
+            bool has_ended = false;
+            for (; !has_ended && !running.has_waited && running.global_pauses < accesses; ++round_)
+                has_ended = run_block(running);
+            if (!has_ended) held_.push_back(running.block);
+        }
+    }
+
     // Mostly a few rounds and sometimes many, so that one warp can get far ahead of another.
     void choose_pause(Warp& warp) {
-        warp.resumes_in_round = round_ + (uint64_t{1} << random_bits(seed_, pauses_++) % 7);
+        warp.resumes_in_round = round_ + (uint64_t{1} << random_bits(seed_, pauses_chosen_++) % 7);
     }
 
     void start_blocks() {
         const bool all_wait = std::all_of(running_.begin(), running_.end(), std::mem_fn(&Running::has_waited));
+        if (!held_.empty() && all_wait && (!running_.empty() || queue_.empty())) {
+            running_.push_back({held_.front()});
+            held_.erase(held_.begin());
+            return;
+        }
         // The last block may wait for all the others, which should not start one in each round.
         const bool keeps_growing = machine_.simulation == Simulation::Backwards && !running_.empty();
         wanted_ = all_wait ? std::min(2 * std::max(running_.size(), keeps_growing ? wanted_ : 0), most_blocks_) : 0;
-        while (running_.size() < wanted_ && !queue_.empty()) start(queue_.take_earliest());
-        while (running_.size() < usual_blocks_ && !queue_.empty()) start(queue_.take_next());
+        while (running_.size() < wanted_ && !queue_.empty()) running_.push_back(start(queue_.take_earliest()));
+        while (running_.size() < usual_blocks_ && !queue_.empty()) running_.push_back(start(queue_.take_next()));
     }
 
-    void start(uint64_t place) {
+    Running start(uint64_t place) {
         if (idle_.empty()) idle_.push_back(slots_.emplace_back(make_block(grid_, slots_.size())).get());
         Block& block = *idle_.back();
         idle_.pop_back();
-        running_.push_back({&block});
         start_block(grid_, block, sample_.empty() ? place : sample_[place]);
-        if (!interleaves()) return;
-        for (Warp& warp : block.warps) choose_pause(warp);
+        if (interleaves()) {
+            for (Warp& warp : block.warps) choose_pause(warp);
+        }
+        return {&block};
+    }
+
+    // Returns whether it was looping.
+    bool run_unless_paused(Running& running, Warp& warp) {
+        if (warp.resumes_in_round > round_) return false;
+        const bool looping = run_warp(grid_, *running.block, warp);
+        if (const std::optional<Space> space = std::exchange(warp.paused_after, std::nullopt)) {
+            ++running.pauses;
+            running.global_pauses += space != Space::Shared ? 1 : 0;
+            choose_pause(warp);
+        }
+        return looping;
     }
 
     // True once it has ended; false if a warp has paused, or is looping, perhaps until another block does something.
@@ -119,28 +155,23 @@ private:
         Block& block = *running.block;
         const bool is_backwards = machine_.simulation == Simulation::Backwards;
         while (!machine_.stopped) {
+            const int64_t steps_before = machine_.steps;
             bool looping = false;
             bool paused = false;
-            bool ran = false;
             for (size_t turn = 0; turn < block.warps.size(); ++turn) {
                 Warp& warp = block.warps[is_backwards ? block.warps.size() - 1 - turn : turn];
-                if (warp.resumes_in_round <= round_) {
-                    const int64_t steps_before = machine_.steps;
-                    looping = run_warp(grid_, block, warp) || looping;
-                    ran = ran || machine_.steps != steps_before;
-                    running.pauses += warp.has_paused ? 1 : 0;
-                    if (std::exchange(warp.has_paused, false)) choose_pause(warp);
-                }
+                looping = run_unless_paused(running, warp) || looping;
                 paused = paused || warp.resumes_in_round > round_;
             }
             if (std::none_of(block.warps.begin(), block.warps.end(), [](const Warp& warp) { return warp.live != 0; }))
                 break;
-            if (paused && !ran) return false;
+            if (paused && machine_.steps == steps_before) return false;
             const bool released = !machine_.stopped && release_barriers(grid_, block);
             running.has_waited = running.has_waited || looping || running.pauses > kPausesOfAWait * block.warps.size();
             if (looping || paused) return false;
             if (!released && !machine_.stopped) report_deadlock(grid_, block);
         }
+        idle_.push_back(&block);
         return true;
     }
 
@@ -153,10 +184,11 @@ private:
     const size_t most_blocks_;
     std::vector<std::unique_ptr<Block>> slots_;
     std::vector<Block*> idle_;
+    std::vector<Block*> held_;
     std::vector<Running> running_;
     size_t wanted_ = 0;
     uint64_t round_ = 0;
-    uint64_t pauses_ = 0;
+    uint64_t pauses_chosen_ = 0;
 };
 
 Region pack_parameters(const FunctionCode& kernel, const std::string& arguments) {

@@ -38,7 +38,8 @@ public:
             } else if (instruction.op < Op::Branch) {
                 step(instruction, active);
                 ++pc_;
-                if (instruction.is_strong && context_.machine.simulation == Simulation::Interleaved) return pause();
+                if (instruction.is_strong && context_.machine.simulation == Simulation::Interleaved)
+                    return pause(instruction);
             } else if (!(instruction.op == Op::Branch ? branch(instruction)
                                                       : exit_or_synchronise(instruction, active))) {
                 return;
@@ -164,9 +165,9 @@ private:
     }
 
     // The whole warp pauses, so its lanes part and meet as they do in any other order.
-    void pause() const {
+    void pause(const Instruction& access) const {
         suspend(target_at(pc_), lanes_, State::Ready);
-        context_.warp.has_paused = true;
+        context_.warp.paused_after = access.space;
     }
 
     bool suspend(Target target, LaneMask lanes, State state) const {
@@ -243,7 +244,7 @@ bool run_warp(Grid& grid, Block& block, Warp& warp) {
                 next_rank = std::min(next_rank, other.at.rank);
         }
         SplitRunner(context, split, next_rank).run();
-        if (warp.has_paused) return false;
+        if (warp.paused_after) return false;
     }
     bool looping = false;
     for (WarpSplit& split : warp.splits) {

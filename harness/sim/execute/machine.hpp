@@ -87,7 +87,7 @@ struct Warp {
     int32_t budget = kTimeout;
     std::array<uint64_t, 8> recent_polls{};
     // In an interleaved launch it pauses after each strong access, until a round that the seed chooses.
-    bool has_paused = false;
+    std::optional<Space> paused_after;  // The space of that access.
     uint64_t resumes_in_round = 0;
 };
 
