@@ -60,7 +60,7 @@ rules:
     hint: a block needs each element of a and of b many times, but has to fetch it only once.
   - measure: shared_load_bytes
     at_least: m * k * n / 4
-    says: The products' operands come through shared memory.
+    says: Read the operands of the products from shared memory.
     hint: filling the tiles is half of the work. Where does the inner loop read from?
 
 finding_hints:

@@ -55,12 +55,12 @@ timing:
 rules:
   - measure: constant_load_bytes
     at_least: 4 * filter_size
-    says: Kernels read the filter from constant memory.
+    says: Read the filter from constant memory.
     hint: a const pointer still points to global memory. Which array does the kernel's loop read?
   - measure: global_load_bytes
     of: filter
     at_most: 4 * filter_size
-    says: Kernels do not keep reading the filter from global memory.
+    says: Do not keep reading the filter from global memory.
     hint: once the filter has been copied, the kernel has no need of the pointer.
 
 finding_hints:

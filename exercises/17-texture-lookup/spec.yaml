@@ -50,12 +50,12 @@ timing:
 rules:
   - measure: texture_fetches
     at_least: n / 2  # a point that is outside may be answered without one
-    says: Kernels read the image through a texture.
+    says: Read the image through a texture.
     hint: indexing a pointer is an ordinary load. Which function fetches from a texture?
   - measure: global_load_bytes
     of: image
     at_most: 8 * width * height  # leaves room for a kernel that copies it
-    says: Kernels do not keep reading the image from global memory.
+    says: Do not keep reading the image from global memory.
     hint: once the image is behind a texture, the kernel has no need of the pointer.
 
 finding_hints:

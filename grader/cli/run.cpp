@@ -8,7 +8,9 @@
 #include "grader/cli/commands.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/judge/causes.hpp"
+#include "grader/judge/effects.hpp"
 #include "grader/judge/explain.hpp"
+#include "grader/judge/hints.hpp"
 #include "grader/judge/pipeline.hpp"
 #include "harness/base/interrupt.hpp"
 #include "harness/base/text.hpp"
@@ -20,7 +22,7 @@ namespace {
 struct RunOptions {
     std::vector<std::string> files;
     std::vector<std::string> include_folders;
-    std::string arch = "compute_75";
+    std::string arch;
     std::string report;
     std::vector<std::string> arguments;
 };
@@ -54,7 +56,13 @@ Record simulate(const ProgramExecutor& executor) {
 }
 
 int report_run(Record record, const RunOptions& options) {
-    std::vector<Finding>& findings = record.findings = one_for_each_cause(explain({}, record));
+    std::vector<Finding>& findings = record.findings = one_for_each_cause(without_effects(explain({}, record)));
+    // A program that gives up after an error frees nothing.
+    if (record.exit_status != 0 && std::ranges::any_of(findings, is_error))
+        std::erase_if(findings, [](const Finding& finding) { return finding.kind == Kind::Leak; });
+    for (Finding& finding : findings) {
+        if (finding.hint.empty() && !was_interrupted()) finding.hint = hint_from_record(finding, record);
+    }
     std::ranges::stable_sort(findings, leads);
     print(stderr, text_findings(findings, style_for(stderr)));
     if (was_interrupted()) record.exit_status = 128 + SIGINT;  // As a shell gives it.
@@ -73,9 +81,10 @@ int report_run(Record record, const RunOptions& options) {
 int run(const RunOptions& options) {
     constexpr double kCompileSeconds = 3600;  // The program is the user's own, and Thrust can take minutes.
     const Compiler compiler({.seconds = kCompileSeconds});
-    const Application application{{options.files.begin(), options.files.end()},
-                                  {options.include_folders.begin(), options.include_folders.end()},
-                                  options.arch};
+    Application application{{options.files.begin(), options.files.end()},
+                            {options.include_folders.begin(), options.include_folders.end()}};
+    application.keeps_arch = !options.arch.empty();
+    if (application.keeps_arch) application.arch = options.arch;
     const ProgramExecutor executor(application, options.arguments, compiler);
     const DeferredInterrupt until_reported;
     return report_run(simulate(executor), options);
@@ -88,7 +97,7 @@ void add_run(CommandLine& line) {
     RunOptions& options = command.performs(run);
     command.list("FILE", options.files, "Its source files", Presence::Required);
     command.list("-I", options.include_folders, "A folder of headers");
-    command.text("--arch", options.arch, "The virtual architecture (default: compute_75)");
+    command.text("--arch", options.arch, "The virtual architecture (default: compute_75, or a newer one if needed)");
     command.text("--report", options.report, "Write the findings and counters to this file, as JSON");
     command.after_dashes(options.arguments);
     command.footer("Arguments after -- go to the program.");

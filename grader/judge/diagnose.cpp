@@ -5,8 +5,12 @@
 #include <numeric>
 
 #include "grader/judge/causes.hpp"
+#include "grader/judge/effects.hpp"
+#include "grader/judge/endless.hpp"
 #include "grader/judge/explain.hpp"
+#include "grader/judge/hints.hpp"
 #include "grader/judge/limits.hpp"
+#include "grader/judge/rules.hpp"
 #include "grader/judge/timing.hpp"
 #include "harness/base/text.hpp"
 
@@ -17,10 +21,6 @@ bool fails_its_case(const Finding& finding) { return is_mistake(finding) && !cos
 
 void apply_severity(const Spec& spec, Finding& finding) {
     if (spec.warnings.contains(finding.kind) && !is_not_judged(finding)) finding.severity = Severity::Warning;
-}
-
-bool has_right_output(const Record& record) {
-    return record.returned && std::ranges::all_of(record.mismatches, &Mismatch::is_input);
 }
 
 // Only regular sizes show whether the CPU did the work: right code may well answer n = 1, or a matrix of one row,
@@ -64,51 +64,15 @@ std::optional<Finding> find_cpu_work(const SpecCase& task, const CaseRun& run) {
                    .case_name = task.run.name};
 }
 
-std::vector<Finding> findings_in(const Spec& spec, const SpecCase& task, const CaseRun& run, bool stands_in) {
+std::vector<Finding> findings_in(const Spec& spec, const Evidence& evidence, const CaseRun& run, bool stands_in) {
+    const SpecCase& task = evidence.cases[run.case_index];
     std::vector<Finding> findings = explain(task.run, run.record);
     if (task.counted || task.part == Part::Timing || stands_in) {
         if (std::optional<Finding> finding = find_cpu_work(task, run)) findings.push_back(std::move(*finding));
     }
-    for (size_t place = 0; place < spec.rules.size(); ++place) {
-        const Limit& rule = spec.rules[place];
-        const bool applies = rule.every_case ? run.record.returned : task.counted && has_right_output(run.record);
-        if (!applies || (needs_simulator(rule.measure) && run.backend != Backend::Simulator)) continue;
-        if (std::optional<Finding> finding = check_limit(rule, Kind::BrokenRule, task, run.record))
-            findings.emplace_back(std::move(*finding)).rule = static_cast<int>(place);
-    }
+    std::ranges::move(broken_rules(spec, evidence, run), std::back_inserter(findings));
     for (Finding& finding : findings) apply_severity(spec, finding);
     return findings;
-}
-
-// Whether a kernel ran far longer than even quadratic growth from the simulated cases that it finished would explain.
-bool outgrew_its_other_cases(const Evidence& evidence) {
-    constexpr double kMargin = 10;
-    const auto effort = [](const CaseRun& run) {
-        const Counts counts = run.record.counters.total();
-        return static_cast<double>(counts.instructions + counts.active_lanes);
-    };
-    const auto size = [&](const CaseRun& run) {
-        return static_cast<double>(evidence.cases[run.case_index].run.elements());
-    };
-    double most_effort = 0;
-    double largest = 1;
-    for (const CaseRun& run : evidence.runs) {
-        if (run.backend != Backend::Simulator || !run.record.returned) continue;
-        most_effort = std::max(most_effort, effort(run));
-        largest = std::max(largest, size(run));
-    }
-    return most_effort > 0 && std::ranges::any_of(evidence.runs, [&](const CaseRun& run) {
-               const double growth = std::max(1.0, size(run) / largest);
-               return !run.record.returned && effort(run) > kMargin * most_effort * growth * growth;
-           });
-}
-
-// Short of a large case, seconds of host code before the first kernel are a loop that never ends.
-bool stalled_before_any_launch(const Evidence& evidence) {
-    return std::ranges::any_of(evidence.runs, [&](const CaseRun& run) {
-        return !evidence.cases[run.case_index].run.large && run.record.launches.count == 0 &&
-               std::ranges::any_of(run.record.findings, &Finding::is_stall);
-    });
 }
 
 // A big case may run out of time or room in code that is right, and only slow.
@@ -123,9 +87,13 @@ void excuse_big_cases(const Spec& spec, const Evidence& evidence, std::vector<Ca
             }
         }
     }
-    if (std::ranges::none_of(cases, &CaseDiagnosis::passed) || outgrew_its_other_cases(evidence) ||
-        stalled_before_any_launch(evidence))
-        return;
+    const auto never_ends = [&](const CaseRun& run) { return has_run_out(run.record) && is_endless(evidence, run); };
+    if (std::ranges::none_of(cases, &CaseDiagnosis::passed) || std::ranges::any_of(evidence.runs, never_ends)) return;
+    for (const CaseRun& run : evidence.runs) {
+        // A GPU might finish what the simulator could not, so until one has tried, such a case is unmeasured.
+        if (has_run_out(run.record))
+            cases[run.case_index].ran = run.backend == Backend::Gpu || cases[run.case_index].finished;
+    }
     for (Finding* finding : ran_out) {
         finding->kind = Kind::TooSlow;
         finding->hint = "at this size it does far more work than it should, or never ends. What grows with the size?";
@@ -141,10 +109,11 @@ std::vector<CaseDiagnosis> diagnose_cases(const Spec& spec, const Evidence& evid
         const SpecCase& task = evidence.cases[run.case_index];
         CaseDiagnosis& found = cases[run.case_index];
         found.ran = true;
+        found.finished = found.finished || run.record.returned;
         found.was_only_sampled = found.was_only_sampled || (run.backend == Backend::Simulator && task.run.large);
-        std::ranges::move(findings_in(spec, task, run, &run == stand_in), std::back_inserter(found.findings));
+        std::ranges::move(findings_in(spec, evidence, run, &run == stand_in), std::back_inserter(found.findings));
         // Whatever ended the run, and even if the spec forgives it, there is no output to award points for.
-        if (!run.record.returned && found.passed()) {
+        if (!run.record.returned && !found.was_only_sampled && std::ranges::none_of(found.findings, fails_its_case)) {
             found.findings.push_back({.kind = Kind::UnwrittenOutput,
                                       .message = "solve did not finish, so there is no output to check.",
                                       .case_name = task.run.name});
@@ -155,7 +124,8 @@ std::vector<CaseDiagnosis> diagnose_cases(const Spec& spec, const Evidence& evid
 }
 
 // Each finding once, with the smallest case that shows it.
-std::vector<Finding> distinct_findings(const Evidence& evidence, const std::vector<CaseDiagnosis>& cases) {
+std::vector<Finding> distinct_findings(const Evidence& evidence, const std::vector<CaseDiagnosis>& cases,
+                                       bool with_effects) {
     std::vector<size_t> by_size(cases.size());
     std::iota(by_size.begin(), by_size.end(), 0);
     std::ranges::stable_sort(by_size, {}, [&](size_t index) { return evidence.cases[index].run.elements(); });
@@ -165,11 +135,11 @@ std::vector<Finding> distinct_findings(const Evidence& evidence, const std::vect
     };
     std::vector<Finding> distinct;
     for (const size_t index : by_size) {
-        for (const Finding& finding : cases[index].findings) {
+        for (const Finding& finding : with_effects ? cases[index].findings : without_effects(cases[index].findings)) {
             if (std::ranges::count(distinct, identity(finding), identity) == 0) distinct.push_back(finding);
         }
     }
-    return one_for_each_cause(distinct);
+    return with_effects ? distinct : one_for_each_cause(distinct);
 }
 
 void diagnose_speed(const Spec& spec, const Evidence& evidence, Diagnosis& diagnosis) {
@@ -192,29 +162,52 @@ void diagnose_speed(const Spec& spec, const Evidence& evidence, Diagnosis& diagn
     }
 }
 
+// The mistake that spoilt the output of the counted case, if there is one.
+std::optional<Kind> mistake_in_counted_case(const Evidence& evidence, const std::vector<CaseDiagnosis>& cases) {
+    for (const CaseRun& run : evidence.runs) {
+        if (!evidence.cases[run.case_index].counted || has_right_output(run.record)) continue;
+        std::vector<Finding> findings = without_effects(cases[run.case_index].findings);
+        std::erase_if(findings,
+                      [](const Finding& found) { return !is_mistake(found) || has_trait(found.kind, kNoEffect); });
+        if (!findings.empty()) return std::ranges::min(findings, leads).kind;
+    }
+    return std::nullopt;
+}
+
+void add_hint(const Spec& spec, const Evidence& evidence, const std::vector<CaseDiagnosis>& cases, Finding& finding) {
+    if (!finding.hint.empty() || (!is_error(finding) && !spec.warnings.contains(finding.kind))) return;
+    const auto own = spec.finding_hints.find(finding.kind);
+    finding.hint = own != spec.finding_hints.end() ? own->second : hint_from_cases(finding, spec, evidence, cases);
+    if (finding.hint.empty()) finding.hint = info_of(finding.kind).hint;
+}
+
 }  // namespace
 
 bool CaseDiagnosis::passed() const {
-    return ran && !was_only_sampled && std::ranges::none_of(findings, fails_its_case);
+    return finished && !was_only_sampled && std::ranges::none_of(findings, fails_its_case);
 }
 
 Diagnosis diagnose(const Spec& spec, const Evidence& evidence) {
     Diagnosis diagnosis{.cases = diagnose_cases(spec, evidence),
                         .why_no_gpu = evidence.why_no_gpu,
                         .why_not_counted = evidence.why_not_counted};
-    std::vector<Finding>& findings = diagnosis.findings = distinct_findings(evidence, diagnosis.cases);
+    std::vector<Finding>& findings = diagnosis.findings = distinct_findings(evidence, diagnosis.cases, true);
     diagnosis.is_right = !evidence.runs.empty() && std::ranges::none_of(findings, [](const Finding& finding) {
         return is_mistake(finding) && !has_trait(finding.kind, kStillTimed);
     });
+    const auto from_cases = std::ssize(findings);
     findings.insert(findings.end(), evidence.compile_findings.begin(), evidence.compile_findings.end());
     if (diagnosis.is_right) diagnose_speed(spec, evidence, diagnosis);
+    diagnosis.spoilt_counted_case = mistake_in_counted_case(evidence, diagnosis.cases);
 
-    std::ranges::stable_sort(findings, leads);
-    for (Finding& finding : findings) {
-        blame_dropped_call(finding, evidence);
-        if (!finding.hint.empty() || (!is_error(finding) && !spec.warnings.contains(finding.kind))) continue;
-        const auto own = spec.finding_hints.find(finding.kind);
-        finding.hint = own != spec.finding_hints.end() ? own->second : info_of(finding.kind).hint;
+    diagnosis.causes = distinct_findings(evidence, diagnosis.cases, false);
+    diagnosis.causes.insert(diagnosis.causes.end(), findings.begin() + from_cases, findings.end());
+    for (std::vector<Finding>* list : {&findings, &diagnosis.causes}) {
+        std::ranges::stable_sort(*list, leads);
+        for (Finding& finding : *list) {
+            blame_dropped_call(finding, evidence);
+            add_hint(spec, evidence, diagnosis.cases, finding);
+        }
     }
     return diagnosis;
 }

@@ -8,7 +8,8 @@ namespace cugrade {
 
 struct CaseDiagnosis {
     Part part = Part::Correctness;
-    bool ran = false;
+    bool ran = false;               // Not if the simulator alone had it, and right code was too slow for that.
+    bool finished = false;          // On at least one back end.
     bool was_only_sampled = false;  // Some of its blocks ran, so it has no output to earn points with.
     std::vector<Finding> findings;  // From both back ends.
 
@@ -18,7 +19,9 @@ struct CaseDiagnosis {
 struct Diagnosis {
     std::vector<CaseDiagnosis> cases;  // One for each of the evidence's cases.
     std::vector<Finding> findings;  // Each once, with the smallest case that shows it. The one to lead with is first.
-    bool is_right = false;          // It ran, and no error forfeits the points for speed.
+    std::vector<Finding> causes;    // The same, without those that only follow from another.
+    std::optional<Kind> spoilt_counted_case;  // The mistake that did, so that the case cannot show a rule to be kept.
+    bool is_right = false;                    // It ran, and no error forfeits the points for speed.
 
     // These are only for right code.
     bool was_counted = false;

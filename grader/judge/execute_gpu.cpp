@@ -9,6 +9,7 @@
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/client/identity.hpp"
+#include "harness/compile/architecture.hpp"
 #include "harness/compile/cache.hpp"
 
 namespace cugrade {
@@ -16,6 +17,13 @@ namespace {
 
 bool computes_in_double(const std::vector<Program>& modules) {
     return std::ranges::any_of(modules, [](const Program& module) { return contains(read_file(module.ptx), ".f64"); });
+}
+
+// Empty if the GPU is new enough.
+std::string why_too_old(const GpuInfo& gpu, int capability) {
+    if (gpu.compute_capability >= capability) return "";
+    return fmt::format("the {} (compute capability {}.{}) is too old for compute_{}", gpu.name,
+                       gpu.compute_capability / 10, gpu.compute_capability % 10, capability);
 }
 
 // 0 if it cannot be measured now, which is no reason to withhold the verdict.
@@ -40,10 +48,7 @@ GpuExecutor::GpuExecutor(const Exercise& exercise, const JudgeContext& context, 
       only_for_marks_(only_for_marks) {
     const Spec& spec = context.spec;
     if (gpu.name.empty()) throw Error(gpu.problem);
-    if (gpu.compute_capability < leading_number(after(spec.arch, "_"))) {
-        throw Error(fmt::format("the {} (compute capability {}.{}) is too old for {}", gpu.name,
-                                gpu.compute_capability / 10, gpu.compute_capability % 10, spec.arch));
-    }
+    if (const std::string why = why_too_old(gpu, leading_number(after(spec.arch, "_"))); !why.empty()) throw Error(why);
     harness_kernels_ = compiler.harness_kernels();
     if (const fs::path cubin = compiler.assemble(harness_kernels_, gpu.compute_capability); !cubin.empty())
         harness_kernels_ = cubin;
@@ -60,6 +65,8 @@ GpuExecutor::GpuExecutor(const Exercise& exercise, const JudgeContext& context, 
         throw CourseError(fmt::format("the reference kernel {} does not compile: {}", exercise.reference().string(),
                                       reference.findings.at(0).message));
     }
+    if (const std::string why = why_too_old(gpu, capability_needed_by(reference.modules[0])); !why.empty())
+        throw Error(why + ", which the reference kernel needs");
     reference_ = std::move(reference.modules);
     for (Program& module : reference_) module.cubin = compiler.assemble(module.ptx, gpu.compute_capability);
 }
@@ -108,6 +115,13 @@ void GpuExecutor::add_baseline_times(const Plan& plan, Run& run) const {
 }
 
 void GpuExecutor::execute(const Plan& plan, Run& run) const {
+    // Like a GPU that is too small, this is no fault of the code or of the machine, and only another GPU can help.
+    if (const std::string why = why_too_old(gpu_, capability_needed_by(plan.student.at(0))); !why.empty()) {
+        run.gpu_name = gpu_.name;
+        run.problem = why + ", which this code needs";
+        if (context_.backend == BackendChoice::Gpu) throw Error(run.problem);
+        return;
+    }
     run.records = run_cases_on_gpu(plan, run.request.cases);
     run.gpu_name = gpu_.name;
     run.problem = why_no_reference_;

@@ -108,9 +108,21 @@ bool holds_code_that_ran(const std::string& file, const Evidence& evidence) {
 
 }  // namespace
 
+bool kept_launching(const Finding& finding, const LaunchLog& log) {
+    return finding.kind == Kind::Timeout && !log.first.empty() &&
+           std::cmp_greater_equal(finding.launch, log.first.size());
+}
+
 std::vector<Finding> explain(const Case& task, const Record& record) {
     std::vector<Finding> findings = record.findings;
-    for (Finding& finding : findings) finding.message += launch_line(task, finding, record.launches);
+    for (Finding& finding : findings) {
+        finding.message += launch_line(task, finding, record.launches);
+        if (!kept_launching(finding, record.launches)) continue;
+        const Launch& last = record.launches.first.back();
+        finding.message = fmt::format("The host code had made {} launches, such as {}, when the simulator stopped it.",
+                                      number(record.launches.count), last.text());
+        finding.where = last.where;
+    }
     for (const Mismatch& mismatch : record.mismatches) {
         const Argument& argument = *std::ranges::find(task.arguments, mismatch.argument, &Argument::name);
         if (mismatch.unwritten.count > 0) {

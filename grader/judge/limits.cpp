@@ -53,7 +53,42 @@ constexpr MeasureInfo kMeasureInfos[] = {
 };
 static_assert(std::size(kMeasureInfos) == static_cast<size_t>(Measure::LocalBytes) + 1);
 
-double value_of(const MeasureInfo& info, const Limit& limit, const Record& record) {
+const MeasureInfo& measure_info(Measure measure) { return kMeasureInfos[static_cast<size_t>(measure)]; }
+
+// The launch that sets the measure. Of many launches, the last that was logged is most likely in the loop.
+const Launch* launch_to_blame(Measure measure, const LaunchLog& log) {
+    const auto size = [&](const Launch& launch) {
+        return (measure == Measure::BlockSize ? 1 : static_cast<double>(volume(launch.grid))) *
+               (measure == Measure::Blocks ? 1 : static_cast<double>(volume(launch.block)));
+    };
+    if (measure == Measure::Launches) return log.first.empty() ? nullptr : &log.first.back();
+    const Launch* largest = nullptr;
+    for (const std::vector<Launch>* launches : {&log.first, &log.largest}) {
+        for (const Launch& launch : *launches) {
+            if (launch.ran && (largest == nullptr || size(launch) > size(*largest))) largest = &launch;
+        }
+    }
+    return largest;
+}
+
+std::string amount(double value) {
+    return value == std::floor(value) || value >= 1000 ? with_commas(std::llround(value))
+                                                       : fmt::format("{:.3g}", value);
+}
+
+std::string missed_bound(Kind kind, double value, std::optional<double> least, std::optional<double> most) {
+    const bool is_rule = kind == Kind::BrokenRule;
+    if (is_rule && least == most) return "the rule asks for exactly " + amount(*most);
+    if (least && value < *least)
+        return (is_rule ? "the rule asks for at least " : "it should be at least ") + amount(*least);
+    if (is_rule && most == 0) return "the rule allows none";
+    return (is_rule ? "the rule allows at most " : "the limit is ") + amount(most.value_or(0));
+}
+
+}  // namespace
+
+double measured_value(const Limit& limit, const Record& record) {
+    const MeasureInfo& info = measure_info(limit.measure);
     if (info.logged != nullptr) return static_cast<double>(record.launches.*info.logged);
     if (!limit.of.empty()) {
         const auto found = record.counters.bytes_loaded_from.find(limit.of);
@@ -63,13 +98,14 @@ double value_of(const MeasureInfo& info, const Limit& limit, const Record& recor
     return info.derived != nullptr ? info.derived(total) : static_cast<double>(total.*info.counted);
 }
 
-SourceLine worst_line(const MeasureInfo& info, const Counters& counters) {
+bool is_average(Measure measure) { return measure_info(measure).derived != nullptr; }
+
+SourceLine line_to_blame(Measure measure, const Counters& counters) {
+    const MeasureInfo& info = measure_info(measure);
     SourceLine worst;
     uint64_t most = 0;
     for (const LineCounts& line : counters.lines) {
-        const uint64_t share = info.waste != nullptr     ? info.waste(line.counts)
-                               : info.counted != nullptr ? line.counts.*info.counted
-                                                         : 0;
+        const uint64_t share = info.waste != nullptr ? info.waste(line.counts) : line.counts.*info.counted;
         if (share <= most || line.where.line == 0) continue;
         most = share;
         worst = line.where;
@@ -77,32 +113,35 @@ SourceLine worst_line(const MeasureInfo& info, const Counters& counters) {
     return worst;
 }
 
-std::string amount(double value) {
-    return value == std::floor(value) || value >= 1000 ? with_commas(std::llround(value))
-                                                       : fmt::format("{:.3g}", value);
-}
-
-}  // namespace
-
 std::optional<Finding> check_limit(const Limit& limit, Kind kind, const SpecCase& task, const Record& record) {
-    const MeasureInfo& info = kMeasureInfos[static_cast<size_t>(limit.measure)];
-    const double value = value_of(info, limit, record);
-    const double least = limit.at_least ? limit.at_least->evaluate(task.variables) : value;
-    const double most = limit.at_most ? limit.at_most->evaluate(task.variables) : value;
-    if (value >= least && value <= most) return std::nullopt;
-    std::string message = fmt::format(fmt::runtime(info.sentence), amount(value));
-    if (!limit.of.empty()) message += " through " + limit.of;
-    message += value < least ? fmt::format("; it should be at least {}.", amount(least))
-                             : fmt::format("; the limit is {}.", amount(most));
-    if (!limit.says.empty()) message = limit.says + "\n" + message;
-    if (record.launches.first.size() == 1)
-        message += fmt::format("\nThe launch was {}.", record.launches.first[0].text());
-    const bool has_culprit = value > most || info.waste != nullptr;
-    return Finding{.kind = kind,
-                   .message = message,
-                   .where = has_culprit ? worst_line(info, record.counters) : SourceLine{},
-                   .hint = limit.hint,
-                   .case_name = task.run.name};
+    const double value = measured_value(limit, record);
+    const auto evaluated = [&](const std::optional<Expression>& bound) {
+        return bound ? std::optional(bound->evaluate(task.variables)) : std::nullopt;
+    };
+    const std::optional<double> least = evaluated(limit.at_least);
+    const std::optional<double> most = evaluated(limit.at_most);
+    const bool is_too_much = value > most.value_or(value);
+    if (value >= least.value_or(value) && !is_too_much) return std::nullopt;
+
+    const bool is_rule = kind == Kind::BrokenRule;
+    Finding finding{.kind = kind, .hint = limit.hint, .case_name = task.run.name};
+    if (!limit.says.empty()) finding.message = (is_rule ? "Rule: " : "") + limit.says + "\n";
+    finding.message += fmt::format(fmt::runtime(measure_info(limit.measure).sentence), amount(value));
+    if (!limit.of.empty()) finding.message += " through " + limit.of;
+    finding.message += fmt::format("; {}.", missed_bound(kind, value, least, most));
+
+    const LaunchLog& log = record.launches;
+    const Launch* launch = log.first.size() == 1 && !is_rule ? log.first.data() : nullptr;
+    if (!needs_simulator(limit.measure)) {
+        launch = launch_to_blame(limit.measure, log);
+        if (launch != nullptr && is_rule) finding.where = launch->where;
+    } else if (record.counters.main_loader.contains(limit.of)) {
+        finding.where = record.counters.main_loader.at(limit.of);
+    } else if (is_too_much || is_average(limit.measure)) {
+        finding.where = line_to_blame(limit.measure, record.counters);
+    }
+    if (launch != nullptr) finding.message += fmt::format("\nThe launch was {}.", launch->text());
+    return finding;
 }
 
 }  // namespace cugrade

@@ -6,6 +6,14 @@
 
 namespace cugrade {
 
+double measured_value(const Limit& limit, const Record& record);
+
+// Whether the measure is a ratio, which does not grow with the work that was done.
+bool is_average(Measure measure);
+
+// The line that adds most to a measure of the simulator.
+SourceLine line_to_blame(Measure measure, const Counters& counters);
+
 // A finding of that kind, at the line most to blame, if the limit is missed.
 std::optional<Finding> check_limit(const Limit& limit, Kind kind, const SpecCase& task, const Record& record);
 

@@ -63,6 +63,7 @@ struct ExerciseResult {
     std::vector<Deduction> deductions;
     std::optional<TimingResult> timing;
     std::vector<Finding> findings;  // The one to lead with is first.
+    std::vector<Finding> effects;   // Those that only follow from these. No report shows them.
     std::string printed;            // In the case of that finding, or else in the first case.
     std::string printed_case;
     std::string compiler_warnings;

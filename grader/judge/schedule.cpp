@@ -42,7 +42,7 @@ public:
             if (!is_right()) return result_;
         }
         need(gpu_request(Subject::Student));
-        if (context_.backend == BackendChoice::Gpu && is_right())
+        if (context_.backend == BackendChoice::Gpu && (is_right() || has_rules_to_count()))
             need({Subject::Student, Purpose::Count, cases_where([](const SpecCase& task) { return task.counted; })});
         rule_out_course_faults();
         return result_;
@@ -78,6 +78,12 @@ private:
 
     bool is_over() const { return result_.next || result_.failed != nullptr; }
     bool is_right() { return !is_over() && diagnosis().is_right; }
+
+    // Wrong code can break a rule too.
+    bool has_rules_to_count() {
+        return !is_over() && std::ranges::any_of(diagnosis().cases, &CaseDiagnosis::ran) &&
+               std::ranges::any_of(context_.spec.rules, needs_simulator, &Limit::measure);
+    }
 
     void simulate(Subject subject, std::vector<size_t> cases) {
         need({subject, Purpose::Simulate, std::move(cases)});

@@ -49,14 +49,24 @@ PartResult score_timing(const Spec& spec, const TimingSpec& limits, const Diagno
     return part;
 }
 
+// A race and an unset value are one cause if the read that comes too early is the other side of the race.
+SourceLine charged_line(const Finding& finding, const std::vector<Finding>& findings) {
+    const bool reads_too_early = std::ranges::any_of(findings, [&](const Finding& other) {
+        return other.kind == Kind::UninitializedRead && is_error(other) && other.where == finding.related;
+    });
+    return finding.kind == Kind::DataRace && finding.related.line != 0 && reads_too_early ? finding.related
+                                                                                          : finding.where;
+}
+
 // Gives `kind` a line of its own, if need be by moving another kind to another of its lines. A kind that has no line
 // needs none. This is a matching, so the kinds that get one do not depend on which finding came first.
 bool assign_line(Kind kind, const std::vector<Finding>& findings, std::map<std::pair<std::string, int>, Kind>& kind_at,
                  std::set<std::pair<std::string, int>>& tried) {
     for (const Finding& finding : findings) {
         if (finding.kind != kind || !is_error(finding)) continue;
-        const std::pair line(finding.where.file, finding.where.line);
-        if (finding.where.line == 0) return true;
+        const SourceLine where = charged_line(finding, findings);
+        const std::pair line(where.file, where.line);
+        if (where.line == 0) return true;
         if (!tried.insert(line).second) continue;
         if (kind_at.contains(line) && !assign_line(kind_at[line], findings, kind_at, tried)) continue;
         kind_at[line] = kind;
@@ -65,23 +75,60 @@ bool assign_line(Kind kind, const std::vector<Finding>& findings, std::map<std::
     return false;
 }
 
+// The price of the dearest rule that is broken. Code that goes wrong where a rule is measured pays too, under the name
+// of that mistake. Otherwise it would gain by a bug that hides a broken rule.
+Deduction price_of_rules(const Spec& spec, const Diagnosis& diagnosis) {
+    Deduction price{Kind::BrokenRule};
+    if (spec.warnings.contains(Kind::BrokenRule)) return price;
+    for (size_t place = 0; place < spec.rules.size(); ++place) {
+        const Limit& rule = spec.rules[place];
+        if (std::ranges::count(diagnosis.findings, static_cast<int>(place), &Finding::rule) > 0 ||
+            (diagnosis.spoilt_counted_case && !rule.every_case))
+            price.points = std::max(price.points, rule.deduction.value_or(spec.deductions.at(Kind::BrokenRule)));
+    }
+    if (!has_error(diagnosis.findings, Kind::BrokenRule))
+        price.kind = diagnosis.spoilt_counted_case.value_or(price.kind);
+    return price;
+}
+
 // One cause is charged once. So one line pays for only one kind, the dearest, and what failed cases have cost counts
-// towards the deductions.
-std::vector<Deduction> deductions_for(const Spec& spec, const std::vector<Finding>& findings, double lost_in_cases) {
+// towards the deductions. A rule is a cause of its own, whatever else is on its line.
+std::vector<Deduction> deductions_for(const Spec& spec, const Diagnosis& diagnosis, double lost_in_cases) {
     std::vector<Deduction> prices;
-    prices.reserve(spec.deductions.size());
-    for (const auto& [kind, points] : spec.deductions) prices.push_back({kind, points});
+    for (const auto& [kind, points] : spec.deductions) {
+        if (kind != Kind::BrokenRule) prices.push_back({kind, points});
+    }
     std::ranges::stable_sort(prices, std::greater(), &Deduction::points);
 
     std::vector<Deduction> deductions;
+    const auto charge = [&](const Deduction& price) {
+        const double rest = rounded_points(price.points - lost_in_cases);
+        lost_in_cases = std::max(0.0, lost_in_cases - price.points);
+        if (rest <= 0) return;
+        const auto same = std::ranges::find(deductions, price.kind, &Deduction::kind);
+        (same != deductions.end() ? *same : deductions.emplace_back(Deduction{price.kind})).points += rest;
+    };
     std::map<std::pair<std::string, int>, Kind> kind_at;
-    for (const auto& [kind, price] : prices) {
+    for (const Deduction& price : prices) {
         std::set<std::pair<std::string, int>> tried;
-        if (!assign_line(kind, findings, kind_at, tried)) continue;
-        if (const double rest = rounded_points(price - lost_in_cases); rest > 0) deductions.push_back({kind, rest});
-        lost_in_cases = std::max(0.0, lost_in_cases - price);
+        if (assign_line(price.kind, diagnosis.findings, kind_at, tried)) charge(price);
     }
+    charge(price_of_rules(spec, diagnosis));
     return deductions;
+}
+
+// A report shows the causes. It shows an effect only if that costs points of its own.
+void add_findings(const Diagnosis& diagnosis, ExerciseResult& result) {
+    result.findings = diagnosis.causes;
+    for (const Finding& finding : diagnosis.findings) {
+        const bool is_charged = std::ranges::count(result.deductions, finding.kind, &Deduction::kind) > 0;
+        const bool is_owed = is_charged && is_error(finding) && !has_error(result.findings, finding.kind);
+        const bool is_shown = std::ranges::any_of(diagnosis.causes, [&](const Finding& cause) {
+            return cause.kind == finding.kind && cause.severity == finding.severity && cause.where == finding.where;
+        });
+        if (!is_shown) (is_owed ? result.findings : result.effects).push_back(finding);
+    }
+    std::ranges::stable_sort(result.findings, leads);
 }
 
 Verdict verdict_of(const std::vector<Finding>& findings) {
@@ -94,10 +141,7 @@ Verdict verdict_of(const std::vector<Finding>& findings) {
 
 ExerciseResult score(const Spec& spec, const Diagnosis& diagnosis) {
     const std::vector<Finding>& findings = diagnosis.findings;
-    ExerciseResult result{.verdict = verdict_of(findings),
-                          .max_score = spec.max_score(),
-                          .timing = diagnosis.timing,
-                          .findings = findings};
+    ExerciseResult result{.verdict = verdict_of(findings), .max_score = spec.max_score(), .timing = diagnosis.timing};
     double lost_in_cases = 0;
     for (const auto& [which, points] :
          {std::pair(Part::Correctness, spec.correctness_points), {Part::Boundaries, spec.boundaries_points}}) {
@@ -112,7 +156,8 @@ ExerciseResult score(const Spec& spec, const Diagnosis& diagnosis) {
 
     const bool earns_nothing = std::ranges::any_of(
         findings, [](const Finding& finding) { return costs(finding, Cost::Everything) || is_not_judged(finding); });
-    if (!earns_nothing) result.deductions = deductions_for(spec, findings, lost_in_cases);
+    if (!earns_nothing) result.deductions = deductions_for(spec, diagnosis, lost_in_cases);
+    add_findings(diagnosis, result);
     for (PartResult& part : result.parts) {
         if (earns_nothing) part = {.part = part.part, .max_score = part.max_score, .judged = false};
         // Rounded one by one, the two could come to more than the part is worth.

@@ -79,6 +79,8 @@ Run ProgramExecutor::rerun_silently(const Request& request, Simulation simulatio
     Application application = application_;
     application.unoptimised = request.purpose == Purpose::DebugRerun;
     application.rerun_launches = application.unoptimised ? std::max<uint64_t>(request.launches, 1) : UINT64_MAX;
+    application.arch = compiled_.arch;
+    application.keeps_arch = true;
     const Compiled compiled = was_interrupted() ? Compiled() : compiler_.compile(application);
     if (compiled.modules.empty() || was_interrupted()) return {request};
 

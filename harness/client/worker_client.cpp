@@ -22,19 +22,30 @@ void throw_if_machine_failed(const Record& record) {
     }
 }
 
-void locate_host_lines(std::vector<Record>& records, const Program& program, const Compiler& compiler) {
-    std::vector<Finding*> unplaced;
+// Looking up starts a tool, so the launches alone are worth it only if a finding may be about one of them.
+void locate_host_lines(std::vector<Record>& records, const Program& program, const Compiler& compiler,
+                       bool needs_launches) {
+    std::vector<SourceLine*> unplaced;
     std::vector<std::vector<uint64_t>> stacks;
-    for (Record& record : records) {
-        for (Finding& finding : record.findings) {
-            if (finding.host_frames.empty()) continue;
-            unplaced.push_back(&finding);
-            stacks.push_back(std::exchange(finding.host_frames, {}));
+    const auto gather = [&](auto& list) {
+        for (auto& item : list) {
+            if (item.host_frames.empty()) continue;
+            unplaced.push_back(&item.where);
+            stacks.push_back(std::exchange(item.host_frames, {}));
         }
+    };
+    for (Record& record : records) {
+        gather(record.findings);
+        needs_launches = needs_launches || std::ranges::count(record.findings, Kind::Timeout, &Finding::kind) > 0;
     }
-    if (stacks.empty()) return;
+    const bool is_needed = needs_launches || !stacks.empty();
+    for (Record& record : records) {
+        gather(record.launches.first);
+        gather(record.launches.largest);
+    }
+    if (!is_needed) return;
     const std::vector<SourceLine> lines = compiler.locate(program, stacks);
-    for (size_t index = 0; index < lines.size(); ++index) unplaced[index]->where = lines[index];
+    for (size_t index = 0; index < lines.size(); ++index) *unplaced[index] = lines[index];
 }
 
 }  // namespace
@@ -98,7 +109,7 @@ std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_p
         records.push_back(std::move(report.record));
     }
     worker.reset();
-    if (!plan.student.empty()) locate_host_lines(records, plan.student[0], compiler);
+    if (!plan.student.empty()) locate_host_lines(records, plan.student[0], compiler, plan.locates_launches);
     return records;
 }
 
@@ -113,7 +124,7 @@ Record run_application(const std::vector<Program>& modules, const std::vector<st
     }
     Program whole = modules.at(0);
     for (const Program& module : modules) whole.sources.insert(module.sources.begin(), module.sources.end());
-    locate_host_lines(records, whole, compiler);
+    locate_host_lines(records, whole, compiler, false);
     return records[0];
 }
 

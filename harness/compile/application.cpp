@@ -7,6 +7,7 @@
 
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
+#include "harness/compile/architecture.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/compiler.hpp"
 #include "harness/compile/diagnostics.hpp"
@@ -22,6 +23,7 @@ namespace {
 
 constexpr const char* kApplicationSection = "application";
 constexpr const char* kHeadersSection = "headers";  // From the sources to the headers that they last included.
+constexpr const char* kArchSection = "arch";        // From the sources to the newer architecture that they needed.
 constexpr const char* kHeaders = "headers";
 constexpr const char* kLegacyLog = "legacy.log";
 
@@ -234,8 +236,10 @@ Compiled failure(const Built& built, const Project& project) {
     const Unit& last = project.units[built.logs.size() - 1];
     const std::string file = finding.where.line == 0 ? last.shown : finding.where.file;
     explain_look_alikes(finding, file == last.shown ? last.text : decode_source(read_file(file)).value_or(""), file);
-    return {
-        .findings = {finding}, .warnings = user_warnings(log, project.names), .key = fingerprint({project.key, log})};
+    return {.findings = {finding},
+            .warnings = user_warnings(log, project.names),
+            .key = fingerprint({project.key, log}),
+            .log = log};
 }
 
 // False if a header changed while it was compiled, or if its name was misread: then nothing says what the entry is of.
@@ -296,12 +300,41 @@ Compiled load_or_build(const Toolchain& toolchain, const CompileLimits& limits, 
     }
 }
 
+// A failed build is not cached. So the outcome of a search is, and it holds for as long as it leads to the same entry.
+Compiled search_for_arch(const Toolchain& toolchain, const std::string& arch, const std::string& project_key,
+                         const std::function<Compiled(const std::string&)>& compile) {
+    const auto outcome_of = [](const Compiled& compiled) { return compiled.arch + " " + compiled.key; };
+    if (const auto entry = find_cached(kArchSection, project_key)) {
+        const std::string outcome = read_file(*entry / kArchSection);
+        if (Compiled compiled = compile(std::string(before(outcome, " "))); outcome_of(compiled) == outcome)
+            return compiled;
+        forget_cached(kArchSection, project_key);
+    }
+    Compiled compiled = compile_for_oldest_arch(toolchain, arch, compile);
+    if (!compiled.modules.empty() && compiled.arch != arch) {
+        cached(kArchSection, project_key,
+               [&](const fs::path& draft) { write_file(draft / kArchSection, outcome_of(compiled)); });
+    }
+    return compiled;
+}
+
 }  // namespace
 
 Compiled Compiler::compile(const Application& application) const {
     GuestRuntime runtime(toolchain_);
     const Project project = describe_project(toolchain_, application, runtime);
-    Compiled compiled = load_or_build(toolchain_, limits_, project, runtime);
+    const auto compile_for = [&](const std::string& arch) {
+        Application changed = application;
+        changed.arch = arch;
+        Compiled built =
+            load_or_build(toolchain_, limits_,
+                          arch == application.arch ? project : describe_project(toolchain_, changed, runtime), runtime);
+        built.arch = arch;
+        return built;
+    };
+    Compiled compiled = application.keeps_arch
+                            ? compile_for(application.arch)
+                            : search_for_arch(toolchain_, application.arch, project.key, compile_for);
     for (const Unit& unit : project.units) {
         if (unit.pasted_text) compiled.findings.push_back(*unit.pasted_text);
     }

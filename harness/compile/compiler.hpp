@@ -60,8 +60,8 @@ struct Supplied {
 struct Submission {
     fs::path file;
     std::vector<Parameter> parameters;
-    std::string arch = "compute_75";
-    bool unoptimised = false;  // -G
+    std::string arch = "compute_75";  // A file that needs a newer one gets that.
+    bool unoptimised = false;         // -G
     Supplied supplied;
     bool shows_supplied_lines = false;  // Findings may point into the exercise's own files too.
 };
@@ -73,6 +73,7 @@ struct Application {
     std::string arch = "compute_75";
     bool unoptimised = false;
     uint64_t rerun_launches = 0;  // If not 0, the guest changes no file and leaves after that many launches.
+    bool keeps_arch = false;      // Even if the code needs a newer one.
 };
 
 struct Compiled {
@@ -80,6 +81,8 @@ struct Compiled {
     std::vector<Finding> findings;  // Why it failed: compile-error, unsupported or limit. Otherwise, warnings.
     std::string warnings;           // The compiler's, on the user's own files.
     std::string key;                // Changes whenever anything that went into it does. Empty past a limit.
+    std::string arch;               // What it was compiled for.
+    std::string log;                // The tools' own words, if it failed.
 };
 
 class Compiler {

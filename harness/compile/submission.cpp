@@ -6,6 +6,7 @@
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/compile/adapter.hpp"
+#include "harness/compile/architecture.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/caller.hpp"
 #include "harness/compile/compiler.hpp"
@@ -117,7 +118,7 @@ Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, c
     const std::string caller = caller_source(sources, submission.parameters);
     GuestRuntime runtime(toolchain);
 
-    Compiled compiled;
+    Compiled compiled{.arch = submission.arch};
     compiled.key = fingerprint(Arguments{runtime.key(), snapshot.digest, caller} + unit.options + unit.host_options +
                                link_options());
     fs::path entry;
@@ -146,6 +147,7 @@ Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, c
             if (const auto shown = snapshot.names.shown_path(name)) explain_look_alikes(finding, text, *shown);
         }
         compiled.findings.insert(compiled.findings.begin(), finding);
+        compiled.log = log;
         return compiled;
     }
     Program& program = compiled.modules.emplace_back();
@@ -160,13 +162,26 @@ Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, c
     return compiled;
 }
 
+// A build with -G is compared with the optimised one, so that one chooses the architecture for both.
+Compiled compile_for_any_arch(const Toolchain& toolchain, const CompileLimits& limits, const Submission& submission,
+                              bool is_authors_file = false) {
+    const auto compile = [&](const std::string& arch, bool unoptimised = false) {
+        Submission changed = submission;
+        changed.arch = arch;
+        changed.unoptimised = unoptimised;
+        return compile_file(toolchain, limits, changed, is_authors_file);
+    };
+    Compiled optimised = compile_for_oldest_arch(toolchain, submission.arch, compile);
+    return submission.unoptimised ? compile(optimised.arch, true) : optimised;
+}
+
 // A student's file has failed to compile. If the author's own does too, the supplied code is at fault.
 void rule_out_supplied(const Toolchain& toolchain, const CompileLimits& limits, Submission witness,
                        const Finding& error) {
     const Supplied& supplied = witness.supplied;
     witness.file = fs::exists(supplied.reference) ? supplied.reference : supplied.stub;
     if (supplied.empty() || !fs::exists(witness.file)) return;
-    const Compiled compiled = compile_file(toolchain, limits, witness, true);
+    const Compiled compiled = compile_for_any_arch(toolchain, limits, witness, true);
     if (!compiled.modules.empty()) return;
     std::string errors = compiled.findings.at(0).message;
     if (witness.file == supplied.stub && !supplied.stub_compiles)
@@ -186,9 +201,10 @@ void rule_out_supplied(const Toolchain& toolchain, const CompileLimits& limits, 
 Compiled Compiler::compile(const Submission& submission) const {
     Compiled compiled;
     try {
-        compiled = compile_file(toolchain_, limits_, submission);
+        compiled = compile_for_any_arch(toolchain_, limits_, submission);
     } catch (const LimitReached& limit) {
         compiled = past_limit(limit, submission.file);
+        compiled.arch = submission.arch;
     }
     if (compiled.modules.empty()) rule_out_supplied(toolchain_, limits_, submission, compiled.findings.at(0));
     return compiled;

@@ -12,13 +12,14 @@ CUGRADE_FIELDS(KernelResources, registers, local_bytes)
 CUGRADE_FIELDS(Program, guest, ptx, cubin, sources, main_source, resources)
 CUGRADE_FIELDS(TimingGoal, threshold_ratio, zero_ratio, only_for_marks, max_us)
 CUGRADE_FIELDS(Plan, task, backend, simulation, student, arguments, cases, host_pointers, serial_library, reference,
-               harness_kernels, time_last_case, timing_goal, tolerated, unoptimised, short_budget, trivial_output)
+               harness_kernels, time_last_case, timing_goal, tolerated, unoptimised, short_budget, locates_launches,
+               trivial_output)
 
 CUGRADE_FIELDS(SourceLine, file, line)
 CUGRADE_FIELDS(Finding, kind, severity, message, where, related, title, hint, case_name, launch, buffer, element, rule,
-               host_frames, needs_confirming, may_be_chance, is_stall, cause_key)
-CUGRADE_FIELDS(Launch, kernel, grid, block, ran)
-CUGRADE_FIELDS(LaunchLog, first, count, max_blocks, max_threads, max_block_size)
+               host_frames, needs_confirming, may_be_chance, is_quitting, threads, cause_key)
+CUGRADE_FIELDS(Launch, kernel, grid, block, ran, where, host_frames)
+CUGRADE_FIELDS(LaunchLog, first, count, max_blocks, max_threads, max_block_size, largest)
 CUGRADE_FIELDS(Elements, count, first, last)
 CUGRADE_FIELDS(Mismatch, argument, is_input, wrong, unwritten, actual, expected, objection)
 CUGRADE_FIELDS(Counts, instructions, active_lanes, load_requests, load_sectors, store_requests, store_sectors,
@@ -27,12 +28,13 @@ CUGRADE_FIELDS(Counts, instructions, active_lanes, load_requests, load_sectors, 
                local_bytes)
 CUGRADE_FIELDS(LineCounts, where, counts)
 CUGRADE_FIELDS(Communication, in_global, in_shared, blocks)
-CUGRADE_FIELDS(Counters, lines, bytes_loaded_from, communication)
+CUGRADE_FIELDS(Counters, lines, bytes_loaded_from, communication, main_loader)
 CUGRADE_FIELDS(Times, student_us, reference_us, copy_gb_per_s, peak_gflop_per_s, doubt)
 CUGRADE_FIELDS(BufferImage, argument, initial, actual, expected, unwritten)
 CUGRADE_FIELDS(MemoryShortage, needed_bytes, free_bytes, total_bytes)
+CUGRADE_FIELDS(HostUsage, seconds, calls, printed_bytes)
 CUGRADE_FIELDS(Record, findings, returned, mismatches, host_made_output, launches, counters, times, printed,
-               exit_status, images, trace, shortage)
+               exit_status, images, trace, shortage, host)
 CUGRADE_FIELDS(GpuInfo, name, problem, compute_capability, driver_version, memory_bytes, has_only_driver, may_recover)
 CUGRADE_FIELDS(Report, record, gpu, last, error, blames_course)
 

@@ -57,11 +57,12 @@ struct Finding {
     int launch = -1;                    // Its place in the case's launch log.
     std::string buffer;                 // For an access outside a buffer: the buffer's name,
     int64_t element = 0;                // and the index that was used.
+    uint64_t threads = 0;               // How many threads made such an access; 0 if unknown.
     int rule = -1;                      // For a broken rule: its place in the spec.
     std::vector<uint64_t> host_frames;  // Return addresses in the guest, from which `where` is looked up.
     bool needs_confirming = false;      // The optimiser may have caused it, so unoptimised code has the last word.
     bool may_be_chance = false;         // A busy or troubled machine could have caused it.
-    bool is_stall = false;              // Host code ran out of time, and had long made no CUDA call.
+    bool is_quitting = false;           // For a crash: host code called exit or abort, as it may after an error.
     std::string cause_key;              // If not empty, findings with the same key come of one mistake.
 };
 

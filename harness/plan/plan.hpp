@@ -59,8 +59,9 @@ struct Plan {
 
     std::vector<Kind> tolerated;  // These do not keep a program from the large cases.
 
-    bool unoptimised = false;   // The code was built with -G, and needs a larger budget.
-    bool short_budget = false;  // An earlier case never ended, so the others get less time.
+    bool unoptimised = false;       // The code was built with -G, and needs a larger budget.
+    bool short_budget = false;      // An earlier case never ended, so the others get less time.
+    bool locates_launches = false;  // Each logged launch gets its line, even in code with no finding.
 };
 
 // Whether the program is too wrong to be worth running at full size.

@@ -20,8 +20,10 @@ struct Launch {
     Dim3 grid{};
     Dim3 block{};
     bool ran = false;  // Not if it was invalid.
+    SourceLine where;  // Looked up from `host_frames`, where a finding may need it.
+    std::vector<uint64_t> host_frames;
 
-    std::string text() const;  // add<<<(4, 2), 256>>>
+    std::string text() const;  // add<<<dim3(4, 2), 256>>>
 };
 
 struct LaunchLog {
@@ -30,6 +32,9 @@ struct LaunchLog {
     uint64_t max_blocks = 0;
     uint64_t max_threads = 0;
     uint64_t max_block_size = 0;
+    std::vector<Launch> largest;  // Those after the first few that hold one of these maxima.
+
+    void add(const Launch& launch);
 };
 
 // Some of a buffer's elements, by their place in memory.
@@ -115,6 +120,7 @@ struct Communication {
 struct Counters {
     std::vector<LineCounts> lines;
     std::map<std::string, uint64_t> bytes_loaded_from;  // By the buffer's name.
+    std::map<std::string, SourceLine> main_loader;      // The line that loaded most of them.
     Communication communication;
 
     Counts total() const;
@@ -144,6 +150,13 @@ struct MemoryShortage {
     uint64_t total_bytes = 0;
 };
 
+// What the host code did in one call of solve.
+struct HostUsage {
+    double seconds = 0;  // Running or asleep. Waiting for a CUDA call does not count.
+    uint64_t calls = 0;
+    uint64_t printed_bytes = 0;
+};
+
 struct Record {
     std::vector<Finding> findings;
     bool returned = false;  // solve came back and its work finished, so the buffers were compared.
@@ -157,6 +170,7 @@ struct Record {
     std::vector<BufferImage> images;
     std::string trace;  // Encoded.
     MemoryShortage shortage;
+    HostUsage host;
 };
 
 }  // namespace cugrade

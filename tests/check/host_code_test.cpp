@@ -41,6 +41,27 @@ TEST_CASE("each fault gets its own finding") {
     }
 }
 
+TEST_CASE("in a big case, a host loop that never ends fails, and one that only takes long does not") {
+    const FaultyHostCode twice("nothing");
+    const std::string kinds[] = {"timeout", "timeout", "timeout", "too-slow", "too-slow"};
+    for (size_t loop = 0; loop < std::size(kinds); ++loop) {
+        twice.course.write("exercises/twice/spec.yaml", R"(format: 1
+title: Twice
+correctness: {points: 1, cases: [{n: 2048}]}
+boundaries: {points: 1, cases: [{n: 25000}]}
+arguments:
+  - {name: in, type: float, role: input, shape: [n]}
+  - {name: out, type: float, role: output, shape: [n]}
+  - {name: n, type: int}
+  - {name: loop, type: int, default: )" + std::to_string(loop) +
+                                                            "}\n");
+        const Checked checked = check_file("twice", kernel_named("long_host_loops.cu"), "sim", twice.course.inside());
+        INFO(loop, "\n", checked);
+        CHECK(checked.error_kinds() == std::vector{kinds[loop]});
+        CHECK(checked.result.at("score") == 1);
+    }
+}
+
 TEST_CASE("an unsupported call or instruction is named, and is an error rather than a failure") {
     const std::pair<std::string, std::string> table[] = {{"share with another process", "cudaIpcGetMemHandle"},
                                                          {"reach suq", "suq"}};

@@ -1,3 +1,4 @@
+#include "harness/compile/architecture.hpp"
 #include "tests/compile/fixture.hpp"
 
 namespace cugrade {
@@ -40,6 +41,20 @@ TEST_CASE_FIXTURE(Desk, "a program of several files compiles in place, and again
 TEST_CASE_FIXTURE(Desk, "device code that calls into another file is explained") {
     const fs::path file = write("a.cu", "__device__ int far();\n__global__ void k(int* p) { *p = far(); }");
     CHECK_HAS(only_finding(Compiler().compile(Application{{file}})).message, "Each .cu file is compiled on its own");
+}
+
+TEST_CASE_FIXTURE(Desk, "code gets the oldest architecture that it compiles for, unless one was asked for") {
+    const std::string kernel = "__global__ void k(int* p) { *p = __reduce_max_sync(~0U, *p); }\n";
+    Application application{{write("a.cu", kernel + "int main() {}")}};
+    const Compiled compiled = Compiler().compile(application);
+    require_success(compiled);
+    CHECK(capability_needed_by(compiled.modules[0]) == 80);
+    CHECK(Compiler({.seconds = 0.001}).compile(application).key == compiled.key);
+
+    application.keeps_arch = true;
+    CHECK(only_finding(Compiler().compile(application)).where.line == 1);
+    const Application with_mistake{{write("b.cu", kernel + "int main() { return absent; }")}};
+    CHECK(only_finding(Compiler().compile(with_mistake)).where.line == 2);
 }
 
 TEST_CASE_FIXTURE(Desk, "a wrong list of files is an error") {

@@ -43,7 +43,8 @@ TEST_CASE("unwritten output is explained from the launch log") {
           "add<<<4, 256>>> starts 1,024 threads for 1,000 elements; 500 of the 1,000 elements of c were never written, "
           "the first being c[1].");
     CHECK(told({3, 70}, log_of({1, 5, 1}, {16, 16, 1}), {162, 16, 209}) ==
-          "add<<<(1, 5), (16, 16)>>> spans 16 threads along x and 80 along y, and c has 3 rows of 70 columns; 162 of "
+          "add<<<dim3(1, 5), dim3(16, 16)>>> spans 16 threads along x and 80 along y, and c has 3 rows of 70 columns; "
+          "162 of "
           "the 210 elements of c were never written, the first being c[16] (row 0, column 16).");
 }
 
@@ -84,7 +85,7 @@ TEST_CASE("all kinds are listed, causes first, each once with the smallest case 
     fake.record(256).printed = "in another case";
     fake.record(33).printed = "in that case";
     const ExerciseResult result = fake.result();
-    REQUIRE(kinds_in(result) == "out-of-bounds out-of-bounds wrong-output leak invalid-api-call?");
+    REQUIRE(kinds_in(result) == "out-of-bounds out-of-bounds leak invalid-api-call?");
     CHECK(result.findings[0].case_name == "n=33");
     CHECK(result.findings[1].case_name == "n=1000");
     CHECK(result.printed == "in that case");

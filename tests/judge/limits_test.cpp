@@ -99,17 +99,6 @@ TEST_CASE("a missed limit blames the line that wastes most") {
     CHECK(fake.result().findings.at(0).where.line == 7);
 }
 
-TEST_CASE("a broken rule fails, and costs half the points") {
-    FakeEvidence fake(copy_spec_with("rules: [{measure: blocks, at_most: 2, cases: all, says: Two blocks at most.}]"));
-    const ExerciseResult result = fake.result();
-    CHECK(result.verdict == Verdict::Fail);
-    CHECK(result.score == 7 - 5);
-    REQUIRE(kinds_in(result) == "broken-rule");
-    CHECK(result.findings[0].case_name == "n=1000");
-    CHECK(result.findings[0].message.starts_with(
-        "Two blocks at most.\nBlocks in the largest launch: 4; the limit is 2."));
-}
-
 TEST_CASE("a rule holds for the counted case unless it says all, and its bound may use the case's sizes") {
     CHECK(FakeEvidence(copy_spec_with("rules: [{measure: blocks, at_most: 8}]")).result().verdict == Verdict::Pass);
     CHECK(FakeEvidence(copy_spec_with("rules: [{measure: blocks, at_most: 8, cases: all}]")).result().verdict ==
@@ -129,7 +118,7 @@ TEST_CASE("every broken rule is listed, whichever case first breaks it") {
     const FakeEvidence fake(copy_spec_with(
         "rules: [{measure: blocks, at_most: 2, cases: all}, {measure: shared_load_bytes, at_least: n}]"));
     CHECK(kinds_in(fake.result()) == "broken-rule broken-rule");
-    CHECK(fake.result().score == 7 - 5);
+    CHECK(fake.result().score == 7 - 2);
 }
 
 }  // namespace cugrade

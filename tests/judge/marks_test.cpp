@@ -168,8 +168,8 @@ TEST_CASE("a big case that runs out of time or room is too-slow in otherwise rig
         fake.cut_short(5000, kind);
         CHECK(kinds_in(fake.result()) == "too-slow");
         CHECK(fake.result().verdict == Verdict::Slow);
-        CHECK(fake.result().score == 8);
-        CHECK(fake.result().unmeasured == 0);
+        CHECK(fake.result().score == 7);
+        CHECK(fake.result().unmeasured == 1);
 
         fake.answer_wrongly(33);
         CHECK(fake.result().findings.at(0).kind == kind);
@@ -177,15 +177,23 @@ TEST_CASE("a big case that runs out of time or room is too-slow in otherwise rig
     }
 }
 
-TEST_CASE("host code that stalls in a big case before it launches anything is not excused") {
+TEST_CASE("a case that the simulator did not finish earns its points only if the GPU finishes it") {
     FakeEvidence fake;
+    fake.add_gpu(100);
     fake.cut_short(5000, Kind::Timeout);
-    Record& record = fake.record(5000);
-    record.launches.count = 0;
+    CHECK(part_of(fake.result(), Part::Boundaries).score == 3);
+    fake.cut_short(5000, Kind::Timeout, Backend::Gpu);
     CHECK(fake.result().verdict == Verdict::Slow);
-    record.findings.at(0).is_stall = true;
-    CHECK(fake.result().verdict == Verdict::Fail);
-    record.launches.count = 1;
+    CHECK(part_of(fake.result(), Part::Boundaries).score == 2);
+    CHECK(fake.result().unmeasured == 0);
+}
+
+TEST_CASE("launches may grow along an axis, though the number of elements does not") {
+    std::string text = edited(kCopySpec, "role: input, shape: [n]", "role: input, shape: [n, ceil(30000 / n)]");
+    FakeEvidence fake(edited(text, "5000", "30000"));
+    for (const int n : {1, 33, 256, 1000, kCountedSize}) fake.record(n).launches.count = n;
+    fake.cut_short(30000, Kind::Timeout);
+    fake.record(30000).launches.count = 20001;
     CHECK(fake.result().verdict == Verdict::Slow);
 }
 

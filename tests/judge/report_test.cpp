@@ -62,7 +62,9 @@ TEST_CASE("the JSON has every field of the contract") {
         "kind": "out-of-bounds", "severity": "error", "case": "n=33", "file": "kernel.cu", "line": 2,
         "message": "Thread 33 of block 0 read a[33], but a has 33 elements.\ncopy<<<1, 256>>> starts 256 threads for 33 elements.",
         "hint": "What should spare threads do?"})"_json);
-    check_includes(exercises[0].at("findings").at(1),
+    FakeEvidence wrong;
+    wrong.answer_wrongly(33);
+    check_includes(Json::parse(json_report({named(wrong.result())})).at("exercises").at(0).at("findings").at(0),
                    R"({"kind": "wrong-output", "file": "kernel.cu", "line": null})"_json);
     check_includes(exercises[1], R"({"status": "pass", "backends": ["sim", "gpu"], "findings": []})"_json);
     check_includes(exercises[1].at("timing"),

@@ -23,8 +23,8 @@ std::function<void(Run&)> timing_out_in(size_t place) {
 // A field that is added to one of these stops this from compiling. List it in harness/plan/encoding.cpp too.
 [[maybe_unused]] void count_stored_fields(const Run& run, const Record& record) {
     [[maybe_unused]] const auto& [u1, u2, u3, u4, u5, u6, u7, u8, u9, u10, u11] = run;
-    [[maybe_unused]] const auto& [r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12] = record;
-    [[maybe_unused]] const auto& [f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13, f14, f15, f16, f17] =
+    [[maybe_unused]] const auto& [r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, r13] = record;
+    [[maybe_unused]] const auto& [f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13, f14, f15, f16, f17, f18] =
         record.findings[0];
     [[maybe_unused]] const auto& [m1, m2, m3, m4, m5, m6, m7] = record.mismatches[0];
     [[maybe_unused]] const auto& [t1, t2, t3, t4, t5] = record.times;
@@ -53,7 +53,7 @@ TEST_CASE("wrong code is kept from the GPU, and a build with -G may explain its 
             run.records[0].findings = {finding_at(Kind::UninitializedRead, 4), finding_at(Kind::DataRace, 5)};
     };
     CHECK(fake.run() == "simulate debug");
-    CHECK(kinds_in(fake.result()) == "uninitialized-read wrong-output");
+    CHECK(kinds_in(fake.result()) == "uninitialized-read");
 }
 
 TEST_CASE("a finding that the optimiser may have caused counts only if a build with -G shows it too") {

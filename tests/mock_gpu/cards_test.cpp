@@ -24,6 +24,19 @@ TEST_CASE("a GPU that is too small for one exercise says so, times the others, a
     check_full_marks(school.result("s001", 1));
 }
 
+TEST_CASE_FIXTURE(MockClass, "a GPU that is too old for the code leaves it unmeasured, until there is a newer one") {
+    environment["MOCK_CAPABILITY"] = "75";
+    hand_in("s001", "add", adding_file("add_s001", "a[i] + b[i] * __reduce_max_sync(__activemask(), 1)"));
+    CHECK(run().json().at("files_run") == 1);
+    check_unmeasured(result("s001", 0), 2, "(compute capability 7.5) is too old for compute_80, which this code needs");
+    CHECK(run().json().at("files_run") == 0);
+
+    environment["MOCK_CAPABILITY"] = "86";
+    environment["MOCK_NAME"] = "Newer GPU";
+    CHECK(grade().at("files_run") == 1);
+    check_full_marks(result("s001", 0));
+}
+
 TEST_CASE_FIXTURE(MockClass, "pinned and managed memory work where the GPU sees them at another address") {
     environment["MOCK_MOVED"] = "1";
     check_full_marks(check(adding_file("add_s001")).result);

@@ -37,7 +37,7 @@ struct KindInfo {
     Cost cost;
     double deduction_percent;  // Of the exercise's points, unless the spec says otherwise.
     unsigned traits;
-    std::string_view hint;  // For a finding that has none from its checker or from the spec.
+    std::string_view hint;  // Only where the kind says enough of the cause. Any other hint goes before it.
 };
 
 constexpr auto kKinds = std::to_array<KindInfo>({
@@ -46,14 +46,11 @@ constexpr auto kKinds = std::to_array<KindInfo>({
      "this is a gap in cugrade, not a mistake of yours. Is there a plainer way to write it?"},
     {Kind::Forbidden, "forbidden", Cost::Case, 0, 0,
      "solve needs only its arguments. Take out what reaches for anything else."},
-    {Kind::InvalidLaunch, "invalid-launch", Cost::Deduction, 20, kProvenBySample | kFailedCall,
-     "work out the two numbers in <<< >>> by hand for this size."},
-    {Kind::InvalidApiCall, "invalid-api-call", Cost::Deduction, 20, kFailedCall,
-     "every CUDA call returns a status. This one's says that it did nothing."},
-    {Kind::OutOfBounds, "out-of-bounds", Cost::Case, 0, kAtKernelLine | kProvenBySample | kErasable,
-     "work out that thread's index by hand. Which test should have stopped it?"},
+    {Kind::InvalidLaunch, "invalid-launch", Cost::Deduction, 20, kProvenBySample | kFailedCall, ""},
+    {Kind::InvalidApiCall, "invalid-api-call", Cost::Deduction, 20, kFailedCall, ""},
+    {Kind::OutOfBounds, "out-of-bounds", Cost::Case, 0, kAtKernelLine | kProvenBySample | kErasable, ""},
     {Kind::MisalignedAccess, "misaligned-access", Cost::Case, 0, kAtKernelLine | kProvenBySample,
-     "a float4 has to start at a multiple of 16 bytes. Does every row?"},
+     "a pointer was cast to a wider type. Is its address always a multiple of that type's size?"},
     {Kind::BarrierDivergence, "barrier-divergence", Cost::Case, 0, kAtKernelLine,
      "look for a condition around the barrier that is true for only some threads."},
     {Kind::DataRace, "data-race", Cost::Deduction, 20, kAtKernelLine | kProvenBySample,
@@ -63,15 +60,13 @@ constexpr auto kKinds = std::to_array<KindInfo>({
      "shared memory, cudaMalloc's memory and outputs do not start at zero."},
     {Kind::Crash, "crash", Cost::Case, 0, 0, ""},
     {Kind::Limit, "limit", Cost::Case, 0, kRanOut, ""},
-    {Kind::Timeout, "timeout", Cost::Case, 0, kRanOut, "does every loop move towards its end, in every thread?"},
+    {Kind::Timeout, "timeout", Cost::Case, 0, kRanOut, ""},
     {Kind::NoKernel, "no-kernel", Cost::Everything, 0, 0, "the work belongs in a kernel; solve has only to launch it."},
-    {Kind::UnwrittenOutput, "unwritten-output", Cost::Case, 0, kProvenBySample | kBadOutput,
-     "which thread should write that element, and is it launched?"},
-    {Kind::WrongOutput, "wrong-output", Cost::Case, 0, kBadOutput,
-     "work that element out by hand from serial.cpp, and compare what your thread does."},
+    {Kind::UnwrittenOutput, "unwritten-output", Cost::Case, 0, kProvenBySample | kBadOutput, ""},
+    {Kind::WrongOutput, "wrong-output", Cost::Case, 0, kBadOutput, ""},
     {Kind::InputModified, "input-modified", Cost::Deduction, 20, 0,
      "the caller still needs its input. Work in the output, or in a buffer of your own."},
-    {Kind::BrokenRule, "broken-rule", Cost::Deduction, 50, kNoEffect | kSpecLimit, ""},
+    {Kind::BrokenRule, "broken-rule", Cost::Deduction, 20, kNoEffect | kSpecLimit, ""},
     {Kind::Leak, "leak", Cost::Deduction, 10, kNoEffect | kStillTimed,
      "each cudaMalloc needs a cudaFree, on every way out of solve."},
     {Kind::Inefficient, "inefficient", Cost::Speed, 0, kAtKernelLine | kNoEffect | kSpecLimit, ""},

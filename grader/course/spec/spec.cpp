@@ -69,7 +69,7 @@ std::string read_measured_buffer(const Field& field, Measure measure, const Spec
 }
 
 Limit read_limit(const Field& field, const Spec& spec, const Names& variables) {
-    field.with_keys({"measure", "of", "at_least", "at_most", "cases", "says", "hint"});
+    field.with_keys({"measure", "of", "at_least", "at_most", "cases", "says", "hint", "deduction"});
     Limit limit{.measure = static_cast<Measure>(field.at("measure").choice(measure_names()))};
     if (const Field* of = field.find("of")) limit.of = read_measured_buffer(*of, limit.measure, spec);
     if (const Field* least = field.find("at_least")) limit.at_least = least->expression(variables);
@@ -77,6 +77,7 @@ Limit read_limit(const Field& field, const Spec& spec, const Names& variables) {
     if (!limit.at_least && !limit.at_most) field.fail("this needs `at_least`, `at_most` or both.");
     if (const Field* says = field.find("says")) limit.says = says->text();
     if (const Field* hint = field.find("hint")) limit.hint = hint->text();
+    if (const Field* points = field.find("deduction")) limit.deduction = read_points(*points);
     if (const Field* cases = field.find("cases")) {
         limit.every_case = cases->choice({"counted", "all"}) == 1;
         if (limit.every_case && needs_simulator(limit.measure)) {
@@ -111,6 +112,7 @@ void read_efficiency(const Field& field, const Declarations& declared, Spec& spe
     read_only_case(field.at("case"), Part::Efficiency, declared, spec);
     for (const Field& limit : field.at("limits").items()) {
         limit.refuse("cases", "an efficiency limit holds for the counted case alone. For all cases, use `rules`.");
+        limit.refuse("deduction", "only a rule has one. A missed efficiency limit costs the points of `efficiency`.");
         spec.efficiency.push_back(read_limit(limit, spec, declared.variables));
     }
     if (spec.efficiency.empty()) field.at("limits").fail("the list is empty.");

@@ -92,7 +92,8 @@ struct Limit {
     std::optional<Expression> at_most;
     std::string says;  // The rule in the author's words; may be empty.
     std::string hint;
-    bool every_case = false;  // Otherwise it holds for the counted case alone.
+    bool every_case = false;          // Otherwise it holds for the counted case alone.
+    std::optional<double> deduction;  // A rule's own, in place of that of `broken-rule`.
 };
 
 struct TimingSpec {

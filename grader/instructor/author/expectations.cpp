@@ -97,10 +97,11 @@ CourseCheck check_mistake(const Label& label, const ExerciseResult& result) {
     using enum CheckStatus;
     if (result.verdict == Verdict::Error) return {Broken, leading_cause(result), result};
     if (result.verdict == Verdict::Todo) return {Broken, "it is the same as the stub.", result};
-    const auto fitting = std::ranges::find_if(result.findings, [&](const Finding& finding) {
-        return label.fits(finding.kind, finding.severity, finding.where.line);
-    });
-    const bool is_found = fitting != result.findings.end();
+    std::vector<Finding> all = result.findings;
+    all.insert(all.end(), result.effects.begin(), result.effects.end());
+    const auto fitting = std::ranges::find_if(
+        all, [&](const Finding& finding) { return label.fits(finding.kind, finding.severity, finding.where.line); });
+    const bool is_found = fitting != all.end();
     if (is_found && !(label.is_right() && result.verdict == Verdict::Fail))
         return {Ok, fmt::format("{}  {}", score_text(result), name_of(fitting->kind)), result};
     if (result.verdict != Verdict::Fail && label.kinds.empty()) return {Ok, score_text(result) + "  correct", result};

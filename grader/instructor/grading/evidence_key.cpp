@@ -13,6 +13,7 @@ constexpr std::string_view kScoringKeys[] = {
     "/finding_hints",
     "/deductions",
     "/stub_compiles",
+    "/rules/deduction",
     "/rules/hint",
     "/rules/says",
     "/correctness/points",

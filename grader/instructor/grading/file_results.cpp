@@ -69,6 +69,7 @@ ExerciseResult without_hidden_cases(const PreparedExercise& prepared, Evidence e
         }
     }
     full.findings = std::move(shown);
+    full.effects = open.effects;
     const bool leads_openly = full.findings.empty() || full.findings[0].case_name != kHiddenCase;
     full.printed = leads_openly ? open.printed : "";
     full.printed_case = leads_openly ? open.printed_case : "";

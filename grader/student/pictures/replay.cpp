@@ -24,8 +24,8 @@ PictureKind picture_kind_of(const Replay& replay) {
 }
 
 bool has_any(const ExerciseResult& result, std::initializer_list<Kind> kinds) {
-    return std::ranges::any_of(result.findings,
-                               [&](const Finding& finding) { return std::ranges::count(kinds, finding.kind) > 0; });
+    const auto fits = [&](const Finding& finding) { return std::ranges::count(kinds, finding.kind) > 0; };
+    return std::ranges::any_of(result.findings, fits) || std::ranges::any_of(result.effects, fits);
 }
 
 // How far a case is from a square of about this many elements, with no buffer of only one or two.

@@ -57,7 +57,8 @@ Finding explain_signal(int signal, const std::optional<protocol::Request>& signa
     if (is_bad_address) return explain_bad_address(signal_report->words[1], addresses);
     if (signal == SIGFPE) return {.message = "Host code divided an integer by zero."};
     if (signal == SIGABRT)
-        return {.message = "Host code aborted: a failed assert, an exception that nothing caught, or a damaged heap."};
+        return {.message = "Host code aborted: a failed assert, an exception that nothing caught, or a damaged heap.",
+                .is_quitting = true};
     if (signal == SIGILL || signal == SIGTRAP)
         return {.message = "Host code ran into a trap. Does a function end without returning its value?"};
     return {.message = fmt::format("Host code was ended by signal {} ({}).", signal, strsignal(signal)),
@@ -77,7 +78,8 @@ Finding explain_abnormal_exit(const ExitStatus& status, const std::optional<prot
                                                               : count_of(kMaxGuestThreads, "thread") + ".")};
     }
     if (!signal_report && status.signal == 0)
-        return {.message = fmt::format("The program left with status {} before solve returned.", status.code)};
+        return {.message = fmt::format("The program left with status {} before solve returned.", status.code),
+                .is_quitting = true};
     Finding finding = explain_signal(signal_report ? static_cast<int>(signal_report->words[0]) : status.signal,
                                      signal_report, addresses);
     if (signal_report) finding.host_frames = frames_of(*signal_report);

@@ -48,7 +48,7 @@ public:
         guest_start_s_ = seconds_on(clock_);
         worker_start_s_ = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
         asleep_s_ = 0;
-        silent_s_ = 0;
+        usage_ = {};
         output_bytes_ = 0;
     }
 
@@ -59,10 +59,9 @@ public:
             const double spent_s = seconds_on(clock_) + asleep_s_;
             if (!quiet_since_s) quiet_since_s = spent_s;
             if (spent_s - *quiet_since_s <= kSilenceSeconds) continue;
-            silent_s_ += spent_s - *quiet_since_s;
             return Received::Silence;
         }
-        silent_s_ = 0;
+        ++usage_.calls;
         read_all(&message.request, sizeof message.request);
         if (!closed_ && message.request.payload_bytes > protocol::kMaxPayload) {
             stop(Kind::Forbidden, kTampered);
@@ -98,15 +97,14 @@ public:
         return std::exchange(printed_, {});
     }
 
+    // The clock of a guest that has ended reads 0, and then the last reading stands.
+    HostUsage usage() const override {
+        return {std::max(usage_.seconds, seconds_on(clock_) - guest_start_s_ + asleep_s_), usage_.calls, output_bytes_};
+    }
+
 private:
     void stop(Kind kind, std::string message) {
-        const bool is_timeout = kind == Kind::Timeout;
-        if (!closed_) {
-            finding_ = Finding{.kind = kind,
-                               .message = std::move(message),
-                               .may_be_chance = is_timeout,
-                               .is_stall = is_timeout && silent_s_ > limits_.host_seconds / 2};
-        }
+        if (!closed_) finding_ = {.kind = kind, .message = std::move(message), .may_be_chance = kind == Kind::Timeout};
         closed_ = true;
     }
 
@@ -134,6 +132,7 @@ private:
         const double now_s = seconds_on(CLOCK_MONOTONIC);
         if (now_s < next_watch_s_) return;
         next_watch_s_ = now_s + kWatchEveryMs * 1e-3;
+        usage_ = usage();
         if (seconds_on(clock_) - guest_start_s_ > limits_.host_seconds || asleep_s_ > limits_.host_seconds) {
             stop(Kind::Timeout,
                  fmt::format("The host code in solve was still running after {:g} s.", limits_.host_seconds));
@@ -204,7 +203,7 @@ private:
     double guest_start_s_ = 0;
     double worker_start_s_ = 0;
     double asleep_s_ = 0;
-    double silent_s_ = 0;  // Running or asleep, since its last request.
+    HostUsage usage_;
     double next_watch_s_ = 0;
     uint64_t output_bytes_ = 0;
     std::string printed_;

@@ -11,7 +11,6 @@
 namespace cugrade {
 namespace {
 
-constexpr size_t kLoggedLaunches = 16;
 constexpr size_t kMaxKernels = 1 << 16;
 
 struct Refusal {
@@ -72,16 +71,6 @@ bool passes_private_memory(const Runtime& runtime, const Kernel& kernel) {
         parameter += bytes;
     }
     return false;
-}
-
-void log_launch(LaunchLog& log, const Launch& launch) {
-    if (log.first.size() < kLoggedLaunches) log.first.push_back(launch);
-    if (!launch.ran) return;
-    ++log.count;
-    log.max_blocks = std::max(log.max_blocks, volume(launch.grid));
-    log.max_block_size = std::max(log.max_block_size, volume(launch.block));
-    log.max_threads =
-        std::max(log.max_threads, std::min<uint64_t>(volume(launch.grid), uint64_t{1} << 52) * volume(launch.block));
 }
 
 }  // namespace
@@ -162,7 +151,8 @@ Reply launch(Runtime& runtime) {
     logged.ran = !refusal;
     LaunchLog& log = runtime.record.launches;
     const int index = static_cast<int>(log.first.size());
-    log_launch(log, logged);
+    logged.host_frames = runtime.caller();
+    log.add(logged);
     if (refusal) {
         return runtime.refuse(refusal->status, Kind::InvalidLaunch,
                               fmt::format("{} {}, so it did not run.", logged.text(), refusal->why));

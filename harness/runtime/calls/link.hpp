@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/plan/finding.hpp"
+#include "harness/plan/record.hpp"
 #include "harness/runtime/calls/limits.hpp"
 #include "harness/runtime/guest/protocol.hpp"
 #include "harness/sandbox/process.hpp"
@@ -48,6 +48,7 @@ public:
     virtual bool send(protocol::WorkerMessage sent, std::string_view payload, int descriptor) = 0;
     virtual Ending end() = 0;
     virtual std::string take_printed() = 0;
+    virtual HostUsage usage() const { return {}; }  // Since begin_call.
 };
 
 }  // namespace cugrade

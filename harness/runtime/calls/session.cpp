@@ -129,6 +129,7 @@ Record Session::call_solve(const SolveCall& call) {
     unregister_all(runtime_);
     runtime_.record.printed =
         (link_->take_printed() + std::exchange(runtime_.unprinted, {})).substr(0, kKeptOutputBytes);
+    runtime_.record.host = link_->usage();
     return std::exchange(runtime_.record, {});
 }
 

@@ -28,6 +28,7 @@ public:
 
     void report(Observations& observations) override {
         for (auto& [key, line] : lines_) {
+            line.finding.threads = line.threads;
             if (line.threads > 1)
                 line.finding.message += fmt::format(" {} did the same.", count_of(line.threads - 1, "more thread"));
             observations.findings.push_back(std::move(line.finding));

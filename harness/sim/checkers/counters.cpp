@@ -51,7 +51,11 @@ public:
             counts.instructions += by_pc[pc].runs;
             counts.active_lanes += by_pc[pc].lanes;
         }
-        for (const auto& [allocation, bytes] : loaded_now_) bytes_loaded_from_[allocation->name] += bytes;
+        for (const auto& [allocation, by_site] : loaded_now_) {
+            for (Site site = 0; site < by_site.size(); ++site) {
+                if (by_site[site] != 0) bytes_loaded_from_[allocation->name][site] += by_site[site];
+            }
+        }
         loaded_now_.clear();
         atomics_by_address_ = {};
     }
@@ -62,7 +66,15 @@ public:
         for (Site site = 0; site < by_site_.size(); ++site) {
             if (by_site_[site]) observations.counters.lines.push_back({context_.sites[site], *by_site_[site]});
         }
-        observations.counters.bytes_loaded_from = std::exchange(bytes_loaded_from_, {});
+        for (const auto& [name, by_site] : std::exchange(bytes_loaded_from_, {})) {
+            uint64_t most = 0;
+            for (const auto& [site, bytes] : by_site) {
+                observations.counters.bytes_loaded_from[name] += bytes;
+                if (bytes <= most || site == 0) continue;
+                most = bytes;
+                observations.counters.main_loader[name] = context_.sites[site];
+            }
+        }
         observations.counters.communication = std::exchange(communication_, {});
         by_site_.clear();
     }
@@ -106,7 +118,10 @@ private:
         (reads ? counts.load_sectors : counts.store_sectors) += footprint.sectors;
         counts.ideal_sectors += ideal_sectors(access, footprint);
         counts.global_load_bytes += loaded;
-        if (reads) loaded_now_[access.region.allocation] += loaded;
+        if (!reads) return;
+        std::vector<uint64_t>& by_site = loaded_now_[access.region.allocation];
+        if (access.who.site >= by_site.size()) by_site.resize(access.who.site + 1);
+        by_site[access.who.site] += loaded;
     }
 
     static void count_shared(const Access& access, uint64_t loaded, Counts& counts) {
@@ -121,8 +136,8 @@ private:
     std::vector<std::optional<Counts>> by_site_;
     std::vector<std::optional<Counts>> before_launch_;
     std::vector<std::pair<Site, Counts>> last_launch_;
-    std::unordered_map<const Allocation*, uint64_t> loaded_now_;
-    std::map<std::string, uint64_t> bytes_loaded_from_;
+    std::unordered_map<const Allocation*, std::vector<uint64_t>> loaded_now_;
+    std::map<std::string, std::map<Site, uint64_t>> bytes_loaded_from_;
     std::unordered_map<uint64_t, uint64_t> atomics_by_address_;
     Communication communication_;
 };
