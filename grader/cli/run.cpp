@@ -65,7 +65,7 @@ int report_run(Record record, const RunOptions& options) {
     }
     std::ranges::stable_sort(findings, leads);
     print(stderr, text_findings(findings, style_for(stderr)));
-    if (was_interrupted()) record.exit_status = 128 + SIGINT;  // As a shell gives it.
+    if (was_interrupted()) record.exit_status = 128 + interrupting_signal();  // As a shell gives it.
     if (!options.report.empty()) write_file(options.report, json_run_report(record));
     if (was_interrupted()) {
         complain("interrupted, with " + count_of(findings.size(), "finding") + " so far");

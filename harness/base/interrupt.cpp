@@ -7,13 +7,13 @@ namespace cugrade {
 namespace {
 
 // A signal handler can reach nothing but globals.
-std::atomic<bool> interrupt_came = false;
+std::atomic<int> signal_that_came = 0;
 std::atomic<pid_t> relay_target = 0;
 
-void note_interrupt(int /*signal*/) {
+void note_interrupt(int signal) {
     const int saved_errno = errno;
-    interrupt_came = true;
-    if (const pid_t target = relay_target; target > 0) ::kill(target, SIGINT);
+    signal_that_came = signal;
+    if (const pid_t target = relay_target; target > 0) ::kill(target, signal);
     errno = saved_errno;
 }
 
@@ -23,22 +23,25 @@ DeferredInterrupt::DeferredInterrupt() {
     struct sigaction noting = {};
     noting.sa_handler = note_interrupt;
     noting.sa_flags = SA_RESTART;
-    ::sigaction(SIGINT, nullptr, &before_);
-    if (before_.sa_handler != SIG_IGN) ::sigaction(SIGINT, &noting, nullptr);
+    for (size_t index = 0; index < kSignals.size(); ++index) {
+        ::sigaction(kSignals[index], nullptr, &before_[index]);
+        if (before_[index].sa_handler != SIG_IGN) ::sigaction(kSignals[index], &noting, nullptr);
+    }
 }
 
 DeferredInterrupt::~DeferredInterrupt() {
-    ::sigaction(SIGINT, &before_, nullptr);
-    if (interrupt_came) (void)std::raise(SIGINT);
+    for (size_t index = 0; index < kSignals.size(); ++index) ::sigaction(kSignals[index], &before_[index], nullptr);
+    if (was_interrupted()) (void)std::raise(signal_that_came);
 }
 
 InterruptRelay::InterruptRelay(pid_t process) {
     relay_target = process;
-    if (interrupt_came) ::kill(process, SIGINT);
+    if (was_interrupted()) ::kill(process, signal_that_came);
 }
 
 InterruptRelay::~InterruptRelay() { relay_target = 0; }
 
-bool was_interrupted() { return interrupt_came; }
+int interrupting_signal() { return signal_that_came; }
+bool was_interrupted() { return signal_that_came != 0; }
 
 }  // namespace cugrade

@@ -1,14 +1,15 @@
-// Ctrl-C, put off until a program's findings so far have been told.
+// Ctrl-C and `kill`, put off until a program's findings so far have been told.
 #pragma once
 
 #include <sys/types.h>
 
+#include <array>
 #include <csignal>
 
 namespace cugrade {
 
-// While this lives, SIGINT is only noted. If one came, the destructor ends the process with it, which is how a shell
-// knows to stop its script too. A SIGINT that the process was told to ignore stays ignored.
+// While this lives, SIGINT and SIGTERM are only noted. If one came, the destructor ends the process with it, which is
+// how a shell knows to stop its script too. A signal that the process was told to ignore stays ignored.
 class DeferredInterrupt {
 public:
     DeferredInterrupt();
@@ -17,10 +18,11 @@ public:
     ~DeferredInterrupt();
 
 private:
-    struct sigaction before_ = {};
+    static constexpr std::array kSignals = {SIGINT, SIGTERM};
+    std::array<struct sigaction, kSignals.size()> before_ = {};
 };
 
-// While this lives, a deferred SIGINT also goes to that process. A terminal sends it to all, but `kill` to only one.
+// While this lives, a deferred signal also goes to that process. A terminal sends it to all, but `kill` to only one.
 class InterruptRelay {
 public:
     explicit InterruptRelay(pid_t process);
@@ -29,6 +31,7 @@ public:
     ~InterruptRelay();
 };
 
+int interrupting_signal();  // 0 if none has come.
 bool was_interrupted();
 
 }  // namespace cugrade

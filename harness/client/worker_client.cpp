@@ -27,15 +27,17 @@ void locate_host_lines(std::vector<Record>& records, const Program& program, con
                        bool needs_launches) {
     std::vector<SourceLine*> unplaced;
     std::vector<std::vector<uint64_t>> stacks;
+    const auto add = [&](SourceLine& line, std::vector<uint64_t>& frames) {
+        if (frames.empty()) return;
+        unplaced.push_back(&line);
+        stacks.push_back(std::exchange(frames, {}));
+    };
     const auto gather = [&](auto& list) {
-        for (auto& item : list) {
-            if (item.host_frames.empty()) continue;
-            unplaced.push_back(&item.where);
-            stacks.push_back(std::exchange(item.host_frames, {}));
-        }
+        for (auto& item : list) add(item.where, item.host_frames);
     };
     for (Record& record : records) {
         gather(record.findings);
+        for (Finding& finding : record.findings) add(finding.related, finding.related_frames);
         needs_launches = needs_launches || std::ranges::count(record.findings, Kind::Timeout, &Finding::kind) > 0;
     }
     const bool is_needed = needs_launches || !stacks.empty();

@@ -81,6 +81,10 @@ Arguments link_options() {
         "cond_wait cond_signal cond_broadcast cond_destroy rwlock_rdlock rwlock_wrlock rwlock_unlock";
     std::string needed = "-Wl,-u,__pthread_key_create";
     for (const std::string& name : split(kThreadFunctions, ' ')) needed += ",-u,pthread_" + name;
+    // See harness/runtime/guest/c_library.cpp.
+    for (const std::string& name :
+         split("free read __read_chk pread pread64 fread __fread_chk write pwrite pwrite64 writev fwrite", ' '))
+        needed += ",--wrap=" + name;
     return Arguments{"-static", "-no-pie", "-fno-use-linker-plugin", "-Wl,--gc-sections,--build-id=none", needed} +
            Arguments{
                "-o", kGuestFile, "-lstdc++", "-lm", "-lrt", "-ldl", "-Wl,--whole-archive,-lpthread,--no-whole-archive"};

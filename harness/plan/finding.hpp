@@ -54,16 +54,17 @@ struct Finding {
     std::string title;   // Sharper than the kind, where that helps: "out-of-bounds read".
     std::string hint;
     std::string case_name;
-    int launch = -1;                    // Its place in the case's launch log.
-    std::string buffer;                 // For an access outside a buffer: the buffer's name,
-    int64_t element = 0;                // and the index that was used.
-    uint64_t threads = 0;               // How many threads made such an access; 0 if unknown.
-    int rule = -1;                      // For a broken rule: its place in the spec.
-    std::vector<uint64_t> host_frames;  // Return addresses in the guest, from which `where` is looked up.
-    bool needs_confirming = false;      // The optimiser may have caused it, so unoptimised code has the last word.
-    bool may_be_chance = false;         // A busy or troubled machine could have caused it.
-    bool is_quitting = false;           // For a crash: host code called exit or abort, as it may after an error.
-    std::string cause_key;              // If not empty, findings with the same key come of one mistake.
+    int launch = -1;                       // Its place in the case's launch log.
+    std::string buffer;                    // For an access outside a buffer: the buffer's name,
+    int64_t element = 0;                   // and the index that was used.
+    uint64_t threads = 0;                  // How many threads made such an access; 0 if unknown.
+    int rule = -1;                         // For a broken rule: its place in the spec.
+    std::vector<uint64_t> host_frames;     // Return addresses in the guest, from which `where` is looked up,
+    std::vector<uint64_t> related_frames;  // and those for `related`.
+    bool needs_confirming = false;         // The optimiser may have caused it, so unoptimised code has the last word.
+    bool may_be_chance = false;            // A busy or troubled machine could have caused it.
+    bool is_quitting = false;              // For a crash: host code called exit or abort, as it may after an error.
+    std::string cause_key;                 // If not empty, findings with the same key come of one mistake.
 };
 
 // The order of a report: errors first, and causes before effects.

@@ -88,6 +88,7 @@ void run_application(const Plan& plan) {
     Observations observations = device->take_observations();
     for (const auto* found : {&observations.findings, &observations.escapes})
         record.findings.insert(record.findings.end(), found->begin(), found->end());
+    session->explain(record);
     record.counters = std::move(observations.counters);
     send({.record = std::move(record)});
 }

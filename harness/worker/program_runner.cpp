@@ -42,6 +42,7 @@ void ProgramRunner::add_observations(Record& record) const {
     record.findings.insert(record.findings.end(), observations.findings.begin(), observations.findings.end());
     if (!record.mismatches.empty())
         record.findings.insert(record.findings.end(), observations.escapes.begin(), observations.escapes.end());
+    session_->explain(record);
     record.counters = std::move(observations.counters);
     record.trace = std::move(observations.trace);
 }

@@ -10,8 +10,8 @@ class ModestLink : public ScriptedLink {
 public:
     using ScriptedLink::ScriptedLink;
 
-    Received receive(GuestMessage& message) override {
-        const Received received = ScriptedLink::receive(message);
+    bool receive(GuestMessage& message) override {
+        const bool received = ScriptedLink::receive(message);
         uint64_t& bytes = message.request.words[1];
         if (message.request.call == protocol::Call::Allocate && bytes <= limits_for(TimeBudget::Endless).device_bytes)
             bytes %= 1 << 16;

@@ -33,21 +33,22 @@ TEST_CASE_FIXTURE(Running, "each kind of mistake is reported on stderr, with its
     CHECK(report()["findings"].empty());
 }
 
-TEST_CASE_FIXTURE(Running, "Ctrl-C ends a program that goes on for ever, and what was found so far is reported") {
+TEST_CASE_FIXTURE(Running,
+                  "Ctrl-C or kill ends a program that goes on for ever, and what was found so far is reported") {
     const std::string file = program("faults.cu");
-    for (const char* mistake : {"endless-kernel", "endless-host"}) {
-        INFO(mistake);
+    for (const auto& [mistake, signal] :
+         {std::pair("endless-kernel", SIGINT), {"endless-host", SIGINT}, {"endless-kernel", SIGTERM}}) {
         Screen screen = Screen::pipe();
         Command start = shown_on(screen, cugrade_command(command({file}, {mistake}), {.folder = scratch.path()}));
         // The tests may themselves be a background job, which ignores the signal.
         start.arguments.insert(start.arguments.begin(), {"/usr/bin/env", "--default-signal=INT"});
         Process running(start);
         screen.until("half way\n");
-        ::kill(running.id(), SIGINT);
+        ::kill(running.id(), signal);
         CHECK(contains(screen.until("cugrade: interrupted"), "out-of-bounds"));
-        CHECK(running.wait().signal == SIGINT);
+        CHECK(running.wait().signal == signal);
         CHECK(first_finding()["line"] == marked_line(file, "overrun"));
-        CHECK(report()["exit_status"] == 130);
+        CHECK(report()["exit_status"] == 128 + signal);
         CHECK(!contains(report().dump(), "crash"));
     }
 }

@@ -16,7 +16,8 @@ Finding finding_for(const ExitStatus& status, const std::optional<protocol::Requ
 Finding finding_for_report(int signal, uint64_t address, uint64_t error) {
     return finding_for(
         {.signal = signal},
-        protocol::Request{protocol::Call::FatalSignal, 0, {static_cast<uint64_t>(signal), address, 0, error}, {7, 9}});
+        protocol::Request{
+            protocol::Call::FatalSignal, 0, {static_cast<uint64_t>(signal), address, 0, error}, 0, {7, 9}});
 }
 
 }  // namespace

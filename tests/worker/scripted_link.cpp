@@ -33,7 +33,12 @@ std::optional<Call> call_named(const std::string& word) {
                                                             {"Occupancy", Occupancy},
                                                             {"Launch", Launch},
                                                             {"Synchronize", Synchronize},
-                                                            {"Clock", Clock},
+                                                            {"WaitForStream", WaitForStream},
+                                                            {"WaitForEvent", WaitForEvent},
+                                                            {"RecordEvent", RecordEvent},
+                                                            {"MakeStreamWait", MakeStreamWait},
+                                                            {"ElapsedTime", ElapsedTime},
+                                                            {"HostAccess", HostAccess},
                                                             {"Reset", Reset},
                                                             {"Budget", Budget},
                                                             {"Register", Register},
@@ -70,7 +75,7 @@ uint64_t ScriptedLink::value_of(const std::string& word) const {
 }
 
 GuestMessage ScriptedLink::compose(Call call, std::string_view rest) const {
-    GuestMessage message{{.call = call, .frames = {next_line_}}};
+    GuestMessage message{{.call = call, .stream = stream_, .frames = {next_line_}}};
     const size_t mark = rest.find_first_of(":=");
     const std::vector<std::string> words = words_in(rest.substr(0, mark));
     for (size_t index = 0; index < std::min<size_t>(words.size(), protocol::kWords); ++index)
@@ -86,17 +91,17 @@ GuestMessage ScriptedLink::compose(Call call, std::string_view rest) const {
     return message;
 }
 
-Link::Received ScriptedLink::receive(GuestMessage& message) {
+bool ScriptedLink::receive(GuestMessage& message) {
     while (next_line_ < lines_.size()) {
         const std::string_view line = trim(lines_[next_line_++]);
         const std::string name(line.substr(0, line.find(' ')));
-        if (name == "Silence") return Received::Silence;
+        if (name == "Stream") stream_ = value_of(std::string(line.substr(name.size())));
         if (const std::optional<Call> call = call_named(name)) {
             message = compose(*call, line.substr(name.size()));
-            return Received::Request;
+            return true;
         }
     }
-    return Received::End;
+    return false;
 }
 
 bool ScriptedLink::send(protocol::WorkerMessage sent, std::string_view payload, int /*descriptor*/) {
@@ -104,6 +109,7 @@ bool ScriptedLink::send(protocol::WorkerMessage sent, std::string_view payload, 
         if (AddressSpace::in_range(word)) addresses_.push_back(word);
     };
     if (sent.action == Action::Read) asked_bytes_ = sent.words[1];
+    if (sent.action == Action::FindPointers) asked_bytes_ = payload.size() / sizeof(protocol::Range);
     if (sent.action == Action::Write) written += payload;
     if (sent.action == Action::Reply) {
         replies.push_back(static_cast<Status>(sent.words[0]));

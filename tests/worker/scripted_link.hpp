@@ -5,7 +5,7 @@
 //     FindKernel 0 : store        text after a colon is the payload
 //     Launch 0 1 1 1 1 1 1 = @1   words after an equals sign are the payload, eight bytes each
 //     Data                        without a payload, it has as many bytes as were last asked for
-//     Silence
+//     Stream 4                    the calls from here on are in that stream
 //
 // Any text is a script, since other lines are skipped. At its end the guest exits.
 #pragma once
@@ -21,7 +21,7 @@ public:
     explicit ScriptedLink(std::string_view script);
 
     void begin_call(const Limits& /*limits*/) override {}
-    Received receive(GuestMessage& message) override;
+    bool receive(GuestMessage& message) override;
     bool send(protocol::WorkerMessage sent, std::string_view payload, int descriptor) override;
     Ending end() override { return {}; }
     std::string take_printed() override { return {}; }
@@ -37,6 +37,7 @@ private:
     size_t next_line_ = 0;
     std::vector<uint64_t> addresses_;
     uint64_t asked_bytes_ = 0;
+    protocol::StreamId stream_ = protocol::kLegacyStream;
 };
 
 }  // namespace cugrade::test

@@ -54,7 +54,6 @@ TEST_CASE("a proper conversation has no findings, and carries data both ways") {
         Data : abcdefgh
         FindKernel 0 : store
         Launch 0 1 1 1 1 1 1 0 = @1
-        Silence
         Copy 0x10000 8 @1 8 8 1 2
         Free @1)");
     CHECK(solve.record.findings.empty());
@@ -90,15 +89,16 @@ TEST_CASE("messages that the guest's runtime never sends end the guest") {
 
 TEST_CASE("huge sizes are refused") {
     constexpr Kind kKind = Kind::InvalidApiCall;
-    check_each({{"Allocate 1 -1", Kind::Limit, "the limit is 2 GiB"},
+    check_each({{"Allocate 1 -1", kKind, "negative (-1 bytes)"},
                 {"Allocate 2 0x80000001", Kind::Limit, "the limit is 2 GiB"},
-                {"Allocate 1 16\nAllocate 3 -8", Kind::Limit, "the limit is 2 GiB"},
+                {"Allocate 1 16\nAllocate 3 0x7ffffff8", Kind::Limit, "the limit is 2 GiB"},
                 {"Copy @0 65 0x10000 65 65 1 1", kKind, "data, of 64 bytes, but the call reaches 65 bytes"},
-                {"Copy @0+8 -4 0x10000 -4 -4 1 1", kKind, "from byte 8"},
+                {"Copy @0+8 60 0x10000 60 60 1 1", kKind, "from byte 8"},
+                {"Copy @0+8 -4 0x10000 -4 -4 1 1", kKind, "negative (-4 bytes)"},
                 {"Copy @0 0x100000000 0x10000 4 4 0x100000001 1", kKind, "data, of 64 bytes"},
                 {"Copy 0x10000 -1 0x20000 -1 -1 -1 0", kKind, "cannot hold"},
                 {"Copy @0 4 0x10000 4 8 2 1", kKind, "pitch"},
-                {"Fill @0 -1 0 -1 1", kKind, "data, of 64 bytes"},
+                {"Fill @0 -1 0 -1 1", kKind, "negative"},
                 {"Fill @0 0 0 4 -1", kKind, "pitch"},
                 {"Fill @0-1 4 0 4 1", kKind, "from byte -1"},
                 {"FindKernel 0 : store\nAllowShared 0 -1", kKind, "more shared memory"},
@@ -149,7 +149,7 @@ TEST_CASE("a guest that dies or leaves is explained") {
     check_each({{"FatalSignal 11 @0", Kind::Crash, "dereferenced a device pointer"},
                 {"FatalSignal -1 -1 -1 -1", Kind::Crash, "signal"},
                 {"FatalSignal 31 0 0x7fffffff", Kind::Forbidden, "system call"},
-                {"Copy @0 8 0x10000 8 8 1 1\nSilence\nFatalSignal 11 8", Kind::Crash, "null pointer"},
+                {"Copy @0 8 0x10000 8 8 1 1\nFatalSignal 11 8", Kind::Crash, "null pointer"},
                 {"Unsupported : cudaGraphLaunch", Kind::Unsupported, "cudaGraphLaunch"}},
                false);
     for (const char* script : {"", "Ready", "Ready\nCopy @0 8 0x10000 8 8 1 1"}) {

@@ -11,6 +11,7 @@ namespace cugrade {
 namespace {
 
 using protocol::Memory;
+using protocol::Release;
 
 void release(Runtime& runtime, uint64_t address) {
     const Allocation& allocation = runtime.buffers.at(address)->allocation();
@@ -52,12 +53,49 @@ void restore(Runtime& runtime, ModuleId module, const ptx::Variable& declared) {
         std::memcpy(bytes.data() + index * size, &declared.initial[index].value, size);
     }
     const Rows whole{variable->address, variable->bytes};
+    runtime.graph.begin_wait(runtime.graph.issue(runtime.command(StreamCommand::Type::Fill)).clock);
     runtime.enqueue(FillCommand{.to = whole, .width = variable->bytes});
     if (!bytes.empty()) runtime.enqueue(CopyCommand{.to = whole, .width = bytes.size(), .upload = bytes.data()});
-    runtime.flush();
+    runtime.wait_for_all();
+}
+
+// Unlike cudaFree, it waits for nothing. So work in another stream may still be using the buffer.
+Reply free_in_stream(Runtime& runtime, uint64_t address) {
+    StreamCommand& command = runtime.graph.issue(runtime.command(StreamCommand::Type::Free));
+    if (command.may_overlap)
+        command.footprint.add(Use::Write, address, runtime.buffers.at(address)->allocation().bytes);
+    runtime.run_queue();
+    release(runtime, address);
+    return {};
+}
+
+Reply refuse_host_free(Runtime& runtime, uint64_t address) {
+    const Allocation* allocation = runtime.device.addresses().near(address);
+    const bool is_argument = allocation != nullptr && allocation->owner == Owner::Harness;
+    const bool is_pinned = allocation != nullptr && allocation->residence == Residence::Pinned;
+    runtime.report(
+        {.kind = Kind::Crash,
+         .message = fmt::format("Host code gave {} to free or delete, which take only what malloc or new gave.",
+                                allocation != nullptr ? allocation->description() : "a device pointer"),
+         .title = is_argument ? "free of an argument of solve" : "free of memory that CUDA allocated",
+         .hint = is_argument ? "solve's arguments belong to its caller."
+                 : is_pinned ? "pinned memory is given back with cudaFreeHost."
+                             : "memory from cudaMalloc or cudaMallocManaged is given back with cudaFree."});
+    runtime.run_queue();
+    runtime.abandoned = true;
+    return {};
 }
 
 }  // namespace
+
+std::string negative_size_text(uint64_t bytes) {
+    const auto size = static_cast<int64_t>(bytes);
+    if (size >= 0) return "";
+    return fmt::format(
+        "The size is negative ({} bytes). That happens when a product overflows an int, which holds at "
+        "most 2,147,483,647.",
+        with_commas(size));
+}
 
 Reply allocate(Runtime& runtime) {
     const auto memory = static_cast<Memory>(runtime.message.request.words[0]);
@@ -80,12 +118,20 @@ Reply make_buffer(Runtime& runtime, Allocation wanted) {
         return runtime.abandon(Kind::Unsupported,
                                fmt::format("This device has no room for {} more.", byte_size(bytes)));
     if (!buffer) {
+        Finding finding{
+            .kind = Kind::Limit,
+            .message = fmt::format("An allocation of {} failed: the limit is {} in all, in {}.", byte_size(bytes),
+                                   byte_size(limits.device_bytes), count_of(limits.allocations, "buffer"))};
+        if (const std::string cause = negative_size_text(bytes); !cause.empty()) {
+            finding = {.kind = Kind::InvalidApiCall,
+                       .message = "An allocation failed. " + cause,
+                       .title = "a size that overflowed int",
+                       .hint = "work sizes out in size_t, from the first multiplication on, and keep them in size_t."};
+        }
         // A program of the user's own may well be finding out how much there is.
-        return runtime.refuse(
-            Status::MemoryAllocation, Kind::Limit,
-            fmt::format("An allocation of {} failed: the limit is {} in all, in {}.", byte_size(bytes),
-                        byte_size(limits.device_bytes), count_of(limits.allocations, "buffer")),
-            limits.is_endless() ? Severity::Warning : Severity::Error);
+        if (limits.is_endless()) finding.severity = Severity::Warning;
+        runtime.report(std::move(finding));
+        return {Status::MemoryAllocation};
     }
     const Allocation& allocation = buffer->allocation();
     if (allocation.on_host()) {
@@ -100,20 +146,22 @@ Reply make_buffer(Runtime& runtime, Allocation wanted) {
 }
 
 Reply free_buffer(Runtime& runtime, uint64_t address) {
-    const Status status = runtime.flush();
+    const Status status = runtime.wait_for_all();
     release(runtime, address);
     return {status};
 }
 
 Reply free_memory(Runtime& runtime) {
     const uint64_t address = runtime.message.request.words[0];
-    const bool as_pinned = runtime.message.request.words[1] != 0;
+    const auto how = static_cast<Release>(runtime.message.request.words[1]);
+    const bool as_pinned = how == Release::CudaFreeHost;
+    if (how == Release::HostFree) return refuse_host_free(runtime, address);
     if (address == 0) return {};
     if (const std::string why = why_not_free(runtime, address, as_pinned); !why.empty()) {
         return runtime.refuse(Status::InvalidValue, Kind::InvalidApiCall,
                               fmt::format("{} was given {}.", as_pinned ? "cudaFreeHost" : "cudaFree", why));
     }
-    return free_buffer(runtime, address);
+    return how == Release::CudaFreeAsync ? free_in_stream(runtime, address) : free_buffer(runtime, address);
 }
 
 Reply classify(Runtime& runtime) {
@@ -131,7 +179,7 @@ Reply tell_budget(Runtime& runtime) {
 }
 
 Reply reset_device(Runtime& runtime) {
-    runtime.flush();
+    runtime.wait_for_all();
     destroy_all_textures(runtime);
     while (!runtime.buffers.empty()) release(runtime, runtime.buffers.begin()->first);
     unregister_all(runtime);

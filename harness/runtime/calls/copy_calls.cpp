@@ -25,6 +25,8 @@ struct End {
     bool is_host_only() const { return allocation == nullptr || allocation->residence == Residence::Pageable; }
     bool is_on_kernel_heap() const { return allocation != nullptr && allocation->owner == Owner::Kernel; }
     bool is_pageable() const { return is_host_only() && !registered; }
+    bool is_on_host() const { return is_host_only() || allocation->residence == Residence::Pinned; }
+    bool is_shared() const { return !is_device_only() && !is_pageable(); }
 };
 
 End end_at(const Runtime& runtime, uint64_t address, uint64_t pitch, bool may_be_array = false) {
@@ -38,6 +40,8 @@ std::string problem_with(const End& end, uint64_t width, uint64_t height) {
         span = UINT64_MAX;
     const Allocation* allocation = end.allocation;
     if (end.rows.address < kNullBelow) return "is a null pointer";
+    if (const std::string cause = negative_size_text(width); !cause.empty())
+        return "cannot hold that much. " + cause.substr(0, cause.size() - 1);
     if (allocation == nullptr) {
         if (AddressSpace::in_range(end.rows.address)) return "is in no buffer";
         return span > protocol::kRangeEnd ? fmt::format("cannot hold {}", byte_size(span)) : "";
@@ -88,16 +92,16 @@ class Relay {
 public:
     Relay(Runtime& runtime, const End& to, const End& from) : runtime_(runtime), to_(to), from_(from) {}
 
-    Status run(uint64_t width, uint64_t height) {
+    bool run(uint64_t width, uint64_t height) {
         const uint64_t piece_width = std::min<uint64_t>(width, protocol::kMaxPayload);
         const uint64_t piece_height = protocol::kMaxPayload / piece_width;
         for (uint64_t row = 0; row < height; row += piece_height) {
             for (uint64_t column = 0; column < width; column += piece_width) {
                 if (!pass(row, column, std::min(piece_width, width - column), std::min(piece_height, height - row)))
-                    return runtime_.sticky_status;
+                    return false;
             }
         }
-        return runtime_.sticky_status;
+        return true;
     }
 
 private:
@@ -113,7 +117,11 @@ private:
             return alive;
         };
         if (!from_.is_host_only()) {
-            runtime_.enqueue(CopyCommand{.from = from, .width = width, .height = height, .download = staging_.data()});
+            runtime_.enqueue(CopyCommand{.from = from,
+                                         .width = width,
+                                         .height = height,
+                                         .download = staging_.data(),
+                                         .host_frames = runtime_.caller()});
         }
         if (from_.is_host_only() &&
             !for_each_run(from, [&](uint64_t address, auto bytes) { return runtime_.read_guest(address, bytes); }))
@@ -124,7 +132,7 @@ private:
                 uploaded.append(reinterpret_cast<const char*>(staging_.data()), staging_.size());
             runtime_.enqueue(CopyCommand{.to = to, .width = width, .height = height, .upload = staging_.data()});
         }
-        if (runtime_.flush() != Status::Success) return false;
+        if (runtime_.run_queue() != Status::Success) return false;
         return !to_.is_host_only() ||
                for_each_run(to, [&](uint64_t address, auto bytes) { return runtime_.write_guest(address, bytes); });
     }
@@ -135,9 +143,52 @@ private:
     std::vector<std::byte> staging_;
 };
 
+enum class Waiting : uint8_t { ForNothing, ForEarlierWork, ForCopy };
+
+// As in "API synchronization behavior" of the CUDA Runtime API.
+Waiting host_waiting(const End& to, const End& from, bool is_asynchronous) {
+    if (to.is_pageable() || (to.is_on_host() && from.is_on_host()) || (from.is_pageable() && to.is_shared()))
+        return Waiting::ForCopy;
+    if (is_asynchronous || (to.is_device_only() && from.is_device_only())) return Waiting::ForNothing;
+    return from.is_pageable() ? Waiting::ForEarlierWork : Waiting::ForCopy;
+}
+
+Status issue_copy(Runtime& runtime, const End& to, const End& from, const CopyRequest& request) {
+    const uint64_t width = request.rows.width;
+    const uint64_t height = request.rows.height;
+    const Waiting waiting = host_waiting(to, from, request.is_asynchronous);
+    StreamCommand wanted = runtime.command(StreamCommand::Type::Copy);
+    if (waiting == Waiting::ForEarlierWork &&
+        runtime.wait_for(runtime.graph.clock_of_stream(wanted.stream)) != Status::Success)
+        return runtime.sticky_status;
+    wanted.is_nearly_done = waiting == Waiting::ForEarlierWork;
+    wanted.may_reach_host = runtime.device.records_footprints() && (to.is_shared() || from.is_shared());
+    StreamCommand& command = runtime.graph.issue(std::move(wanted));
+    const Clock clock = command.clock;
+    if (waiting == Waiting::ForCopy) runtime.graph.begin_wait(clock);
+
+    if (to.is_host_only() || from.is_host_only()) {
+        const bool has_registered_end =
+            (to.is_host_only() && to.registered) || (from.is_host_only() && from.registered);
+        if (has_registered_end) runtime.protect(runtime.protection.open_all());
+        const bool was_copied = Relay(runtime, to, from).run(width, height);
+        // The device never sees the guest's own memory.
+        for (const auto& [end, use] : {std::pair(to, Use::Write), std::pair(from, Use::Read)}) {
+            if (!was_copied || !command.may_reach_host || !end.is_host_only() || !end.registered) continue;
+            for (uint64_t row = 0; row < height; ++row)
+                command.footprint.add(use, end.rows.address + row * end.rows.pitch, width);
+        }
+    } else {
+        runtime.enqueue(CopyCommand{
+            .to = to.rows, .from = from.rows, .width = width, .height = height, .host_frames = runtime.caller()});
+    }
+    return waiting == Waiting::ForCopy ? runtime.wait_for(clock) : runtime.sticky_status;
+}
+
 Status fill_private_memory(Runtime& runtime, const FillCommand& command) {
     const std::vector bytes(std::min<uint64_t>(command.width, protocol::kMaxPayload), std::byte{command.byte});
-    bool alive = runtime.flush() == Status::Success;
+    bool alive = runtime.wait_for(runtime.graph.clock_of_stream(runtime.message.request.stream)) == Status::Success;
+    runtime.protect(runtime.protection.open_all());
     for (uint64_t row = 0; row < command.height && alive; ++row) {
         for (uint64_t column = 0; column < command.width && alive; column += bytes.size()) {
             alive = runtime.write_guest(command.to.address + row * command.to.pitch + column,
@@ -193,19 +244,18 @@ Reply copy_rows(Runtime& runtime, const CopyRequest& request) {
     if (from.is_device_only() && !to.is_device_only() && !from.allocation->is_input)
         runtime.traffic.results_fetched_bytes += width * height;
 
-    if (to.is_host_only() || from.is_host_only()) {
-        if (from.is_host_only() && to.is_host_only()) runtime.flush();
-        return {Relay(runtime, to, from).run(width, height)};
+    if (to.is_on_host() && !from.is_on_host()) {
+        runtime.short_copies.note_download(*from.allocation, from.rows.address, width * height, runtime.caller());
+    } else if (!to.is_on_host()) {
+        runtime.short_copies.note_upload(*to.allocation, to.rows.address, width * height, runtime.caller());
     }
-    runtime.enqueue(CopyCommand{to.rows, from.rows, width, height});
-    return {request.is_asynchronous || (to.is_device_only() && from.is_device_only()) ? runtime.sticky_status
-                                                                                      : runtime.flush()};
+    return {issue_copy(runtime, to, from, request)};
 }
 
 Reply fill(Runtime& runtime) {
     const auto& words = runtime.message.request.words;
     // A kernel that is still queued may free it.
-    if (end_at(runtime, words[0], 0).is_on_kernel_heap() && runtime.flush() != Status::Success)
+    if (end_at(runtime, words[0], 0).is_on_kernel_heap() && runtime.run_queue() != Status::Success)
         return {runtime.sticky_status};
     const End to = end_at(runtime, words[0], words[4] == 1 ? words[3] : words[1]);
     const FillCommand command{to.rows, static_cast<uint8_t>(words[2]), words[3], words[4]};
@@ -217,8 +267,13 @@ Reply fill(Runtime& runtime) {
         return runtime.refuse(Status::InvalidValue, Kind::InvalidApiCall,
                               fmt::format("cudaMemset's target {}.", problem));
     if (to.is_host_only()) return {fill_private_memory(runtime, command)};
+    runtime.short_copies.note_upload(*to.allocation, to.rows.address, command.width * command.height, runtime.caller());
+    StreamCommand wanted = runtime.command(StreamCommand::Type::Fill);
+    wanted.may_reach_host = runtime.device.records_footprints() && to.is_shared();
+    const Clock clock = runtime.graph.issue(std::move(wanted)).clock;
     runtime.enqueue(command);
-    return {to.is_device_only() ? runtime.sticky_status : runtime.flush()};
+    const bool is_asynchronous = words[5] != 0 || to.is_device_only();
+    return {is_asynchronous ? runtime.sticky_status : runtime.wait_for(clock)};
 }
 
 }  // namespace cugrade

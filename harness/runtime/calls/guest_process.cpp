@@ -10,6 +10,7 @@
 #include <cstring>
 #include <ctime>
 
+#include "harness/base/interrupt.hpp"
 #include "harness/base/pipe.hpp"
 #include "harness/base/socket_pair.hpp"
 #include "harness/base/text.hpp"
@@ -18,7 +19,6 @@ namespace cugrade {
 namespace {
 
 constexpr int kWatchEveryMs = 20;
-constexpr double kSilenceSeconds = 0.2;
 
 double seconds_on(clockid_t clock) {
     timespec time{};
@@ -52,14 +52,9 @@ public:
         output_bytes_ = 0;
     }
 
-    Received receive(GuestMessage& message) override {
-        std::optional<double> quiet_since_s;
+    bool receive(GuestMessage& message) override {
         while (!wait_for(POLLIN)) {
-            if (closed_) return Received::End;
-            const double spent_s = seconds_on(clock_) + asleep_s_;
-            if (!quiet_since_s) quiet_since_s = spent_s;
-            if (spent_s - *quiet_since_s <= kSilenceSeconds) continue;
-            return Received::Silence;
+            if (closed_ || was_interrupted()) return false;
         }
         ++usage_.calls;
         read_all(&message.request, sizeof message.request);
@@ -68,7 +63,7 @@ public:
         }
         message.payload.resize(closed_ ? 0 : message.request.payload_bytes);
         read_all(message.payload.data(), message.payload.size());
-        return closed_ ? Received::End : Received::Request;
+        return !closed_;
     }
 
     bool send(protocol::WorkerMessage sent, std::string_view payload, int descriptor) override {

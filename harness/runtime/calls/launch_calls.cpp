@@ -16,6 +16,7 @@ constexpr size_t kMaxKernels = 1 << 16;
 struct Refusal {
     Status status;
     std::string why;
+    const char* hint = "";
 };
 
 Kernel* kernel_in_request(Runtime& runtime) {
@@ -23,6 +24,35 @@ Kernel* kernel_in_request(Runtime& runtime) {
     if (id < runtime.kernels.size()) return &runtime.kernels[id];
     runtime.abandon(Kind::Forbidden, kTampered);
     return nullptr;
+}
+
+Refusal refuse_shared_bytes(const protocol::DeviceFacts& device, const Kernel& kernel, uint64_t bytes) {
+    const uint64_t fixed = kernel.facts.static_shared_bytes;
+    const uint64_t allowed = fixed + kernel.facts.max_dynamic_shared_bytes;
+    const auto most = static_cast<uint64_t>(device.attributes[attribute::kSharedBytesOptIn]);
+    const std::string wish = fmt::format(
+        "asks for {} of dynamic shared memory{}", count_of(bytes, "byte"),
+        fixed == 0 ? "" : fmt::format(", on top of the {} of its __shared__ variables", count_of(fixed, "byte")));
+    if (bytes > most - std::min(most, fixed)) {
+        return {Status::InvalidValue, fmt::format("{}. A block can never have more than {}", wish, byte_size(most)),
+                "the third value in <<< >>> is the shared memory of one block, in bytes, and not of the whole grid."};
+    }
+    const bool has_opted_in = allowed != static_cast<uint64_t>(device.attributes[attribute::kSharedBytesPerBlock]);
+    return {Status::InvalidValue,
+            fmt::format("{}. A block of this kernel may have only {}", wish,
+                        has_opted_in ? count_of(allowed, "byte") : byte_size(allowed)),
+            "a kernel gets more than 48 KiB only after cudaFuncSetAttribute has raised its "
+            "cudaFuncAttributeMaxDynamicSharedMemorySize far enough."};
+}
+
+// The kernel's own code, and that of all functions that it might call.
+bool has_modifier(const ptx::Module& code, const ptx::Function& kernel, std::string_view modifier) {
+    return std::ranges::any_of(code.functions, [&](const ptx::Function& function) {
+        return (&function == &kernel || !function.is_kernel) &&
+               std::ranges::any_of(function.statements, [&](const ptx::Statement& statement) {
+                   return contains(statement.mnemonic, modifier);
+               });
+    });
 }
 
 std::optional<Refusal> check_launch(const protocol::DeviceFacts& device, const Kernel& kernel, const Launch& launch,
@@ -48,11 +78,7 @@ std::optional<Refusal> check_launch(const protocol::DeviceFacts& device, const K
                                              "xyz"[axis], with_commas(limit(first_limit + axis)))};
         }
     }
-    if (shared_bytes > kernel.facts.max_dynamic_shared_bytes) {
-        return Refusal{Status::InvalidValue,
-                       fmt::format("asks for {} of dynamic shared memory, and this kernel's limit is {}",
-                                   count_of(shared_bytes, "byte"), with_commas(kernel.facts.max_dynamic_shared_bytes))};
-    }
+    if (shared_bytes > kernel.facts.max_dynamic_shared_bytes) return refuse_shared_bytes(device, kernel, shared_bytes);
     if (volume(launch.block) <= kernel.facts.max_threads) return std::nullopt;
     return Refusal{
         kernel.has_launch_bounds ? Status::InvalidValue : Status::LaunchOutOfResources,
@@ -96,6 +122,8 @@ Reply find_kernel(Runtime& runtime) {
         sizes += bytes_of(kernel.parameter_bytes.emplace_back(parameter.bytes));
     const auto shared_limit = static_cast<uint32_t>(runtime.device.facts().attributes[attribute::kSharedBytesPerBlock]);
     kernel.has_launch_bounds = function->max_threads != 0;
+    kernel.uses_system_scope = has_modifier(module.code, *function, ".sys");
+    kernel.uses_volatile = has_modifier(module.code, *function, ".volatile");
     kernel.facts.id = runtime.kernels.size();
     kernel.facts.parameter_count = kernel.parameter_bytes.size();
     kernel.facts.max_dynamic_shared_bytes = shared_limit - std::min(shared_limit, kernel.facts.static_shared_bytes);
@@ -113,7 +141,7 @@ Reply allow_shared(Runtime& runtime) {
             fmt::format("cudaFuncSetAttribute asks for more shared memory than the {} that a block can have.",
                         byte_size(limit)));
     }
-    const Status status = runtime.flush();  // Queued launches were checked against the old limit.
+    const Status status = runtime.run_queue();  // Queued launches were checked against the old limit.
     runtime.device.allow_shared(*kernel, bytes);
     kernel->facts.max_dynamic_shared_bytes = bytes;
     return {status};
@@ -154,8 +182,10 @@ Reply launch(Runtime& runtime) {
     logged.host_frames = runtime.caller();
     log.add(logged);
     if (refusal) {
-        return runtime.refuse(refusal->status, Kind::InvalidLaunch,
-                              fmt::format("{} {}, so it did not run.", logged.text(), refusal->why));
+        runtime.report({.kind = Kind::InvalidLaunch,
+                        .message = fmt::format("{} {}, so it did not run.", logged.text(), refusal->why),
+                        .hint = refusal->hint});
+        return {refusal->status};
     }
     if (log.count > runtime.limits.launches) {
         return runtime.abandon(Kind::Timeout, fmt::format("solve was still going after {} launches.",
@@ -167,6 +197,13 @@ Reply launch(Runtime& runtime) {
             "cugrade does not support kernels that use memory from cudaHostRegister; cudaHostAlloc works.");
     }
     const Status before = runtime.sticky_status;  // A launch does not wait, so it cannot know of its own fault.
+    StreamCommand command = runtime.command(StreamCommand::Type::Launch);
+    command.kernel = kernel->name;
+    command.uses_system_scope = kernel->uses_system_scope;
+    // A GPU checks no races. There, pages are closed only to notice host code that waits for a kernel's flag.
+    command.may_reach_host = !runtime.protection.is_empty() && (runtime.device.records_footprints() ||
+                                                                kernel->uses_system_scope || kernel->uses_volatile);
+    runtime.graph.issue(std::move(command));
     runtime.enqueue(LaunchCommand{kernel, logged.grid, logged.block, static_cast<uint32_t>(words[7]),
                                   runtime.message.payload, index, runtime.caller()});
     return {before};

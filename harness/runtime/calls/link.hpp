@@ -31,19 +31,14 @@ struct Ending {
 
 class Link {
 public:
-    enum class Received : uint8_t {
-        Request,
-        Silence,  // It has been busy for a while, and may be watching memory for work that is still queued.
-        End,
-    };
-
     Link() = default;
     Link(const Link&) = delete;
     Link& operator=(const Link&) = delete;
     virtual ~Link() = default;
 
     virtual void begin_call(const Limits& limits) = 0;
-    virtual Received receive(GuestMessage& message) = 0;
+    // False if the guest has ended, or the user has interrupted it.
+    virtual bool receive(GuestMessage& message) = 0;
     // False if the guest has ended, which the next receive says too.
     virtual bool send(protocol::WorkerMessage sent, std::string_view payload, int descriptor) = 0;
     virtual Ending end() = 0;

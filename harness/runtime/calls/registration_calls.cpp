@@ -2,15 +2,32 @@
 // The guest's private memory stays private: copies and fills treat it as pinned, but kernels cannot reach it.
 #include <fmt/core.h>
 
+#include "harness/base/mapping.hpp"
 #include "harness/runtime/calls/runtime.hpp"
 
 namespace cugrade {
 namespace {
 
+// Only the pages that hold nothing else: host code must stay free to use its other variables.
+protocol::Range pages_within(uint64_t address, uint64_t bytes) {
+    const uint64_t size = PageProtection::page_bytes();
+    if (address >= protocol::kAddressEnd || bytes >= protocol::kAddressEnd) return {};
+    const uint64_t first = round_up(address, size);
+    return {first, std::max((address + bytes) / size * size, first) - first};
+}
+
+protocol::Range pages_of_argument(const Allocation& argument) {
+    const std::span<std::byte> pages = HostMemory::pages_of(argument);
+    return {reinterpret_cast<uint64_t>(pages.data()), pages.size()};
+}
+
 void unregister(Runtime& runtime, uint64_t address) {
-    runtime.registered.erase(address);
+    const protocol::Range pages = pages_within(address, runtime.registered.extract(address).mapped());
+    runtime.protect(runtime.protection.open_all());
     Allocation* argument = runtime.device.addresses().near(address);
+    if (argument == nullptr && pages.bytes > 0) runtime.protection.remove_range(pages.address);
     if (argument == nullptr || is_registered(runtime, argument->address, argument->bytes)) return;
+    runtime.protection.remove_range(pages_of_argument(*argument).address);
     runtime.device.detach(*argument);
     argument->residence = Residence::Pageable;
 }
@@ -48,6 +65,8 @@ Reply register_memory(Runtime& runtime) {
         runtime.traffic.shares_memory = true;
     }
     runtime.registered[address] = bytes;
+    const protocol::Range pages = argument != nullptr ? pages_of_argument(*argument) : pages_within(address, bytes);
+    runtime.protection.add_range(pages.address, pages.bytes);
     return {};
 }
 
@@ -61,7 +80,7 @@ Reply unregister_memory(Runtime& runtime) {
                               Kind::InvalidApiCall,
                               "cudaHostUnregister takes a pointer that cudaHostRegister was given.");
     }
-    const Status status = runtime.flush();
+    const Status status = runtime.wait_for_all();
     unregister(runtime, address);
     return {status};
 }

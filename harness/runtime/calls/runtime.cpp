@@ -9,22 +9,26 @@ namespace {
 using protocol::Action;
 
 constexpr size_t kMaxFindings = 32;
-constexpr size_t kMaxBatch = 128;  // Well short of the driver's own queue, which would block behind the gate.
 constexpr size_t kMaxUnprintedBytes = 8 << 20;
 
 }  // namespace
 
 std::vector<uint64_t> Runtime::caller() const { return frames_of(message.request); }
 
+void Runtime::report(Finding finding) {
+    finding.host_frames = caller();
+    const auto is_alike = [&](const Finding& earlier) {
+        return earlier.kind == finding.kind && earlier.severity == finding.severity;
+    };
+    const bool repeats = std::ranges::any_of(record.findings, [&](const Finding& earlier) {
+        return is_alike(earlier) && earlier.host_frames == finding.host_frames;
+    });
+    if (!repeats && static_cast<size_t>(std::ranges::count_if(record.findings, is_alike)) < kMaxFindings)
+        record.findings.push_back(std::move(finding));
+}
+
 Reply Runtime::refuse(Status status, Kind kind, std::string text, Severity severity) {
-    Finding finding{.kind = kind, .severity = severity, .message = std::move(text), .host_frames = caller()};
-    const bool repeats = std::any_of(record.findings.begin(), record.findings.end(), [&](const Finding& earlier) {
-        return earlier.kind == kind && earlier.severity == severity && earlier.host_frames == finding.host_frames;
-    });
-    const auto alike = std::count_if(record.findings.begin(), record.findings.end(), [&](const Finding& earlier) {
-        return earlier.kind == kind && earlier.severity == severity;
-    });
-    if (!repeats && static_cast<size_t>(alike) < kMaxFindings) record.findings.push_back(std::move(finding));
+    report({.kind = kind, .severity = severity, .message = std::move(text)});
     return {status};
 }
 
@@ -33,39 +37,65 @@ Reply Runtime::abandon(Kind kind, std::string text) {
     return refuse(Status::NotSupported, kind, std::move(text));
 }
 
-void Runtime::enqueue(Work work) {
-    queue.push_back(std::move(work));
-    if (queue.size() >= kMaxBatch) flush();
+void Runtime::send_reply(const Reply& reply) {
+    is_answered = true;
+    link.send({Action::Reply, 0, {static_cast<uint64_t>(reply.status), reply.first, reply.second}}, reply.payload, -1);
 }
 
-Status Runtime::flush() {
-    if (!queue.empty() && sticky_status == Status::Success) {
-        const Outcome outcome = device.run(queue);
-        sticky_status = outcome.status;
-        abandoned = abandoned || outcome.gave_up;
-        device_time_us += outcome.time_us;
-        if (unprinted.size() < kMaxUnprintedBytes) unprinted += outcome.printed;
+StreamCommand Runtime::command(StreamCommand::Type type) const {
+    return {.type = type, .stream = message.request.stream, .host_frames = caller()};
+}
+
+void Runtime::enqueue(Work work) {
+    graph.enqueue(std::move(work));
+    if (graph.is_queue_full()) run_queue();
+}
+
+Status Runtime::run_queue() {
+    if (sticky_status != Status::Success) {
+        graph.drop_queue();
+        return sticky_status;
     }
-    queue.clear();
+    const Outcome outcome = graph.run_queue();
+    abandoned = abandoned || outcome.gave_up;
+    device_time_us += outcome.time_us;
+    if (unprinted.size() < kMaxUnprintedBytes) unprinted += outcome.printed;
+    return sticky_status = outcome.status;
+}
+
+Status Runtime::wait_for(const Clock& clock) {
+    graph.begin_wait(clock);
+    run_queue();
+    graph.end_wait();
     return sticky_status;
+}
+
+void Runtime::protect(const PageProtection::Changes& changes) {
+    constexpr size_t kMostAtOnce = protocol::kMaxPayload / sizeof(protocol::Protection);
+    for (size_t first = 0; first < changes.size(); first += kMostAtOnce) {
+        const auto part = std::span(changes).subspan(first, std::min(kMostAtOnce, changes.size() - first));
+        link.send({Action::Protect}, {reinterpret_cast<const char*>(part.data()), part.size_bytes()}, -1);
+    }
 }
 
 void Runtime::map_in_guest(const Allocation& allocation, int pages) {
     const std::span<std::byte> span = HostMemory::pages_of(allocation);
-    link.send({Action::Map, 0, {reinterpret_cast<uint64_t>(span.data()), span.size()}}, {}, pages);
+    const auto address = reinterpret_cast<uint64_t>(span.data());
+    link.send({Action::Map, 0, {address, span.size()}}, {}, pages);
+    if (allocation.residence != Residence::Pageable) protection.add_range(address, span.size());
 }
 
 void Runtime::unmap_in_guest(const Allocation& allocation) {
     const std::span<std::byte> span = HostMemory::pages_of(allocation);
-    link.send({Action::Unmap, 0, {reinterpret_cast<uint64_t>(span.data()), span.size()}}, {}, -1);
+    const auto address = reinterpret_cast<uint64_t>(span.data());
+    protect(protection.open_all());
+    protection.remove_range(address);
+    link.send({Action::Unmap, 0, {address, span.size()}}, {}, -1);
 }
 
-bool Runtime::read_guest(uint64_t address, std::span<std::byte> bytes) {
-    link.send({Action::Read, 0, {address, bytes.size()}}, {}, -1);
+bool Runtime::receive_data(std::span<std::byte> bytes) {
     GuestMessage data;
-    Link::Received received = Link::Received::Silence;
-    while (received == Link::Received::Silence) received = link.receive(data);
-    if (received == Link::Received::End) return false;
+    if (!link.receive(data)) return false;
     if (data.request.call == protocol::Call::FatalSignal) {
         signal_report = data.request;
         return false;
@@ -76,6 +106,11 @@ bool Runtime::read_guest(uint64_t address, std::span<std::byte> bytes) {
     }
     std::memcpy(bytes.data(), data.payload.data(), bytes.size());
     return true;
+}
+
+bool Runtime::read_guest(uint64_t address, std::span<std::byte> bytes) {
+    link.send({Action::Read, 0, {address, bytes.size()}}, {}, -1);
+    return receive_data(bytes);
 }
 
 bool Runtime::write_guest(uint64_t address, std::span<const std::byte> bytes) {

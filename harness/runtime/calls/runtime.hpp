@@ -1,7 +1,4 @@
 // The CUDA runtime's state for one guest, and the functions that answer its calls.
-//
-// Work is queued, and runs only when the real runtime would make the host wait for it. That lets the GPU time it in
-// batches, and it means that host code which forgets to synchronise sees stale data, as it may on a GPU.
 #pragma once
 
 #include <deque>
@@ -9,7 +6,9 @@
 
 #include "harness/runtime/calls/buffer.hpp"
 #include "harness/runtime/calls/link.hpp"
+#include "harness/runtime/calls/short_copies.hpp"
 #include "harness/runtime/guest/texture_protocol.hpp"
+#include "harness/runtime/order/page_protection.hpp"
 
 namespace cugrade {
 
@@ -40,20 +39,28 @@ struct Runtime {
         bool was_reported = false;  // As a leak.
     };
 
-    Runtime(Device& on_device, Link& to_guest) : device(on_device), link(to_guest) {}
+    Runtime(Device& on_device, Link& to_guest) : device(on_device), link(to_guest), graph(on_device) {}
 
     // A mistake in the call that is being answered. Returns the reply for it.
     Reply refuse(Status status, Kind kind, std::string message, Severity severity = Severity::Error);
+    void report(Finding finding);
     // The same, but the guest gets no reply and is ended.
     Reply abandon(Kind kind, std::string message);
     std::vector<uint64_t> caller() const;
+    void send_reply(const Reply& reply);
 
+    // For the call that is being answered.
+    StreamCommand command(StreamCommand::Type type) const;
     void enqueue(Work work);
-    Status flush();
+    Status run_queue();
+    Status wait_for(const Clock& clock);
+    Status wait_for_all() { return wait_for(graph.clock_of_all()); }
 
+    void protect(const PageProtection::Changes& changes);
     void map_in_guest(const Allocation& allocation, int pages);
     void unmap_in_guest(const Allocation& allocation);
     // False if the guest died of it.
+    bool receive_data(std::span<std::byte> bytes);
     bool read_guest(uint64_t address, std::span<std::byte> bytes);
     bool write_guest(uint64_t address, std::span<const std::byte> bytes);
 
@@ -70,7 +77,11 @@ struct Runtime {
 
     GuestMessage message;
     std::optional<protocol::Request> signal_report;
-    std::vector<Work> queue;
+    bool is_answered = false;
+    CommandGraph graph;
+    PageProtection protection;
+    uint64_t single_steps = 0;
+    ShortCopies short_copies;
     Status sticky_status = Status::Success;
     bool abandoned = false;
     std::string unprinted;  // From kernels.
@@ -80,6 +91,7 @@ struct Runtime {
 };
 
 // allocation_calls.cpp
+std::string negative_size_text(uint64_t bytes);  // Empty if it is not negative.
 Reply make_buffer(Runtime& runtime, Allocation wanted);
 Reply free_buffer(Runtime& runtime, uint64_t address);
 Reply allocate(Runtime& runtime);
@@ -119,6 +131,17 @@ struct CopyRequest {
 Reply copy_rows(Runtime& runtime, const CopyRequest& request);
 Reply copy(Runtime& runtime);
 Reply fill(Runtime& runtime);
+
+// stream_calls.cpp
+Reply wait_for_device(Runtime& runtime);
+Reply wait_for_stream(Runtime& runtime);
+Reply wait_for_event(Runtime& runtime);
+Reply record_event(Runtime& runtime);
+Reply make_stream_wait(Runtime& runtime);
+Reply tell_elapsed_time(Runtime& runtime);
+
+// host_access.cpp
+Reply check_host_access(Runtime& runtime);
 
 // launch_calls.cpp
 Reply find_kernel(Runtime& runtime);

@@ -49,13 +49,13 @@ constexpr Handler kHandlers[] = {
     {Call::DescribeTexture, describe_texture, true},
     {Call::Classify, classify, false},
     {Call::Reset, reset_device, false},
-    {Call::Synchronize, [](Runtime& runtime) { return Reply{runtime.flush()}; }, true},
-    {Call::Clock,
-     [](Runtime& runtime) {
-         runtime.flush();
-         return Reply{.first = static_cast<uint64_t>(runtime.device_time_us * 1e3)};
-     },
-     true},
+    {Call::Synchronize, wait_for_device, true},
+    {Call::WaitForStream, wait_for_stream, true},
+    {Call::WaitForEvent, wait_for_event, true},
+    {Call::RecordEvent, record_event, true},
+    {Call::MakeStreamWait, make_stream_wait, true},
+    {Call::ElapsedTime, tell_elapsed_time, true},
+    {Call::HostAccess, check_host_access, false},
     {Call::Describe, [](Runtime& runtime) { return Reply{.payload = bytes_of(runtime.device.facts())}; }, false},
     {Call::Refused,
      [](Runtime& runtime) {
@@ -70,6 +70,24 @@ constexpr Handler kHandlers[] = {
      },
      false},
 };
+
+// Where host code has raced with the work, that finding has said it already.
+void report_unfinished_work(Runtime& runtime) {
+    const std::deque<StreamCommand>& unfinished = runtime.graph.unfinished();
+    const auto launch = std::find_if(unfinished.rbegin(), unfinished.rend(), [](const StreamCommand& command) {
+        return command.type == StreamCommand::Type::Launch && !command.is_open_to_host;
+    });
+    if (launch == unfinished.rend() || runtime.sticky_status != Status::Success) return;
+    runtime.record.findings.push_back(
+        {.kind = Kind::InvalidApiCall,
+         .severity = Severity::Warning,
+         .message = fmt::format("The program ended without waiting for the kernel {}. On a GPU, that kernel may never "
+                                "finish. What it prints is then lost, and so is any error.",
+                                launch->kernel),
+         .title = "the program ended before its kernel",
+         .hint = "a launch returns at once. cudaDeviceSynchronize waits until the kernel has finished.",
+         .host_frames = launch->host_frames});
+}
 
 }  // namespace
 
@@ -100,6 +118,8 @@ void Session::begin(TimeBudget budget) {
         if (buffer->allocation().on_host()) runtime_.traffic.host_reach_bytes += buffer->allocation().bytes;
     }
     runtime_.device_time_us = 0;
+    runtime_.single_steps = 0;
+    runtime_.short_copies = {};
     relayed_bytes_ = 0;
     runtime_.device.begin_call(budget);
     link_->begin_call(runtime_.limits);
@@ -117,20 +137,21 @@ Record Session::call_solve(const SolveCall& call) {
         link_->send({Action::Solve},
                     {reinterpret_cast<const char*>(call.values.data()), call.values.size() * sizeof(uint64_t)}, -1);
     }
-    if (ready && serve()) {
-        runtime_.record.returned = runtime_.flush() == Status::Success;
+    const bool is_waiting = ready && serve();
+    if (is_waiting) {
+        runtime_.record.returned = runtime_.wait_for_all() == Status::Success;
+        runtime_.protect(runtime_.protection.open_all());
         for (const Buffer* buffer : call.buffers) {
             if (buffer->allocation().on_host()) runtime_.unmap_in_guest(buffer->allocation());
         }
-        if (runtime_.record.returned) report_leaks(Severity::Error);
-    } else {
-        end_guest();
+        if (runtime_.record.returned) leaks_.report_after_solve(runtime_);
     }
+    if (!is_waiting || runtime_.abandoned || runtime_.signal_report) end_guest();
     unregister_all(runtime_);
     runtime_.record.printed =
         (link_->take_printed() + std::exchange(runtime_.unprinted, {})).substr(0, kKeptOutputBytes);
     runtime_.record.host = link_->usage();
-    return std::exchange(runtime_.record, {});
+    return take_record();
 }
 
 Record Session::run_to_end() {
@@ -138,27 +159,32 @@ Record Session::run_to_end() {
     while (serve()) runtime_.abandon(Kind::Forbidden, kTampered);
     end_guest();
     runtime_.record.exit_status = exit_status_.code;
-    if (runtime_.record.returned) report_leaks(Severity::Warning);
+    if (runtime_.record.returned) leaks_.report_at_exit(runtime_);
+    return take_record();
+}
+
+Record Session::take_record() {
+    std::ranges::move(runtime_.graph.take_findings(), std::back_inserter(runtime_.record.findings));
     return std::exchange(runtime_.record, {});
 }
 
+void Session::explain(Record& record) const { runtime_.short_copies.explain(record, runtime_.limits.is_endless()); }
+
 bool Session::serve() {
-    while (!runtime_.abandoned && !runtime_.signal_report && !was_interrupted()) {
-        const Link::Received received = link_->receive(runtime_.message);
-        if (received == Link::Received::End) break;
-        if (received == Link::Received::Silence) {
-            runtime_.flush();
-        } else if (runtime_.message.request.call == Call::Ready) {
-            return true;
-        } else if (runtime_.message.request.call == Call::FatalSignal) {
-            runtime_.signal_report = runtime_.message.request;
-        } else {
-            const Reply reply = answer();
-            if (runtime_.abandoned || runtime_.signal_report) break;
-            print();
-            link_->send({Action::Reply, 0, {static_cast<uint64_t>(reply.status), reply.first, reply.second}},
-                        reply.payload, -1);
+    const protocol::Request& request = runtime_.message.request;
+    while (!runtime_.abandoned && !runtime_.signal_report && !was_interrupted() && link_->receive(runtime_.message)) {
+        if (request.call == Call::Ready) return true;
+        if (request.call == Call::FatalSignal) {
+            runtime_.signal_report = request;
+            break;
         }
+        runtime_.is_answered = false;
+        const Reply reply = answer();
+        if (runtime_.abandoned || runtime_.signal_report || runtime_.is_answered) continue;
+        // Host code may have been stopped in the middle of its own printf.
+        if (request.call != Call::HostAccess) print();
+        runtime_.protect(runtime_.protection.update(runtime_.graph));
+        runtime_.send_reply(reply);
     }
     return false;
 }
@@ -189,47 +215,18 @@ void Session::end_guest() {
     const Ending ending = link_->end();
     exit_status_ = ending.status;
     if (runtime_.abandoned || was_interrupted()) return;
-    // What it had queued may be what it died of, or what it never waited for.
-    if (!ending.finding) runtime_.flush();
     const bool left_by_choice = !ending.finding && !runtime_.signal_report && ending.status.signal == 0;
-    if (left_by_choice && runtime_.limits.is_endless()) {
+    const bool has_finished = left_by_choice && runtime_.limits.is_endless();
+    if (has_finished) report_unfinished_work(runtime_);
+    // What it had queued may be what it died of, or what it never waited for.
+    if (!ending.finding) runtime_.wait_for_all();
+    if (has_finished) {
         runtime_.record.returned = runtime_.sticky_status == Status::Success;
         return;
     }
     runtime_.record.findings.push_back(
         ending.finding ? *ending.finding
                        : explain_abnormal_exit(ending.status, runtime_.signal_report, runtime_.device.addresses()));
-}
-
-void Session::report_leaks(Severity severity) {
-    std::vector<const Allocation*> leaked;
-    for (const auto& [address, buffer] : runtime_.buffers) {
-        if (buffer->allocation().serial > leaks_reported_to_) leaked.push_back(&buffer->allocation());
-    }
-    std::sort(leaked.begin(), leaked.end(),
-              [](const auto* left, const auto* right) { return left->serial < right->serial; });
-    if (!leaked.empty()) leaks_reported_to_ = leaked.back()->serial;
-    for (const bool pinned : {false, true}) {
-        const auto matches = [&](const Allocation* allocation) {
-            return (allocation->residence == Residence::Pinned) == pinned;
-        };
-        const auto first = std::find_if(leaked.begin(), leaked.end(), matches);
-        if (first == leaked.end()) continue;
-        const uint64_t others = std::count_if(first + 1, leaked.end(), matches);
-        runtime_.record.findings.push_back(
-            {.kind = Kind::Leak,
-             .severity = pinned ? Severity::Warning : severity,
-             .message = fmt::format("The {} allocated here ({}) was never freed{}.",
-                                    pinned            ? "pinned memory"
-                                    : (*first)->array ? "CUDA array"
-                                                      : "device memory",
-                                    byte_size((*first)->bytes),
-                                    others == 0 ? ""
-                                                : ", nor " + std::string(others == 1 ? "was " : "were ") +
-                                                      count_of(others, "more buffer")),
-             .host_frames = (*first)->host_frames});
-    }
-    report_leaked_textures(runtime_, severity);
 }
 
 std::unique_ptr<Session> start_session(Device& device, const std::vector<Program>& programs,

@@ -1,7 +1,7 @@
 // One guest, from its start to its end, with its modules on the device.
 #pragma once
 
-#include "harness/runtime/calls/runtime.hpp"
+#include "harness/runtime/calls/leaks.hpp"
 
 namespace cugrade {
 
@@ -24,6 +24,8 @@ public:
     Record call_solve(const SolveCall& call);
     // Serves a program with its own main until it ends.
     Record run_to_end();
+    // Adds what the calls may say about the cause, once the record has the device's findings and the mismatches.
+    void explain(Record& record) const;
 
     // Whether another call would start as cleanly as it would in an ordinary program.
     bool is_usable() const;
@@ -37,14 +39,14 @@ private:
     Reply answer();
     void print();
     void end_guest();
-    void report_leaks(Severity severity);
+    Record take_record();
 
     std::unique_ptr<Link> link_;
     Runtime runtime_;
     bool started_ = false;
     bool ended_ = false;
     ExitStatus exit_status_;
-    uint64_t leaks_reported_to_ = 0;
+    Leaks leaks_;
     uint64_t relayed_bytes_ = 0;
 };
 

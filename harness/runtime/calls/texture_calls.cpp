@@ -201,7 +201,7 @@ Reply destroy_texture(Runtime& runtime) {
                               Severity::Warning);
     }
     // The real call does not wait, and so knows of no fault; but launches that are under way keep their texture.
-    runtime.flush();
+    runtime.run_queue();
     runtime.device.destroy_texture(handle);
     runtime.textures.erase(handle);
     return {};

@@ -1,6 +1,7 @@
 // The seam between the worker and the two back ends. The worker has validated everything that crosses it.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,6 +14,7 @@
 #include "harness/plan/record.hpp"
 #include "harness/ptx/module.hpp"
 #include "harness/runtime/device/address_space.hpp"
+#include "harness/runtime/device/footprint.hpp"
 #include "harness/runtime/guest/protocol.hpp"
 
 namespace cugrade {
@@ -51,6 +53,8 @@ struct Kernel {
     std::string name;     // As the student wrote it.
     std::vector<uint32_t> parameter_bytes;
     bool has_launch_bounds = false;
+    bool uses_system_scope = false;  // It has a fence or an atomic that is meant for the host to see.
+    bool uses_volatile = false;
     protocol::KernelFacts facts{};
 };
 
@@ -67,6 +71,7 @@ struct LaunchCommand {
     std::string arguments;  // End to end, without padding.
     int index = 0;          // In the launch log.
     std::vector<uint64_t> host_frames;
+    Footprint* footprint = nullptr;  // In each command: where to add what it touches, if that is wanted.
 };
 
 struct Rows {
@@ -82,6 +87,8 @@ struct CopyCommand {
     uint64_t height = 1;
     const std::byte* upload = nullptr;
     std::byte* download = nullptr;
+    std::vector<uint64_t> host_frames;
+    Footprint* footprint = nullptr;
 };
 
 struct FillCommand {
@@ -89,6 +96,7 @@ struct FillCommand {
     uint8_t byte = 0;
     uint64_t width = 0;
     uint64_t height = 1;
+    Footprint* footprint = nullptr;
 };
 
 using Work = std::variant<LaunchCommand, CopyCommand, FillCommand>;
@@ -142,6 +150,9 @@ public:
     virtual void begin_call(TimeBudget budget) = 0;
     // Runs the work to its end, in order.
     virtual Outcome run(std::span<const Work> batch) = 0;
+    virtual bool records_footprints() const { return false; }
+    // It calls this while a kernel with a footprint keeps reading a flag in host memory.
+    virtual void on_waiting_for_host(const std::function<void()>& /*listener*/) {}
     virtual Observations take_observations() = 0;
     // After a fault on a GPU, only a new process can go on.
     virtual bool is_spent() const { return false; }

@@ -4,6 +4,7 @@
 
 using namespace cugrade::guest;
 using cugrade::protocol::Memory;
+using cugrade::protocol::Release;
 
 namespace {
 
@@ -18,6 +19,10 @@ cudaError_t allocate(void** place, Memory memory, size_t bytes) {
     const Answer answer = ask(Call::Allocate, {static_cast<uint64_t>(memory), bytes});
     *place = pointer(answer.first);
     return answer.status;
+}
+
+cudaError_t release(void* address, Release how, cudaStream_t stream = nullptr) {
+    return ask_in(stream, Call::Free, {word(address), static_cast<uint64_t>(how)}).status;
 }
 
 Memory memory_at(const void* address) { return static_cast<Memory>(ask(Call::Classify, {word(address)}).first); }
@@ -83,12 +88,10 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* place, cudaExtent extent) {
     return cudaMallocPitch(&place->ptr, &place->pitch, extent.width, extent.height * extent.depth);
 }
 
-cudaError_t cudaFree(void* address) { return ask(Call::Free, {word(address), 0}).status; }
-cudaError_t cudaFreeHost(void* address) { return ask(Call::Free, {word(address), 1}).status; }
-
+cudaError_t cudaFree(void* address) { return release(address, Release::CudaFree); }
+cudaError_t cudaFreeHost(void* address) { return release(address, Release::CudaFreeHost); }
 cudaError_t cudaFreeAsync(void* address, cudaStream_t stream) {
-    if (const cudaError_t status = check_stream(stream)) return status;
-    return cudaFree(address);
+    return release(address, Release::CudaFreeAsync, stream);
 }
 
 cudaError_t cudaHostRegister(void* address, size_t bytes, unsigned flags) {

@@ -10,6 +10,9 @@
 #include <cstdio>
 #include <cstring>
 
+#include "harness/runtime/guest/pointer_search.hpp"
+#include "harness/runtime/guest/protection.hpp"
+
 namespace cugrade::guest {
 namespace {
 
@@ -21,9 +24,10 @@ constexpr int kWorkerGone = 125;
 
 pthread_mutex_t socket_lock = PTHREAD_MUTEX_INITIALIZER;
 // The student's memory is copied through here, so that a bad pointer faults between messages, never inside one.
-char payload[protocol::kMaxPayload];
+alignas(uint64_t) char payload[protocol::kMaxPayload];
 
 thread_local uint64_t launch_site = 0;
+thread_local bool has_lock = false;
 
 void send_all(const void* data, size_t size) {
     for (const char* next = static_cast<const char*>(data); size > 0;) {
@@ -73,8 +77,9 @@ void note_stack(Request& request) {
         &walk);
 }
 
-[[gnu::noinline]] void send_request(Call call, std::initializer_list<uint64_t> words, size_t payload_bytes) {
-    Request request = {call, static_cast<uint32_t>(payload_bytes), {}, {}};
+[[gnu::noinline]] void send_request(Call call, std::initializer_list<uint64_t> words, size_t payload_bytes,
+                                    protocol::StreamId stream = protocol::kLegacyStream) {
+    Request request = {call, static_cast<uint32_t>(payload_bytes), {}, stream, {}};
     uint64_t* next = request.words;
     for (const uint64_t value : words) *next++ = value;
     if (call != Call::Data && call != Call::Ready) note_stack(request);
@@ -102,6 +107,15 @@ void carry_out(const WorkerMessage& incoming, int descriptor) {
         (void)mmap(address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     } else if (incoming.action == Action::Print) {
         (void)fwrite(payload, 1, incoming.payload_bytes, stdout);
+    } else if (incoming.action == Action::Protect) {
+        protect(reinterpret_cast<protocol::Protection*>(payload),
+                incoming.payload_bytes / sizeof(protocol::Protection));
+    } else if (incoming.action == Action::FindPointers) {
+        const size_t count = incoming.payload_bytes / sizeof(protocol::Range);
+        char* const found = payload + incoming.payload_bytes;
+        find_pointers(reinterpret_cast<protocol::Range*>(payload), count, {payload, sizeof payload}, found);
+        memmove(payload, found, count);
+        send_request(Call::Data, {}, count);
     }
 }
 
@@ -112,10 +126,11 @@ void carry_out(const WorkerMessage& incoming, int descriptor) {
 
 }  // namespace
 
-Answer ask(Call call, std::initializer_list<uint64_t> words, Bytes sent, Bytes received) {
+Answer ask(Call call, std::initializer_list<uint64_t> words, Bytes sent, Bytes received, protocol::StreamId stream) {
     pthread_mutex_lock(&socket_lock);
+    has_lock = true;
     if (sent.size > 0) memcpy(payload, sent.data, sent.size);
-    send_request(call, words, sent.size);
+    send_request(call, words, sent.size, stream);
     WorkerMessage incoming = {};
     do {
         const int descriptor = receive_all(&incoming, sizeof incoming);
@@ -124,12 +139,15 @@ Answer ask(Call call, std::initializer_list<uint64_t> words, Bytes sent, Bytes r
     } while (incoming.action != Action::Reply && incoming.action != Action::Solve);
     const size_t kept = incoming.payload_bytes < received.size ? incoming.payload_bytes : received.size;
     if (kept > 0) memcpy(received.data, payload, kept);
+    has_lock = false;
     pthread_mutex_unlock(&socket_lock);
     auto status = static_cast<cudaError_t>(incoming.words[0]);
     // CUDA 13 no longer tells a bad launch from other bad values.
     if (CUDART_VERSION >= 13000 && status == cudaErrorInvalidConfiguration) status = cudaErrorInvalidValue;
     return {remember(status), incoming.words[1], incoming.words[2]};
 }
+
+bool is_asking() { return has_lock; }
 
 void note_launch_site(const void* return_address) { launch_site = word(return_address); }
 

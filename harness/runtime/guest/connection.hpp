@@ -24,7 +24,10 @@ struct Answer {
 };
 
 // Safe from any thread. Up to `received.size` bytes of the reply's payload are kept. A failure is remembered.
-Answer ask(Call call, std::initializer_list<uint64_t> words = {}, Bytes sent = {}, Bytes received = {});
+Answer ask(Call call, std::initializer_list<uint64_t> words = {}, Bytes sent = {}, Bytes received = {},
+           protocol::StreamId stream = protocol::kLegacyStream);
+// Whether this thread is in the middle of that.
+bool is_asking();
 
 // If the program dies of this signal by its own doing, the worker is told where.
 void report_fatal_signal(int signal_number);

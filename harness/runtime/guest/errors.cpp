@@ -68,7 +68,7 @@ Description describe(cudaError_t status) {
 }  // namespace
 
 cudaError_t cugrade::guest::remember(cudaError_t status) {
-    if (status == cudaSuccess) return status;
+    if (status == cudaSuccess || status == cudaErrorNotReady) return status;
     if (describe(status).sticks) set_fault(status);
     return last_error = status;
 }

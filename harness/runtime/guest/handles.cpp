@@ -9,19 +9,25 @@ struct Handle {
     State state;
     unsigned flags;
     int priority;
-    uint64_t time_ns;
+    uint64_t serial;
 };
 
 // Slots are reused as late as possible, so that a destroyed handle stays recognisable.
-constexpr size_t kMaxHandles = 1 << 16;
+using protocol::kMaxHandles;
 Handle handles[kMaxHandles];
 size_t handles_made = 0;
+
+thread_local uint64_t own_stream_serial = 0;
+thread_local bool default_is_per_thread = false;
+
+uint64_t next_serial() { return __atomic_add_fetch(&handles_made, 1, __ATOMIC_RELAXED); }
 
 template <class Opaque>
 cudaError_t create(Opaque** place, Handle handle) {
     if (const cudaError_t status = check_fault()) return status;
     for (size_t tries = 0; tries < kMaxHandles; ++tries) {
-        Handle& slot = handles[__atomic_fetch_add(&handles_made, 1, __ATOMIC_RELAXED) % kMaxHandles];
+        handle.serial = next_serial();
+        Handle& slot = handles[handle.serial % kMaxHandles];
         if (slot.state != State::Unused) continue;
         slot = handle;
         return give(place, reinterpret_cast<Opaque*>(&slot));
@@ -36,6 +42,18 @@ Handle* find(const void* opaque, bool is_stream) {
     return handle.state != State::Unused && (handle.state == State::Stream) == is_stream ? &handle : nullptr;
 }
 
+uint64_t number_of(cudaEvent_t event) { return find(event, false) - handles; }
+
+protocol::StreamId id_of(cudaStream_t stream) {
+    constexpr int kSortBits = 2;
+    if (const Handle* handle = find(stream, true))
+        return handle->serial << kSortBits |
+               (handle->flags == cudaStreamNonBlocking ? protocol::kNonBlockingStream : 0);
+    if (stream != cudaStreamPerThread && (stream != nullptr || !default_is_per_thread)) return protocol::kLegacyStream;
+    if (own_stream_serial == 0) own_stream_serial = next_serial();
+    return own_stream_serial << kSortBits | protocol::kPerThreadStream;
+}
+
 cudaError_t bad_stream() {
     return refuse(cudaErrorInvalidResourceHandle,
                   "A CUDA call was given a stream that was never created, or has been destroyed.");
@@ -47,11 +65,28 @@ cudaError_t check_event(cudaEvent_t event) {
                   "A CUDA call was given an event that was never created, or has been destroyed.");
 }
 
+cudaError_t wait_for_event(cudaEvent_t event, bool only_asks) {
+    if (const cudaError_t status = check_event(event)) return status;
+    if (find(event, false)->state != State::RecordedEvent) return cudaSuccess;
+    return ask(Call::WaitForEvent, {only_asks ? 1U : 0U, number_of(event)}).status;
+}
+
 }  // namespace
 
 cudaError_t check_stream(cudaStream_t stream) {
     const bool built_in = stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
     return built_in || find(stream, true) != nullptr ? check_fault() : bad_stream();
+}
+
+Answer ask_in(cudaStream_t stream, Call call, std::initializer_list<uint64_t> words, Bytes sent) {
+    if (const cudaError_t status = check_stream(stream)) return {status, 0, 0};
+    return ask(call, words, sent, {}, id_of(stream));
+}
+
+bool use_per_thread_default(bool is_used) {
+    const bool before = default_is_per_thread;
+    default_is_per_thread = is_used;
+    return before;
 }
 
 }  // namespace cugrade::guest
@@ -100,26 +135,24 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
     return give(capture, cudaStreamCaptureStatusNone);
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    if (const cudaError_t status = check_stream(stream)) return status;
-    return cudaDeviceSynchronize();
-}
-
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return ask_in(stream, Call::WaitForStream, {0}).status; }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return ask_in(stream, Call::WaitForStream, {1}).status; }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
     if (flags > cudaEventWaitExternal)
         return refuse(cudaErrorInvalidValue, "cudaStreamWaitEvent was given unknown flags.");
     if (const cudaError_t status = check_event(event)) return status;
-    return check_stream(stream);
+    if (find(event, false)->state != State::RecordedEvent) return check_stream(stream);
+    return ask_in(stream, Call::MakeStreamWait, {number_of(event)}).status;
 }
 
+// A host function may tell the rest of the program, unseen, that its stream has got so far. So it counts as a wait.
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
     if (callback == nullptr || flags != 0) {
         return refuse(cudaErrorInvalidValue, "cudaStreamAddCallback needs a function, and flags of 0.");
     }
     if (const cudaError_t status = check_stream(stream)) return status;
-    callback(stream, cudaDeviceSynchronize(), data);
+    callback(stream, cudaStreamSynchronize(stream), data);
     return cudaSuccess;
 }
 
@@ -149,11 +182,11 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     if (const cudaError_t status = check_event(event)) return status;
-    if (const cudaError_t status = check_stream(stream)) return status;
     Handle* handle = find(event, false);
-    handle->state = State::RecordedEvent;
-    if ((handle->flags & cudaEventDisableTiming) == 0) handle->time_ns = ask(Call::Clock).first;
-    return cudaSuccess;
+    const bool is_timed = (handle->flags & cudaEventDisableTiming) == 0;
+    const cudaError_t status = ask_in(stream, Call::RecordEvent, {number_of(event), is_timed ? 1U : 0U}).status;
+    if (status == cudaSuccess) handle->state = State::RecordedEvent;
+    return status;
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
@@ -162,12 +195,8 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
     return cudaEventRecord(event, stream);
 }
 
-cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-    if (const cudaError_t status = check_event(event)) return status;
-    return cudaDeviceSynchronize();
-}
-
-cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
+cudaError_t cudaEventSynchronize(cudaEvent_t event) { return wait_for_event(event, false); }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return wait_for_event(event, true); }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
     if (const cudaError_t status = check_event(start)) return status;
@@ -182,5 +211,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
         return refuse(cudaErrorInvalidResourceHandle,
                       "cudaEventElapsedTime was given an event that was created with cudaEventDisableTiming.");
     }
-    return give(milliseconds, static_cast<double>(static_cast<int64_t>(last->time_ns - first->time_ns)) / 1e6);
+    const Answer answer = ask(Call::ElapsedTime, {number_of(start), number_of(end)});
+    if (answer.status != cudaSuccess) return answer.status;
+    return give(milliseconds, static_cast<double>(static_cast<int64_t>(answer.first)) / 1e6);
 }

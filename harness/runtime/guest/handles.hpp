@@ -1,4 +1,4 @@
-// Streams, events and other small arguments. All work runs in the order it was issued, so they only have to be valid.
+// Streams, events and other small arguments. The guest checks that they are valid, and the worker keeps their order.
 #pragma once
 
 #include "harness/runtime/guest/connection.hpp"
@@ -9,6 +9,10 @@ constexpr int kGreatestPriority = -5;
 
 // Reports a stream that was never created, or has been destroyed. It fails after a fault too.
 cudaError_t check_stream(cudaStream_t stream);
+// For a call that belongs to a stream, which it checks first.
+Answer ask_in(cudaStream_t stream, Call call, std::initializer_list<uint64_t> words = {}, Bytes sent = {});
+// While this is set, this thread's calls take a null stream for cudaStreamPerThread. Returns what it was.
+bool use_per_thread_default(bool is_used);
 
 // Programs probe for devices by trying them, so a wrong number is no mistake.
 inline cudaError_t check_device(int device) { return remember(device == 0 ? cudaSuccess : cudaErrorInvalidDevice); }

@@ -40,8 +40,8 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
         memcpy(packed + size, arguments[index], kernel->parameter_bytes[index]);
         size += kernel->parameter_bytes[index];
     }
-    return ask(Call::Launch, {kernel->facts.id, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes},
-               {packed, size})
+    return ask_in(stream, Call::Launch,
+                  {kernel->facts.id, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes}, {packed, size})
         .status;
 }
 

@@ -18,21 +18,30 @@ constexpr uint32_t kMaxPayload = 1 << 20;
 constexpr uint64_t kDeviceBase = 0x2000'0000'0000;
 constexpr uint64_t kHostBase = 0x3000'0000'0000;
 constexpr uint64_t kRangeEnd = 0x4000'0000'0000;
+constexpr uint64_t kAddressEnd = uint64_t{1} << 56;  // No process has memory beyond this.
+
+// The guest numbers its streams, and never uses a number again. The two lowest bits tell the sort.
+using StreamId = uint64_t;
+constexpr StreamId kLegacyStream = 0;
+constexpr StreamId kNonBlockingStream = 1;
+constexpr StreamId kPerThreadStream = 2;
+
+constexpr uint32_t kMaxHandles = 1 << 16;  // Streams and events. An event is known by its place among them.
 
 // What users, schedulers and the kernel end a process with. A graded guest that sends itself one says so first.
 constexpr int kOutsideSignals[] = {SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
 
 enum class Call : uint32_t {
     Ready,        // Waiting for a case; solve has returned, if it was called.
-    Data,         // Answers a Read.
+    Data,         // Answers a Read or a FindPointers.
     FatalSignal,  // signal, address, system call, errno
     Unsupported,  // The payload names the function.
     Refused,      // status; the payload says what the guest's runtime found wrong with a call.
     Describe,     // Replies with DeviceFacts.
     Allocate,     // Memory, bytes; replies with the address.
-    Free,         // address, whether by cudaFreeHost
+    Free,         // address, Release
     Copy,         // to, its pitch, from, its pitch, width, height, Direction, whether asynchronous
-    Fill,         // to, pitch, byte, width, height
+    Fill,         // to, pitch, byte, width, height, whether asynchronous
     Classify,     // address; replies with a Memory, or 0, and whether only the guest can reach it.
     FindSymbol,   // module, and the name as payload; replies with address and size.
     FindKernel,   // module, and the name as payload; replies with KernelFacts, then a uint32_t size for each parameter.
@@ -40,7 +49,12 @@ enum class Call : uint32_t {
     Occupancy,    // kernel, block size, dynamic shared bytes; replies with blocks for each multiprocessor.
     Launch,       // kernel, grid x y z, block x y z, dynamic shared bytes; the payload is the arguments, end to end.
     Synchronize,
-    Clock,       // Waits for the device, and replies with its time in nanoseconds.
+    WaitForStream,   // whether it only asks
+    WaitForEvent,    // whether it only asks, event
+    RecordEvent,     // event, whether it is timed
+    MakeStreamWait,  // event
+    ElapsedTime,     // event, event; replies with nanoseconds.
+    HostAccess,  // address, bytes, whether it writes, whether the guest can single-step; replies with Resume, Allowed.
     Reset,       // Replies with the Status that later calls will get.
     Budget,      // Replies with free and total bytes.
     Register,    // address, bytes
@@ -56,6 +70,28 @@ enum class Call : uint32_t {
 };
 
 enum class Memory : uint32_t { Device = 1, Pinned, Managed };
+
+enum class Release : uint32_t { CudaFree, CudaFreeHost, CudaFreeAsync, HostFree };
+
+enum class Allowed : uint64_t { Nothing, Reading, All };
+
+struct Protection {
+    uint64_t address;
+    uint64_t bytes;
+    Allowed allowed;
+};
+
+// How host code goes on after a HostAccess.
+enum class Resume : uint64_t {
+    Never,  // The page is not the worker's doing, so this is a crash.
+    Freely,
+    Once,  // For one instruction.
+};
+
+struct Range {
+    uint64_t address;
+    uint64_t bytes;
+};
 
 // As cudaMemcpyKind.
 enum class Direction : uint32_t { HostToHost, HostToDevice, DeviceToHost, DeviceToDevice, Inferred };
@@ -75,6 +111,7 @@ enum class Status : uint32_t {
     DevicesUnavailable = 46,
     InvalidDeviceFunction = 98,
     InvalidResourceHandle = 400,
+    NotReady = 600,
     IllegalAddress = 700,
     LaunchOutOfResources = 701,
     LaunchTimeout = 702,
@@ -93,17 +130,20 @@ struct Request {
     Call call;
     uint32_t payload_bytes;
     uint64_t words[kWords];
+    StreamId stream;
     uint64_t frames[kFrames];  // The caller's stack, ended by 0, by which a finding gets its line.
 };
 
 enum class Action : uint32_t {
-    Reply,  // Status, then up to two results.
-    Solve,  // The payload has eight bytes for each argument.
-    Read,   // address, bytes
-    Write,  // address
-    Map,    // address, bytes; a descriptor comes with it.
-    Unmap,  // address, bytes
-    Print,  // What kernels printed, so that it joins the program's own output in order.
+    Reply,         // Status, then up to two results.
+    Solve,         // The payload has eight bytes for each argument.
+    Read,          // address, bytes
+    Write,         // address
+    Map,           // address, bytes; a descriptor comes with it.
+    Unmap,         // address, bytes
+    Print,         // What kernels printed, so that it joins the program's own output in order.
+    Protect,       // The payload has Protections.
+    FindPointers,  // The payload has sorted Ranges. The Data has a 1 for each that a lasting variable points into.
 };
 
 struct WorkerMessage {

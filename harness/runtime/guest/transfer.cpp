@@ -14,9 +14,8 @@ enum class Wait : uint8_t { Yes, No };
 cudaError_t copy(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
                  cudaMemcpyKind kind, Wait wait, cudaStream_t stream) {
     if (width == 0 || height == 0) return cudaSuccess;
-    if (const cudaError_t status = check_stream(stream)) return status;
-    return ask(Call::Copy,
-               {word(to), to_pitch, word(from), from_pitch, width, height, kind, wait == Wait::No ? 1U : 0U})
+    return ask_in(stream, Call::Copy,
+                  {word(to), to_pitch, word(from), from_pitch, width, height, kind, wait == Wait::No ? 1U : 0U})
         .status;
 }
 
@@ -51,9 +50,8 @@ ArrayCopy::Side in_either(cudaArray_const_t array, const cudaPitchedPtr& volume,
 
 cudaError_t copy_array(Form form, const ArrayCopy::Side& to, const ArrayCopy::Side& from, cudaExtent extent,
                        cudaMemcpyKind kind, Wait wait = Wait::Yes, cudaStream_t stream = nullptr) {
-    if (const cudaError_t status = check_stream(stream)) return status;
     ArrayCopy request = {form, kind, wait == Wait::No ? 1U : 0U, to, from, {extent.width, extent.height, extent.depth}};
-    return ask(Call::CopyArray, {}, {&request, sizeof request}).status;
+    return ask_in(stream, Call::CopyArray, {}, {&request, sizeof request}).status;
 }
 
 cudaError_t copy_volume(const cudaMemcpy3DParms* parameters, Wait wait, cudaStream_t stream) {
@@ -82,6 +80,19 @@ cudaError_t copy_volume(const cudaMemcpy3DParms* parameters, Wait wait, cudaStre
             copy(slice(volume.dstPtr, volume.dstPos, z), volume.dstPtr.pitch, slice(volume.srcPtr, volume.srcPos, z),
                  volume.srcPtr.pitch, volume.extent.width, volume.extent.height, volume.kind, wait, stream);
     }
+    return status;
+}
+
+cudaError_t fill(void* to, size_t pitch, int byte, size_t width, size_t height, Wait wait, cudaStream_t stream) {
+    return ask_in(stream, Call::Fill,
+                  {word(to), pitch, static_cast<uint8_t>(byte), width, height, wait == Wait::No ? 1U : 0U})
+        .status;
+}
+
+cudaError_t fill_volume(cudaPitchedPtr volume, int byte, cudaExtent extent, Wait wait, cudaStream_t stream) {
+    cudaError_t status = cudaSuccess;
+    for (size_t z = 0; z < extent.depth && status == cudaSuccess; ++z)
+        status = fill(slice(volume, {0, 0, 0}, z), volume.pitch, byte, extent.width, extent.height, wait, stream);
     return status;
 }
 
@@ -130,31 +141,25 @@ cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes
 }
 
 cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height, cudaStream_t stream) {
-    if (const cudaError_t status = check_stream(stream)) return status;
-    return ask(Call::Fill, {word(to), pitch, static_cast<uint8_t>(byte), width, height}).status;
+    return fill(to, pitch, byte, width, height, Wait::No, stream);
 }
 
 cudaError_t cudaMemset2D(void* to, size_t pitch, int byte, size_t width, size_t height) {
-    return cudaMemset2DAsync(to, pitch, byte, width, height, nullptr);
+    return fill(to, pitch, byte, width, height, Wait::Yes, nullptr);
 }
 
 cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t stream) {
-    return cudaMemset2DAsync(to, bytes, byte, bytes, 1, stream);
+    return fill(to, bytes, byte, bytes, 1, Wait::No, stream);
 }
 
-cudaError_t cudaMemset(void* to, int byte, size_t bytes) { return cudaMemsetAsync(to, byte, bytes, nullptr); }
+cudaError_t cudaMemset(void* to, int byte, size_t bytes) { return fill(to, bytes, byte, bytes, 1, Wait::Yes, nullptr); }
 
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr volume, int byte, cudaExtent extent, cudaStream_t stream) {
-    cudaError_t status = cudaSuccess;
-    for (size_t z = 0; z < extent.depth && status == cudaSuccess; ++z) {
-        status =
-            cudaMemset2DAsync(slice(volume, {0, 0, 0}, z), volume.pitch, byte, extent.width, extent.height, stream);
-    }
-    return status;
+    return fill_volume(volume, byte, extent, Wait::No, stream);
 }
 
 cudaError_t cudaMemset3D(cudaPitchedPtr volume, int byte, cudaExtent extent) {
-    return cudaMemset3DAsync(volume, byte, extent, nullptr);
+    return fill_volume(volume, byte, extent, Wait::Yes, nullptr);
 }
 
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,

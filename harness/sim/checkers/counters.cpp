@@ -112,11 +112,11 @@ private:
             });
             return;
         }
-        const Footprint footprint = footprint_of(access);
+        const AddressSpread spread = spread_of(access);
         const bool reads = access.kind == AccessKind::Read;
         ++(reads ? counts.load_requests : counts.store_requests);
-        (reads ? counts.load_sectors : counts.store_sectors) += footprint.sectors;
-        counts.ideal_sectors += ideal_sectors(access, footprint);
+        (reads ? counts.load_sectors : counts.store_sectors) += spread.sectors;
+        counts.ideal_sectors += ideal_sectors(access, spread);
         counts.global_load_bytes += loaded;
         if (!reads) return;
         std::vector<uint64_t>& by_site = loaded_now_[access.region.allocation];

@@ -11,26 +11,26 @@ constexpr uint64_t kSectorBytes = 32;
 constexpr uint32_t kBanks = 32;
 constexpr uint32_t kBankBytes = 4;
 
-struct Footprint {
+struct AddressSpread {
     uint32_t sectors = 1;
     uint32_t places = 1;
 };
 
-inline Footprint footprint_of(const Access& access) {
+inline AddressSpread spread_of(const Access& access) {
     PerLane<uint64_t> offsets;
     int count = 0;
     for_each_lane(access.who.lanes, [&](int lane) { offsets[count++] = access.offsets[lane]; });
     if (!std::is_sorted(offsets.begin(), offsets.begin() + count)) std::sort(offsets.begin(), offsets.begin() + count);
-    Footprint footprint;
+    AddressSpread spread;
     for (int index = 1; index < count; ++index) {
-        footprint.places += offsets[index] != offsets[index - 1] ? 1 : 0;
-        footprint.sectors += (offsets[index] ^ offsets[index - 1]) >= kSectorBytes ? 1 : 0;
+        spread.places += offsets[index] != offsets[index - 1] ? 1 : 0;
+        spread.sectors += (offsets[index] ^ offsets[index - 1]) >= kSectorBytes ? 1 : 0;
     }
-    return footprint;
+    return spread;
 }
 
-inline uint32_t ideal_sectors(const Access& access, const Footprint& footprint) {
-    return round_up(uint64_t{footprint.places} * access.instruction.access_bytes(), kSectorBytes) / kSectorBytes;
+inline uint32_t ideal_sectors(const Access& access, const AddressSpread& spread) {
+    return round_up(uint64_t{spread.places} * access.instruction.access_bytes(), kSectorBytes) / kSectorBytes;
 }
 
 // The most different words that these lanes want from one bank. A wide access's later words follow its first.

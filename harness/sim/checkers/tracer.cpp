@@ -21,17 +21,17 @@ TracedSpace traced_space(Space space) {
 bool is_private(Space space) { return space == Space::Local || space == Space::Parameter; }
 
 void note_cost(const Access& access, TracedRequest& request) {
-    const Footprint footprint = footprint_of(access);
+    const AddressSpread spread = spread_of(access);
     if (request.is_fetch || access.kind == AccessKind::Atomic || access.region.space == Space::Constant) {
-        request.cost = request.ideal_cost = footprint.places;
+        request.cost = request.ideal_cost = spread.places;
     } else if (access.region.space == Space::Shared) {
         const Passes passes = passes_of(access);
         request.cost = passes.taken;
         request.ideal_cost = passes.ideal;
         request.lanes_per_pass = lanes_per_pass(access);
     } else {
-        request.cost = footprint.sectors;
-        request.ideal_cost = ideal_sectors(access, footprint);
+        request.cost = spread.sectors;
+        request.ideal_cost = ideal_sectors(access, spread);
     }
 }
 

@@ -55,6 +55,7 @@ LaneMask Transfer::update() const {
     const uint64_t width = low_bits(8 * static_cast<int>(size));
     LaneMask unchanged = 0;
     for_each_lane(lanes, [&](int lane) {
+        const Shadow found = loaded_shadow(lane, offsets[lane]);
         uint64_t old = 0;
         std::memcpy(&old, region.data + offsets[lane], size);
         const uint64_t operand = value_in(registers.read(instruction.sources[0]), lane) & width;
@@ -65,7 +66,6 @@ LaneMask Transfer::update() const {
         std::memcpy(region.data + offsets[lane], &fresh, size);
         unchanged |= fresh == old ? lane_bit(lane) : 0;
 
-        const Shadow found = loaded_shadow(lane, offsets[lane]);
         Shadow left = instruction.combine == Combine::Exchange ? Shadow{} : found;
         const bool masks = instruction.combine == Combine::And || instruction.combine == Combine::Or;
         if (masks) left.undefined_bits &= instruction.combine == Combine::And ? operand : ~operand;

@@ -39,6 +39,7 @@ void Machine::attach(const Allocation& allocation) {
     auto region = allocation.on_host()
                       ? std::make_unique<Region>(HostMemory::bytes_of(allocation).data(), allocation.bytes)
                       : std::make_unique<Region>(space, allocation.bytes, "");
+    if (allocation.residence == Residence::Managed && allocation.owner == Owner::Student) region->start_unset();
     region->name = allocation.name;
     region->allocation = &allocation;
     regions[&allocation] = std::move(region);

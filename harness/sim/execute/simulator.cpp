@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "harness/base/text.hpp"
+#include "harness/sim/checkers/footprints.hpp"
+#include "harness/sim/checkers/unwritten_downloads.hpp"
 #include "harness/sim/execute/loaded_module.hpp"
 #include "harness/sim/execute/properties.hpp"
 
@@ -22,7 +24,12 @@ constexpr double kStepUs = 1e-4;
 
 class Simulator : public Device {
 public:
-    Simulator(Simulation simulation, uint64_t order_seed) : machine_(simulation) { machine_.order_seed = order_seed; }
+    Simulator(Simulation simulation, uint64_t order_seed) : machine_(simulation) {
+        machine_.order_seed = order_seed;
+        auto recorder = std::make_unique<FootprintRecorder>(machine_.launch_context);
+        recorder_ = recorder.get();
+        machine_.checkers.push_back(std::move(recorder));
+    }
 
     AddressSpace& addresses() override { return machine_.addresses; }
     const protocol::DeviceFacts& facts() const override { return facts_; }
@@ -86,8 +93,14 @@ public:
         return std::exchange(machine_.outcome, {});
     }
 
+    bool records_footprints() const override { return true; }
+    void on_waiting_for_host(const std::function<void()>& listener) override {
+        recorder_->on_waiting_for_host(listener);
+    }
+
     Observations take_observations() override {
         report_heap_leak();
+        unwritten_downloads_.report(machine_.findings);
         Observations observations{std::exchange(machine_.findings, {})};
         for (const auto& checker : machine_.checkers) checker->report(observations);
         return observations;
@@ -151,18 +164,24 @@ private:
             return std::tie(command.kernel, command.grid, command.block, command.shared_bytes, command.arguments);
         };
         return machine_.steps_per_block != 0 && machine_.would_repeat &&
-               compared_fields(launch) == compared_fields(last_launch_);
+               compared_fields(launch) == compared_fields(last_launch_) &&
+               (launch.footprint == nullptr || last_footprint_);
     }
 
     void execute(const LaunchCommand& launch) {
         if (repeats_last(launch)) {
             machine_.steps += last_launch_steps_;
+            if (launch.footprint != nullptr) *launch.footprint = *last_footprint_;
             return machine_.notify(&Checker::on_launch_repeated);
         }
         const int64_t steps_before = machine_.steps;
         machine_.would_repeat = true;
         const uint32_t resident = std::max(occupancy(*launch.kernel, volume(launch.block), launch.shared_bytes), 1U);
+        recorder_->record_into(launch.footprint);
+        if (launch.footprint != nullptr) machine_.access_checkers.push_back(recorder_);
         run_launch(machine_, modules_[launch.kernel->module]->code(), launch, resident * kMultiprocessors);
+        std::erase(machine_.access_checkers, recorder_);
+        last_footprint_ = launch.footprint != nullptr ? std::optional(*launch.footprint) : std::nullopt;
         last_launch_ = launch;
         last_launch_steps_ = machine_.steps - steps_before;
     }
@@ -178,11 +197,25 @@ private:
         return false;
     }
 
+    static uint64_t address_of(const Place& place) { return place.region.allocation->address + place.offset; }
+
+    // Before the bytes are written.
+    static void note_write(Footprint* footprint, const Place& to, const std::byte* fresh, uint64_t bytes) {
+        if (footprint == nullptr) return;
+        const bool is_same = std::memcmp(to.region.data + to.offset, fresh, bytes) == 0;
+        footprint->add(is_same ? Use::Rewrite : Use::Write, address_of(to), bytes);
+    }
+
     void execute(const FillCommand& fill) {
         if (!pay_for_copy(fill.width * fill.height)) return;
         machine_.would_repeat = false;
         for (uint64_t row = 0; row < fill.height; ++row) {
             const auto [region, offset] = place_of(fill.to, row);
+            if (fill.footprint != nullptr) {
+                const bool is_same = std::ranges::all_of(std::span(region.data + offset, fill.width),
+                                                         [&](std::byte old) { return old == std::byte{fill.byte}; });
+                fill.footprint->add(is_same ? Use::Rewrite : Use::Write, address_of({region, offset}), fill.width);
+            }
             std::memset(region.data + offset, fill.byte, fill.width);
             region.make_defined(offset, fill.width);
         }
@@ -194,18 +227,24 @@ private:
         for (uint64_t row = 0; row < copy.height; ++row) {
             if (copy.upload != nullptr) {
                 const auto [region, offset] = place_of(copy.to, row);
+                note_write(copy.footprint, {region, offset}, copy.upload + row * copy.width, copy.width);
                 std::memcpy(region.data + offset, copy.upload + row * copy.width, copy.width);
                 region.make_defined(offset, copy.width);
                 continue;
             }
             const Place from = place_of(copy.from, row);
+            if (copy.footprint != nullptr) copy.footprint->add(Use::Read, address_of(from), copy.width);
             if (copy.download != nullptr) {
                 std::memcpy(copy.download + row * copy.width, from.region.data + from.offset, copy.width);
             } else {
                 const Place to = place_of(copy.to, row);
+                note_write(copy.footprint, to, from.region.data + from.offset, copy.width);
                 to.region.copy_from(to.offset, from.region, from.offset, copy.width);
                 if (to.region.defined_bits() != nullptr) continue;
             }
+            // In an exercise, the comparison of the outputs says whether it mattered.
+            if (machine_.steps_per_block != 0)
+                unwritten_downloads_.note(from.region, from.offset, copy.width, copy.host_frames);
             if (const OriginId origin = from.region.first_origin(from.offset, copy.width)) {
                 machine_.notify(&Checker::on_undefined, origin, Consumer::Host, Site{0}, std::string_view());
             }
@@ -213,7 +252,10 @@ private:
     }
 
     Machine machine_;
+    FootprintRecorder* recorder_;
+    UnwrittenDownloads unwritten_downloads_;
     LaunchCommand last_launch_;
+    std::optional<Footprint> last_footprint_;
     int64_t last_launch_steps_ = 0;
     protocol::DeviceFacts facts_ = simulated_device();
     std::vector<std::unique_ptr<LoadedModule>> modules_;

@@ -49,7 +49,13 @@ bool load_element(const Transfer& transfer, int element) {
     }
     for_each_lane(transfer.lanes,
                   [&](int lane) { set_value(result, lane, extended(read_as<T>(data + offsets[lane]), instruction)); });
-    if (transfer.region.defined_bits() == nullptr) return true;
+    if (transfer.region.defined_bits() == nullptr) {
+        bool is_set = true;
+        for_each_lane(transfer.lanes, [&](int lane) {
+            is_set = is_set && !transfer.region.may_be_unset(offsets[lane] + element * sizeof(T));
+        });
+        return is_set;
+    }
     const std::byte* const defined = transfer.region.defined_bits() + element * sizeof(T);
     T all = std::numeric_limits<T>::max();
     for_each_lane(transfer.lanes, [&](int lane) { all &= read_as<T>(defined + offsets[lane]); });

@@ -24,6 +24,10 @@ public:
     // Memory that the host writes unseen, and so counts as defined.
     Region(std::byte* shared_with_host, uint64_t size);
 
+    // For a new region of that sort. A word then counts as unset while it and a neighbour still hold the poison.
+    void start_unset();
+    bool may_be_unset(uint64_t offset) const { return poisoned_bytes_ != 0 && is_unset_word(offset); }
+
     void clear() const;   // Makes a new region all defined zeros.
     void become_zeros();  // The same for a huge one, whose pages stay untouched. It is always defined from then on.
     void make_undefined(uint64_t offset, uint64_t size);
@@ -45,6 +49,9 @@ public:
     const Allocation* allocation = nullptr;  // For global and constant memory.
 
 private:
+    bool is_unset_word(uint64_t offset) const;
+
+    uint64_t poisoned_bytes_ = 0;  // Of memory that the host writes unseen.
     Mapping storage_;
     Mapping defined_;
     Mapping origins_;  // One for each four bytes, from the first time that one is stored.

@@ -1,0 +1,78 @@
+#include "harness/runtime/calls/leaks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+namespace {
+
+// Freed heap memory may still hold a pointer. So a line that leaves one more buffer in call after call leaks anyway.
+constexpr size_t kCallsOfGrowth = 4;
+
+// All zeros if the guest does not answer.
+std::vector<std::byte> find_pointers_to(Runtime& runtime, const std::vector<const Allocation*>& buffers) {
+    std::string ranges;
+    for (const Allocation* buffer : buffers) ranges += bytes_of(protocol::Range{buffer->address, buffer->bytes});
+    std::vector<std::byte> found(buffers.size());
+    if (!buffers.empty() && runtime.link.send({protocol::Action::FindPointers}, ranges, -1))
+        runtime.receive_data(found);
+    return found;
+}
+
+}  // namespace
+
+std::vector<const Allocation*> Leaks::unreported(const Runtime& runtime) const {
+    std::vector<const Allocation*> buffers;
+    for (const auto& [address, buffer] : runtime.buffers) {
+        if (!reported_.contains(buffer->allocation().serial)) buffers.push_back(&buffer->allocation());
+    }
+    return buffers;
+}
+
+void Leaks::report_after_solve(Runtime& runtime) {
+    ++calls_;
+    const std::vector<const Allocation*> left = unreported(runtime);
+    std::map<std::vector<uint64_t>, std::set<uint64_t>> calls_by_line;
+    for (const Allocation* buffer : left)
+        calls_by_line[buffer->host_frames].insert(left_in_call_.try_emplace(buffer->serial, calls_).first->second);
+    const std::vector<std::byte> is_kept = find_pointers_to(runtime, left);
+    std::vector<const Allocation*> leaked;
+    for (size_t index = 0; index < left.size(); ++index) {
+        if (is_kept[index] == std::byte{0} || calls_by_line[left[index]->host_frames].size() >= kCallsOfGrowth)
+            leaked.push_back(left[index]);
+    }
+    report(runtime, std::move(leaked), Severity::Error);
+}
+
+void Leaks::report_at_exit(Runtime& runtime) { report(runtime, unreported(runtime), Severity::Warning); }
+
+void Leaks::report(Runtime& runtime, std::vector<const Allocation*> leaked, Severity severity) {
+    std::ranges::sort(leaked, {}, &Allocation::serial);
+    for (const Allocation* buffer : leaked) reported_.insert(buffer->serial);
+    for (const bool pinned : {false, true}) {
+        const auto matches = [&](const Allocation* allocation) {
+            return (allocation->residence == Residence::Pinned) == pinned;
+        };
+        const auto first = std::find_if(leaked.begin(), leaked.end(), matches);
+        if (first == leaked.end()) continue;
+        const uint64_t others = std::count_if(first + 1, leaked.end(), matches);
+        runtime.record.findings.push_back(
+            {.kind = Kind::Leak,
+             .severity = pinned ? Severity::Warning : severity,
+             .message = fmt::format("The {} allocated here ({}) was never freed{}.",
+                                    pinned            ? "pinned memory"
+                                    : (*first)->array ? "CUDA array"
+                                                      : "device memory",
+                                    byte_size((*first)->bytes),
+                                    others == 0 ? ""
+                                                : ", nor " + std::string(others == 1 ? "was " : "were ") +
+                                                      count_of(others, "more buffer")),
+             .host_frames = (*first)->host_frames});
+    }
+    report_leaked_textures(runtime, severity);
+}
+
+}  // namespace cugrade

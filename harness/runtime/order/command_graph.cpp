@@ -1,0 +1,198 @@
+#include "harness/runtime/order/command_graph.hpp"
+
+#include <algorithm>
+
+namespace cugrade {
+namespace {
+
+constexpr size_t kMaxBatch = 128;  // Well short of the driver's own queue, which would block behind the gate.
+// Beyond these, the oldest commands count as finished. A GPU's own queue is about as long.
+constexpr size_t kMaxUnfinished = 1024;
+constexpr size_t kMaxFootprintPages = 1 << 20;
+constexpr size_t kMaxRaces = 32;
+constexpr int kNotReadyAnswers = 3;
+
+}  // namespace
+
+StreamCommand& CommandGraph::issue(StreamCommand command) {
+    check_commands();
+    forget_oldest();
+    ++version_;
+    command.id = ++latest_id_;
+    command.clock = order_.add(command.stream, command.id);
+    has_seen_streams_ = has_seen_streams_ || command.stream != protocol::kLegacyStream;
+    for (StreamCommand& earlier : commands_) {
+        if (command.type != StreamCommand::Type::Event && earlier.type != StreamCommand::Type::Event &&
+            !earlier.is_in(command.clock))
+            earlier.may_overlap = command.may_overlap = true;
+    }
+    return commands_.emplace_back(std::move(command));
+}
+
+void CommandGraph::forget_oldest() {
+    if (latest_id_ % kMaxBatch != 0) return;
+    size_t pages = 0;
+    size_t kept = 0;
+    for (auto command = commands_.rbegin(); command != commands_.rend(); ++command, ++kept) {
+        for (const Touch& touch : command->footprint.touches) pages += touch.bytes->page_count();
+        if (kept >= kMaxUnfinished || pages > kMaxFootprintPages) break;
+    }
+    while (commands_.size() > kept && !commands_.front().is_queued) commands_.pop_front();
+    order_.forget_before(commands_.empty() ? latest_id_ + 1 : commands_.front().id);
+}
+
+void CommandGraph::enqueue(Work work) {
+    queue_.push_back(std::move(work));
+    queue_owners_.push_back(commands_.back().id);
+    commands_.back().is_queued = true;
+}
+
+bool CommandGraph::is_queue_full() const { return queue_.size() + timed_events_.size() >= kMaxBatch; }
+
+// A footprint costs time, so a program with one stream, which waits for its work, does without.
+Footprint* CommandGraph::footprint_for(StreamCommand& command) const {
+    const bool may_race_later = !is_queue_full() || has_seen_streams_ || command.may_reach_host;
+    const bool is_needed = command.may_overlap || (!command.is_awaited && may_race_later);
+    return is_needed && device_.records_footprints() ? &command.footprint : nullptr;
+}
+
+Outcome CommandGraph::run_queue() {
+    for (size_t place = 0; place < queue_.size(); ++place) {
+        StreamCommand& owner = *std::ranges::lower_bound(commands_, queue_owners_[place], {}, &StreamCommand::id);
+        std::visit([&](auto& work) { work.footprint = footprint_for(owner); }, queue_[place]);
+    }
+    Outcome whole;
+    size_t done = 0;
+    const auto run_up_to = [&](size_t end) {
+        if (end == done || whole.status != Status::Success) return;
+        const Outcome part = device_.run(std::span(queue_).subspan(done, end - done));
+        whole = {part.status, part.gave_up, whole.time_us + part.time_us, whole.printed + part.printed};
+        time_us_ += part.time_us;
+        done = end;
+    };
+    for (const TimedEvent& timed : timed_events_) {
+        run_up_to(timed.place);
+        events_[timed.event].time_us = time_us_;
+    }
+    run_up_to(queue_.size());
+    drop_queue();
+    return whole;
+}
+
+void CommandGraph::drop_queue() {
+    if (!queue_.empty()) ++version_;
+    queue_.clear();
+    queue_owners_.clear();
+    timed_events_.clear();
+    for (StreamCommand& command : commands_) command.is_queued = false;
+}
+
+void CommandGraph::record_event(uint32_t event, StreamCommand command, bool is_timed) {
+    events_[event].clock = issue(std::move(command)).clock;
+    if (is_timed) timed_events_.push_back({queue_.size(), event});
+}
+
+Clock CommandGraph::clock_of_event(uint32_t event) const {
+    return events_.contains(event) ? events_.at(event).clock : Clock();
+}
+
+double CommandGraph::time_of_event_us(uint32_t event) const {
+    return events_.contains(event) ? events_.at(event).time_us : 0;
+}
+
+Clock CommandGraph::clock_of_all() const {
+    Clock all;
+    for (const StreamCommand& command : commands_) all.include(command.stream, command.id);
+    return all;
+}
+
+void CommandGraph::begin_wait(const Clock& clock) {
+    for (StreamCommand& command : commands_) command.is_awaited = command.is_awaited || command.is_in(clock);
+}
+
+void CommandGraph::end_wait() {
+    check_commands();
+    if (std::erase_if(commands_, [](const StreamCommand& command) { return command.is_awaited; }) > 0) ++version_;
+    order_.forget_before(commands_.empty() ? latest_id_ + 1 : commands_.front().id);
+}
+
+CommandGraph::Progress CommandGraph::query(const Clock& clock) {
+    Progress progress = Progress::Done;
+    bool was_asked_often = true;
+    for (StreamCommand& command : commands_) {
+        if (!command.is_in(clock)) continue;
+        progress = std::max(progress, command.is_nearly_done ? Progress::NearlyDone : Progress::NotReady);
+        if (!command.is_nearly_done && command.times_not_ready++ < kNotReadyAnswers) was_asked_often = false;
+    }
+    return progress == Progress::NotReady && was_asked_often ? Progress::AskedOften : progress;
+}
+
+void CommandGraph::check_commands() {
+    for (StreamCommand& command : commands_) {
+        if (!command.is_queued && !std::exchange(command.is_checked, true) && command.may_overlap) check(command);
+    }
+}
+
+// The latest command that it races with is the one that it should have waited for.
+void CommandGraph::check(StreamCommand& later) {
+    for (auto earlier = commands_.rbegin(); earlier != commands_.rend(); ++earlier) {
+        if (earlier->id >= later.id || earlier->is_in(later.clock)) continue;
+        std::optional<Finding> race = find_race(*earlier, later, device_.addresses());
+        if (!race) continue;
+        if (race->severity == Severity::Error) assume_wait(*earlier, later);
+        report(std::move(*race), later.host_frames);
+    }
+}
+
+// Goes on as if the missing wait were there, so that it gives one finding.
+void CommandGraph::assume_wait(const StreamCommand& earlier, const StreamCommand& later) {
+    std::set<StreamId> followers;
+    for (StreamCommand& command : commands_) {
+        if (!later.is_in(command.clock)) continue;
+        command.clock.join(earlier.clock);
+        followers.insert(command.stream);
+    }
+    for (const StreamId stream : followers) order_.make_wait(stream, earlier.clock);
+}
+
+Clock CommandGraph::check_host_access(const HostAccess& access) {
+    check_commands();
+    Clock heard;
+    for (const StreamCommand& command : commands_) {
+        if (is_signal(command, access)) heard.join(command.clock);
+    }
+    for (auto command = commands_.rbegin(); command != commands_.rend(); ++command) {
+        if (command->is_open_to_host || command->is_in(heard)) continue;
+        std::optional<Finding> race = find_race(*command, access, device_.addresses());
+        if (!race) continue;
+        if (race->severity == Severity::Error) {
+            ++version_;
+            for (StreamCommand& before : commands_)
+                before.is_open_to_host = before.is_open_to_host || before.is_in(command->clock);
+        }
+        report(std::move(*race), command->host_frames);
+    }
+    return heard;
+}
+
+void CommandGraph::open_all_to_host() {
+    ++version_;
+    for (StreamCommand& command : commands_) command.is_open_to_host = true;
+}
+
+void CommandGraph::report(Finding finding, const std::vector<uint64_t>& cause) {
+    if (const auto known = reported_.find(cause); known != reported_.end()) {
+        if (finding.severity < findings_[known->second].severity) findings_[known->second] = std::move(finding);
+    } else if (findings_.size() < (finding.severity == Severity::Error ? 2 * kMaxRaces : kMaxRaces)) {
+        reported_[cause] = findings_.size();
+        findings_.push_back(std::move(finding));
+    }
+}
+
+std::vector<Finding> CommandGraph::take_findings() {
+    check_commands();
+    reported_.clear();
+    return std::exchange(findings_, {});
+}
+
+}  // namespace cugrade

@@ -1,0 +1,149 @@
+#include "harness/runtime/order/races.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/text.hpp"
+
+namespace cugrade {
+namespace {
+
+using Type = StreamCommand::Type;
+
+std::string command_name(const StreamCommand& command, bool starts_sentence) {
+    constexpr std::array kNames = {"he kernel ", "he copy", "he cudaMemset", "he cudaFreeAsync", "he event"};
+    return (starts_sentence ? "T" : "t") + (kNames.at(static_cast<size_t>(command.type)) + command.kernel);
+}
+
+const char* stream_name(StreamId stream, bool is_another) {
+    if (stream == protocol::kLegacyStream) return "the default stream";
+    if ((stream & protocol::kPerThreadStream) != 0)
+        return is_another ? "the default stream of another host thread" : "the default stream of one host thread";
+    if ((stream & protocol::kNonBlockingStream) != 0)
+        return is_another ? "another non-blocking stream" : "a non-blocking stream";
+    return is_another ? "another stream" : "a stream of its own";
+}
+
+// "writes a[3] at line 8"
+std::string action_of(const StreamCommand& command, const Touch& touch, std::string_view object) {
+    const char* verb = command.type == Type::Free ? "frees" : touch.use == Use::Read ? "reads" : "writes";
+    return fmt::format("{} {}{}", verb, object, touch.line != 0 ? fmt::format(" at line {}", touch.line) : "");
+}
+
+std::string place_name(const AddressSpace& addresses, uint64_t address, uint32_t accessed_bytes) {
+    const Allocation* allocation = addresses.near(address);
+    if (allocation == nullptr) return "memory that was given to cudaHostRegister";
+    const uint64_t offset = address - allocation->address;
+    const uint64_t size = allocation->element_bytes != 0 ? allocation->element_bytes : accessed_bytes;
+    if (size == 0) return fmt::format("byte {} of {}", offset, allocation->description());
+    if (allocation->name.empty()) return fmt::format("element {} of {}", offset / size, allocation->description());
+    const bool is_scalar = allocation->owner == Owner::Module && allocation->bytes == size;
+    return is_scalar ? allocation->name : fmt::format("{}[{}]", allocation->name, offset / size);
+}
+
+bool may_conflict(const Touch& first, const Touch& second) {
+    return (first.use != Use::Read || second.use != Use::Read) && !(first.is_atomic && second.is_atomic);
+}
+
+// Whether the two would have given the same values in the other order too.
+bool is_harmless(const Touch& earlier, const Touch& later) {
+    return later.use == Use::Rewrite || (earlier.use == Use::Rewrite && later.use == Use::Read);
+}
+
+// Kernels that share a lock or a flag may put their own accesses in order.
+bool share_a_lock(const Footprint& first, const Footprint& second) {
+    return first.has_fence && second.has_fence && std::ranges::any_of(first.touches, [&](const Touch& one) {
+               return one.is_atomic && std::ranges::any_of(second.touches, [&](const Touch& other) {
+                          return other.is_atomic && one.bytes->first_shared_with(*other.bytes);
+                      });
+           });
+}
+
+const char* stream_hint(const StreamCommand& earlier, const StreamCommand& later) {
+    if (earlier.is_nearly_done)
+        return "cudaMemcpy from ordinary host memory may return before the data has reached the GPU. A non-blocking "
+               "stream does not wait for the rest of it.";
+    if (earlier.stream == protocol::kLegacyStream || later.stream == protocol::kLegacyStream)
+        return "the default stream and a stream that was created with cudaStreamNonBlocking do not wait for each "
+               "other. A call with no stream argument uses the default stream.";
+    return "work keeps its order only within one stream. One stream can wait for another through an event, with "
+           "cudaStreamWaitEvent.";
+}
+
+Finding describe_race(const StreamCommand& earlier, const Touch& before, const StreamCommand& later, const Touch& after,
+                      const std::string& place) {
+    constexpr StreamId kSorts = protocol::kNonBlockingStream | protocol::kPerThreadStream;
+    const bool are_alike = later.stream != protocol::kLegacyStream && ((earlier.stream ^ later.stream) & kSorts) == 0;
+    const bool changes_nothing = is_harmless(before, after);
+    return {.kind = Kind::DataRace,
+            .severity = changes_nothing || earlier.is_nearly_done ? Severity::Warning : Severity::Error,
+            .message = fmt::format(
+                "{}, in {}, {}. {} that was started before it, in {}, {}.\n"
+                "Nothing makes one of them wait for the other, so a GPU may run them in any order.{}",
+                command_name(later, true), stream_name(later.stream, false), action_of(later, after, place),
+                command_name(earlier, true), stream_name(earlier.stream, are_alike), action_of(earlier, before, "it"),
+                changes_nothing ? " This time, the write did not change the value." : ""),
+            .title = "data race between streams",
+            .hint = stream_hint(earlier, later),
+            .host_frames = later.host_frames,
+            .related_frames = earlier.host_frames};
+}
+
+bool meets(const Touch& touch, const HostAccess& access) {
+    return (access.writes || touch.use != Use::Read) && touch.bytes->first_in(access.address, access.bytes);
+}
+
+}  // namespace
+
+std::optional<Finding> find_race(const StreamCommand& earlier, const StreamCommand& later,
+                                 const AddressSpace& addresses) {
+    std::optional<Finding> found;
+    for (const Touch& after : later.footprint.touches) {
+        for (const Touch& before : earlier.footprint.touches) {
+            if (!may_conflict(before, after) || (found && is_harmless(before, after))) continue;
+            const std::optional<uint64_t> address = before.bytes->first_shared_with(*after.bytes);
+            if (!address) continue;
+            if (share_a_lock(earlier.footprint, later.footprint)) return std::nullopt;
+            const uint32_t element_bytes = after.element_bytes != 0 ? after.element_bytes : before.element_bytes;
+            found = describe_race(earlier, before, later, after, place_name(addresses, *address, element_bytes));
+            if (!is_harmless(before, after)) return found;
+        }
+    }
+    return found;
+}
+
+bool is_signal(const StreamCommand& command, const HostAccess& access) {
+    return std::ranges::any_of(command.footprint.touches, [&](const Touch& touch) {
+        return (touch.is_volatile || command.uses_system_scope) && meets(touch, access);
+    });
+}
+
+std::optional<Finding> find_race(const StreamCommand& command, const HostAccess& access,
+                                 const AddressSpace& addresses) {
+    const Touch* worst = nullptr;
+    const auto changes_nothing = [&](const Touch& touch) { return touch.use == Use::Rewrite && !access.writes; };
+    for (const Touch& touch : command.footprint.touches) {
+        if ((worst == nullptr || changes_nothing(*worst)) && meets(touch, access)) worst = &touch;
+    }
+    if (worst == nullptr) return std::nullopt;
+    const uint64_t address = worst->bytes->first_in(access.address, access.bytes).value_or(access.address);
+    return Finding{
+        .kind = Kind::DataRace,
+        .severity = changes_nothing(*worst) ? Severity::Warning : Severity::Error,
+        .message =
+            fmt::format("Host code {} {}, and {} {}.\nThe host has not waited for {}, which may still be "
+                        "running on a GPU.{}",
+                        access.writes ? "writes" : "reads", place_name(addresses, address, worst->element_bytes),
+                        command_name(command, false), action_of(command, *worst, "it"), command_name(command, false),
+                        changes_nothing(*worst) ? " This time, the write did not change the value." : ""),
+        .title = "data race between the host and the GPU",
+        .hint = command.type == Type::Launch
+                    ? "a launch returns at once, before the kernel has finished. Which call makes the host wait?"
+                    : "with pinned or managed memory, an Async call returns before its work is done. Which call makes "
+                      "the host wait for that stream?",
+        .host_frames = access.host_frames,
+        .related_frames = command.host_frames};
+}
+
+}  // namespace cugrade

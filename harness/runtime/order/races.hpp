@@ -1,0 +1,27 @@
+// Whether two commands, or a command and the host, touch one element in a way that needs an order.
+#pragma once
+
+#include "harness/plan/finding.hpp"
+#include "harness/runtime/device/address_space.hpp"
+#include "harness/runtime/order/stream_command.hpp"
+
+namespace cugrade {
+
+// For commands of which neither waits for the other. An error is preferred to a warning.
+std::optional<Finding> find_race(const StreamCommand& earlier, const StreamCommand& later,
+                                 const AddressSpace& addresses);
+
+struct HostAccess {
+    uint64_t address = 0;
+    uint64_t bytes = 1;
+    bool writes = false;
+    std::vector<uint64_t> host_frames;
+};
+
+// Whether the kernel and the host talk through that place, as when host code waits for a volatile flag.
+bool is_signal(const StreamCommand& command, const HostAccess& access);
+
+// For a command that the host has not waited for.
+std::optional<Finding> find_race(const StreamCommand& command, const HostAccess& access, const AddressSpace& addresses);
+
+}  // namespace cugrade

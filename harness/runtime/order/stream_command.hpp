@@ -1,0 +1,38 @@
+// A node of the command graph: one call that a stream carries out.
+#pragma once
+
+#include <string>
+
+#include "harness/runtime/device/footprint.hpp"
+#include "harness/runtime/order/stream_order.hpp"
+
+namespace cugrade {
+
+struct StreamCommand {
+    enum class Type : uint8_t { Launch, Copy, Fill, Free, Event };
+
+    Type type = Type::Launch;
+    StreamId stream = protocol::kLegacyStream;
+    std::vector<uint64_t> host_frames;
+    std::string kernel;
+    bool may_reach_host = false;     // It may touch pinned or managed memory.
+    bool uses_system_scope = false;  // It has a fence or an atomic that is meant for the host to see.
+    // NVIDIA does not promise that it is done when the call returns, but it nearly always is. A race with it is only a
+    // warning.
+    bool is_nearly_done = false;
+
+    // The graph fills in the rest.
+    CommandId id = 0;
+    Clock clock;
+    Footprint footprint;
+    bool may_overlap = false;  // Some other command neither waits for it nor is waited for by it.
+    bool is_queued = false;
+    bool is_checked = false;       // Against the commands before it.
+    bool is_awaited = false;       // The host is waiting for it now.
+    bool is_open_to_host = false;  // Host code may touch its memory with no further finding.
+    int times_not_ready = 0;
+
+    bool is_in(const Clock& other) const { return other.includes(stream, id); }
+};
+
+}  // namespace cugrade

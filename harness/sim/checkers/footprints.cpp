@@ -1,0 +1,72 @@
+#include "harness/sim/checkers/footprints.hpp"
+
+namespace cugrade::sim {
+
+void FootprintRecorder::record_into(Footprint* footprint) {
+    footprint_ = footprint;
+    sets_.clear();
+    polls_.clear();
+}
+
+void FootprintRecorder::on_fence(const LaneGroup& /*who*/, bool /*block_scope*/) {
+    if (footprint_ != nullptr) footprint_->has_fence = true;
+}
+
+void FootprintRecorder::on_access(const Access& access) {
+    const Allocation* allocation = access.region.allocation;
+    // The addresses of a kernel's malloc are soon used again.
+    if (footprint_ == nullptr || allocation == nullptr || allocation->owner == Owner::Kernel ||
+        access.instruction.is_speculated)
+        return;
+    if (access.kind == AccessKind::Read) {
+        add(access, Use::Read, access.who.lanes);
+    } else {
+        add(access, Use::Write, access.who.lanes & ~access.unchanged);
+        add(access, Use::Rewrite, access.who.lanes & access.unchanged);
+    }
+    if (waiting_listener_ && allocation->on_host()) watch_for_wait(access);
+}
+
+void FootprintRecorder::add(const Access& access, Use use, LaneMask lanes) {
+    if (lanes == 0) return;
+    const Instruction& instruction = access.instruction;
+    const bool is_atomic = access.kind == AccessKind::Atomic || instruction.is_strong;
+    ByteSet*& set = sets_[{&access.region, access.who.site, use, is_atomic, instruction.is_volatile}];
+    if (set == nullptr) {
+        const Touch touch{use, is_atomic, instruction.is_volatile, context_.sites[access.who.site].line,
+                          instruction.element_bytes};
+        set = footprint_->touches.emplace_back(touch).bytes.get();
+    }
+    const uint64_t base = access.region.allocation->address;
+    const uint32_t size = instruction.access_bytes();
+    if (instruction.used_bytes != low_bits(static_cast<int>(size))) {
+        for (uint32_t byte = 0; byte < size; ++byte) {
+            if ((instruction.used_bytes >> byte & 1) != 0)
+                for_each_lane(lanes, [&](int lane) { set->add(base + access.offsets[lane] + byte, 1); });
+        }
+        return;
+    }
+    // Neighbouring lanes mostly touch neighbouring elements.
+    uint64_t start = access.offsets[first_lane(lanes)];
+    uint64_t end = start;
+    for_each_lane(lanes, [&](int lane) {
+        const uint64_t offset = access.offsets[lane];
+        if (offset < start || offset > end) {
+            set->add(base + start, end - start);
+            start = end = offset;
+        }
+        end = std::max(end, offset + size);
+    });
+    set->add(base + start, end - start);
+}
+
+void FootprintRecorder::watch_for_wait(const Access& access) {
+    constexpr uint32_t kPollsOfAWait = 4096;
+    const Instruction& instruction = access.instruction;
+    if (access.kind != AccessKind::Read && access.unchanged != access.who.lanes) return polls_.clear();
+    if (!access.observes || !instruction.may_be_awaited || !(instruction.is_volatile || instruction.is_strong)) return;
+    const uint64_t address = access.region.allocation->address + access.offsets[first_lane(access.who.lanes)];
+    if (++polls_[address] == kPollsOfAWait) waiting_listener_();
+}
+
+}  // namespace cugrade::sim
