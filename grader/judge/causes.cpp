@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "harness/base/text.hpp"
@@ -13,8 +14,8 @@ std::string other_lines_text(const Finding& kept, const std::vector<const Findin
     std::set<int> lines;
     for (const Finding* other : of_its_cause) {
         for (const SourceLine& line : {other->where, other->related}) {
-            if (other->severity == kept.severity && line.file == kept.where.file && line != kept.where &&
-                line != kept.related)
+            if (other->severity == kept.severity && line.line != 0 && line.file == kept.where.file &&
+                line != kept.where && line != kept.related)
                 lines.insert(line.line);
         }
     }
@@ -24,20 +25,32 @@ std::string other_lines_text(const Finding& kept, const std::vector<const Findin
                        *lines.begin(), *lines.rbegin());
 }
 
+bool have_one_cause(const Finding& one, const Finding& other) {
+    if (one.cause_key.empty() || other.cause_key.empty() || one.kind != other.kind) return false;
+    const auto is_in_other = [&](const SourceLine& line) {
+        return line.line != 0 && (line == other.where || line == other.related);
+    };
+    return one.cause_key == other.cause_key || is_in_other(one.where) || is_in_other(one.related);
+}
+
 }  // namespace
 
 std::vector<Finding> one_for_each_cause(const std::vector<Finding>& findings) {
     std::vector<Finding> kept;
-    for (const Finding& finding : findings) {
-        std::vector<const Finding*> of_its_cause;
-        const Finding* first = nullptr;
-        for (const Finding& other : findings) {
-            if (finding.cause_key.empty() || other.cause_key != finding.cause_key) continue;
-            of_its_cause.push_back(&other);
-            if (first == nullptr || other.severity < first->severity) first = &other;
+    std::vector<bool> is_taken(findings.size());
+    for (size_t first = 0; first < findings.size(); ++first) {
+        if (is_taken[first]) continue;
+        std::vector<const Finding*> group = {&findings[first]};
+        for (size_t member = 0; member < group.size(); ++member) {
+            for (size_t other = first + 1; other < findings.size(); ++other) {
+                if (is_taken[other] || !have_one_cause(*group[member], findings[other])) continue;
+                is_taken[other] = true;
+                group.push_back(&findings[other]);
+            }
         }
-        if (first == nullptr || first == &finding)
-            kept.emplace_back(finding).message += other_lines_text(finding, of_its_cause);
+        const Finding& lead =
+            *std::ranges::min(group, {}, [](const Finding* each) { return std::pair(each->severity, each); });
+        kept.emplace_back(lead).message += other_lines_text(lead, group);
     }
     return kept;
 }

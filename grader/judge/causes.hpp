@@ -5,7 +5,8 @@
 
 namespace cugrade {
 
-// Of the findings with one `cause_key`, keeps the first error, or else the first warning. It lists the others' lines.
+// Findings that have a `cause_key` belong together if they share that key or a line. Of each such group, this keeps
+// the first error, or else the first warning, and tells where the others were.
 std::vector<Finding> one_for_each_cause(const std::vector<Finding>& findings);
 
 }  // namespace cugrade

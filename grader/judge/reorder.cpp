@@ -9,9 +9,9 @@
 namespace cugrade {
 namespace {
 
-// In instructions of a warp. The first takes a few hundredths of a second, and the second a few seconds.
+// In instructions of a warp. The first takes a few hundredths of a second, and the second about a second.
 constexpr uint64_t kCheapToRepeat = 300'000;
-constexpr uint64_t kWorthRepeating = 20'000'000;
+constexpr uint64_t kWorthRepeating = 5'000'000;
 
 bool has_wrong_output(const Record& record) { return !std::ranges::all_of(record.mismatches, &Mismatch::is_input); }
 
@@ -35,6 +35,11 @@ std::vector<size_t> places_to_repeat(const JudgeContext& context, const std::vec
         if ((blocks > 1 || context.is_program) && (!smallest || effort(place) < effort(*smallest))) smallest = place;
         if (effort(place) <= kCheapToRepeat && (!widest || extent(place) > extent(*widest))) widest = place;
     }
+    // Code that needs another order is wrong whenever it has two blocks. No earlier call can have spoilt the first
+    // case.
+    if (!smallest && !records.empty() && extent(0).first > 1 && effort(0) <= kWorthRepeating &&
+        has_wrong_output(records[0]))
+        return {0};
     // Code that went wrong elsewhere may carry something over from one call to the next, so it gets only one call.
     const bool may_share_worker =
         std::ranges::all_of(records, [&](const Record& record) { return ended_well(context, record); });
@@ -56,35 +61,44 @@ std::string wrong_result(const JudgeContext& context, const Case& task, const Re
     if (std::ranges::any_of(again.findings, [](const Finding& found) { return has_trait(found.kind, kRanOut); }))
         return "";
     if (context.is_program)
-        return again.exit_status == 0 ? "" : fmt::format("the program left with status {}.", again.exit_status);
+        return again.exit_status == 0 ? "" : fmt::format("The program left with status {}.", again.exit_status);
     for (const Finding& found : explain(task, {.mismatches = again.mismatches, .launches = again.launches})) {
         if (has_trait(found.kind, kBadOutput)) return found.message;
     }
     return "";
 }
 
-std::string order_in_words(Purpose order) {
-    return order == Purpose::Backwards ? "run from last to first" : "take turns";
+// How the result differs in the other order. Empty if it does not.
+std::string difference(const JudgeContext& context, const Case& task, const Record& in_order, const Record& again) {
+    if (has_wrong_output(in_order)) return ended_well(context, again) ? "it is right." : "";
+    std::string wrong = wrong_result(context, task, again);
+    for (const Finding& found : again.findings) {
+        if (wrong.empty() && is_new_fault(found, in_order)) wrong = found.message;
+    }
+    return wrong.empty() ? "" : "it is wrong.\n" + wrong;
 }
 
-Finding order_finding(const Communication& seen, Purpose order, const std::string& wrong) {
-    const bool is_of_blocks = !seen.in_global.empty() && seen.blocks > 1;
+Finding order_finding(const Record& in_order, Purpose order, const std::string& then) {
+    const Communication& seen = in_order.counters.communication;
     const std::vector<SourceLine>& lines = seen.in_global.empty() ? seen.in_shared : seen.in_global;
-    const char* const parts = is_of_blocks ? "blocks" : "warps";
+    const char* const parts = !seen.in_global.empty() && seen.blocks > 1 ? "blocks" : "warps";
     std::vector<std::string> numbers;
     numbers.reserve(lines.size());
     for (const SourceLine& line : lines) numbers.push_back(std::to_string(line.line));
-    return {.kind = Kind::DataRace,
-            .message = fmt::format(
-                "A GPU runs {0} in any order. The result was right when they ran from first to last. "
-                "When they {1}, it is wrong: {2}\nThe {0} affect each other at {3} {4}.",
-                parts, order_in_words(order), wrong, lines.size() == 1 ? "line" : "lines", join(numbers, ", ")),
-            .where = lines.front(),
-            .related = lines.back(),
-            .title = fmt::format("the result depends on the order of the {}", parts),
-            .hint = fmt::format("an atomic makes threads take turns, but does not say whose turn is first. What if "
-                                "the {} get here in another order?",
-                                parts)};
+    return {
+        .kind = Kind::DataRace,
+        .message = fmt::format("A GPU runs {0} in any order, and these {0} affect each other at {1} {2}.\n"
+                               "The result is {3} when they run from first to last. When they {4}, {5}",
+                               parts, lines.size() == 1 ? "line" : "lines", join(numbers, ", "),
+                               has_wrong_output(in_order) ? "wrong" : "right",
+                               order == Purpose::Backwards ? "run from last to first" : "run at the same time", then),
+        .where = lines.front(),
+        .related = lines.back(),
+        .title = fmt::format("the result depends on the order of the {}", parts),
+        .hint = fmt::format("atomics and volatile do not decide who comes first. What happens if the {} get here in "
+                            "another order?",
+                            parts),
+        .cause_key = "order"};
 }
 
 }  // namespace
@@ -113,20 +127,15 @@ void add_order_finding(const JudgeContext& context, const Run& simulated, const 
         const std::vector<size_t>& cases = simulated.request.cases;
         Record& record = records.at(std::ranges::find(cases, index) - cases.begin());
         const Record& again = reordered.records[turn];
-        const auto fault =
-            std::ranges::find_if(again.findings, [&](const Finding& found) { return is_new_fault(found, record); });
-        const std::string wrong = wrong_result(context, context.cases[index].run, again);
-        if (wrong.empty() && fault == again.findings.end()) continue;
-        Finding finding = order_finding(record.counters.communication, order, wrong.empty() ? fault->message : wrong);
+        const std::string then = difference(context, context.cases[index].run, record, again);
+        if (then.empty()) continue;
+        Finding finding = order_finding(record, order, then);
         // A race that only this order shows has its own two lines.
-        if (fault != again.findings.end() && fault->kind == Kind::DataRace) {
-            finding.where = fault->where;
-            finding.related = fault->related;
-        }
-        // It takes the place of a warning about the same line.
-        for (const Finding& warning : record.findings) {
-            if (warning.kind == Kind::DataRace && warning.where == finding.where) finding.cause_key = warning.cause_key;
-        }
+        const auto race = std::ranges::find_if(again.findings, [&](const Finding& found) {
+            return found.kind == Kind::DataRace && is_new_fault(found, record);
+        });
+        if (race != again.findings.end())
+            std::tie(finding.where, finding.related) = std::tie(race->where, race->related);
         record.findings.push_back(std::move(finding));
         return;
     }

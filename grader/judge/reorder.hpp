@@ -1,7 +1,7 @@
 // Finds results that depend on the order of blocks or warps, in code that has no data race. Pure.
 //
 // The simulator usually runs blocks from first to last. If threads could see each other's progress, through atomics or
-// volatile, a few cases that were right run again in other orders.
+// volatile, a few cases run again in other orders.
 #pragma once
 
 #include "grader/judge/context.hpp"
@@ -17,7 +17,7 @@ bool shows_communication(const Run& simulated);
 Request reorder_of(const JudgeContext& context, const Run& simulated, const std::vector<Record>& records,
                    Purpose order);
 
-// Adds a finding to the record of the first case that went wrong in the other order.
+// Adds a finding to the record of the first case whose result differs in the other order.
 void add_order_finding(const JudgeContext& context, const Run& simulated, const Run& reordered,
                        std::vector<Record>& records);
 

@@ -40,6 +40,22 @@ TEST_CASE("an output that is wrong only in another order is one data race, at th
     }
 }
 
+TEST_CASE("an output that is wrong only in the usual order is explained by the order too") {
+    const auto kinds_if = [](bool is_always_wrong) {
+        FakeRuns fake;
+        fake.alter = [&](Run& run) {
+            for (Record& record : run.records) {
+                record.counters.communication = {.in_global = {{"kernel.cu", 9}}, .blocks = 2};
+                if (is_always_wrong || run.request.purpose != Purpose::Backwards) record.mismatches = {wrong_element()};
+            }
+        };
+        fake.run();
+        return kinds_in(fake.result());
+    };
+    CHECK(kinds_if(false) == "data-race wrong-output");
+    CHECK(kinds_if(true) == "wrong-output");
+}
+
 TEST_CASE("a second bug does not hide a dependence on order") {
     FakeRuns fake = communicating(Purpose::Backwards, spoil_output);
     fake.run();

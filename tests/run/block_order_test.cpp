@@ -15,7 +15,7 @@ TEST_CASE_FIXTURE(Running, "each mistake of order is one finding, which names it
     const std::pair<std::string, std::string> mistakes[] = {{"small-fence", "fence with too small a scope"},
                                                             {"small-atomic", "atomic with too small a scope"},
                                                             {"highest-block", "from last to first"},
-                                                            {"ticket-first", "take turns, it is wrong"},
+                                                            {"ticket-first", "at the same time, it is wrong"},
                                                             {"warp-tail", "data race within a warp"}};
     const std::string file = program("block_order.cu");
     for (const auto& mistake : mistakes) {

@@ -80,10 +80,12 @@ TEST_CASE("a kernel that is race-free by construction is never flagged, and comp
     for (uint64_t seed = 0; seed < seed_count(); ++seed) {
         CAPTURE(seed);
         const Scenario scenario = random_scenario(seed);
-        const KernelResult result = try_scenario(scenario);
-        CHECK(result.messages == "");
-        CHECK(result.outcome.status == Status::Success);
-        CHECK(result.out == expected_sums(scenario));
+        for (const Simulation order : {Simulation::Whole, Simulation::Backwards, Simulation::Interleaved}) {
+            const KernelResult result = try_scenario(scenario, std::nullopt, order);
+            CHECK(result.messages == "");
+            CHECK(result.outcome.status == Status::Success);
+            CHECK(result.out == expected_sums(scenario));
+        }
     }
 }
 

@@ -160,6 +160,7 @@ TEST_CASE("a plain look may spare an atomicAdd whose result decides, or stand in
     const std::string take =
         "add.s64 %rd1, %a, 12; atom.global.add.u32 %r1, [%rd1+4], -1; st.global.u32 [%mine], %r1; // two\n";
     CHECK(found_in(look + "@!%p0 ret; " + take) == "");
+    CHECK(found_in(look + "@!%p0 ret; " + take + "red.global.add.u32 [%a+16], 1;") == "");
     CHECK(found_in("again: " + take + look + "@%p0 bra again;") == "");
     CHECK(found_in(look + "@!%p0 ret; " + take + "st.global.u32 [%mine], %r0;") == kRace);
     CHECK(found_in(look + "@%p0 atom.global.min.u32 %r0, [%a+16], %i; st.global.u32 [%mine], %r0;") == "");

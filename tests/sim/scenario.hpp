@@ -76,6 +76,7 @@ Words expected_sums(const Scenario& scenario);
 
 // scenario_kernel.cpp
 std::string tag_of(size_t stage, size_t phase);
-KernelResult try_scenario(const Scenario& scenario, std::optional<SyncPoint> left_out = std::nullopt);
+KernelResult try_scenario(const Scenario& scenario, std::optional<SyncPoint> left_out = std::nullopt,
+                          Simulation order = Simulation::Whole);
 
 }  // namespace cugrade::sim::test

@@ -185,9 +185,9 @@ private:
 
 std::string tag_of(size_t stage, size_t phase) { return fmt::format("phase {}.{}", stage, phase); }
 
-KernelResult try_scenario(const Scenario& scenario, std::optional<SyncPoint> left_out) {
+KernelResult try_scenario(const Scenario& scenario, std::optional<SyncPoint> left_out, Simulation order) {
     const KernelWriter writer(scenario, left_out);
-    PtxRunner runner(writer.text);
+    PtxRunner runner(writer.text, order);
     const Allocation& table = runner.upload("table", writer.table);
     const Allocation& arrays = runner.upload("arrays", Words(writer.global_bytes / 4));
     const Allocation& sums = runner.upload("sums", Words(scenario.thread_count()));

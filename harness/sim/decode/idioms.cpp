@@ -169,21 +169,28 @@ private:
         if (guesses) return true;
         if (std::none_of(ends.begin(), ends.end(), [&](const Use& use) { return steers(use); })) return false;
         bool spares_one = false;
+        bool counts_blindly = false;
         for (const Place other : atomics_) {
             const Instruction& atomic = at(other);
             if (!may_follow(place, other) || atomic.space != load.space) continue;
             const bool is_there = offsets_.reach_same_place(atomic, load);
-            // Choosing by a stale count loses updates, unless the atomic's own result has the last word.
-            if (atomic.counts() && is_there && !atomic.result_is_used) return false;
-            if (atomic.counts() && !is_there) continue;
-            // The value may stand in for the atomic's result where the atomic was spared.
-            const std::vector<Use> atomics_ends = is_there ? ends_of(atomic) : std::vector<Use>();
-            spares_one = spares_one || std::all_of(ends.begin(), ends.end(), [&](const Use& use) {
-                             return steers(use) || (use.place != other &&
-                                                    std::count(atomics_ends.begin(), atomics_ends.end(), use) > 0);
-                         });
+            if (atomic.counts() && !(is_there && atomic.result_is_used)) {
+                counts_blindly = counts_blindly || is_there;
+            } else if (only_spares(ends, other, is_there)) {
+                if (atomic.counts()) return true;
+                spares_one = true;
+            }
         }
-        return spares_one;
+        // Choosing by a stale count, as between setting it and adding to it, loses updates.
+        return spares_one && !counts_blindly;
+    }
+
+    // The value steers, or stands in for the result of an atomic on the same place where that atomic was spared.
+    bool only_spares(const std::vector<Use>& ends, Place atomic, bool is_same_place) const {
+        const std::vector<Use> of_atomic = is_same_place ? ends_of(at(atomic)) : std::vector<Use>();
+        return std::all_of(ends.begin(), ends.end(), [&](const Use& use) {
+            return steers(use) || (use.place != atomic && std::count(of_atomic.begin(), of_atomic.end(), use) > 0);
+        });
     }
 
     bool may_follow(Place first, Place second) const {
