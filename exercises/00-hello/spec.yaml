@@ -19,10 +19,8 @@ boundaries:
     - {n: [1021, 1023]}
 
 finding_hints:
-  invalid-launch: a launch needs at least one block, and a block has 1 to 1024 threads.
   out-of-bounds: every thread that you launch runs the kernel, whether or not there is an element for it.
   unwritten-output: an element is written only if some thread has its index.
-  crash: in and out point to the GPU's memory, which only a kernel may read or write.
 
 hints:
   - This exercise ships solved. Read kernel.cu, change something, and see what the check says.

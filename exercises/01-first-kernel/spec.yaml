@@ -29,12 +29,9 @@ efficiency:
 finding_hints:
   compile-error: if it is about the launch, only a function marked __global__ can be launched. It returns void, and is
     started with <<< >>>.
-  crash: in and out point to the GPU's memory, which only a kernel may read or write. Is your function launched, or
-    just called?
-  invalid-launch: a launch needs at least one block, and a block has 1 to 1024 threads.
   out-of-bounds: an array of n elements ends at index n - 1. Work out both indices for your first thread and your last.
-  unwritten-output: solve has to launch the kernel. In <<<blocks, threads>>>, the second number says how far threadIdx.x
-    counts. Does it reach n - 1?
+  unwritten-output: an element is written only if some thread has its index. How far does threadIdx.x count in your
+    launch?
   data-race: every thread runs the whole kernel, and threadIdx.x starts at 0 in every block. What gives each thread an
     element of its own?
   wrong-output: the first element of out is the last of in. Try your formula on n = 5, by hand.

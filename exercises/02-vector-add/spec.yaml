@@ -37,9 +37,6 @@ timing:
   bytes: 12 * n
 
 finding_hints:
-  out-of-bounds: a grid that is rounded up has spare threads. What should they do?
-  unwritten-output: count the threads that you launch, and the indices that they work out. Do they reach n - 1?
-  invalid-launch: a launch needs at least one block, of 1 to 1024 threads. What does your division give for this n?
   data-race: two threads arrived at the same element. What tells a thread in one block from its twin in the next?
   no-kernel: the additions belong in the kernel. solve only has to launch it.
   too-slow: very small blocks leave most of a GPU idle, and so does a very small grid.

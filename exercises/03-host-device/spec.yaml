@@ -34,12 +34,7 @@ efficiency:
 
 finding_hints:
   invalid-api-call: for each pointer in that call, ask which side it lives on, how large it is and if it still exists.
-  out-of-bounds: a kernel can use only device memory, and only as many bytes of it as were allocated.
   uninitialized-read: fresh device memory holds garbage. Did all of each input get there?
-  unwritten-output: c is on the host, and a kernel writes to the device. How does all of the result get across?
-  wrong-output: follow one element through all five steps. Does the host wait for the GPU before it uses the result? A
-    cudaMemcpy to the host does.
-  crash: host code cannot read or write through a pointer that came from cudaMalloc.
   leak: each allocation needs a free of its own, on every path out of solve.
   no-kernel: the CPU can reach these arrays, but the task is to add them on the GPU.
 

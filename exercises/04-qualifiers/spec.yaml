@@ -30,11 +30,6 @@ efficiency:
 finding_hints:
   compile-error: if it is about a call, a function is compiled only for the sides that its qualifiers name. Which sides
     call this one?
-  wrong-output: clip first, then the curve, then the scale. If the compiler warned about a call, mend that before all
-    else.
-  out-of-bounds: a grid that is rounded up has spare threads. What should they do?
-  unwritten-output: does the grid reach n - 1? If the compiler warned about a call, mend that before all else.
-  crash: host code may call a __host__ __device__ function, but in and out still point to the GPU's memory.
   no-kernel: the kernel should call the helpers for each element. solve needs only curve(white).
 
 hints:

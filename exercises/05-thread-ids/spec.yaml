@@ -52,10 +52,9 @@ rules:
 finding_hints:
   data-race: two threads arrived at the same number. Does it depend on all six coordinates, each with the right step?
   out-of-bounds: the last thread's number should be one less than the number of threads. Which step is too long?
-  unwritten-output: some numbers belong to no thread. Check the launch's shape, then how far a step in y or z goes.
+  unwritten-output: an element is written only if some thread has its number. Which thread should have that one?
   wrong-output: a label reads zzyyxx, without its leading zeros. x counts fastest, and a block's threads all come before
     the next block's.
-  invalid-launch: the grid comes first in <<< >>> and the block second, each in the order x, y, z.
 
 hints:
   - Number the threads of one block first. How many are in a whole row, and how many in a whole layer?

@@ -42,11 +42,6 @@ efficiency:
       hint: a block runs on one multiprocessor, and a GPU has dozens. What keeps the others busy?
 
 finding_hints:
-  invalid-launch: work out all six sizes by hand for this shape. Where the box is thin, could the block's threads go to
-    its long side?
-  out-of-bounds: a grid that is rounded up can overhang the box in x, in y and in z.
-  unwritten-output: cutting the grid down to the limit leaves cells without a thread. Do blocks times threads reach the
-    end of each side?
   data-race: two threads arrived at the same cell. Does each of x, y and z count the blocks before it, and is each
     guarded by itself?
   too-slow: on a thin box, nearly all the threads of a wide block are spare. Cut the block to the box.

@@ -63,9 +63,6 @@ deductions: {data-race: 5}
 finding_hints:
   data-race: two threads reached the same element. After one round, how many elements has the whole grid done?
   wrong-output: y is updated in place, so an element that is visited twice is as wrong as one that is skipped.
-  timeout: work out the stride by hand for the first thread of block 0. Does its loop get anywhere?
-  out-of-bounds: a thread's last round can come earlier than its neighbour's. Is every index tested before it is used?
-  invalid-launch: a launch needs at least one block, of 1 to 1024 threads.
   too-slow: max_blocks is large in the timed case. Does your launch make use of that?
 
 hints:

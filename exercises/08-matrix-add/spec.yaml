@@ -48,10 +48,7 @@ timing:
   bytes: 12 * rows * cols
 
 finding_hints:
-  out-of-bounds: the grid can overhang the matrix on the right, at the bottom, or both. Which threads pass your guard?
-  unwritten-output: the matrix is not square. Do the kernel and the launch agree on which of x and y counts the rows?
   data-race: two threads share an offset. Where does a column past the end of its row land, and how long is a row?
-  invalid-launch: a block has at most 1024 threads in all, x times y, and a grid needs at least one block each way.
   misaligned-access: a wide load needs an address that is a multiple of its size. Where does the second row start?
   too-slow: check which way x runs, and that a block has at least 128 threads.
 

@@ -57,10 +57,8 @@ timing:
 finding_hints:
   wrong-output: a column from width on is padding, and must keep its value. If row 0 is right and row 1 is not, look at
     the pitches. If row 0 is wrong too, look at the channels.
-  out-of-bounds: a pitch is already in bytes, and each image has its own. And which threads have no pixel?
   data-race: two threads share a byte of gray. Where does a column past the end of its row land?
   misaligned-access: a pixel of three bytes can start at any address. Only the start of a row is a multiple of 4.
-  invalid-launch: a block has at most 1024 threads in all, x times y, and a grid needs at least one block each way.
   too-slow: check which way x runs, that a block has at least 128 threads, and that the weights are floats (0.299f).
 
 hints:

@@ -47,10 +47,8 @@ timing:
   bytes: 2 * width * height
 
 finding_hints:
-  out-of-bounds: a thread can be outside the image, and so can the neighbour of a thread that is inside.
   wrong-output: if only the border is wrong, look at which neighbours you count. If all of it is, look at the sum's type
     and the rounding.
-  unwritten-output: border pixels get a result too, and the image is not square. Does a thread reach each pixel?
   data-race: two threads share a pixel of out. Where does a column past the end of its row land?
   input-modified: other threads still need the original of this pixel.
   too-slow: check which way x runs, and that a block has at least 128 threads.

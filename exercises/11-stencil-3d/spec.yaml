@@ -47,12 +47,7 @@ timing:
   bytes: 8 * width * height * depth
 
 finding_hints:
-  out-of-bounds: the grid can overhang the volume on three sides, and a cell can lack a neighbour on any of six.
-  wrong-output: a step in y skips a row, and a step in z a whole slice. Does a cell on a face pick up a neighbour from
-    the opposite face?
-  unwritten-output: cells on the faces get a result too. Does the grid have all three sizes, in the order x, y, z?
   data-race: two threads share an offset. How many cells are in a row, and how many in a slice?
-  invalid-launch: a block has at most 1024 threads in all, x times y times z, and at most 64 in z.
   input-modified: other threads still need the original of this cell.
   too-slow: check that x runs along a row, and that a block is wide in x and has at least 128 threads.
 

@@ -50,12 +50,8 @@ timing:
   flops: 2 * m * k * n
 
 finding_hints:
-  out-of-bounds: the three matrices have three shapes. For this one, how many rows are there, and how long is each?
-  wrong-output: a step down a column skips one row of that same matrix. How long is a row of a, and a row of b?
-  unwritten-output: the grid has to cover c. What is its shape, and does the launch have two dimensions to match?
   uninitialized-read: c starts as garbage, and so does a variable without an initial value. What does your sum start at?
   data-race: each element of c should belong to one thread.
-  invalid-launch: a block has at most 1024 threads in all, x times y, and a grid needs at least one block each way.
   too-slow: check which way x runs, and that the running sum is a local variable.
 
 hints:

@@ -49,11 +49,8 @@ timing:
   bytes: 8 * rows * cols
 
 finding_hints:
-  wrong-output: offset 1 is row 1 of column 0. Which u and which v does your kernel use there?
-  out-of-bounds: a step to the right skips a whole column. How long is one? And which threads pass your guard?
   unwritten-output: the matrix is not square. Do the kernel and the launch agree on which of x and y counts the rows?
   data-race: two threads share an offset. Where does a row past the end of its column land, and how long is a column?
-  invalid-launch: a block has at most 1024 threads in all, x times y, and a grid needs at least one block each way.
   too-slow: check which way x runs, and that a block has at least 128 threads.
 
 hints:

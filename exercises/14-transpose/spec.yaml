@@ -51,10 +51,6 @@ timing:
 
 finding_hints:
   compile-error: if it is about a shared array, its size must be a constant, which blockDim and arguments are not.
-  out-of-bounds: in and out have different shapes, so the read and the write each need a guard of their own.
-  wrong-output: two things are turned, the tile's place in the matrix and each element's place in the tile.
-  unwritten-output: at an edge, a thread with nothing to read may still have something to write.
-  data-race: a thread reads a cell of the tile that another thread writes. What makes sure that the write comes first?
   barrier-divergence: every thread of the block must reach the same __syncthreads, also those outside the matrix.
   uninitialized-read: at an edge, part of the tile is never filled. Which threads go on to use that part?
   too-slow: look for bank conflicts first. Then try a smaller block whose threads each move several elements.

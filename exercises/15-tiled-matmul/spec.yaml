@@ -65,13 +65,8 @@ rules:
 
 finding_hints:
   compile-error: if it is about a shared array, its size must be a constant, which blockDim and arguments are not.
-  data-race: a tile is written, read, and then written again. What keeps a fast thread from getting a step ahead?
   barrier-divergence: every thread of the block must reach the same __syncthreads, also those outside c.
-  out-of-bounds: a tile can overhang its matrix in two directions. Which two are they for a, and which for b?
-  wrong-output: if k is not a multiple of the tile, the last tiles are partly outside. Are they used, and what is in
-    them?
   uninitialized-read: a cell that no thread filled still takes part in the sum. Who should fill it, and with what?
-  unwritten-output: the grid has to cover c. What is its shape?
   too-slow: look for bank conflicts and for loads that run down a column, and use tiles of at least 16 x 16.
 
 hints:

@@ -64,12 +64,6 @@ rules:
     hint: once the filter has been copied, the kernel has no need of the pointer.
 
 finding_hints:
-  out-of-bounds: out is shorter than in. What is the last position at which the whole filter fits?
-  unwritten-output: count the outputs by hand for n = 5 and a filter of 3, and then for a filter of 5.
-  wrong-output: the filter starts at in[i], and is neither centred nor reversed. Did all of its bytes reach the kernel?
-  crash: filter is a device pointer, so host code cannot read through it.
-  invalid-api-call: cudaMemcpyToSymbol takes the array itself, and a size in bytes that fits both sides.
-  invalid-launch: a filter as long as the input still has an output, and a launch needs at least one block.
   too-slow: keep the running sum in a local variable, and use blocks of at least 128 threads.
 
 hints:

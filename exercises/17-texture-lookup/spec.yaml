@@ -61,10 +61,6 @@ rules:
 finding_hints:
   wrong-output: try a 2 x 1 image by hand. Which position gives exactly its first pixel? What lies halfway to the second,
     and what beyond the edge?
-  out-of-bounds: the texture looks after the image's edges, but nothing looks after xs, ys and out.
-  unwritten-output: there is one output for each point, however large the image is.
-  invalid-api-call: a CUDA array takes an image of any size. Its width counts texels, and a copy's width and pitch count
-    bytes.
   uninitialized-read: a new array holds junk. The width of the copy that fills it counts bytes, not texels.
   leak: the texture and the array each have a call of their own to give them back.
   too-slow: let one fetch do all the blending, and use blocks of at least 128 threads.

@@ -43,10 +43,7 @@ timing:
   bytes: 8 * n
 
 finding_hints:
-  out-of-bounds: out is eight elements shorter than in. And in the window, how far may j go if you also use j + 1?
-  wrong-output: try your sort by hand on 9 8 7 6 5 4 3 2 1, and on a window with equal values. Is a value overwritten
-    before it has been used?
-  unwritten-output: does a thread reach each of the n - 8 outputs, and does it store a result when values are equal?
+  wrong-output: try your sort by hand on 9 8 7 6 5 4 3 2 1, and on a window with equal values.
   uninitialized-read: an array in a kernel starts as garbage. Are all nine cells filled, and does every index stay
     below 9?
   data-race: the windows overlap, so each thread has to sort a copy of its own.

@@ -50,11 +50,8 @@ timing:
 
 finding_hints:
   compile-error: if it is about the shared array, its size must be a constant. How large can num_bins be?
-  data-race: two threads can meet at one bin, and so can two steps of the kernel. What protects against each?
+  data-race: two threads can reach one bin at the same moment. What keeps them from losing a count?
   uninitialized-read: shared memory starts as garbage. Is every bin cleared, also when there are more bins than threads?
-  wrong-output: num_bins can be larger than a block, and larger than n. Is every bin still merged, once for each block?
-  out-of-bounds: n limits the elements and num_bins the bins. Is each index tested against the right one, and is the
-    shared array large enough, in bytes?
   barrier-divergence: every thread of the block must reach the same __syncthreads, however many elements it has.
   too-slow: every block merges all of its bins. Does it count enough elements to make that worthwhile?
 

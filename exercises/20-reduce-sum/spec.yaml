@@ -45,14 +45,9 @@ timing:
 
 finding_hints:
   compile-error: if it is about a shared array, its size must be a constant, which blockDim and arguments are not.
-  data-race: each step reads what other threads wrote in the step before, even within a warp. And nothing orders one
-    block after another.
+  data-race: += is a read and then a write, and another thread can come between the two. Should it wait, or take turns?
   barrier-divergence: every thread of the block must reach the same __syncthreads, also those with nothing to add.
   uninitialized-read: the tree adds every cell of the array. What is in the cells of threads that have no element?
-  out-of-bounds: the last block has spare threads, and the shared array has a size of its own.
-  wrong-output: does each element reach the total exactly once? If a small n fails, trace a block of 8 by hand, with
-    n = 5. If only a large one does, count the blocks' sums. And a global variable keeps its value between
-    calls of solve.
   input-modified: the caller still needs the input. Do the folding in memory of your own.
   too-slow: count your atomics. Each thread can also add up several elements before the tree begins.
 

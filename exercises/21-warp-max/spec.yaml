@@ -67,11 +67,6 @@ rules:
 finding_hints:
   barrier-divergence: every lane that the mask names has to reach the same shuffle, also one with no element. Keep it
     out of any if, loop or return that tells the lanes apart.
-  uninitialized-read: a shuffle can read only from a lane that takes part. What do the lanes past the end of a row do?
-  wrong-output: all of a row may be negative, so what does your maximum start at? And which lane ends up with all 32
-    values?
-  out-of-bounds: the last block can have warps with no row, and a row can have fewer elements than a warp has lanes.
-  unwritten-output: a block of 256 threads takes care of 8 rows, not 256. Does every row get a warp?
   data-race: only one lane of a warp should store the result, and only one warp should have the row.
   too-slow: a warp should read its row 32 neighbours at a time, and shuffle only once the loop is over.
 

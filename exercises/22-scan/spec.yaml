@@ -41,14 +41,9 @@ timing:
   bytes: 8 * n
 
 finding_hints:
-  data-race: within a block, a round must not overwrite what is still being read. Between blocks, only the end of a
-    kernel puts things in order.
+  data-race: a thread must not overwrite a value that another thread has yet to read. What makes it wait?
   barrier-divergence: every thread of the block must reach the same __syncthreads, also those with nothing to add.
   uninitialized-read: shared memory and fresh device memory both start as garbage. Which cell did no thread write?
-  wrong-output: see where the first wrong element is. At the start of a block, suspect the offsets. Far into the array,
-    suspect the scan of the totals.
-  out-of-bounds: the first thread and the first block have nothing to their left, and the last block has spare threads.
-  invalid-launch: the number of totals grows with n, but a block stops at 1024 threads. And no grid may be empty.
   leak: each allocation needs a free of its own, on every path out of the function.
   too-slow: is there a step that one thread or one block does alone, or a launch for every block?
 

@@ -136,7 +136,15 @@ std::vector<Finding> distinct_findings(const Evidence& evidence, const std::vect
     std::vector<Finding> distinct;
     for (const size_t index : by_size) {
         for (const Finding& finding : with_effects ? cases[index].findings : without_effects(cases[index].findings)) {
-            if (std::ranges::count(distinct, identity(finding), identity) == 0) distinct.push_back(finding);
+            // Two cases may meet the same two barriers in either order.
+            const auto is_mirror = [&](const Finding& other) {
+                return !with_effects && finding.kind == Kind::BarrierDivergence && finding.related.line != 0 &&
+                       other.kind == finding.kind && other.severity == finding.severity &&
+                       other.where == finding.related && other.related == finding.where;
+            };
+            if (std::ranges::count(distinct, identity(finding), identity) == 0 &&
+                std::ranges::none_of(distinct, is_mirror))
+                distinct.push_back(finding);
         }
     }
     return with_effects ? distinct : one_for_each_cause(distinct);

@@ -15,6 +15,8 @@ bool is_kernel_crash(const Finding& finding) { return finding.kind == Kind::Cras
 bool explains(const Finding& cause, const Finding& effect) {
     // An error is never hidden behind a warning.
     if (!is_error(cause)) return false;
+    const bool are_of_kernels = has_trait(cause.kind, kAtKernelLine) && has_trait(effect.kind, kAtKernelLine);
+    if (are_of_kernels && !is_error(effect) && involves(cause, effect.where)) return true;
     const bool left_work_undone = has_trait(cause.kind, kFailedCall | kRanOut) || cause.kind == Kind::Crash;
     const bool spoils_data = is_kernel_crash(cause) || (has_trait(cause.kind, kAtKernelLine) && is_mistake(cause));
     const bool lacks_a_barrier = cause.kind == Kind::BarrierDivergence && cause.launch == effect.launch;
@@ -25,9 +27,10 @@ bool explains(const Finding& cause, const Finding& effect) {
         case Kind::UninitializedRead:
             return has_trait(cause.kind, kFailedCall) || lacks_a_barrier ||
                    (cause.kind == Kind::DataRace && involves(cause, effect.where));
-        case Kind::DataRace:
-            return lacks_a_barrier ||
-                   (cause.kind == Kind::DataRace && !is_error(effect) && involves(cause, effect.where));
+        case Kind::DataRace: return lacks_a_barrier;
+        // It uses the pointer or the texture that a failed call did not give.
+        case Kind::OutOfBounds:
+            return cause.kind == Kind::InvalidApiCall && effect.buffer.empty() && effect.element == 0;
         default: return false;
     }
 }

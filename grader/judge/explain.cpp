@@ -79,7 +79,8 @@ std::string wrong_message(const Argument& argument, const Mismatch& mismatch) {
 
 // The first spare thread of a rounded-up grid lands on the element after the last. A wrong stride lands elsewhere, and
 // in a buffer of another size than the output, the count of threads explains nothing.
-bool spare_threads_explain(const Argument& output, const Finding& finding) {
+bool spare_threads_explain(const Argument& output, const Finding& finding, uint64_t threads) {
+    if (finding.threads != 0 && finding.threads != threads - output.elements()) return false;
     return finding.kind == Kind::OutOfBounds && finding.hint.empty() && output.shape.size() <= 2 &&
            (finding.buffer.empty() || std::cmp_equal(finding.element, output.elements()));
 }
@@ -91,7 +92,7 @@ std::string launch_line(const Case& task, const Finding& finding, const LaunchLo
     const auto output = std::ranges::find_if(task.arguments, &Argument::is_written);
     const uint64_t threads = volume(launch.grid) * volume(launch.block);
     if (log.count == 1 && output != task.arguments.end() && threads > output->elements() &&
-        spare_threads_explain(*output, finding)) {
+        spare_threads_explain(*output, finding, threads)) {
         return fmt::format("\n{} starts {} for {}.", launch.text(), count_of(threads, "thread"),
                            count_of(output->elements(), "element"));
     }
@@ -117,6 +118,11 @@ std::vector<Finding> explain(const Case& task, const Record& record) {
     std::vector<Finding> findings = record.findings;
     for (Finding& finding : findings) {
         finding.message += launch_line(task, finding, record.launches);
+        // The same threads that miss one buffer miss the others too.
+        if (finding.threads != 0 && finding.cause_key.empty()) {
+            finding.cause_key = fmt::format("{} by {} threads of launch {} in {}", name_of(finding.kind),
+                                            finding.threads, finding.launch, task.name);
+        }
         if (!kept_launching(finding, record.launches)) continue;
         const Launch& last = record.launches.first.back();
         finding.message = fmt::format("The host code had made {} launches, such as {}, when the simulator stopped it.",

@@ -1,6 +1,7 @@
 #include "grader/judge/hints.hpp"
 
 #include "grader/judge/explain.hpp"
+#include "grader/judge/rules.hpp"
 
 namespace cugrade {
 namespace {
@@ -27,20 +28,45 @@ std::string_view refused_launch_hint(const Finding& finding, const LaunchLog& lo
     return "";
 }
 
-std::string_view overrun_hint(const Finding& finding, const Case& task, const Record& record) {
-    const auto buffer = std::ranges::find(task.arguments, finding.buffer, &Argument::name);
-    if (buffer == task.arguments.end() || !buffer->is_buffer()) return "";
-    if (finding.element < 0) return "";
+// Threads beyond one for each element of the output. Nothing if there are too few, or not exactly one launch.
+std::optional<uint64_t> spare_threads(const Case& task, const LaunchLog& log) {
     const auto output = std::ranges::find_if(task.arguments, &Argument::is_written);
-    if (record.launches.first.size() != 1 || output == task.arguments.end()) return "";
-    const uint64_t threads = record.launches.max_threads;
-    const uint64_t spare = threads - std::min(threads, output->elements());
-    const bool is_next_element = std::cmp_equal(finding.element, buffer->elements());
-    if (is_next_element && finding.threads == 1 && spare != 1)
+    if (log.first.size() != 1 || output == task.arguments.end() || log.max_threads < output->elements())
+        return std::nullopt;
+    return log.max_threads - output->elements();
+}
+
+// Whether the line overruns in a case whose launch fits exactly. Nothing unless it does, or all such cases are right.
+std::optional<bool> overruns_without_spare_threads(const Finding& finding, const Evidence& evidence) {
+    int fitting = 0;
+    int right = 0;
+    for (const CaseRun& run : evidence.runs) {
+        if (spare_threads(evidence.cases[run.case_index].run, run.record.launches) != 0) continue;
+        for (const Finding& other : run.record.findings) {
+            if (other.kind == finding.kind && other.where == finding.where) return true;
+        }
+        ++fitting;
+        right += has_right_output(run.record) ? 1 : 0;
+    }
+    return fitting > 0 && right == fitting ? std::optional(false) : std::nullopt;
+}
+
+std::string_view overrun_hint(const Finding& finding, const Evidence& evidence, const CaseRun& run) {
+    const Case& task = evidence.cases[run.case_index].run;
+    const auto buffer = std::ranges::find(task.arguments, finding.buffer, &Argument::name);
+    const std::optional<uint64_t> spare = spare_threads(task, run.record.launches);
+    if (buffer == task.arguments.end() || !spare) return "";
+    if (*spare > 0 && finding.threads == *spare)
+        return "a grid that is rounded up has spare threads. What should they do?";
+    if (finding.threads == 1 && buffer->shape.size() == 1 && std::cmp_equal(finding.element, buffer->elements()))
         return "only one thread goes too far, and only by one element. What is the last index of that array?";
-    if (spare > 0 && finding.threads == spare)
-        return "the launch has more threads than there are elements. What should the spare threads do?";
-    return "";
+    const std::optional<bool> overruns = overruns_without_spare_threads(finding, evidence);
+    if (!overruns) return "";
+    return *overruns ? "this happens even with exactly one thread for each element. Work out that thread's index by "
+                       "hand, and "
+                       "compare it with the shape of the array."
+                     : "this happens only when the launch has more threads than there are elements. Which of the "
+                       "spare threads get to this line?";
 }
 
 // Whether the output has as many written elements as the threads have cells, with x on the last axis or on the first.
@@ -64,17 +90,20 @@ std::string_view unwritten_hint(const Spec& spec, const Case& task, const Record
     const uint64_t written = output.elements() - gap->unwritten.count;
     if (spec.host_pointers && record.launches.max_threads >= output.elements())
         return "the kernel writes to the device, and this array is on the host. Does all of the result get there?";
-    if (record.launches.first.size() != 1 || written == 0) return "";
+    if (record.launches.first.size() != 1) return "";
 
     const Launch& launch = record.launches.first[0];
     const uint64_t threads = record.launches.max_threads;
     if (written == volume(launch.block) && written < threads && output.shape.size() == 1)
         return "as many elements were written as one block has threads. How does a thread know which block it is in?";
     if (output.shape.size() == 1 && written == threads) {
-        return gap->unwritten.count < volume(launch.block) && volume(launch.grid) > 1
-                   ? "the grid ends before the last elements. How do you work out the number of blocks?"
+        return gap->unwritten.count < volume(launch.block)
+                   ? "the grid ends before the last elements. How many blocks does this size need?"
                    : "each thread writes one element, and there are too few threads. How many does this size need?";
     }
+    // Where the inputs are much larger, one element may need many threads.
+    if (output.shape.size() == 1 && span_of(launch, 0) >= output.elements() && task.input_bytes() <= 4 * output.bytes())
+        return "there is a thread for each element. Which should write that element, and what keeps it from doing so?";
     if (output.shape.size() > 1 && each_thread_wrote_one(launch, output, written))
         return "the threads do not span the whole output. Compare the launch with the output, one axis at a time.";
     return "";
@@ -119,7 +148,7 @@ std::string_view hint_from_cases(const Finding& finding, const Spec& spec, const
     if (run == evidence.runs.end()) return "";
     const Case& task = evidence.cases[run->case_index].run;
     std::string_view hint = hint_from_record(finding, run->record);
-    if (hint.empty() && finding.kind == Kind::OutOfBounds) hint = overrun_hint(finding, task, run->record);
+    if (hint.empty() && finding.kind == Kind::OutOfBounds) hint = overrun_hint(finding, evidence, *run);
     if (hint.empty() && finding.kind == Kind::UnwrittenOutput) hint = unwritten_hint(spec, task, run->record);
     // A finding with a line of its own may be explained already.
     const bool is_open =

@@ -129,6 +129,10 @@ void add_findings(const Diagnosis& diagnosis, ExerciseResult& result) {
         if (!is_shown) (is_owed ? result.findings : result.effects).push_back(finding);
     }
     std::ranges::stable_sort(result.findings, leads);
+    // Code that breaks a rule has to change anyway, and that may well mend its output too.
+    if (result.findings.empty() || !has_trait(result.findings[0].kind, kBadOutput)) return;
+    std::stable_partition(result.findings.begin(), result.findings.end(),
+                          [](const Finding& finding) { return finding.rule >= 0 && is_error(finding); });
 }
 
 Verdict verdict_of(const std::vector<Finding>& findings) {

@@ -77,11 +77,10 @@ std::string finding_text(const Finding& finding, TextStyle style) {
 
 bool is_news(const std::vector<Finding>& findings, size_t index) {
     if (index == 0) return true;
-    const Kind kind = findings[index].kind;
-    const Kind lead = findings[0].kind;
-    // A bad output is only the effect of what leads. So is leaving with an error, as code does that checks each status.
-    const bool is_effect = has_trait(kind, kBadOutput) || (kind == Kind::Crash && has_trait(lead, kFailedCall));
-    return leads(findings[index - 1], findings[index]) && !is_effect;
+    const Finding& finding = findings[index];
+    // One mistake can show in one case and spoil the output of another.
+    if (has_trait(finding.kind, kBadOutput) && !has_trait(findings[0].kind, kNoEffect)) return false;
+    return leads(findings[index - 1], finding) || leads(finding, findings[index - 1]);
 }
 
 std::string finding_title(const Finding& finding) {

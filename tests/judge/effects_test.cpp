@@ -40,6 +40,17 @@ TEST_CASE("a read that comes before the write of a race is shown and charged onc
     CHECK(fake.result().score == 7 - 2 - 2);
 }
 
+TEST_CASE("the same threads that overrun on several lines are one finding") {
+    FakeEvidence fake;
+    for (const auto& [line, threads] : {std::pair(5, 223), {6, 223}, {7, 1}}) {
+        Finding finding = finding_at(Kind::OutOfBounds, line);
+        finding.threads = threads;
+        fake.find(33, finding);
+    }
+    REQUIRE(kinds_in(fake.result()) == "out-of-bounds out-of-bounds");
+    CHECK(fake.result().findings[0].message.ends_with("The same problem shows at line 6."));
+}
+
 TEST_CASE("each deduction has a finding that the student can see") {
     FakeEvidence fake;
     fake.find(33, finding_at(Kind::InvalidApiCall, 9));
@@ -67,16 +78,18 @@ TEST_CASE("a hint follows the cause, and there is none if that is unknown") {
         return hint();
     };
     SUBCASE("out of bounds") {
-        CHECK(overrun(1000, 1000, 24).ends_with("What should the spare threads do?"));
+        CHECK(overrun(1000, 1000, 24).ends_with("spare threads. What should they do?"));
         CHECK(overrun(1000, 1000, 1).starts_with("only one thread goes too far"));
         CHECK(overrun(1000, -1, 1).starts_with("that index is below 0"));
-        CHECK(overrun(1000, 2000, 500).empty());
+        CHECK(overrun(1000, 2000, 500).starts_with("this happens only when the launch has more threads"));
+        CHECK(overrun(256, 2000, 100).starts_with("this happens even with exactly one thread"));
     }
     SUBCASE("unwritten") {
         CHECK(cover(3, 256, 768).starts_with("the grid ends before the last elements"));
         CHECK(cover(2, 256, 512).ends_with("How many does this size need?"));
         CHECK(cover(4, 256, 256).ends_with("which block it is in?"));
-        CHECK(cover(4, 256, 999).empty());
+        CHECK(cover(4, 256, 999).starts_with("there is a thread for each element"));
+        CHECK(cover(1, 256, 999).empty());
     }
     SUBCASE("wrong") {
         fake.answer_wrongly(5000);

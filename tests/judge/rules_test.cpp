@@ -59,7 +59,7 @@ TEST_CASE("a broken rule is found whether or not the output is right") {
     for (const std::string_view rules : {kSharedRule, {"rules: [{measure: global_load_bytes, at_most: n}]"}}) {
         FakeEvidence fake(copy_spec_with(rules));
         for (CaseRun& run : fake.evidence.runs) run.record.mismatches = {wrong_element()};
-        CHECK(kinds_in(fake.result()) == "wrong-output broken-rule");
+        CHECK(kinds_in(fake.result()) == "broken-rule wrong-output");
     }
     FakeEvidence fake(copy_spec_with(kSharedRule));
     refuse_the_launch(fake.record(kCountedSize));

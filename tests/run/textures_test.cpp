@@ -30,7 +30,7 @@ TEST_CASE_FIXTURE(Running, "each mistake with a texture is explained at its line
         std::string words;
     };
     const Mistake mistakes[] = {
-        {"neighbour", 1, "data-race", "in-place", "do not run in lock step"},
+        {"neighbour", 1, "data-race", "in-place", "Nothing puts the two in order"},
         {"stale", 1, "data-race", "stale", "may not see what was written in the same launch"},
         {"unset", 1, "uninitialized-read", "fetch", "element 0 of a buffer from cudaMalloc"},
         {"unset-texel", 1, "uninitialized-read", "blend", "texel (2, 1) of a CUDA array"},

@@ -47,10 +47,28 @@ RaceCause cause_of(const LaunchContext& context, const Race& race, const RaceDet
 
     const bool is_volatile = race.access.instruction.is_volatile || details.earlier_type == AccessType::VolatileWrite;
     const std::string about_volatile = is_volatile ? " volatile does not make one thread wait for another." : "";
-    if (race.earlier.block != race.later.block)
-        return {"Blocks run in any order, and no barrier spans two of them." + about_volatile};
-    if (race.earlier.warp != race.later.warp) return {"No barrier lies between the two." + about_volatile};
-    if (!is_volatile) return {"Threads of one warp do not run in lock step."};
+    const Region& region = race.access.region;
+    const bool in_shared = region.space == Space::Shared;
+    const bool on_one_line = context.sites[race.earlier.site] == context.sites[race.later.site];
+    if (race.earlier.block != race.later.block) {
+        // Two blocks that meet in an argument's buffer more likely have a wrong index.
+        const bool has_atomic = race.access.kind == AccessKind::Atomic || race.earlier_kind == AccessKind::Atomic;
+        const bool hands_over =
+            !on_one_line && !in_shared && (has_atomic || region.allocation->owner != Owner::Harness);
+        return {
+            "Blocks run in any order, and no barrier spans two of them." + about_volatile, "",
+            hands_over
+                ? "__syncthreads waits only for the threads of one block. What can put the work of two blocks in order?"
+                : ""};
+    }
+    const char* const barrier_hint =
+        in_shared && !on_one_line
+            ? "one of these two lines has to be finished before the other starts. What makes threads wait?"
+            : "";
+    if (race.earlier.warp != race.later.warp)
+        return {"No barrier lies between the two." + about_volatile, "", barrier_hint};
+    if (on_one_line && !in_shared && !is_volatile) return {"Nothing puts the two in order."};
+    if (!is_volatile) return {"Threads of one warp do not run in lock step.", "", barrier_hint};
     return {"Threads of one warp do not run in lock step." + about_volatile, "data race within a warp",
             "older books let a warp share volatile memory without waiting. Since Volta, its threads can drift apart. "
             "What makes them wait for each other between a read and a write?"};
