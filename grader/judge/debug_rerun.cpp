@@ -6,9 +6,14 @@
 namespace cugrade {
 namespace {
 
+// A shuffle from an absent lane gives an unset value too.
+bool is_about_unset_value(const Finding& suspect) {
+    return has_trait(suspect.kind, kUnsetValue) || suspect.kind == Kind::BarrierDivergence;
+}
+
 bool is_suspect(const Run& run, const Finding& finding) {
     return finding.needs_confirming && is_error(finding) && !is_race_within_library(finding) &&
-           (run.may_have_moved_loads || has_trait(finding.kind, kUnsetValue));
+           (run.may_have_moved_loads || is_about_unset_value(finding));
 }
 
 // The places of the records that have this suspect.
@@ -40,9 +45,44 @@ std::optional<size_t> place_to_explain(const Run& run) {
 
 // An unset value's launch is the one that picked it up, and it may do its harm in any later launch.
 uint64_t launches_to_reach(const Finding& suspect, const LaunchLog& log) {
-    const bool is_known = !has_trait(suspect.kind, kUnsetValue) && suspect.launch >= 0 &&
-                          static_cast<size_t>(suspect.launch) < log.first.size();
+    const bool is_known =
+        !is_about_unset_value(suspect) && suspect.launch >= 0 && static_cast<size_t>(suspect.launch) < log.first.size();
     return is_known ? std::min<uint64_t>(suspect.launch + 1, log.count) : log.count;
+}
+
+// Adds the cases in which to look for erased bugs: the cheapest first, within a budget. Code that has other bugs is
+// searched too, or adding a small bug could raise a mark.
+void add_search(const Run& run, const std::vector<SpecCase>& cases, std::set<size_t>& wanted, uint64_t& launches) {
+    constexpr uint64_t kBudget = 1'000'000;  // Instructions of the optimised code, and elements to make and compare.
+    std::set<std::pair<uint64_t, size_t>> by_cost;
+    for (size_t place = 0; place < run.records.size() && !run.may_have_erased.empty(); ++place) {
+        const Record& record = run.records[place];
+        if (!record.returned || record.launches.count == 0 || has_error(record.findings, Kind::OutOfBounds)) continue;
+        by_cost.emplace(record.counters.total().instructions + cases[run.request.cases[place]].run.elements(), place);
+    }
+    uint64_t spent = 0;
+    for (const auto& [cost, place] : by_cost) {
+        const uint64_t count = run.records[place].launches.count;
+        // A whole program can stop after some of its launches.
+        const bool can_stop_early = cases.size() == 1 && cost / count <= kBudget;
+        spent += cost;
+        if (spent > kBudget && !can_stop_early) break;
+        wanted.insert(run.request.cases[place]);
+        launches = std::max(launches, spent <= kBudget ? count : kBudget / (cost / count + 1) + 1);
+    }
+}
+
+// What only the build with -G shows, unless that build could have caused it: by a branch that the optimiser would
+// remove, or by a library's load.
+void add_erased(const Run& run, const Record& again, Record& record) {
+    for (const Kind kind : run.may_have_erased) {
+        if (has_error(record.findings, kind)) continue;
+        for (Finding finding : again.findings) {
+            if (finding.kind != kind || !is_error(finding) || finding.needs_confirming) continue;
+            finding.message += " nvcc's optimiser hides this, but it is a mistake in the source code.";
+            record.findings.push_back(std::move(finding));
+        }
+    }
 }
 
 // The two builds may meet the two sides of a race in either order.
@@ -85,6 +125,23 @@ std::optional<Finding> after_rerun(Finding suspect, const Run& simulated, const 
     return suspect;
 }
 
+// A warning of a return before a barrier, or of a shuffle, says that it is harmless. In another case it may not be.
+void drop_explained_warnings(std::vector<Record>& records) {
+    std::vector<SourceLine> at_fault;
+    for (const Record& record : records) {
+        for (const Finding& finding : record.findings) {
+            if (is_error(finding) && is_about_unset_value(finding) && finding.where.line != 0)
+                at_fault.push_back(finding.where);
+        }
+    }
+    for (Record& record : records) {
+        std::erase_if(record.findings, [&](const Finding& finding) {
+            return finding.kind == Kind::BarrierDivergence && !is_error(finding) &&
+                   std::ranges::count(at_fault, finding.where) + std::ranges::count(at_fault, finding.related) > 0;
+        });
+    }
+}
+
 }  // namespace
 
 bool is_race_within_library(const Finding& finding) {
@@ -107,6 +164,7 @@ Request debug_rerun_of(const Run& simulated, const std::vector<SpecCase>& cases)
         }
     }
     if (const std::optional<size_t> place = place_to_explain(simulated)) wanted.insert(indices[*place]);
+    add_search(simulated, cases, wanted, request.launches);
     request.cases.assign(wanted.begin(), wanted.end());
     return request;
 }
@@ -125,6 +183,11 @@ std::vector<Record> confirmed_records(const Run& simulated, const Run* rerun) {
         std::ranges::copy_if(again->findings, std::back_inserter(records[*place].findings),
                              [](const Finding& finding) { return has_trait(finding.kind, kErasable); });
     }
+    for (size_t searched = 0; searched < records.size(); ++searched) {
+        if (const Record* again = rerun_record(simulated, rerun, searched))
+            add_erased(simulated, *again, records[searched]);
+    }
+    drop_explained_warnings(records);
     return records;
 }
 

@@ -1,5 +1,6 @@
 // When to run code again built with -G, and what that shows. The optimiser can invent what looks like a bug, such as a
-// shared load that the source guards. It can also erase a real one, such as an unset variable. Pure.
+// shared load that the source guards. It can also erase a real one, such as an unset variable, or a load before its
+// guard. Pure.
 #pragma once
 
 #include "grader/judge/context.hpp"

@@ -23,9 +23,12 @@ Compiled Executor::compile(const Request& request) {
     Submission submission = submission_of(exercise_, context_.spec, file_);
     submission.unoptimised = request.purpose == Purpose::DebugRerun;
     if (request.subject == Subject::Student) {
-        if (submission.unoptimised) return compiler_.compile(submission);
-        if (!compiled_) compiled_ = compiler_.compile(submission);
-        return *compiled_;
+        if (!compiled_) compiled_ = compiler_.compile(submission_of(exercise_, context_.spec, file_));
+        if (!submission.unoptimised) return *compiled_;
+        if (compiled_->unoptimised_ptx.empty()) return compiler_.compile(submission);
+        Compiled unoptimised = *compiled_;
+        unoptimised.modules[0].ptx = compiled_->unoptimised_ptx;
+        return unoptimised;
     }
     const bool is_reference = request.subject == Subject::Reference;
     if (is_reference && !context_.course.has_reference) return {.modules = on_gpu_.get().shipped_reference()};
@@ -65,6 +68,8 @@ Run Executor::execute(const Request& request) {
         const Compiled compiled = compile(request);
         Run run{.request = request, .compile_findings = compiled.findings, .compiler_warnings = compiled.warnings};
         if (compiled.modules.empty()) return run;
+        if (request.subject == Subject::Student && request.purpose == Purpose::Simulate)
+            run.may_have_erased = {Kind::OutOfBounds, Kind::UninitializedRead};
         Plan plan = plan_.get();
         plan.student = compiled.modules;
         uses_gpu ? on_gpu_.get().execute(plan, run) : run_on_simulator(std::move(plan), run);

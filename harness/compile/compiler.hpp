@@ -83,6 +83,7 @@ struct Compiled {
     std::string key;                // Changes whenever anything that went into it does. Empty past a limit.
     std::string arch;               // What it was compiled for.
     std::string log;                // The tools' own words, if it failed.
+    std::string unoptimised_ptx;    // Of a submission: its device code built with -G, for the same guest. Or empty.
 };
 
 class Compiler {

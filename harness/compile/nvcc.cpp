@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "harness/base/text.hpp"
 #include "harness/compile/diagnostics.hpp"
+#include "harness/compile/shared_shapes.hpp"
 #include "harness/compile/toolchain.hpp"
 
 namespace cugrade {
@@ -135,9 +137,19 @@ ToolResult translate_cuda(const BuildDir& build_dir, const CudaUnit& unit, const
     return run_phase(build_dir, unit, "-cuda", source);
 }
 
-std::string ptx_of(const BuildDir& build_dir, const CudaUnit& unit) {
-    std::vector<std::string> lines = split(read_file(build_dir.path(fs::path(unit.file).stem() += ".ptx")), '\n');
+ToolResult translate_unoptimised(const BuildDir& build_dir, CudaUnit unit, const std::string& ptx) {
+    std::erase(unit.options, "--keep");
+    std::replace(unit.options.begin(), unit.options.end(), std::string("-lineinfo"), std::string("-G"));
+    return run_phase(build_dir, unit, "-ptx", ptx);
+}
+
+std::string ptx_of(const BuildDir& build_dir, const CudaUnit& unit, const std::string& ptx) {
+    const std::string stem = fs::path(unit.file).stem();
+    const fs::path device_source = build_dir.path(stem + ".cudafe1.gpu");
+    const SharedShapes shapes(fs::exists(device_source) ? read_file(device_source) : "");
+    std::vector<std::string> lines = split(read_file(build_dir.path(ptx.empty() ? stem + ".ptx" : ptx)), '\n');
     for (std::string& line : lines) {
+        shapes.restore_in(line);
         if (!trim(line).starts_with(".file")) continue;
         line = fmt::format("{}\"{}\"", before(line, "\""), source_key(unquote(after(line, "\""))));
     }

@@ -33,8 +33,13 @@ ToolResult compile_cuda(const BuildDir& build_dir, const CudaUnit& unit, const s
 // The same, but it stops short of the host compiler, and leaves the C++ `source` for that.
 ToolResult translate_cuda(const BuildDir& build_dir, const CudaUnit& unit, const std::string& source);
 
-// The PTX of the unit just compiled, with source_key's spelling in each .file directive.
-std::string ptx_of(const BuildDir& build_dir, const CudaUnit& unit);
+// Only the device code, with -G, into the file `ptx`. It may run beside one of the two above. Only in the same
+// build_dir do the two give the same names to the kernels of an unnamed namespace.
+ToolResult translate_unoptimised(const BuildDir& build_dir, CudaUnit unit, const std::string& ptx);
+
+// The PTX of the unit just compiled, with source_key's spelling in each .file directive, and with the shapes of its
+// shared arrays. `ptx` names a file to take in place of the unit's own.
+std::string ptx_of(const BuildDir& build_dir, const CudaUnit& unit, const std::string& ptx = "");
 
 // Call this on a failed compile. If its first error is not plainly the user's, a program that is known to be right is
 // compiled, and if that fails too this throws an Error with the remedy.

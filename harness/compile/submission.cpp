@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
@@ -24,6 +25,7 @@ namespace {
 constexpr const char* kSubmissionSection = "submission";
 constexpr const char* kLog = "log";
 constexpr const char* kPtx = "module.ptx";
+constexpr const char* kUnoptimisedPtx = "unoptimised.ptx";  // For the same guest. It is absent if -G failed.
 
 // Leaves a build whose failure may not last, so that it is not cached.
 struct MissingHeader {
@@ -78,10 +80,20 @@ Finding explain_failure(const std::string& log, const Snapshot& snapshot, const 
     return finding;
 }
 
+// The judge wants this for nearly every file. Made beside the main build, it adds little to the wait.
+bool try_unoptimised(const BuildDir& build_dir, const CudaUnit& unit) {
+    try {
+        return translate_unoptimised(build_dir, unit, kUnoptimisedPtx).succeeded;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 // Returns the log.
 std::string build_submission(const BuildDir& build_dir, const Snapshot& snapshot, const CudaUnit& unit,
                              const GuestRuntime& runtime, const fs::path& entry) {
     const std::string object = std::string(kCallerName) + ".o";
+    std::future<bool> unoptimised = std::async(std::launch::async, try_unoptimised, std::cref(build_dir), unit);
     ToolResult compiled = compile_caller(build_dir, unit, object);
     if (!compiled.succeeded) {
         if (may_have_spilled(compiled.log) || starts_in_adapter(compiled.log, snapshot)) {
@@ -98,6 +110,7 @@ std::string build_submission(const BuildDir& build_dir, const Snapshot& snapshot
     const ToolResult linked = link_guest(build_dir, runtime, Entry::Solve, {object});
     if (linked.succeeded) {
         write_file(entry / kPtx, ptx_of(build_dir, unit));
+        if (unoptimised.get()) write_file(entry / kUnoptimisedPtx, ptx_of(build_dir, unit, kUnoptimisedPtx));
         copy_to(build_dir.path(kGuestFile), entry / kGuestFile);
     }
     return compiled.log + linked.log;
@@ -119,8 +132,8 @@ Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, c
     GuestRuntime runtime(toolchain);
 
     Compiled compiled{.arch = submission.arch};
-    compiled.key = fingerprint(Arguments{runtime.key(), snapshot.digest, caller} + unit.options + unit.host_options +
-                               link_options());
+    compiled.key = fingerprint(Arguments{runtime.key(), snapshot.digest, caller, kUnoptimisedPtx} + unit.options +
+                               unit.host_options + link_options());
     fs::path entry;
     std::string log;
     try {
@@ -153,6 +166,7 @@ Compiled compile_file(const Toolchain& toolchain, const CompileLimits& limits, c
     Program& program = compiled.modules.emplace_back();
     program.guest = entry / kGuestFile;
     program.ptx = entry / kPtx;
+    if (fs::exists(entry / kUnoptimisedPtx)) compiled.unoptimised_ptx = entry / kUnoptimisedPtx;
     program.main_source = snapshot.names.main_file();
     program.resources = kernel_resources(log);
     for (const auto& [name, text] : snapshot.texts) {

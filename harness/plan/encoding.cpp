@@ -39,8 +39,8 @@ CUGRADE_FIELDS(GpuInfo, name, problem, compute_capability, driver_version, memor
 CUGRADE_FIELDS(Report, record, gpu, last, error, blames_course)
 
 CUGRADE_FIELDS(Request, subject, purpose, cases, launches, number)
-CUGRADE_FIELDS(Run, request, obstacle, problem, compile_findings, compiler_warnings, may_have_moved_loads, records,
-               gpu_name, has_slow_doubles, serial_us, tuned_ratio)
+CUGRADE_FIELDS(Run, request, obstacle, problem, compile_findings, compiler_warnings, may_have_moved_loads,
+               may_have_erased, records, gpu_name, has_slow_doubles, serial_us, tuned_ratio)
 
 std::string encode(const Plan& plan) { return to_cbor(plan); }
 std::string encode(const Report& report) { return to_cbor(report); }

@@ -45,7 +45,8 @@ struct Run {
 
     std::vector<Finding> compile_findings;
     std::string compiler_warnings;
-    bool may_have_moved_loads = true;  // False if the optimiser cannot have moved a load out of its condition.
+    bool may_have_moved_loads = true;   // False if the optimiser cannot have moved a load out of its condition.
+    std::vector<Kind> may_have_erased;  // The kinds to look for in a build with -G, even if this run shows nothing.
 
     std::vector<Record> records;  // One for each of the request's cases, until the run stopped.
 

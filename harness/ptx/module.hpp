@@ -41,7 +41,8 @@ struct Variable {
     bool is_float = false;
     uint32_t alignment = 1;
     uint64_t bytes = 0;
-    uint32_t register_count = 0;  // %r<7> declares %r0 to %r6.
+    std::vector<uint64_t> extents;  // Of an array. `.b8 tile[16][17][4]` is how `float tile[16][17]` is written.
+    uint32_t register_count = 0;    // %r<7> declares %r0 to %r6.
     bool is_extern = false;
     bool is_managed = false;
     std::vector<Operand> initial;  // Element by element. A List holds a byte mask and the address it is taken from.

@@ -124,7 +124,9 @@ private:
             lexer_.expect(">");
         }
         while (lexer_.take_if("[")) {
-            variable.bytes *= lexer_.at_number() ? lexer_.take_integer(kMaxVariableBytes / (variable.bytes + 1)) : 0;
+            variable.extents.push_back(
+                lexer_.at_number() ? lexer_.take_integer(kMaxVariableBytes / (variable.bytes + 1)) : 0);
+            variable.bytes *= variable.extents.back();
             lexer_.expect("]");
         }
         if (lexer_.take_if("=")) {

@@ -22,7 +22,7 @@ std::function<void(Run&)> timing_out_in(size_t place) {
 
 // A field that is added to one of these stops this from compiling. List it in harness/plan/encoding.cpp too.
 [[maybe_unused]] void count_stored_fields(const Run& run, const Record& record) {
-    [[maybe_unused]] const auto& [u1, u2, u3, u4, u5, u6, u7, u8, u9, u10, u11] = run;
+    [[maybe_unused]] const auto& [u1, u2, u3, u4, u5, u6, u7, u8, u9, u10, u11, u12] = run;
     [[maybe_unused]] const auto& [r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, r13] = record;
     [[maybe_unused]] const auto& [f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13, f14, f15, f16, f17, f18,
                                   f19] = record.findings[0];
@@ -79,6 +79,28 @@ TEST_CASE("a finding that the optimiser may have caused counts only if a build w
     CHECK(fake.run().starts_with("simulate debug"));
     CHECK(kinds_in(fake.result()) == expected);
     CHECK(fake.runs[0].records[0].findings[0].severity == Severity::Error);
+}
+
+TEST_CASE("a build with -G is searched for what the optimiser erased, but not for what only that build causes") {
+    Finding erased = finding_at(Kind::OutOfBounds, 5);
+    std::vector<Finding> optimised;
+    std::string expected;
+    SUBCASE("a load before its guard") { expected = "out-of-bounds"; }
+    SUBCASE("beside a small bug") {
+        optimised = {finding_at(Kind::Leak, 9)};
+        expected = "out-of-bounds leak";
+    }
+    SUBCASE("a library's load") { erased.needs_confirming = true; }
+    SUBCASE("a race in a load whose value is thrown away") { erased.kind = Kind::DataRace; }
+    FakeRuns fake;
+    fake.alter = [&](Run& run) {
+        if (run.request.purpose == Purpose::DebugRerun) run.records[0] = {.findings = {erased}};
+        if (run.request.purpose != Purpose::Simulate) return;
+        run.may_have_erased = {Kind::OutOfBounds};
+        run.records[0].findings = optimised;
+    };
+    CHECK(fake.run().starts_with("simulate debug"));
+    CHECK(kinds_in(fake.result()) == expected);
 }
 
 TEST_CASE("only a race with neither side in the student's files is the library's") {

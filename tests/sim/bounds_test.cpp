@@ -72,6 +72,44 @@ TEST_CASE("a far overrun does not land in a neighbour") {
     CHECK(with_arrays("st.shared.u32 [other], 1; st.shared.u32 [tile+40000], 1;").says("wrote tile[10000]"));
 }
 
+TEST_CASE("a wild access ends the launch at once, and a small overrun does not") {
+    const auto result_of = [](int64_t offset) {
+        return try_kernel(fmt::format("st.global.u32 [%a+{}], 1;\nst.global.u32 [%mine], 7;", offset), {2, 1});
+    };
+    for (const int64_t near : {-(1 << 20), 1 << 20}) {
+        CHECK(result_of(near).outcome.status == Status::Success);
+        CHECK(result_of(near).out == Words{7, 7});
+    }
+    for (const int64_t far : {-(4 << 20), 4 << 20}) {
+        CHECK(result_of(far).outcome.status == Status::IllegalAddress);
+        CHECK(!result_of(far).outcome.gave_up);
+        CHECK(result_of(far).out == Words{0, 0});
+    }
+    CHECK(try_kernel("mov.u64 %rd0, 0; // zero\nagain: st.u32 [%rd0], 1; bra again; // loop").found ==
+          "out-of-bounds at loop");
+}
+
+TEST_CASE("a negative index is called an overflow only if a calculation overflowed") {
+    const auto result_of = [](const std::string& index) {
+        return try_kernel("mov.u32 %r1, 50000;" + index +
+                          " // index\nmad.wide.s32 %rd0, %r0, 4, %a; st.global.u32 [%rd0], 1; // store");
+    };
+    CHECK(result_of("mul.lo.s32 %r0, %r1, %r1;").says("should give 2,500,000,000"));
+    CHECK(result_of("shl.b32 %r0, %r1, 16;").found == "out-of-bounds at index and store");
+    CHECK(result_of("mov.u32 %r0, 2147483647; add.s32 %r0, %r0, %r1;").says("should give 2,147,533,647"));
+    CHECK(result_of("mul.lo.s32 %r0, %r1, -40000;").found == "out-of-bounds at store");
+    CHECK(result_of("mul.lo.s32 %r2, %r1, %r1; mov.u32 %r0, -2000000000;").found == "out-of-bounds at store");
+}
+
+TEST_CASE("an element of a shared array is named by the array's shape") {
+    const auto result_of = [](int offset) {
+        return try_kernel(fmt::format("st.shared.u32 [cube+{}], 1;", offset), {},
+                          ".shared .align 4 .b8 cube[2][3][5][8];");
+    };
+    CHECK(result_of(8 * 37 + 4).says("wrote cube[2][1][2], but cube has 2 × 3 × 5 elements"));
+    CHECK(result_of(-4).says("wrote cube[-1][2][4]"));
+}
+
 TEST_CASE("a widened load is judged by the bytes that it uses") {
     const std::string load = "ld.shared.v4.u32 {%r0, %r1, %r2, %r3}, [three]; ";
     const std::string three_used = load + "mad.lo.u32 %r4, %r0, %r1, %r2;";

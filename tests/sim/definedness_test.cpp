@@ -130,4 +130,17 @@ TEST_CASE("copies carry definedness, and fills give it") {
     }
 }
 
+TEST_CASE("an integer divided by zero is a fault only if the result comes to matter") {
+    const auto result_of = [](const std::string& division, const std::string& use) {
+        return try_kernel("cvt.u64.u32 %rd1, %t; setp.ne.u32 %p0, %t, 0;\n" + division + " // divide\n" + use, {1, 2});
+    };
+    for (const char* division : {"div.s32 %r0, 6, %t;", "mov.b32 %r0, %t; rem.u32 %r0, 6, %r0;",
+                                 "shl.b64 %rd1, %rd1, 32; div.u64 %rd0, 6, %rd1; cvt.u32.u64 %r0, %rd0;"}) {
+        CHECK(result_of(division, "st.global.u32 [%mine], %r0;").found == "uninitialized-read at divide");
+        CHECK(result_of(division, "st.global.u32 [%mine], %r0;").says("Thread 0 of block 0 divided an integer by 0"));
+        CHECK(result_of(division, "@%p0 st.global.u32 [%mine], %r0;").found == "");
+    }
+    CHECK(result_of("cvt.rn.f32.u32 %f0, %t; div.rn.f32 %f0, %f0, %f0;", "st.global.f32 [%mine], %f0;").found == "");
+}
+
 }  // namespace cugrade::sim::test

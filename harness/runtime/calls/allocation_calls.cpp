@@ -207,6 +207,7 @@ Reply find_symbol(Runtime& runtime) {
                 Kind::Unsupported,
                 fmt::format("This back end cannot give host code the variable {}.", source_name(declared.name)));
         }
+        variable.allocation->host_alias = runtime.message.request.words[1];
         if (variable.pages) runtime.map_in_guest(*variable.allocation, variable.pages.get());
         return {.first = variable.allocation->address, .second = variable.allocation->bytes};
     }

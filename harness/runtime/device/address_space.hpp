@@ -35,6 +35,8 @@ struct Allocation {
     bool is_input = false;
     bool freed = false;
     std::optional<ArrayShape> array;
+    // What a variable's name means in host code, once the guest has told. It serves only to explain a fault.
+    mutable uint64_t host_alias = 0;
 
     bool on_host() const { return residence >= Residence::Pinned; }
     bool holds(uint64_t start, uint64_t size) const {

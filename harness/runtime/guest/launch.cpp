@@ -38,6 +38,7 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
     size_t size = 0;
     for (uint32_t index = 0; index < kernel->facts.parameter_count; ++index) {
         memcpy(packed + size, arguments[index], kernel->parameter_bytes[index]);
+        announce_variables_in(arguments[index], kernel->parameter_bytes[index]);
         size += kernel->parameter_bytes[index];
     }
     return ask_in(stream, Call::Launch,

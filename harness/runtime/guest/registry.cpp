@@ -51,12 +51,24 @@ Entity* find_kernel(const void* function, cudaError_t& status) {
 
 Answer find_symbol(const void* symbol) {
     if (const Entity* variable = find(symbol, false)) {
-        return ask(Call::FindSymbol, {variable->module}, text(variable->name));
+        return ask(Call::FindSymbol, {variable->module, word(symbol)}, text(variable->name));
     }
     return {refuse(cudaErrorInvalidSymbol,
                    "A symbol call was given something other than a __device__ or __constant__ variable. Pass the "
                    "variable itself: no &, no offset and no quotes."),
             0, 0};
+}
+
+void announce_variables_in(const void* argument, size_t bytes) {
+    for (uint64_t offset = 0, value = 0; offset + sizeof value <= bytes; offset += sizeof value) {
+        memcpy(&value, static_cast<const char*>(argument) + offset, sizeof value);
+        for (Entity* entity = entities; entity != nullptr; entity = entity->next) {
+            if (value - word(entity->host_address) >= __atomic_load_n(&entity->unannounced_bytes, __ATOMIC_RELAXED))
+                continue;
+            __atomic_store_n(&entity->unannounced_bytes, 0, __ATOMIC_RELAXED);
+            find_symbol(entity->host_address);
+        }
+    }
 }
 
 }  // namespace cugrade::guest
@@ -77,8 +89,9 @@ void __cudaRegisterFunction(void** module, const char* stub, char* /*device_func
 }
 
 void __cudaRegisterVar(void** module, char* variable, char* /*device_address*/, const char* name, int /*external*/,
-                       size_t /*size*/, int /*constant*/, int /*global*/) {
+                       size_t size, int /*constant*/, int /*global*/) {
     add(module, variable, name, false);
+    entities->unannounced_bytes = size;
 }
 
 // Host code reaches a __managed__ variable through the pointer that is set here.

@@ -14,6 +14,7 @@ struct Entity {
     protocol::KernelFacts facts;
     int carveout;
     Entity* next;
+    size_t unannounced_bytes = 0;  // A variable's size, until the worker knows its host address.
 };
 
 // Null if that is not a kernel, which is then reported and remembered as `status`.
@@ -21,5 +22,9 @@ Entity* find_kernel(const void* function, cudaError_t& status);
 
 // On success `first` is the address and `second` the size.
 Answer find_symbol(const void* symbol);
+
+// Tells the worker of each variable whose host address is in this argument of a kernel, so that it can name the
+// mistake.
+void announce_variables_in(const void* argument, size_t bytes);
 
 }  // namespace cugrade::guest

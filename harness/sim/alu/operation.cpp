@@ -38,11 +38,29 @@ OperandType operand_of(char letter, Modifiers modifiers) {
 
 std::string_view sources_of(const Form& form) { return form.operands.substr(2); }
 
+Arithmetic arithmetic_of(const Form& form, Modifiers modifiers) {
+    using enum Arithmetic;
+    const std::string_view name = form.syntax.substr(0, form.syntax.find(' '));
+    if (form.operands.front() != 't' || modifiers.high) return Other;
+    if (name == "add") return Add;
+    if (name == "mad" || name == "fma") return MultiplyAdd;
+    if (operand_of(modifiers.type).is_float) return Other;
+    if (name == "max") return modifiers.type == Type::U32 || modifiers.type == Type::U64 ? Merge : Other;
+    constexpr std::pair<std::string_view, Arithmetic> kNames[] = {
+        {"or", Merge},      {"xor", Merge},  {"sub", Subtract}, {"mul", Multiply},
+        {"shl", ShiftLeft}, {"div", Divide}, {"rem", Divide}};
+    for (const auto& [known, arithmetic] : kNames) {
+        if (name == known) return arithmetic;
+    }
+    return Other;
+}
+
 Operation make_operation(const Form& form, Modifiers modifiers, bool use_avx2) {
     Operation operation{
         .function = use_avx2 && form.loops.avx2 != nullptr ? form.loops.avx2 : form.loops.portable,
         .modifiers = std::bit_cast<uint32_t>(modifiers),
         .result = operand_of(form.operands.front(), modifiers),
+        .arithmetic = arithmetic_of(form, modifiers),
         .taint = form.taint,
         .steering = form.steering,
     };

@@ -42,6 +42,18 @@ enum class Taint : uint8_t {
     Select,   // selp: only the chosen source counts, and the predicate.
 };
 
+// For the checks that reason about values. Subtract to Divide are on integers, and keep the width of their sources.
+enum class Arithmetic : uint8_t {
+    Other,
+    Add,
+    MultiplyAdd,
+    Merge,  // Like a sum, it is not changed by a 0: or, xor, and an unsigned max.
+    Subtract,
+    Multiply,
+    ShiftLeft,
+    Divide,  // Or a remainder.
+};
+
 // What an immediate operand is converted to, and how many of a register's bits count.
 struct OperandType {
     uint8_t bits = 32;  // 1 for a predicate.
@@ -54,6 +66,7 @@ struct Operation {
     OperandType result;
     uint8_t source_count = 0;
     std::array<OperandType, kMaxSources> sources{};
+    Arithmetic arithmetic = Arithmetic::Other;
     Taint taint = Taint::Whole;
     uint8_t steering = 0;  // With Moved: a bit for each source that steers (a shift count) and spoils everything.
 };

@@ -30,13 +30,18 @@ public:
             fmt::format(
                 "{} waits at this barrier, but {} of its block had already returned. That works on today's GPUs, "
                 "as long as those threads had nothing to contribute.",
-                name(first), count_of(event.exited_threads, "thread")));
+                name(first), count_of(event.exited_threads, "thread")))
+            .related = context_.sites[event.return_site];
     }
 
     void on_outside_mask(const Waiter& waiter) override {
-        add(Severity::Error, waiter.who.site, waiter.who.site,
-            fmt::format("{} takes part in a warp operation, but its lane, {}, is not in the mask {:#010x}.",
-                        name(waiter), first_lane(waiter.who.lanes), waiter.members));
+        if (found_.contains({Severity::Error, waiter.who.site})) return;
+        Finding& finding =
+            add(Severity::Error, waiter.who.site, waiter.who.site,
+                fmt::format("{} takes part in a warp operation, but its lane, {}, is not in the mask {:#010x}.",
+                            name(waiter), first_lane(waiter.who.lanes), waiter.members));
+        finding.title = "a lane is missing from the mask";
+        finding.hint = "the mask needs one bit for each lane that makes the call. Which lanes get to this line?";
     }
 
     void on_deadlock(std::span<const Waiter> waiters) override {
@@ -48,7 +53,8 @@ public:
                 Waiter named = absent;
                 named.who.lanes &= stuck.members;
                 return report_apart(stuck, named,
-                                    fmt::format("The mask {:#010x} names a lane that never arrives.", stuck.members));
+                                    fmt::format("The mask {:#010x} names a lane that never arrives.", stuck.members),
+                                    "every lane in the mask has to make the same call. Which condition keeps one out?");
             }
         }
         report_apart(waiters.front(), waiters.back(), "The threads that they wait for never arrive.");
@@ -69,12 +75,14 @@ private:
         return found_.try_emplace({severity, key}, std::move(finding)).first->second;
     }
 
-    void report_apart(const Waiter& first, const Waiter& other, const std::string& why) {
+    void report_apart(const Waiter& first, const Waiter& other, const std::string& why, const char* hint = "") {
         if (found_.contains({Severity::Error, first.who.site})) return;
         const SourceLine& elsewhere = context_.sites[other.who.site];
-        add(Severity::Error, first.who.site, first.who.site,
-            fmt::format("{} waits here, while {} waits at line {}. {}", name(first), name(other), elsewhere.line, why))
-            .related = elsewhere;
+        Finding& finding = add(
+            Severity::Error, first.who.site, first.who.site,
+            fmt::format("{} waits here, while {} waits at line {}. {}", name(first), name(other), elsewhere.line, why));
+        finding.related = elsewhere;
+        finding.hint = hint;
     }
 
     const LaunchContext& context_;

@@ -1,5 +1,6 @@
 // Accesses that miss their buffer, use a pointer that a kernel cannot use, or are misaligned.
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <map>
 
@@ -20,6 +21,7 @@ public:
         Line& line = known->second;
         if (!is_new && line.finding.launch != context_.launch.index) return;
         if (is_new || precedence < line.precedence) line = {describe(access), precedence};
+        line.ended_launch = access.ends_launch;
         if (precedence != line.precedence) return;
         LaneMask& seen = line.lanes_by_warp[access.who.block * kWarpSize + access.who.warp];
         line.threads += std::popcount(access.who.lanes & ~seen);
@@ -31,6 +33,7 @@ public:
             line.finding.threads = line.threads;
             if (line.threads > 1)
                 line.finding.message += fmt::format(" {} did the same.", count_of(line.threads - 1, "more thread"));
+            if (line.ended_launch) line.finding.message += " The launch ended here, as it would on a GPU.";
             observations.findings.push_back(std::move(line.finding));
         }
         lines_.clear();
@@ -41,6 +44,7 @@ private:
         Finding finding;
         uint64_t precedence = 0;
         uint64_t threads = 0;
+        bool ended_launch = false;
         std::unordered_map<uint64_t, LaneMask> lanes_by_warp;
     };
 
@@ -56,6 +60,9 @@ private:
         const std::string element = buffer.element_name(first_byte_outside(access), size);
         if (buffer.space == Space::Local || buffer.space == Space::Parameter) {
             return fmt::format("{}, which have {} in all.", element, count_of(buffer.bytes, "byte"));
+        }
+        if (buffer.has_shape()) {
+            return fmt::format("{}, but {} has {} elements.", element, buffer.name, fmt::join(buffer.shape(), " × "));
         }
         std::string text = fmt::format(
             "{}, but {} has {}.", element, buffer.name.empty() ? "it" : buffer.name,
@@ -109,6 +116,49 @@ private:
         return is_own ? "compare that buffer's size, in bytes, with the largest index that any thread works out." : "";
     }
 
+    void name_cause(const Cause& cause, Finding& finding) const {
+        const auto say = [&](const char* title, const std::string& sentences, const char* hint) {
+            finding.title = title;
+            finding.message += " " + sentences;
+            finding.hint = hint;
+        };
+        constexpr const char* kMemberHint =
+            "a copy of a struct, or of an array of pointers, copies only the pointers. Where is the data that they "
+            "point to?";
+        switch (cause.kind) {
+            case Cause::Kind::Unknown: return;
+            case Cause::Kind::Argument:
+                return say("a kernel was given a host pointer",
+                           fmt::format("The pointer is argument {} of the kernel.", cause.number),
+                           "look at that argument in the launch. Where did it come from?");
+            case Cause::Kind::ArgumentMember:
+                return say("a host pointer inside a struct",
+                           fmt::format("The pointer is a member of argument {} of the kernel.", cause.number),
+                           kMemberHint);
+            case Cause::Kind::StoredPointer:
+                return say("a host pointer inside a struct or an array",
+                           fmt::format("The pointer itself is stored on the device, in {}.", cause.name), kMemberHint);
+            case Cause::Kind::VariableName:
+                return say(
+                    "host code passed a __device__ variable by name",
+                    fmt::format("In host code, the name {} does not give the variable's address on the device.",
+                                cause.name),
+                    "a kernel can use the variable without an argument. Host code can ask cudaGetSymbolAddress.");
+            case Cause::Kind::IntOverflow:
+                if (context_.sites[cause.site] != finding.where) finding.related = context_.sites[cause.site];
+                return say(
+                    "an index overflowed int",
+                    fmt::format("A calculation at line {} should give {}, but the largest int is {}.",
+                                context_.sites[cause.site].line, with_commas(cause.number), with_commas(INT32_MAX)),
+                    "which type does each step of that calculation have? Is it wide enough?");
+            case Cause::Kind::UnsignedBelowZero:
+                return say(
+                    "an unsigned index went below 0",
+                    fmt::format("The index should be {}, but an unsigned number cannot be negative.", cause.number),
+                    "threadIdx and blockIdx are unsigned. Which test should have stopped this thread?");
+        }
+    }
+
     Finding describe(const InvalidAccess& access) const {
         const bool misaligned = access.fault == Fault::Misaligned;
         const bool reads = access.kind == AccessKind::Read;
@@ -125,7 +175,8 @@ private:
             finding.element =
                 first_byte_outside(access) / access.buffer.element_bytes(access.instruction.element_bytes);
         }
-        finding.needs_confirming = !misaligned && reads && access.buffer.space == Space::Shared;
+        name_cause(access.cause, finding);
+        finding.needs_confirming = access.needs_confirming;
         return finding;
     }
 

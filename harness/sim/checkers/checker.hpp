@@ -26,6 +26,25 @@ struct Access {
 
 enum class Fault : uint8_t { Outside, Freed, HostPointer, NullPointer, WildPointer, ReadOnly, Misaligned };
 
+// What led to an invalid access, where the simulator can tell.
+struct Cause {
+    enum class Kind : uint8_t {
+        Unknown,
+        // Where a host pointer came from.
+        Argument,
+        ArgumentMember,
+        StoredPointer,
+        VariableName,
+        // What happened to an index.
+        IntOverflow,
+        UnsignedBelowZero,
+    };
+    Kind kind = Kind::Unknown;
+    std::string name;    // The buffer that held the pointer, or the variable.
+    int64_t number = 0;  // The argument's, from 1; or the right result of the calculation.
+    Site site = 0;       // Of the calculation.
+};
+
 // One lane's access that was not carried out.
 struct InvalidAccess {
     LaneGroup who;
@@ -35,6 +54,9 @@ struct InvalidAccess {
     uint64_t address;
     Buffer buffer;  // The one it was meant for, if any.
     int64_t offset;
+    bool ends_launch = false;
+    bool needs_confirming = false;  // As in Finding.
+    Cause cause;
 };
 
 // Lanes of one tex instruction that name the same texture. Each texel that they then read is an Access too, whose
@@ -64,6 +86,7 @@ struct BarrierEvent {
     bool whole_block;
     uint32_t exited_threads;
     std::span<const Waiter> waiters;
+    Site return_site = 0;  // Where the first of the exited threads left, if that is known.
 };
 
 struct InstructionTally {

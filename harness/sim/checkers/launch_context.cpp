@@ -13,6 +13,18 @@ std::string position_name(uint64_t number, const Dim3& size) {
     return size[1] > 1 ? fmt::format("({}, {})", x, y) : std::to_string(x);
 }
 
+// "[1][0]". Only the first subscript can be out of range.
+std::string subscripts(int64_t index, std::span<const uint64_t> shape) {
+    std::string text;
+    for (size_t axis = shape.size() - 1; axis > 0; --axis) {
+        const auto extent = static_cast<int64_t>(shape[axis]);
+        const int64_t place = (index % extent + extent) % extent;
+        text.insert(0, fmt::format("[{}]", place));
+        index = (index - place) / extent;
+    }
+    return fmt::format("[{}]{}", index, text);
+}
+
 }  // namespace
 
 uint32_t LaneGroup::first_thread() const { return warp * kWarpSize + first_lane(lanes); }
@@ -27,12 +39,14 @@ std::string LaunchShape::thread_name(uint64_t block_number, uint32_t thread) con
 }
 
 uint32_t Buffer::element_bytes(uint32_t accessed_bytes) const {
+    if (has_shape()) return extents.back();
     return allocation != nullptr && allocation->element_bytes != 0 ? allocation->element_bytes : accessed_bytes;
 }
 
 std::string Buffer::element_name(int64_t offset, uint32_t accessed_bytes) const {
     const int64_t size = element_bytes(accessed_bytes);
     const int64_t index = (offset < 0 ? offset - size + 1 : offset) / size;
+    if (has_shape()) return std::string(name) + subscripts(index, shape());
     if (space == Space::Local) return fmt::format("byte {} of its local arrays", offset);
     if (space == Space::Parameter) return fmt::format("byte {} of the kernel's arguments", offset);
     if (allocation != nullptr && allocation->array && index >= 0) {

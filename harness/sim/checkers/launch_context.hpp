@@ -1,6 +1,7 @@
 // What is running, and how to speak of its threads and buffers.
 #pragma once
 
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -42,19 +43,36 @@ struct Buffer {
     Space space = Space::Generic;
     uint64_t bytes = 0;
     const Allocation* allocation = nullptr;
+    std::span<const uint64_t> extents;
 
-    static Buffer of(const Region& region) { return {region.name, region.space, region.bytes, region.allocation}; }
+    static Buffer of(const Region& region) {
+        return {region.name, region.space, region.bytes, region.allocation, region.extents};
+    }
+    // It has two or more dimensions, and then the bytes of an element.
+    bool has_shape() const { return extents.size() > 2 && bytes != 0; }
+    std::span<const uint64_t> shape() const { return extents.first(extents.size() - 1); }
     uint32_t element_bytes(uint32_t accessed_bytes) const;
-    std::string element_name(int64_t offset, uint32_t accessed_bytes) const;  // "a[33]"
+    std::string element_name(int64_t offset, uint32_t accessed_bytes) const;  // "a[33]", "tile[1][0]"
 };
 
 struct Origin {
-    // Padding: the later part of a wide access that starts with a value, as in the copy of a struct or a float4.
-    enum class Source : uint8_t { Memory, Variable, Shuffle, Padding };
+    enum class Source : uint8_t {
+        Memory,
+        Variable,
+        Padding,  // The later part of a wide access that starts with a value, as in the copy of a struct or a float4.
+        EarlyReturn,  // Shared memory that was left to threads that returned.
+        Division,     // By zero.
+        Shuffle,      // From a lane that did not take part. See execute/absent_lanes.hpp for the next two.
+        AbsentZero,
+        AddedZero,
+    };
     Source source = Source::Variable;
     Site site = 0;
     std::string description;  // "thread 3 of block 0 read tile[5]"
     int launch = -1;
+    Site return_site = 0;   // EarlyReturn
+    OriginId if_used = 0;   // AbsentZero: the Shuffle that it becomes,
+    OriginId if_added = 0;  // or the AddedZero.
 };
 
 struct LaunchContext {
@@ -66,7 +84,7 @@ struct LaunchContext {
     template <class Describe>
     OriginId add_origin(Origin::Source source, Site site, Describe description) {
         constexpr uint32_t kToldInFull = 2048;
-        auto& [told, latest] = origins_by_site[site << 2 | static_cast<uint32_t>(source)];
+        auto& [told, latest] = origins_by_site[site << 4 | static_cast<uint32_t>(source)];
         if (told >= kToldInFull) return latest;
         ++told;
         origins.push_back({source, site, description(), launch.index});

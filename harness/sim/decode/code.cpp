@@ -24,7 +24,7 @@ void lay_out_shared_memory(const ptx::Module& module, ModuleContext& context) {
                 shared[0].name = shared[0].name.empty() ? source_name(variable.name) : "dynamic shared memory";
             } else {
                 const auto bytes = static_cast<uint32_t>(std::min<uint64_t>(variable.bytes, 1 << 30));
-                shared.push_back({source_name(variable.name), 0, bytes, variable.alignment});
+                shared.push_back({source_name(variable.name), 0, bytes, variable.alignment, false, variable.extents});
             }
         }
     };
@@ -118,6 +118,7 @@ void decode_function(const ptx::Function& function, const std::vector<Position>&
     recognise_idioms(blocks, decoded.register_count, context.is_unoptimised, code.constants);
     decoded.entry = code.instructions.size();
     append_to(code.instructions, blocks);
+    decoded.end = code.instructions.size();
     for (size_t pc = decoded.entry; pc < code.instructions.size(); ++pc)
         decoded.partial_sync = std::max(decoded.partial_sync, partial_sync_of(code.instructions[pc]));
 }
@@ -135,6 +136,7 @@ Code decode(const ptx::Module& module, const Program& program, std::map<std::str
     Code code;
     code.addresses = std::move(variables);
     code.constants.emplace_back();
+    code.is_unoptimised = module.is_unoptimised;
     ModuleContext context{.code = code, .is_unoptimised = module.is_unoptimised, .constants = {{0, kZero}}};
     for (const ptx::Variable& variable : module.variables) {
         if (variable.space != Space::Register) context.variables[variable.name] = &variable;
@@ -150,6 +152,8 @@ Code decode(const ptx::Module& module, const Program& program, std::map<std::str
     for (const auto& [number, path] : module.files) {
         if (program.sources.contains(path)) own_files[number] = program.sources.at(path);
         if (!own_files.contains(number) && is_group_library(path)) context.group_library_files.insert(number);
+        // An intrinsic such as __ldg does only what its caller wrote.
+        if (!own_files.contains(number) && !path.ends_with("_intrinsics.hpp")) context.library_files.insert(number);
     }
     for (const ptx::Function& function : module.functions) {
         if (function.is_defined) decode_function(function, positions_in(function, own_files, sites), context);

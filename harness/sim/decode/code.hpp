@@ -148,6 +148,7 @@ struct Instruction {
     std::array<Register, 4> results{};
     std::array<Register, kMaxSources> sources = {kZero, kZero, kZero, kZero};
     Site site = 0;
+    bool in_library = false;  // From a header such as CUB's. `site` is then the line that uses the library.
 
     Operation operation;  // Compute, and an atomic's FloatAdd.
 
@@ -211,7 +212,8 @@ struct SharedVariable {
     uint32_t address = 0;
     uint32_t bytes = 0;
     uint32_t alignment = 1;
-    bool is_reserved = false;  // The driver's, on top of a kernel's own.
+    bool is_reserved = false;       // The driver's, on top of a kernel's own.
+    std::vector<uint64_t> extents;  // As in ptx::Variable.
 };
 
 struct FunctionCode {
@@ -219,6 +221,7 @@ struct FunctionCode {
     bool is_kernel = false;
     bool is_defined = false;
     uint32_t entry = 0;
+    uint32_t end = 0;  // Just past its last instruction.
     uint32_t register_count = 0;
     uint32_t local_bytes = 0;  // The start of the frame, which pointers may reach.
     uint32_t frame_bytes = 0;
@@ -240,6 +243,7 @@ struct Code {
     std::vector<SharedVariable> shared_variables;  // The first is the dynamic one, under all its names.
     uint32_t shared_shift = 0;                     // A shared address >> this is its variable's index.
     std::map<std::string, uint64_t> addresses;     // Of the module's variables and functions.
+    bool is_unoptimised = false;
 };
 
 // A number as PTX writes it, converted to the type that its place calls for.

@@ -28,6 +28,7 @@ struct ModuleContext {
     std::map<const ptx::Variable*, uint32_t> shared_variables;
     std::map<std::string, const ptx::Variable*> variables;
     std::map<uint64_t, Register> constants;
+    std::set<int> library_files;
     std::set<int> group_library_files;  // The headers in which cooperative groups pass values between warps.
     std::map<std::pair<std::string, int>, std::optional<Operation>> operations;  // Finding one anew is slow.
 };

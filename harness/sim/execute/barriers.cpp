@@ -103,8 +103,10 @@ bool release(Grid& grid, Block& block, std::vector<Arrival> here) {
                                            [](const Waiter& waiter) { return waiter.instruction->arrives_only; });
         // A barrier for a few warps did not wait for the others, even if they happen to have exited.
         const bool for_all = needed >= std::ssize(block.warps) || std::popcount(counted_warps) < needed;
-        grid.machine.notify(&Checker::on_barrier, BarrierEvent{block.slot, barrier, everyone && for_all && all_wait,
-                                                               exited_threads, earlier});
+        const bool whole_block = everyone && for_all && all_wait;
+        if (whole_block && exited_threads != 0) note_early_return(grid, block, earlier.front(), exited_threads);
+        grid.machine.notify(&Checker::on_barrier, BarrierEvent{block.slot, barrier, whole_block, exited_threads,
+                                                               earlier, block.early_return.site});
         reduce(grid, block, here);
         earlier.clear();
     }

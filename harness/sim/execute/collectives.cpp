@@ -1,9 +1,8 @@
 // Shuffles, votes, matches, reductions and __syncwarp. Each waits for the live lanes that its mask names, which may
 // arrive by other instructions of the same kind.
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "harness/sim/execute/absent_lanes.hpp"
 #include "harness/sim/execute/memory_access.hpp"
 
 namespace cugrade::sim {
@@ -25,10 +24,15 @@ public:
         const uint64_t width = low_bits(8 * instruction.element_bytes);
         for_each_lane(lanes, [&](int lane) { values_[lane] = value_in(context.registers.read(source), lane) & width; });
         for_each_lane(lanes & context.registers.undefined(source), [&](int lane) {
-            shadows_[lane] = used_shadow(context, instruction, source, lane);
+            // A shuffle only moves a value.
+            shadows_[lane] = context.registers.shadow(source, lane);
+            if (shadows_[lane].origin == 0 || instruction.collective > Collective::ShuffleIndex)
+                shadows_[lane] = used_shadow(context, instruction, source, lane);
             shadows_[lane].undefined_bits &= width;
             if (shadows_[lane].undefined_bits != 0) undefined_ |= lane_bit(lane);
         });
+        const Lanes& masks = context.registers.read(instruction.sources[kMaskSource]);
+        for_each_lane(lanes, [&](int lane) { outside_own_mask_ |= lane_bit(lane) & ~masks.low[lane]; });
         present_ |= lanes;
     }
 
@@ -52,7 +56,7 @@ public:
             const LaneMask members = (mask & present_) | lane_bit(lane);
             const bool shuffles = instruction.collective <= Collective::ShuffleIndex;
             const Result result =
-                shuffles ? shuffle(context, instruction, lane, members) : gather(instruction, lane, members);
+                shuffles ? shuffle(context, instruction, lane, mask) : gather(instruction, lane, members);
             registers.write(instruction.results[0], lane_bit(lane)).low[lane] = static_cast<uint32_t>(result.value);
             if (result.shadow.undefined_bits != 0) registers.set_shadow(instruction.results[0], lane, result.shadow);
             if (instruction.result_count > 1)
@@ -61,7 +65,7 @@ public:
     }
 
 private:
-    Result shuffle(const Context& context, const Instruction& instruction, int lane, LaneMask members) const {
+    Result shuffle(const Context& context, const Instruction& instruction, int lane, LaneMask mask) const {
         const int amount = static_cast<int>(context.registers.read(instruction.sources[1]).low[lane] % kWarpSize);
         const uint32_t control = context.registers.read(instruction.sources[2]).low[lane];
         const int segment = static_cast<int>((control >> 8) % kWarpSize);
@@ -74,18 +78,17 @@ private:
         const bool in_range = mode == Collective::ShuffleUp ? wanted >= bound : wanted <= bound;
         const int from = in_range ? wanted : lane;
         if (has_lane(context.registers.undefined(instruction.sources[1]), lane)) {
-            return {kPoison,
-                    {low_bits(32), used_shadow(context, instruction, instruction.sources[1], lane).origin},
-                    in_range};
+            const Shadow unsure = used_shadow(context, instruction, instruction.sources[1], lane);
+            if (unsure.undefined_bits != 0) return {kPoison, {low_bits(32), unsure.origin}, in_range};
         }
-        if (has_lane(members, from))
+        // A lane outside its own mask has a finding already.
+        const bool is_named = has_lane(mask | outside_own_mask_, from) || has_lane(outside_own_mask_, lane);
+        const bool is_here = has_lane(present_, from);
+        if (is_named && is_here)
             return {values_[from], has_lane(undefined_, from) ? shadows_[from] : Shadow{}, in_range};
-        const OriginId origin =
-            context.machine.launch_context.add_origin(Origin::Source::Shuffle, context.site_of(instruction), [&] {
-                return fmt::format("{} shuffled a value from lane {}, which did not take part",
-                                   context.thread_name(lane), from);
-            });
-        return {kPoison, {low_bits(32), origin}, in_range};
+        if (has_lane(outside_own_mask_, lane)) return {0, {}, in_range};
+        return {is_here ? values_[from] : 0,
+                shadow_from_absent_lane(context, instruction, {lane, from, is_named, is_here}), in_range};
     }
 
     Result gather(const Instruction& instruction, int lane, LaneMask members) const {
@@ -116,6 +119,7 @@ private:
     PerLane<Shadow> shadows_;
     LaneMask present_ = 0;
     LaneMask undefined_ = 0;
+    LaneMask outside_own_mask_ = 0;
 };
 
 }  // namespace

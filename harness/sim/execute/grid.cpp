@@ -29,6 +29,7 @@ std::unique_ptr<Block> make_block(const Grid& grid, uint32_t slot) {
         const SharedVariable& variable = grid.code.shared_variables[number];
         const uint32_t bytes = number == 0 ? grid.launch.shared_bytes : variable.bytes;
         block->shared[number] = std::make_unique<Region>(Space::Shared, bytes, variable.name);
+        block->shared[number]->extents = variable.extents;
     }
     return block;
 }

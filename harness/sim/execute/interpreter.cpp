@@ -94,6 +94,8 @@ private:
             call.sources[index] = &registers_.read(instruction.sources[index]);
             tainted |= registers_.undefined(instruction.sources[index]);
         }
+        if (instruction.operation.arithmetic == Arithmetic::Divide) [[unlikely]]
+            tainted |= lanes_dividing_by_zero(context_, instruction, active);
         if ((tainted & active) != 0) return compute_tainted(context_, instruction, active, tainted & active);
         Lanes& result = registers_.write(instruction.results[0], active);
         if (active == context_.warp.live) {
@@ -243,7 +245,11 @@ bool run_warp(Grid& grid, Block& block, Warp& warp) {
             if (other.state == State::Ready && other.frame == split.frame)
                 next_rank = std::min(next_rank, other.at.rank);
         }
-        SplitRunner(context, split, next_rank).run();
+        try {
+            SplitRunner(context, split, next_rank).run();
+        } catch (const LaunchEnded&) {
+            grid.machine.stopped = true;
+        }
         if (warp.paused_after) return false;
     }
     bool looping = false;

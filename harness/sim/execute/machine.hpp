@@ -91,6 +91,15 @@ struct Warp {
     uint64_t resumes_in_round = 0;
 };
 
+// Threads that had exited when the others passed a barrier.
+struct EarlyReturn {
+    uint64_t block = ~uint64_t{0};  // A Block is used again, so this may be an earlier one's number.
+    uint32_t threads = 0;
+    uint32_t first_thread = 0;
+    Site site = 0;  // Where that thread left, or 0.
+    Site barrier_site = 0;
+};
+
 struct Block {
     uint64_t number = 0;
     uint32_t slot = 0;
@@ -98,6 +107,7 @@ struct Block {
     std::vector<Warp> warps;
     std::vector<std::unique_ptr<Region>> shared;   // By variable; null for those that the kernel does not use.
     std::array<std::vector<Waiter>, 16> arrivals;  // By barrier: those who arrived and went on.
+    EarlyReturn early_return;
 };
 
 struct Grid {
@@ -143,6 +153,9 @@ struct Context {
     Registers registers;
 };
 
+// Thrown by an access that ends the launch, and caught in run_warp. So no instruction has to test for it.
+struct LaunchEnded {};
+
 // grid.cpp
 void run_launch(Machine& machine, const Code& code, const LaunchCommand& launch, uint32_t most_resident_blocks);
 
@@ -159,8 +172,14 @@ void compute_tainted(const Context& context, const Instruction& instruction, Lan
 // The shadow of a value that is being used, which gives a never-written variable its origin.
 Shadow used_shadow(const Context& context, const Instruction& instruction, Register number, int lane,
                    bool may_be_padding = false);
-void report_undefined(const Context& context, const Instruction& instruction, Register number, LaneMask lanes,
-                      Consumer consumer);
+// Returns those of the lanes whose value cannot be used.
+LaneMask report_undefined(const Context& context, const Instruction& instruction, Register number, LaneMask lanes,
+                          Consumer consumer);
+LaneMask lanes_dividing_by_zero(const Context& context, const Instruction& instruction, LaneMask lanes);
+
+// early_return.cpp. The second tells whether the threads that returned are why a shared element is unset.
+void note_early_return(Grid& grid, Block& block, const Waiter& waiter, uint32_t exited_threads);
+void blame_early_return(const Context& context, const Region& shared, uint64_t offset, uint32_t bytes, Origin& origin);
 
 // calls.cpp
 void enter_frame(const Context& context, LaneMask lanes);

@@ -5,6 +5,8 @@ namespace cugrade::sim {
 namespace {
 
 constexpr int64_t kStepsPerVainPoll = 50;  // About what switching to another warp costs.
+// A GPU maps memory in pages of this size, so it may not notice an access that is nearer than this to its buffer.
+constexpr uint64_t kSmallOverrunBytes = 2 << 20;
 
 AccessKind kind_of(const Instruction& instruction) {
     return instruction.op == Op::Store    ? AccessKind::Write
@@ -32,8 +34,8 @@ public:
     }
 
     void run(LaneMask pending) {
-        if (const LaneMask unsure = context_.registers.undefined(instruction_.address) & pending) {
-            report_undefined(context_, instruction_, instruction_.address, unsure, Consumer::Address);
+        if (LaneMask unsure = context_.registers.undefined(instruction_.address) & pending) {
+            unsure = report_undefined(context_, instruction_, instruction_.address, unsure, Consumer::Address);
             give_zeros(context_, instruction_, unsure);
             pending &= ~unsure;
         }
@@ -148,12 +150,20 @@ void report_invalid_access(const Context& context, const Instruction& instructio
     buffer.bytes = window.bytes;
     Machine& machine = context.machine;
     machine.steps += 4;
-    machine.notify(&Checker::on_invalid_access,
-                   InvalidAccess{context.lane_group(instruction, lane_bit(lane)), instruction, kind, fault, address,
-                                 buffer, static_cast<int64_t>(address - window.base)});
-    // A GPU lets a small overrun pass, and so does the program here. The others it answers with an error.
-    if (fault == Fault::Outside || machine.outcome.status != Status::Success) return;
-    machine.outcome.status = fault == Fault::Misaligned ? Status::MisalignedAddress : Status::IllegalAddress;
+    InvalidAccess access{context.lane_group(instruction, lane_bit(lane)), instruction, kind, fault, address, buffer,
+                         static_cast<int64_t>(address - window.base)};
+    access.ends_launch =
+        fault != Fault::Outside || address - window.base + kSmallOverrunBytes > window.bytes + 2 * kSmallOverrunBytes;
+    // The optimiser may load shared memory early. A library may rely on the optimiser to drop a load.
+    access.needs_confirming =
+        kind == AccessKind::Read && fault != Fault::Misaligned &&
+        (context.grid.code.is_unoptimised ? instruction.in_library : buffer.space == Space::Shared);
+    if (access.ends_launch) access.cause = find_cause(context, access);
+    machine.notify(&Checker::on_invalid_access, access);
+    if (!access.ends_launch) return;
+    if (machine.outcome.status == Status::Success)
+        machine.outcome.status = fault == Fault::Misaligned ? Status::MisalignedAddress : Status::IllegalAddress;
+    throw LaunchEnded{};
 }
 
 void access_memory(const Context& context, const Instruction& instruction, uint32_t pc, LaneMask lanes) {

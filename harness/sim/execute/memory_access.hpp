@@ -28,8 +28,12 @@ void load_kernel_parameter(const Context& context, const Instruction& instructio
 
 // For an access that is not carried out. The results count as defined, so that one mistake makes one finding.
 void give_zeros(const Context& context, const Instruction& instruction, LaneMask lanes);
+// It throws LaunchEnded, unless the access is a small overrun.
 void report_invalid_access(const Context& context, const Instruction& instruction, AccessKind kind,
                            const Window& window, int lane, uint64_t address, Fault fault);
+
+// fault_cause.cpp
+Cause find_cause(const Context& context, const InvalidAccess& access);
 
 // For lanes whose accesses are known to lie inside the region. The last two return the lanes that changed nothing.
 struct Transfer {

@@ -1,5 +1,5 @@
 // How undefined bits pass through arithmetic. It errs towards "defined" only where the result truly is.
-#include "harness/sim/execute/machine.hpp"
+#include "harness/sim/execute/absent_lanes.hpp"
 
 namespace cugrade::sim {
 namespace {
@@ -33,14 +33,33 @@ public:
 
     const Sources& values() const { return values_; }
 
-    Shadow result(int lane) const {
+    Shadow result(int lane, uint64_t value) const {
         uint32_t counted = 0;  // The sources whose undefined bits matter.
-        uint64_t any = 0;
         for (int index = 0; index < operation_.source_count; ++index) {
-            if (bits(index, lane) == 0 || is_ignored(index, lane)) continue;
-            counted |= 1U << index;
-            any |= bits(index, lane);
+            if (bits(index, lane) != 0 && !is_ignored(index, lane)) counted |= 1U << index;
         }
+        const AbsentOperands absent(context_, instruction_, lane, counted);
+        if (absent.is_still_zero(value)) return absent.zero();
+        const Shadow found = from_sources(counted & ~absent.harmless(), lane);
+        if (found.undefined_bits != 0) return found;
+        return operation_.arithmetic == Arithmetic::Divide && is_defined_zero(1, lane) ? quotient_by_zero(lane)
+                                                                                       : absent.sum();
+    }
+
+private:
+    Shadow quotient_by_zero(int lane) const {
+        const OriginId origin =
+            context_.machine.launch_context.add_origin(Origin::Source::Division, context_.site_of(instruction_), [&] {
+                return context_.thread_name(lane) +
+                       " divided an integer by 0. A GPU does not stop for that, and gives a value with no meaning";
+            });
+        return {low_bits(operation_.result.bits), origin};
+    }
+
+    Shadow from_sources(uint32_t counted, int lane) const {
+        uint64_t any = 0;
+        for (int index = 0; index < operation_.source_count; ++index)
+            any |= (counted >> index & 1) != 0 ? bits(index, lane) : 0;
         const uint64_t failed = counted == 0 ? 0 : spread(any, counted, lane) & low_bits(operation_.result.bits);
         if (failed == 0) return {};
         const Register blamed = instruction_.sources[std::countr_zero(counted)];
@@ -51,7 +70,6 @@ public:
                                : used_shadow(context_, instruction_, blamed, lane).origin};
     }
 
-private:
     uint64_t bits(int index, int lane) const {
         return context_.registers.shadow(instruction_.sources[index], lane).undefined_bits &
                low_bits(operation_.sources[index].bits);
@@ -93,9 +111,9 @@ private:
 
 void compute_tainted(const Context& context, const Instruction& instruction, LaneMask lanes, LaneMask tainted) {
     const Propagation propagation(context, instruction, tainted);
-    PerLane<Shadow> shadows;
-    for_each_lane(tainted, [&](int lane) { shadows[lane] = propagation.result(lane); });
     const Lanes fresh = evaluate(instruction.operation, propagation.values(), lanes);
+    PerLane<Shadow> shadows;
+    for_each_lane(tainted, [&](int lane) { shadows[lane] = propagation.result(lane, value_in(fresh, lane)); });
     Lanes& result = context.registers.write(instruction.results[0], lanes);
     blend(result.low, fresh.low, lanes);
     blend(result.high, fresh.high, lanes);
@@ -106,7 +124,8 @@ void compute_tainted(const Context& context, const Instruction& instruction, Lan
 Shadow used_shadow(const Context& context, const Instruction& instruction, Register number, int lane,
                    bool may_be_padding) {
     Shadow shadow = context.registers.shadow(number, lane);
-    if (shadow.undefined_bits == 0 || shadow.origin != 0) return shadow;
+    if (shadow.undefined_bits == 0) return shadow;
+    if (shadow.origin != 0) return after_use(context, shadow);
     const Origin::Source source = may_be_padding ? Origin::Source::Padding : Origin::Source::Variable;
     shadow.origin = context.machine.launch_context.add_origin(source, context.site_of(instruction), [&] {
         return context.thread_name(lane) + " used a variable that was never given a value";
@@ -114,10 +133,26 @@ Shadow used_shadow(const Context& context, const Instruction& instruction, Regis
     return shadow;
 }
 
-void report_undefined(const Context& context, const Instruction& instruction, Register number, LaneMask lanes,
-                      Consumer consumer) {
+LaneMask report_undefined(const Context& context, const Instruction& instruction, Register number, LaneMask lanes,
+                          Consumer consumer) {
+    for_each_lane(lanes, [&](int lane) {
+        if (after_use(context, context.registers.shadow(number, lane)).undefined_bits == 0) lanes &= ~lane_bit(lane);
+    });
+    if (lanes == 0) return 0;
     const OriginId origin = used_shadow(context, instruction, number, first_lane(lanes)).origin;
     context.machine.notify(&Checker::on_undefined, origin, consumer, context.site_of(instruction), std::string_view());
+    return lanes;
+}
+
+LaneMask lanes_dividing_by_zero(const Context& context, const Instruction& instruction, LaneMask lanes) {
+    const Lanes& divisors = context.registers.read(instruction.sources[1]);
+    const uint64_t width = low_bits(instruction.operation.result.bits);
+    const auto low = static_cast<uint32_t>(width);
+    const auto high = static_cast<uint32_t>(width >> 32);
+    LaneMask zeros = 0;
+    for (int lane = 0; lane < kWarpSize; ++lane)
+        zeros |= ((divisors.low[lane] & low) | (divisors.high[lane] & high)) == 0 ? kLaneBits[lane] : 0;
+    return zeros & lanes;
 }
 
 }  // namespace cugrade::sim

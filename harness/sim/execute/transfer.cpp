@@ -85,6 +85,8 @@ Shadow Transfer::loaded_shadow(int lane, uint64_t offset) const {
     if (shadow.undefined_bits == 0 || shadow.origin != 0 || instruction.in_frame) return shadow;
     const bool starts_defined = region.shadow(offsets[lane], 1).undefined_bits == 0;
     const Origin::Source source = starts_defined ? Origin::Source::Padding : Origin::Source::Memory;
+    std::vector<Origin>& origins = context.machine.launch_context.origins;
+    const size_t known_origins = origins.size();
     shadow.origin = context.machine.launch_context.add_origin(source, context.site_of(instruction), [&] {
         const std::string element =
             region.space == Space::Local
@@ -92,6 +94,8 @@ Shadow Transfer::loaded_shadow(int lane, uint64_t offset) const {
                 : Buffer::of(region).element_name(static_cast<int64_t>(offset), instruction.element_bytes);
         return fmt::format("{} read {}, which nothing had written", context.thread_name(lane), element);
     });
+    if (origins.size() > known_origins && region.space == Space::Shared && source == Origin::Source::Memory)
+        blame_early_return(context, region, offset, instruction.element_bytes, origins.back());
     return shadow;
 }
 

@@ -1,6 +1,7 @@
 // A stretch of simulated memory, with a record of which of its bits hold a value.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "harness/base/mapping.hpp"
@@ -47,6 +48,7 @@ public:
     std::byte* data;
     std::string name;                        // Empty for the student's own buffers.
     const Allocation* allocation = nullptr;  // For global and constant memory.
+    std::span<const uint64_t> extents;       // For a shared variable, as in ptx::Variable.
 
 private:
     bool is_unset_word(uint64_t offset) const;
