@@ -191,6 +191,17 @@ TEST_CASE("a volatile store races with a count, and with a different volatile st
               .found == "");
 }
 
+TEST_CASE("volatile data behind a flag needs a fence even if it only steers, but a second flag does not") {
+    const std::string data = "st.volatile.global.u32 [%a+4], 5; ";
+    const std::string raise = "st.volatile.global.u32 [%a], 1; ";
+    const std::string wait = "wait: ld.volatile.global.u32 %r0, [%a]; setp.eq.u32 %p1, %r0, 0; @%p1 bra wait; ";
+    const std::string test = "ld.volatile.global.u32 %r1, [%a+4]; setp.eq.u32 %p2, %r1, 5; @%p2 ret; ";
+    CHECK(pair_of(data + raise, wait + test).found == kRace);
+    CHECK(pair_of(data + "membar.gl;" + raise, wait + test).found == "");
+    CHECK(pair_of(data + raise, test + wait).found == "");
+    CHECK(pair_of(data + raise, wait + test + "again: " + test + "@!%p2 bra again;").found == "");
+}
+
 TEST_CASE("atomic loads do not hide an atomic update from a plain read") {
     CHECK(try_kernel(R"(setp.eq.u32 %p0, %i, 0; setp.eq.u32 %p1, %i, 3;
         @%p0 red.global.add.u32 [%a], 1; // one

@@ -8,7 +8,8 @@ namespace cugrade::sim {
 enum class AccessType : uint8_t {
     Read,
     Write,
-    StrongRead,  // An atomic load, or a load that decode/idioms.hpp counts as one.
+    StrongRead,    // An atomic load, or a load that decode/idioms.hpp counts as one.
+    VolatileRead,  // A volatile one of those that no loop waits for. It may read a flag, or data behind a flag.
     StrongWrite,
     VolatileWrite,
     Atomic,
@@ -29,13 +30,14 @@ template <class Action>
 constexpr bool is_plain(AccessType type) { return type == AccessType::Read || type == AccessType::Write; }
 constexpr bool is_block_scoped(AccessType type) { return type >= AccessType::BlockRead; }
 constexpr bool only_reads(AccessType type) {
-    return type == AccessType::Read || type == AccessType::StrongRead || type == AccessType::BlockRead;
+    return type == AccessType::Read || type == AccessType::StrongRead || type == AccessType::VolatileRead ||
+           type == AccessType::BlockRead;
 }
 constexpr bool only_writes(AccessType type) {
     return type == AccessType::Write || type == AccessType::StrongWrite || type == AccessType::VolatileWrite;
 }
 
-enum class Conflict : uint8_t { None, Always, AcrossBlocks, IfValuesDiffer };
+enum class Conflict : uint8_t { None, Always, AcrossBlocks, IfValuesDiffer, IfBehindFlag };
 
 constexpr Conflict conflict_between(AccessType one, AccessType other) {
     if (only_reads(one) && only_reads(other)) return Conflict::None;
@@ -44,6 +46,7 @@ constexpr Conflict conflict_between(AccessType one, AccessType other) {
     // A volatile store may raise a flag or open a lock. But if it meets a count, it may wipe that count out.
     const AccessTypes both = set_of(one) | set_of(other);
     if (both == (set_of(AccessType::VolatileWrite) | set_of(AccessType::Count))) return Conflict::Always;
+    if (both == (set_of(AccessType::VolatileWrite) | set_of(AccessType::VolatileRead))) return Conflict::IfBehindFlag;
     return both == set_of(AccessType::VolatileWrite) ? Conflict::IfValuesDiffer : Conflict::None;
 }
 
@@ -65,8 +68,8 @@ inline AccessType access_type_of(const Access& access) {
     const bool reads = access.kind == AccessKind::Read;
     if (!instruction.is_strong) return reads ? Read : Write;
     if (instruction.block_scope && access.region.space == Space::Global) return reads ? BlockRead : BlockAtomic;
-    if (access.kind != AccessKind::Atomic)
-        return reads ? StrongRead : instruction.is_volatile ? VolatileWrite : StrongWrite;
+    if (reads) return instruction.is_volatile && !instruction.is_polled ? VolatileRead : StrongRead;
+    if (access.kind == AccessKind::Write) return instruction.is_volatile ? VolatileWrite : StrongWrite;
     return instruction.counts() && !access.observes ? Count : Atomic;
 }
 

@@ -28,7 +28,8 @@ void SignalLog::note_access(const Access& access, Time barrier, Time now) {
     RunningBlock& block = running_[access.who.slot];
     if (access.observes) {
         block.sightings[block.sighting_count++ % block.sightings.size()] = {
-            places, now, !access.instruction.counts() || access.unchanged != 0};
+            places, now, !access.instruction.counts() || access.unchanged != 0,
+            access.instruction.is_polled && access.unchanged == access.who.lanes};
     }
     if (access.unchanged == access.who.lanes) return;
     const uint64_t index = access.who.block % kBlocksKept;
@@ -48,14 +49,17 @@ std::optional<MissingFence> SignalLog::explain(const LaneGroup& earlier, Time wh
         const bool is_own = signal.who.warp == earlier.warp && (signal.who.lanes & earlier.lanes) != 0;
         const bool follows = signal.who.block == earlier.block && (is_own ? signal.time : signal.barrier) > when;
         if (!follows || signal.fences.of_device > when || signal.places.overlaps({raced, raced})) continue;
-        // Within a block, threads that only count are more likely to lack a barrier.
-        const bool was_seen = std::any_of(sightings.begin(), sightings.end(), [&](const Sighting& sighting) {
-            return sighting.time >= signal.time && sighting.places.overlaps(signal.places) &&
-                   (sighting.may_wait || !is_one_block);
-        });
+        bool was_seen = false;
+        bool was_polled = false;
+        for (const Sighting& sighting : sightings) {
+            if (sighting.time < signal.time || !sighting.places.overlaps(signal.places)) continue;
+            // Within a block, threads that only count are more likely to lack a barrier.
+            was_seen = was_seen || sighting.may_wait || !is_one_block;
+            was_polled = was_polled || sighting.is_poll;
+        }
         if (!was_seen) continue;
-        if (signal.fences.of_block <= when) return MissingFence{signal.who.site};
-        if (!is_one_block) return MissingFence{signal.who.site, signal.fences.block_site};
+        if (signal.fences.of_block <= when) return MissingFence{signal.who.site, std::nullopt, was_polled};
+        if (!is_one_block) return MissingFence{signal.who.site, signal.fences.block_site, was_polled};
     }
     return std::nullopt;
 }

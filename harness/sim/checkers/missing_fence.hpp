@@ -13,6 +13,7 @@ namespace cugrade::sim {
 struct MissingFence {
     Site signal = 0;
     std::optional<Site> block_fence;  // One that is in the right place, but does not reach other blocks.
+    bool was_polled = false;          // A loop did nothing but read the signal until it came.
 };
 
 class SignalLog {
@@ -50,6 +51,7 @@ private:
         Places places;
         Time time = 0;
         bool may_wait = false;  // It is what a lock or a wait for a flag would use.
+        bool is_poll = false;
     };
     struct RunningBlock {
         LastFences fences;

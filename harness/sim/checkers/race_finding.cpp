@@ -18,7 +18,7 @@ const char* verb_for(AccessType type) {
 RaceCause fence_cause(const LaunchContext& context, const Race& race, const MissingFence& fence) {
     const int signal = context.sites[fence.signal].line;
     if (fence.block_fence) {
-        return {fmt::format("Block-level fences such as the one at line {} do not reach other blocks. So another block "
+        return {fmt::format("The fence at line {} does not reach other blocks. So another block "
                             "can see the signal from line {} too early.",
                             context.sites[*fence.block_fence].line, signal),
                 "fence with too small a scope", "a fence has a scope. Which scope holds both of these threads?"};
@@ -80,6 +80,10 @@ std::string cause_key(const LaunchContext& context, const Race& race, const Race
     const std::string& kernel = context.launch.kernel->symbol;
     if (details.missing_fence)
         return fmt::format("{} signal {}", kernel, context.sites[details.missing_fence->signal].line);
+    if (conflict_between(details.earlier_type, details.later_type) == Conflict::AcrossBlocks) {
+        const Site signal = only_reads(details.earlier_type) ? race.later.site : race.earlier.site;
+        return fmt::format("{} signal {}", kernel, context.sites[signal].line);
+    }
     const Region& region = race.access.region;
     const int barrier = race.earlier.block == race.later.block ? context.sites[details.last_barrier].line : -1;
     return fmt::format("{} barrier {} in {}", kernel, barrier, region.space == Space::Shared ? "-" : region.name);

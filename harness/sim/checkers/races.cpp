@@ -248,19 +248,21 @@ private:
         const bool has_same_values = only_writes(other) && only_writes(pass.type) && has_lane(access.unchanged, lane);
         if (conflict == Conflict::AcrossBlocks && pass.barriers.in_block(earlier.stamp.thread)) return;
         if (conflict == Conflict::IfValuesDiffer && has_same_values) return;
+        if (conflict == Conflict::IfBehindFlag && !only_reads(pass.type)) return;
         const auto key =
             std::tuple(has_same_values || conflict == Conflict::IfValuesDiffer,
                        std::min(earlier.site(), access.who.site), std::max(earlier.site(), access.who.site));
         if (reported_.contains(key)) return;
         if (access.instruction.op != Op::Fetch && order_.orders(earlier.stamp, only_reads(other), access.who, lane))
             return;
-        reported_.insert(key);
         const Race race = race_of(pass, earlier, lane);
         RaceDetails details{pass.type, other, has_same_values, last_barriers_[access.who.slot]};
-        if (conflict == Conflict::Always) {
+        if (conflict == Conflict::Always || conflict == Conflict::IfBehindFlag) {
             details.missing_fence =
                 signals_.explain(race.earlier, earlier.stamp.time, race.later, access.region.data + race.offset);
         }
+        if (conflict == Conflict::IfBehindFlag && !details.missing_fence.value_or(MissingFence{}).was_polled) return;
+        reported_.insert(key);
         found_.push_back(describe_race(context_, race, details));
         if (listener_) listener_(race);
     }

@@ -167,6 +167,7 @@ struct Instruction {
     bool is_volatile = false;
     bool is_strong = false;       // May run alongside atomics without a race.
     bool may_be_awaited = false;  // Its thread may go on only once it finds the right value.
+    bool is_polled = false;       // A loop waits for this access, or for one to the same place.
     bool is_speculated = false;
     bool result_is_used = false;
     bool result_is_only_returned = false;  // Atomic and Call: so it counts as used only if the caller wants it.

@@ -7,10 +7,13 @@
 namespace cugrade::sim {
 namespace {
 
-bool is_one_of(const Operation& operation, std::initializer_list<std::string_view> mnemonics, int source_count) {
-    return std::any_of(mnemonics.begin(), mnemonics.end(), [&](std::string_view mnemonic) {
-        return find_operation(mnemonic, source_count).value_or(Operation{}).function == operation.function;
-    });
+bool adds_or_moves(const Operation& operation) {
+    const auto function_of = [](std::string_view mnemonic, int source_count) {
+        return find_operation(mnemonic, source_count).value_or(Operation{}).function;
+    };
+    static const std::array kFunctions = {function_of("add.s64", 2), function_of("add.s32", 2),
+                                          function_of("mov.b64", 1), function_of("mov.b32", 1)};
+    return std::find(kFunctions.begin(), kFunctions.end(), operation.function) != kFunctions.end();
 }
 
 }  // namespace
@@ -30,16 +33,12 @@ FixedOffsets::FixedOffsets(const std::vector<BasicBlock>& blocks, uint32_t regis
     }
 }
 
-FixedOffsets::Place FixedOffsets::place_of(const Instruction& access) const {
+FixedOffsets::Place FixedOffsets::place_of(Register base, uint64_t offset) const {
     constexpr int kMostSteps = 8;
-    Register base = access.address;
-    auto offset = static_cast<uint64_t>(access.offset);
     for (int step = 0; step < kMostSteps && base >= 0; ++step) {
         const Instruction* const maker = definitions_[base];
         if (maker == nullptr || maker->op != Op::Compute || maker->sources[1] >= 0) break;
-        if (!is_one_of(maker->operation, {"add.s64", "add.s32"}, 2) &&
-            !is_one_of(maker->operation, {"mov.b64", "mov.b32"}, 1))
-            break;
+        if (!adds_or_moves(maker->operation)) break;
         offset += value_in(constants_[~maker->sources[1]], 0);
         base = maker->sources[0];
     }

@@ -11,13 +11,16 @@ public:
     FixedOffsets(const std::vector<BasicBlock>& blocks, uint32_t register_count, const std::vector<Lanes>& constants);
 
     bool reach_same_place(const Instruction& one, const Instruction& other) const {
-        return place_of(one) == place_of(other);
+        return place_of(one.address, one.offset) == place_of(other.address, other.offset);
+    }
+    bool points_at(Register pointer, const Instruction& access) const {
+        return place_of(pointer, 0) == place_of(access.address, access.offset);
     }
 
 private:
     using Place = std::pair<Register, uint64_t>;  // A register, and what is added to it.
 
-    Place place_of(const Instruction& access) const;
+    Place place_of(Register base, uint64_t offset) const;
 
     const std::vector<Lanes>& constants_;
     std::vector<const Instruction*> definitions_;  // By register; null unless it has exactly one.

@@ -41,13 +41,18 @@ public:
 
     void recognise() {
         for (auto place = places_.rbegin(); place != places_.rend(); ++place) note_uses(at(*place));
-        const bool waits =
-            std::any_of(places_.begin(), places_.end(), [&](Place place) { return is_waited_on(place); });
+        std::vector<Place> polls;
+        std::copy_if(places_.begin(), places_.end(), std::back_inserter(polls),
+                     [&](Place place) { return is_waited_on(place); });
+        const bool waits = !polls.empty();
         for (const Place place : places_) {
             Instruction& load = at(place);
             if (load.op == Op::Atomic) load.result_is_only_returned = is_only_returned(load);
             if (load.op == Op::Call) note_call_uses(place);
             load.may_be_awaited = waits || load.is_strong;
+            load.is_polled = (load.is_volatile || load.is_strong) &&
+                             std::any_of(polls.begin(), polls.end(),
+                                         [&](Place poll) { return offsets_.reach_same_place(at(poll), load); });
             if (load.op != Op::Load || load.in_frame || load.is_strong) continue;
             load.is_strong = (load.is_volatile && reads_flag(place, waits)) || precedes_its_atomic(place);
             if (!load.is_strong && !load.is_volatile && load.space == Space::Shared) defer_if_speculated(place);
@@ -65,6 +70,8 @@ private:
         const Instruction& instruction = at(place);
         places_.push_back(place);
         if (instruction.op == Op::Atomic) atomics_.push_back(place);
+        if (instruction.op == Op::Store && instruction.in_frame && instruction.element_bytes == 8)
+            pointer_arguments_.push_back(place);
         const auto add = [&](Register used, int operand) {
             if (used >= 0) uses_[used].push_back({place, operand});
         };
@@ -161,7 +168,7 @@ private:
 
     bool precedes_its_atomic(Place place) const {
         const Instruction& load = at(place);
-        if (atomics_.empty()) return false;
+        if (atomics_.empty() && pointer_arguments_.empty()) return false;
         const std::vector<Use> ends = ends_of(load);
         const bool guesses = std::any_of(ends.begin(), ends.end(), [&](const Use& use) {
             return at(use.place).combine == Combine::CompareAndSwap && use.operand == 0;
@@ -182,7 +189,19 @@ private:
             }
         }
         // Choosing by a stale count, as between setting it and adding to it, loses updates.
-        return spares_one && !counts_blindly;
+        if (counts_blindly) return false;
+        return spares_one || std::any_of(pointer_arguments_.begin(), pointer_arguments_.end(), [&](Place argument) {
+                   return may_follow(place, argument) && offsets_.points_at(at(argument).sources[0], load) &&
+                          only_spares(ends, argument, false) && is_result_of_call_used(argument);
+               });
+    }
+
+    // A function that gets the address may hold the atomic.
+    bool is_result_of_call_used(Place place) const {
+        while (at(place).op < Op::Branch) ++place.position;
+        if (at(place).op != Op::Call) return false;
+        ++place.position;
+        return at(place).op == Op::Load && at(place).in_frame && at(place).result_is_used;
     }
 
     // The value steers, or stands in for the result of an atomic on the same place where that atomic was spared.
@@ -232,6 +251,7 @@ private:
     FixedOffsets offsets_;
     std::vector<Place> places_;
     std::vector<Place> atomics_;
+    std::vector<Place> pointer_arguments_;
     std::vector<std::vector<Use>> uses_;
     std::vector<uint32_t> definitions_;
     std::multimap<Place, Instruction> notes_;

@@ -53,6 +53,12 @@ __global__ void by_reference(Memory* m) {
     cuda::atomic_ref<int, kScope>(m->total).fetch_add(1, cuda::memory_order_relaxed);  // small-atomic
 }
 
+__device__ __noinline__ int take(int* counter) { return atomicAdd(counter, 1); }
+
+__global__ void look_then_call(Memory* m) {
+    if (m->tickets < kCount / 2 && take(&m->tickets) < kCount / 2) atomicAdd(&m->total, 2);
+}
+
 // Each thread looks before it takes a slot, and goes on while there are any.
 __global__ void look_then_take(Memory* m) {
     while (m->tickets < kCount) {
@@ -125,6 +131,7 @@ int main(int count, char** words) {
                    {"", locked},
                    {"", by_reference<cuda::thread_scope_device>},
                    {"", look_then_take},
+                   {"", look_then_call},
                    {"", double_checked},
                    {"", grid_barrier},
                    {"small-fence", last_block<false>},
