@@ -17,7 +17,7 @@ boundaries:
   cases:
     - {n: [1, 31, 33, 130, 255, 257, 1023, 1025, 3079]}
     - {n: {random: [5000, 9000]}}
-    - {n: 270001}  # more than a fixed grid of 1024 x 256 reaches
+    - {n: 1060001}  # more than a fixed grid of 1024 x 1024 reaches
 efficiency:
   points: 1
   case: {n: 65536}

@@ -20,7 +20,7 @@ boundaries:
   cases:
     - {n: [1, 2, 31, 33, 255, 257, 513, 1023, 1025, 3079]}
     - {n: {random: [5000, 9000]}}
-    - {n: 270001}  # blocks of 256 leave more partial sums than any block has threads
+    - {n: 1060001}  # even blocks of 1024 leave more partial sums than a block has threads
 efficiency:
   points: 1
   case: {n: 65536}

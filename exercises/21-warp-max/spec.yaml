@@ -25,7 +25,7 @@ boundaries:
     - {rows: 3, cols: 5, values_below: -1}
     - {rows: 33, cols: 1, values_below: -1}
     - {rows: 1, cols: 33, values_below: 100}
-    - {rows: 9, cols: 17, values_below: -10^6}
+    - {rows: 9, cols: 17, values_below: -10^15}
     # A dropped column shows only in a row whose maximum it holds, so these have many rows.
     - {rows: 257, cols: 31, values_below: -1}
     - {rows: 515, cols: 33, values_below: 100}

@@ -20,7 +20,7 @@ boundaries:
   cases:
     - {n: [1, 2, 31, 33, 255, 257, 513, 1023, 1025, 3079]}
     - {n: {random: [4100, 7000]}}
-    - {n: 270001}  # blocks of up to 512 need a third level
+    - {n: 1060001}  # blocks of up to 1024 need a third level
 efficiency:
   points: 1
   case: {n: 32768}

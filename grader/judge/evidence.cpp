@@ -3,19 +3,31 @@
 #include <fmt/core.h>
 
 #include "grader/judge/debug_rerun.hpp"
+#include "grader/judge/limits.hpp"
 #include "grader/judge/reorder.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
 
+// The launches that a sample did not get to could bring a count up to a rule's lower limit, but not back under its
+// upper one.
+bool exceeds_a_rule(const Spec& spec, const SpecCase& task, const Record& record) {
+    return !spec.warnings.contains(Kind::BrokenRule) && std::ranges::any_of(spec.rules, [&](const Limit& rule) {
+        return rule.every_case && !needs_simulator(rule.measure) && rule.at_most &&
+               measured_value(rule, record) > rule.at_most->evaluate(task.variables);
+    });
+}
+
 // A sample can show a fault, but never that there is none. So only the samples that show one count.
-void add_samples(const Spec& spec, const Run& run, Evidence& evidence) {
+void add_samples(const JudgeContext& context, const Run& run, Evidence& evidence) {
     for (size_t place = 0; place < run.records.size(); ++place) {
+        const size_t index = run.request.cases[place];
         Record record = run.records[place];
-        record.findings = proven_by_sample(spec, record.findings);
+        record.findings = proven_by_sample(context.spec, record.findings);
         record.returned = false;
-        if (!record.findings.empty()) evidence.runs.push_back({run.request.cases[place], Backend::Simulator, record});
+        if (!record.findings.empty() || exceeds_a_rule(context.spec, context.cases[index], record))
+            evidence.runs.push_back({index, Backend::Simulator, record});
     }
 }
 
@@ -101,17 +113,10 @@ const Run* find_run(const CurrentRuns& runs, Subject subject, Purpose purpose) {
 }
 
 std::vector<Finding> proven_by_sample(const Spec& spec, std::vector<Finding> findings) {
-    const auto is_forgiven = [&](const Finding& found) {
-        return !is_error(found) || spec.warnings.contains(found.kind);
-    };
-    // These may come of the blocks that were left out, or of the simulator's limits.
-    const auto casts_doubt = [&](const Finding& found) {
-        return has_trait(found.kind, kSpoilsSample) || (!has_trait(found.kind, kProvenBySample) && !is_forgiven(found));
-    };
-    if (std::ranges::any_of(findings, casts_doubt)) return {};
     // A sample is not run again with -G, so a finding that needs that cannot count.
     std::erase_if(findings, [&](const Finding& found) {
-        return is_forgiven(found) || found.needs_confirming || is_race_within_library(found);
+        return !is_error(found) || spec.warnings.contains(found.kind) || !has_trait(found.kind, kProvenBySample) ||
+               found.needs_confirming || is_race_within_library(found);
     });
     return findings;
 }
@@ -139,7 +144,7 @@ Evidence evidence_of(const JudgeContext& context, const CurrentRuns& runs, Subje
         for (size_t place = 0; place < records.size(); ++place)
             evidence.runs.push_back({simulated->request.cases[place], Backend::Simulator, std::move(records[place])});
     }
-    if (const Run* sampled = find_run(runs, subject, Purpose::Sample)) add_samples(context.spec, *sampled, evidence);
+    if (const Run* sampled = find_run(runs, subject, Purpose::Sample)) add_samples(context, *sampled, evidence);
     if (on_gpu != nullptr) add_gpu_cases(context, *on_gpu, evidence);
     if (const Run* counted = find_run(runs, subject, Purpose::Count)) add_counts(*counted, evidence);
     return evidence;

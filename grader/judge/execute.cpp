@@ -46,6 +46,9 @@ void Executor::run_on_simulator(Plan plan, Run& run) const {
     const Request& request = run.request;
     plan.unoptimised = request.purpose == Purpose::DebugRerun;
     plan.simulation = simulation_for(request.purpose);
+    for (const SpecCase& task : context_.cases) {
+        if (request.purpose == Purpose::Sample && !task.run.large) plan.small_cases.push_back(task.run);
+    }
     for (const size_t index : request.cases) {
         plan.cases.push_back(context_.cases[index].run);
         // A worker gives no large case to code that has gone wrong, so each sample gets a worker of its own.

@@ -59,7 +59,7 @@ private:
     }
 
     std::vector<size_t> sampled_cases() const {
-        return cases_where([](const SpecCase& task) { return task.run.sampled; });
+        return cases_where([](const SpecCase& task) { return task.run.large; });
     }
 
     // The large cases come last, since the worker stops before them if the code has gone wrong.

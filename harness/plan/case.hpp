@@ -44,7 +44,7 @@ struct Case {
     std::vector<Argument> arguments;
     uint64_t seed = 0;
     bool large = false;          // Too large to simulate or to run serially: the reference kernel says what is right.
-    bool sampled = false;        // Large, but the simulator can still look for faults in some of its blocks.
+    bool sampled = false;        // Large, and the spec says that every element of its outputs has to be written.
     std::vector<int64_t> sizes;  // The variables that solve is not passed, for `generate` and `check`.
 
     bool has(bool Parameter::*property) const {

@@ -13,11 +13,12 @@ CUGRADE_FIELDS(Program, guest, ptx, cubin, sources, main_source, resources)
 CUGRADE_FIELDS(TimingGoal, threshold_ratio, zero_ratio, only_for_marks, max_us)
 CUGRADE_FIELDS(Plan, task, backend, simulation, student, arguments, cases, host_pointers, serial_library, reference,
                harness_kernels, time_last_case, timing_goal, tolerated, unoptimised, short_budget, locates_launches,
-               trivial_output)
+               trivial_output, small_cases)
 
 CUGRADE_FIELDS(SourceLine, file, line)
 CUGRADE_FIELDS(Finding, kind, severity, message, where, related, title, hint, case_name, launch, buffer, element, rule,
-               host_frames, related_frames, needs_confirming, may_be_chance, is_quitting, threads, cause_key)
+               host_frames, related_frames, needs_confirming, may_be_chance, is_quitting, threads, cause_key,
+               has_bad_size)
 CUGRADE_FIELDS(Launch, kernel, grid, block, ran, where, host_frames)
 CUGRADE_FIELDS(LaunchLog, first, count, max_blocks, max_threads, max_block_size, largest)
 CUGRADE_FIELDS(Elements, count, first, last)

@@ -64,6 +64,7 @@ struct Finding {
     bool needs_confirming = false;         // The optimiser may have caused it, so unoptimised code has the last word.
     bool may_be_chance = false;            // A busy or troubled machine could have caused it.
     bool is_quitting = false;              // For a crash: host code called exit or abort, as it may after an error.
+    bool has_bad_size = false;             // For a call: its size is negative, or too large for its buffer.
     std::string cause_key;                 // If not empty, findings with the same key come of one mistake.
 };
 

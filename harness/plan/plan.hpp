@@ -49,6 +49,7 @@ struct Plan {
     std::string trivial_output;
 
     std::vector<Case> cases;
+    std::vector<Case> small_cases;  // For a sample. They do not run, but show what the task reads and writes.
     bool host_pointers = false;
     std::string serial_library;      // Says what is right in small cases.
     std::vector<Program> reference;  // Says what is right in large ones.

@@ -7,9 +7,9 @@
 
 namespace cugrade {
 
-std::unique_ptr<Buffer> make_argument_buffer(Device& device, const Argument& argument, bool on_host) {
+std::unique_ptr<Buffer> make_argument_buffer(Device& device, const Argument& argument, Residence residence) {
     auto buffer = Buffer::make(device, {.bytes = argument.bytes(),
-                                        .residence = on_host ? Residence::Pageable : Residence::Device,
+                                        .residence = residence,
                                         .owner = Owner::Harness,
                                         .name = argument.name,
                                         .element_bytes = static_cast<uint32_t>(size_of(argument.type)),
@@ -20,9 +20,9 @@ std::unique_ptr<Buffer> make_argument_buffer(Device& device, const Argument& arg
     return buffer;
 }
 
-CaseBuffers::CaseBuffers(Device& device, const Case& task, bool host_pointers) : task_(task) {
+CaseBuffers::CaseBuffers(Device& device, const Case& task, Residence residence) : task_(task) {
     for (const Argument& argument : task.arguments) {
-        buffers_.push_back(argument.is_buffer() ? make_argument_buffer(device, argument, host_pointers) : nullptr);
+        buffers_.push_back(argument.is_buffer() ? make_argument_buffer(device, argument, residence) : nullptr);
     }
 }
 
@@ -46,7 +46,9 @@ SolveCall CaseBuffers::call(TimeBudget budget) const {
     for (size_t index = 0; index < buffers_.size(); ++index) {
         call.values.push_back(buffers_[index] ? buffers_[index]->allocation().address
                                               : task_.arguments[index].scalar_bits);
-        if (buffers_[index]) call.buffers.push_back(buffers_[index].get());
+        if (!buffers_[index]) continue;
+        call.buffers.push_back(buffers_[index].get());
+        call.argument_bytes += buffers_[index]->allocation().bytes;
     }
     return call;
 }

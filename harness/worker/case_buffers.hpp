@@ -8,7 +8,7 @@ namespace cugrade {
 
 class CaseBuffers {
 public:
-    CaseBuffers(Device& device, const Case& task, bool host_pointers);
+    CaseBuffers(Device& device, const Case& task, Residence residence);
 
     const Buffer& operator[](size_t argument) const { return *buffers_[argument]; }
     void write(const Contents& contents) const;
@@ -21,6 +21,6 @@ private:
 };
 
 // Throws if the device has no room for it.
-std::unique_ptr<Buffer> make_argument_buffer(Device& device, const Argument& argument, bool on_host);
+std::unique_ptr<Buffer> make_argument_buffer(Device& device, const Argument& argument, Residence residence);
 
 }  // namespace cugrade

@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "harness/worker/large_case.hpp"
+#include "harness/worker/sampled_case.hpp"
 
 namespace cugrade {
 namespace {
 
 std::string_view as_text(const Bytes& bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+Residence residence_for(const Plan& plan) { return plan.host_pointers ? Residence::Pageable : Residence::Device; }
 
 // Whether the host wrote an output, with nothing from a kernel to make it of.
 bool host_made(const Argument& output, const Bytes& actual, const Contents& initial, const Traffic& traffic,
@@ -69,6 +72,7 @@ Record CaseRunner::run(const Case& task, bool timed) {
                               : task.large || plan_.unoptimised ? TimeBudget::Long
                                                                 : TimeBudget::Normal;
     const auto attempt = [&] {
+        if (plan_.simulation == Simulation::Sampled) return run_sampled_case(device_, plan_, task, serial_, student_);
         return task.large && gpu_ != nullptr && !plan_.host_pointers
                    ? LargeCase(*gpu_, plan_, task, serial_, student_, reference_).run(timed)
                    : run_and_compare_on_host(task, budget);
@@ -92,12 +96,6 @@ Record CaseRunner::run(const Case& task, bool timed) {
 }
 
 Record CaseRunner::run_and_compare_on_host(const Case& task, TimeBudget budget) {
-    if (plan_.simulation == Simulation::Sampled) {
-        const CaseBuffers buffers(device_, task, plan_.host_pointers);
-        Record record = student_.call_solve(buffers.call(budget));
-        student_.add_observations(record);
-        return record;
-    }
     CaseData data = case_data_.of(task);
     const Contents& initial = data.initial;
     Contents& expected = data.expected;
@@ -106,7 +104,7 @@ Record CaseRunner::run_and_compare_on_host(const Case& task, TimeBudget budget) 
         judge(task, {initial, trivial_output_contents(task, initial, plan_.trivial_output), expected}, nullptr, record);
         return record;
     }
-    const CaseBuffers buffers(device_, task, plan_.host_pointers);
+    const CaseBuffers buffers(device_, task, residence_for(plan_));
     buffers.write(initial);
     Record record = student_.call_solve(buffers.call(budget));
     if (plan_.simulation == Simulation::Traced) {
@@ -169,7 +167,7 @@ bool CaseRunner::judge(const Case& task, const Stages& contents, const CaseBuffe
 }
 
 Contents CaseRunner::reference_contents(const Case& task, const Contents& initial) {
-    const CaseBuffers buffers(device_, task, plan_.host_pointers);
+    const CaseBuffers buffers(device_, task, residence_for(plan_));
     buffers.write(initial);
     reference_.call_solve_or_throw(buffers.call(TimeBudget::Long), task.name);
     return buffers.read();

@@ -33,10 +33,11 @@ LargeCase::LargeCase(gpu::Gpu& gpu, const Plan& plan, const Case& task, const Se
       serial_(serial),
       student_(student),
       reference_(reference),
-      buffers_(gpu, task, false),
+      buffers_(gpu, task, Residence::Device),
       host_inputs_(task.arguments.size()) {
     for (const Argument& argument : task.arguments) {
-        saved_outputs_.push_back(argument.is_written() ? make_argument_buffer(gpu, argument, false) : nullptr);
+        saved_outputs_.push_back(argument.is_written() ? make_argument_buffer(gpu, argument, Residence::Device)
+                                                       : nullptr);
     }
 }
 

@@ -274,7 +274,7 @@ TEST_CASE("a sampled case with a fault earns nothing, though a race fails no oth
     CHECK(fake.result().score == 7 - 2);
 }
 
-TEST_CASE("a sample proves nothing that the optimiser, a library or the missing blocks may have caused") {
+TEST_CASE("a sample proves nothing that the optimiser or a library may have caused") {
     const Spec spec = FakeEvidence().spec;
     const Finding race = finding_at(Kind::DataRace, 7);
     Finding speculated = race;
@@ -282,10 +282,7 @@ TEST_CASE("a sample proves nothing that the optimiser, a library or the missing 
     CHECK(proven_by_sample(spec, {race, speculated}).size() == 1);
     CHECK(proven_by_sample(spec, {speculated}).empty());
     CHECK(proven_by_sample(spec, {finding_at(Kind::DataRace)}).empty());
-    CHECK(proven_by_sample(spec, {race, finding_at(Kind::Timeout)}).empty());
-    Finding unset = finding_at(Kind::UninitializedRead, 6, Severity::Warning);
-    unset.needs_confirming = true;
-    CHECK(proven_by_sample(spec, {race, unset}).empty());
+    CHECK(proven_by_sample(spec, {finding_at(Kind::Timeout), finding_at(Kind::Crash)}).empty());
 }
 
 TEST_CASE("what right code earns and what is unmeasured add up to the exercise's points") {

@@ -19,8 +19,14 @@ TEST_CASE("recorded runs are what the schedule asks for, and give the labelled f
         const JudgeContext context = make_context(exercise, load_spec(exercise.spec()), 1, BackendChoice::Auto);
 
         Runs runs;
-        for (const Run& run : decode_runs(to_cbor(stored.at("runs")))) {
-            const Request asked = schedule(context, runs).next.value_or(Request());
+        for (Run run : decode_runs(to_cbor(stored.at("runs")))) {
+            Request asked = schedule(context, runs).next.value_or(Request());
+            // Older recordings have no sample of the timed case. One that finds nothing stands in.
+            if (asked.purpose == Purpose::Sample && run.request.purpose == Purpose::Gpu) {
+                runs.push_back({.request = asked, .records = std::vector<Record>(asked.cases.size())});
+                asked = schedule(context, runs).next.value_or(Request());
+            }
+            run.request.number = asked.number;
             CHECK(asked.purpose == run.request.purpose);
             REQUIRE(asked.cases == run.request.cases);
             runs.push_back(run);

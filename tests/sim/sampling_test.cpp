@@ -1,4 +1,6 @@
 // A sample of blocks may fail a case only for what it proves.
+#include "harness/sim/execute/sampling.hpp"
+
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
@@ -7,65 +9,131 @@
 namespace cugrade::sim::test {
 namespace {
 
-constexpr uint64_t kMiB = 1 << 20;
+constexpr uint64_t kGiB = uint64_t{1} << 30;
 
-// A kernel whose `a` is a buffer of that size.
+// A kernel whose `a` is an input of that size, with words from 100 to 200, and whose `b` is an output as large.
 struct Sample {
     Sample(const std::string& body, uint64_t bytes)
         : runner("KERNEL kernel {\n" + body + "\nret;\n}", Simulation::Sampled),
-          data(runner.allocate("data", bytes / 4)) {}
+          sampler(sampler_of(runner.device())),
+          a(runner.allocate("a", bytes / 4)),
+          b(runner.allocate("b", bytes / 4)) {
+        sampler.begin_call(1);
+        Argument argument{{.role = Role::Input}, 0, {bytes / 4}, {.min = 100, .max = 200, .whole = true}};
+        sampler.set_argument(a, argument, 1);
+        argument.poisoned = true;
+        sampler.set_argument(b, argument, 1);
+    }
 
     Outcome run(const Work& work) const { return runner.device().run({&work, 1}); }
-    KernelResult launch(Shape shape) {
-        return runner.result_of(runner.launch("kernel", shape, {data.address}), runner.upload("out", {0}));
+    KernelResult launch(Shape shape, uint64_t third = 0) {
+        return runner.result_of(runner.launch("kernel", shape, {a.address, b.address, third}),
+                                runner.upload("out", {0}));
+    }
+
+    // As offsets.
+    static std::string gap_in(const Allocation& buffer, const reach::RangeSet& set) {
+        const reach::Range gap = set.longest_gap({buffer.address, buffer.address + buffer.bytes});
+        return gap.empty() ? "" : fmt::format("{:#x} to {:#x}", gap.begin - buffer.address, gap.end - buffer.address);
+    }
+    std::string unwritten() const { return gap_in(b, sampler.history().written()); }
+    std::string unread_for(uint64_t word) const {
+        return gap_in(a, sampler.history().sources_of({{b.address + 4 * word, b.address + 4 * word + 4}}));
     }
 
     PtxRunner runner;
-    const Allocation& data;
+    Sampler& sampler;
+    const Allocation& a;
+    const Allocation& b;
 };
 
-constexpr const char* kWordPerThread = "mad.wide.u32 %rd0, %i, 4, %a; st.global.u32 [%rd0], 1; // store";
+constexpr const char* kWordPerThread = "mad.wide.u32 %rd0, %i, 4, %b; st.global.u32 [%rd0], 1;";
+
+std::string unwritten_by(const std::string& body, Shape shape, uint64_t third = 0) {
+    Sample sample(body, 5 * kGiB);
+    CHECK(sample.launch(shape, third).found == "");
+    return sample.unwritten();
+}
 
 }  // namespace
 
-TEST_CASE("a grid that falls short is a fault, unless copies may have done the rest") {
-    constexpr uint32_t kBlocks = 64 * kMiB / 1024;
-    CHECK(Sample(kWordPerThread, 64 * kMiB).launch({kBlocks, 256}).found == "");
-    for (const uint64_t copied : {0, 1024, 4096}) {
-        Sample sample(kWordPerThread, 64 * kMiB + 4096);
-        const std::vector<std::byte> tail(copied);
-        if (copied != 0)
-            sample.run(
-                CopyCommand{.to = {sample.data.address + 64 * kMiB, copied}, .width = copied, .upload = tail.data()});
-        CHECK(sample.launch({kBlocks, 256}).found == (copied == 4096 ? "" : "unwritten-output at store"));
-    }
+TEST_CASE("a grid that falls short leaves a gap, unless a fill or a copy does the rest") {
+    Sample sample(kWordPerThread, 3 * kGiB);
+    sample.launch({1 << 20, 256});
+    CHECK(sample.unwritten() == "0x40000000 to 0xc0000000");
+    CHECK(!sample.run(FillCommand{{sample.b.address + 2 * kGiB, kGiB}, 0, kGiB}).gave_up);
+    CHECK(sample.unwritten() == "0x40000000 to 0x80000000");
+    CHECK(!sample.run(CopyCommand{{sample.b.address + kGiB, kGiB}, {sample.a.address, kGiB}, kGiB}).gave_up);
+    CHECK(sample.unwritten() == "");
 }
 
-TEST_CASE("a loop that falls back is endless only if its index wraps") {
+TEST_CASE("a long loop reaches as far as its counter can count") {
     const auto walk = [](const char* step) {
-        const std::string body = fmt::format(
-            "mov.u64 %rd1, 0;\nloop: add.u64 %rd0, %a, %rd1; st.global.u8 [%rd0], 1; // store\n{} bra loop;", step);
-        return Sample(body, 4096 * kMiB).launch({}).found;
+        return unwritten_by(fmt::format("mov.u32 %r0, %i; cvt.u64.u32 %rd1, %i;\n"
+                                        "loop: add.u64 %rd0, %b, %rd1; st.global.u8 [%rd0], 1;\n"
+                                        "{} setp.lt.u64 %p0, %rd1, %out; @%p0 bra loop;",
+                                        step),
+                            {2, 32}, 5 * kGiB);
     };
-    CHECK(walk("add.u64 %rd1, %rd1, 0x30000100; and.b64 %rd1, %rd1, 0xffffffff;") == "unwritten-output at store");
-    // One element of each quarter, and then the next of each.
-    CHECK(walk("add.u64 %rd1, %rd1, 0x40000000; setp.gt.u64 %p0, %rd1, 0xffffffff; @%p0 sub.u64 %rd1, %rd1, "
-               "0xffffffff;") == "");
+    CHECK(walk("add.u64 %rd1, %rd1, 64;") == "");
+    CHECK(walk("add.s32 %r0, %r0, 64; cvt.s64.s32 %rd1, %r0;") == "0x80000000 to 0x140000000");
+    CHECK(walk("add.s32 %r0, %r0, 64; cvt.u64.u32 %rd1, %r0;") == "0x100000000 to 0x140000000");
 }
 
-TEST_CASE("a sampled call gives up, with no finding, once its copies and fills add up to too much") {
-    Sample sample(kWordPerThread, 128 * kMiB);
-    const Rows first{sample.data.address, 24 * kMiB};
-    const Rows second{sample.data.address + 24 * kMiB, 24 * kMiB};
-    for (int call = 0; call < 2; ++call) {
-        sample.runner.device().begin_call(TimeBudget::Short);
-        CHECK(!sample.run(FillCommand{first, 0, 24 * kMiB}).gave_up);
-        CHECK(!sample.run(CopyCommand{second, first, 24 * kMiB}).gave_up);
-        CHECK(sample.run(CopyCommand{first, second, 24 * kMiB}).gave_up);
-        CHECK(sample.runner.device().take_observations().findings.empty());
-    }
-    sample.runner.device().begin_call(TimeBudget::Short);
-    CHECK(sample.run(FillCommand{{first.address, 65 * kMiB}, 0, 65 * kMiB}).gave_up);
+TEST_CASE("an index or a pointer from memory can reach anything") {
+    CHECK(unwritten_by("ld.global.u32 %r0, [%a]; mad.wide.u32 %rd0, %r0, 4, %b; st.global.u32 [%rd0], 1;", {}) == "");
+    CHECK(unwritten_by("ld.global.u64 %rd0, [%b]; st.global.u32 [%rd0], 1;", {}) == "");
+    CHECK(unwritten_by("ld.global.u8 %r0, [%a]; mad.wide.u32 %rd0, %r0, 4, %b; st.global.u32 [%rd0], 1;", {}) ==
+          "0x400 to 0x140000000");
+}
+
+TEST_CASE("a result depends on what its own blocks read, and on what those blocks may get from others") {
+    const std::string copy = "mad.wide.u32 %rd0, %i, 4, %a; ld.global.u32 %r0, [%rd0]; mad.wide.u32 %rd1, %i, 4, %b;";
+    Sample alone(copy + "st.global.u32 [%rd1], %r0;", kGiB);
+    alone.launch({1 << 20, 256});
+    CHECK(alone.unread_for(kGiB / 4 - 1) == "0x0 to 0x3ffffc00");
+    Sample chained(
+        copy + "ld.relaxed.gpu.global.u32 %r1, [%rd1 + -1024]; add.u32 %r0, %r0, %r1; st.global.u32 [%rd1], %r0;",
+        kGiB);
+    chained.launch({1 << 20, 256});
+    CHECK(chained.unread_for(kGiB / 4 - 1) == "");
+}
+
+TEST_CASE("a block is believed on the real input, but not after it acts on what other blocks may have written") {
+    const auto found_after = [](const char* load) {
+        const std::string body = fmt::format(
+            "{} setp.lt.u32 %p0, %r0, 201; @!%p0 bra end;\nst.global.u32 [%b + -4], 1; // store\nend: st.global.u32 "
+            "[%b], 1;",
+            load);
+        return Sample(body, kGiB).launch({4, 1}).found;
+    };
+    CHECK(found_after("ld.global.u32 %r0, [%a + 4000000];") == "out-of-bounds at store");
+    CHECK(found_after("ld.global.u32 %r0, [%a + 4000000]; add.u32 %r0, %r0, 101;") == "");
+    CHECK(found_after("ld.global.u32 %r0, [%b];") == "");
+    CHECK(found_after("atom.global.add.u32 %r0, [%a], 1;") == "");
+}
+
+TEST_CASE("two sampled blocks race if both change one element, but not if both only set it") {
+    const std::string place = "mov.u32 %r0, %i; cvt.u64.u32 %rd0, %r0; add.u64 %rd0, %rd0, %b;";
+    const Shape wrapping{(1 << 24) + 9, 256};
+    CHECK(Sample(place + "ld.global.u8 %r1, [%rd0];\nst.global.u8 [%rd0], %r1; // store", 5 * kGiB)
+              .launch(wrapping)
+              .found == "data-race at store");
+    CHECK(Sample(place + "st.global.u8 [%rd0], 1;", 5 * kGiB).launch(wrapping).found == "");
+}
+
+TEST_CASE("the host gets an input's real values, and the call ends before it gets an unknown one") {
+    Sample sample(kWordPerThread, kGiB);
+    sample.launch({16, 256});
+    uint32_t word = 0;
+    const auto download = [&](const Allocation& buffer) {
+        return sample.run(CopyCommand{
+            .from = {buffer.address + 400, 4}, .width = 4, .download = reinterpret_cast<std::byte*>(&word)});
+    };
+    CHECK(!download(sample.a).gave_up);
+    CHECK(word == generate<uint32_t>({.min = 100, .max = 200, .whole = true}, 1, 100));
+    CHECK(download(sample.b).gave_up);
+    CHECK(sample.runner.device().take_observations().findings.empty());
 }
 
 }  // namespace cugrade::sim::test

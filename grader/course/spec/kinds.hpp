@@ -19,17 +19,16 @@ enum class Cost : uint8_t {
 };
 
 constexpr unsigned kAtKernelLine = 1 << 0;    // It points at a line of a kernel.
-constexpr unsigned kProvenBySample = 1 << 1;  // Some of a launch's blocks are enough to prove it.
-constexpr unsigned kSpoilsSample = 1 << 2;    // It can lead to any other fault in a sample, so that proves nothing.
-constexpr unsigned kErasable = 1 << 3;        // The optimiser can erase it, so a build with -G may show more.
-constexpr unsigned kRanOut = 1 << 4;          // Right but slow code can cause it in a big case.
-constexpr unsigned kBadOutput = 1 << 5;       // It is often only the effect of another finding.
-constexpr unsigned kFailedCall = 1 << 6;      // Code that checks each status then exits, which looks like a crash.
-constexpr unsigned kNoEffect = 1 << 7;        // It changes no data, so it cannot cause another finding.
-constexpr unsigned kStillTimed = 1 << 8;      // It does not forfeit the points for speed and the large cases.
-constexpr unsigned kFromCompiler = 1 << 9;    // Its message is the compiler's, which quotes the line itself.
-constexpr unsigned kUnsetValue = 1 << 10;     // It may show long after its cause, and a stub always has it.
-constexpr unsigned kSpecLimit = 1 << 11;      // A measure misses a limit that the spec sets.
+constexpr unsigned kProvenBySample = 1 << 1;  // A sample of a large case can prove it.
+constexpr unsigned kErasable = 1 << 2;        // The optimiser can erase it, so a build with -G may show more.
+constexpr unsigned kRanOut = 1 << 3;          // Right but slow code can cause it in a big case.
+constexpr unsigned kBadOutput = 1 << 4;       // It is often only the effect of another finding.
+constexpr unsigned kFailedCall = 1 << 5;      // Code that checks each status then exits, which looks like a crash.
+constexpr unsigned kNoEffect = 1 << 6;        // It changes no data, so it cannot cause another finding.
+constexpr unsigned kStillTimed = 1 << 7;      // It does not forfeit the points for speed and the large cases.
+constexpr unsigned kFromCompiler = 1 << 8;    // Its message is the compiler's, which quotes the line itself.
+constexpr unsigned kUnsetValue = 1 << 9;      // It may show long after its cause, and a stub always has it.
+constexpr unsigned kSpecLimit = 1 << 10;      // A measure misses a limit that the spec sets.
 
 struct KindInfo {
     Kind kind;
@@ -42,12 +41,12 @@ struct KindInfo {
 
 constexpr auto kKinds = std::to_array<KindInfo>({
     {Kind::CompileError, "compile-error", Cost::Case, 0, kFromCompiler, ""},
-    {Kind::Unsupported, "unsupported", Cost::NotJudged, 0, kSpoilsSample,
+    {Kind::Unsupported, "unsupported", Cost::NotJudged, 0, 0,
      "this is a gap in cugrade, not a mistake of yours. Is there a plainer way to write it?"},
     {Kind::Forbidden, "forbidden", Cost::Case, 0, 0,
      "solve needs only its arguments. Take out what reaches for anything else."},
     {Kind::InvalidLaunch, "invalid-launch", Cost::Deduction, 20, kProvenBySample | kFailedCall, ""},
-    {Kind::InvalidApiCall, "invalid-api-call", Cost::Deduction, 20, kFailedCall, ""},
+    {Kind::InvalidApiCall, "invalid-api-call", Cost::Deduction, 20, kProvenBySample | kFailedCall, ""},
     {Kind::OutOfBounds, "out-of-bounds", Cost::Case, 0, kAtKernelLine | kProvenBySample | kErasable, ""},
     {Kind::MisalignedAccess, "misaligned-access", Cost::Case, 0, kAtKernelLine | kProvenBySample,
      "a pointer was cast to a wider type. Is its address always a multiple of that type's size?"},
@@ -55,15 +54,14 @@ constexpr auto kKinds = std::to_array<KindInfo>({
      "look for a condition around the barrier that is true for only some threads."},
     {Kind::DataRace, "data-race", Cost::Deduction, 20, kAtKernelLine | kProvenBySample,
      "either one thread should own that place, or something has to put the two in order."},
-    {Kind::UninitializedRead, "uninitialized-read", Cost::Deduction, 20,
-     kAtKernelLine | kSpoilsSample | kErasable | kUnsetValue,
+    {Kind::UninitializedRead, "uninitialized-read", Cost::Deduction, 20, kAtKernelLine | kErasable | kUnsetValue,
      "shared memory, cudaMalloc's memory and outputs do not start at zero."},
     {Kind::Crash, "crash", Cost::Case, 0, 0, ""},
     {Kind::Limit, "limit", Cost::Case, 0, kRanOut, ""},
     {Kind::Timeout, "timeout", Cost::Case, 0, kRanOut, ""},
     {Kind::NoKernel, "no-kernel", Cost::Everything, 0, 0, "the work belongs in a kernel; solve has only to launch it."},
     {Kind::UnwrittenOutput, "unwritten-output", Cost::Case, 0, kProvenBySample | kBadOutput, ""},
-    {Kind::WrongOutput, "wrong-output", Cost::Case, 0, kBadOutput, ""},
+    {Kind::WrongOutput, "wrong-output", Cost::Case, 0, kProvenBySample | kBadOutput, ""},
     {Kind::InputModified, "input-modified", Cost::Deduction, 20, 0,
      "the caller still needs its input. Work in the output, or in a buffer of your own."},
     {Kind::BrokenRule, "broken-rule", Cost::Deduction, 20, kNoEffect | kSpecLimit, ""},

@@ -126,7 +126,8 @@ Reply make_buffer(Runtime& runtime, Allocation wanted) {
             finding = {.kind = Kind::InvalidApiCall,
                        .message = "An allocation failed. " + cause,
                        .title = "a size that overflowed int",
-                       .hint = "work sizes out in size_t, from the first multiplication on, and keep them in size_t."};
+                       .hint = "work sizes out in size_t, from the first multiplication on, and keep them in size_t.",
+                       .has_bad_size = true};
         }
         // A program of the user's own may well be finding out how much there is.
         if (limits.is_endless()) finding.severity = Severity::Warning;

@@ -57,6 +57,14 @@ std::string problem_with(const End& end, uint64_t width, uint64_t height) {
                        offset == 0 ? "" : " from byte " + with_commas(offset));
 }
 
+Reply refuse_end(Runtime& runtime, const End& end, uint64_t width, std::string message) {
+    const bool overruns = end.allocation != nullptr && !end.allocation->holds(end.rows.address, width);
+    runtime.report({.kind = Kind::InvalidApiCall,
+                    .message = std::move(message),
+                    .has_bad_size = overruns || static_cast<int64_t>(width) < 0});
+    return {Status::InvalidValue};
+}
+
 std::string kind_name(Direction direction) {
     constexpr std::array kNames = {"HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice", "Default"};
     return std::string("cudaMemcpy") + kNames.at(static_cast<size_t>(direction));
@@ -232,10 +240,7 @@ Reply copy_rows(Runtime& runtime, const CopyRequest& request) {
     for (const auto& [end, role] : {std::pair(to, "destination"), std::pair(from, "source")}) {
         const std::string problem = end.is_on_kernel_heap() ? "is from a kernel's malloc, which copies cannot use"
                                                             : problem_with(end, width, height);
-        if (!problem.empty()) {
-            return runtime.refuse(Status::InvalidValue, Kind::InvalidApiCall,
-                                  fmt::format("A copy's {} {}.", role, problem));
-        }
+        if (!problem.empty()) return refuse_end(runtime, end, width, fmt::format("A copy's {} {}.", role, problem));
     }
     if (const Status status = check_direction(runtime, static_cast<Direction>(kind), to, from);
         status != Status::Success)
@@ -264,8 +269,7 @@ Reply fill(Runtime& runtime) {
     if (problem.empty() && to.is_pageable()) problem = "is a host pointer";
     if (problem.empty() && command.width > to.rows.pitch) problem = "has a pitch that is less than its width";
     if (!problem.empty())
-        return runtime.refuse(Status::InvalidValue, Kind::InvalidApiCall,
-                              fmt::format("cudaMemset's target {}.", problem));
+        return refuse_end(runtime, to, command.width, fmt::format("cudaMemset's target {}.", problem));
     if (to.is_host_only()) return {fill_private_memory(runtime, command)};
     runtime.short_copies.note_upload(*to.allocation, to.rows.address, command.width * command.height, runtime.caller());
     StreamCommand wanted = runtime.command(StreamCommand::Type::Fill);

@@ -127,6 +127,7 @@ void Session::begin(TimeBudget budget) {
 
 Record Session::call_solve(const SolveCall& call) {
     begin(call.budget);
+    runtime_.limits.device_bytes = std::max(runtime_.limits.device_bytes, 2 * call.argument_bytes);
     runtime_.holds_device_arguments = false;
     const bool ready = std::exchange(started_, true) || serve();
     if (ready) {

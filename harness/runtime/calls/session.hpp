@@ -9,6 +9,7 @@ struct SolveCall {
     std::vector<uint64_t> values;
     std::vector<const Buffer*> buffers;
     TimeBudget budget = TimeBudget::Normal;
+    uint64_t argument_bytes = 0;  // Of all its buffers.
 };
 
 class Session {

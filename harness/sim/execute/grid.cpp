@@ -217,9 +217,8 @@ void run_launch(Machine& machine, const Code& code, const LaunchCommand& launch,
     machine.launch_context.launch = {launch.grid, launch.block, launch.index, &kernel};
     machine.notify(&Checker::on_launch);
 
-    const std::vector<uint64_t> sample = machine.simulation == Simulation::Sampled
-                                             ? sample_blocks(volume(launch.grid), volume(launch.block))
-                                             : std::vector<uint64_t>();
+    const std::vector<uint64_t> sample =
+        machine.sampler != nullptr ? std::vector{machine.sampler->running_block()} : std::vector<uint64_t>();
     GridRunner runner(grid, sample, most_resident_blocks);
     runner.run();
 

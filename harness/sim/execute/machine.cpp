@@ -7,15 +7,12 @@
 namespace cugrade::sim {
 
 Machine::Machine(Simulation how) : simulation(how), addresses(protocol::kHostBase - protocol::kDeviceBase) {
+    if (simulation == Simulation::Sampled) return;  // The sampler brings its own checker.
     for (const auto make : {make_bounds_checker, make_barrier_checker, make_undefined_checker, make_texture_checker})
         checkers.push_back(make(launch_context));
     const auto watch = [&](std::unique_ptr<Checker> checker) {
         access_checkers.push_back(checkers.emplace_back(std::move(checker)).get());
     };
-    if (simulation == Simulation::Sampled) {
-        watch(make_sample_checker(*this));
-        return;
-    }
     if (simulation == Simulation::Traced) {
         auto tracer = std::make_unique<Tracer>(launch_context);
         watch(make_race_checker(launch_context,
@@ -36,9 +33,10 @@ Allocation* Machine::allocate(Allocation wanted) {
 void Machine::attach(const Allocation& allocation) {
     would_repeat = false;
     const Space space = allocation.residence == Residence::Constant ? Space::Constant : Space::Global;
-    auto region = allocation.on_host()
-                      ? std::make_unique<Region>(HostMemory::bytes_of(allocation).data(), allocation.bytes)
-                      : std::make_unique<Region>(space, allocation.bytes, "");
+    std::unique_ptr<Region> region = sampler != nullptr ? sampler->attach(allocation) : nullptr;
+    if (allocation.on_host())
+        region = std::make_unique<Region>(HostMemory::bytes_of(allocation).data(), allocation.bytes);
+    if (!region) region = std::make_unique<Region>(space, allocation.bytes, "");
     if (allocation.residence == Residence::Managed && allocation.owner == Owner::Student) region->start_unset();
     region->name = allocation.name;
     region->allocation = &allocation;
@@ -49,6 +47,7 @@ void Machine::detach(const Allocation& allocation) {
     would_repeat = false;
     notify(&Checker::on_release, region_of(allocation));
     regions.erase(&allocation);
+    if (sampler != nullptr) sampler->detach(allocation);
 }
 
 void Machine::stop(Finding finding, std::optional<Status> status) {

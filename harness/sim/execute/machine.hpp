@@ -12,6 +12,8 @@
 
 namespace cugrade::sim {
 
+class Sampler;
+
 struct Machine {
     // Small, as a GPU's handles are, but no likely accident. They are never used again.
     static constexpr uint64_t kFirstTexture = 0x7e01;
@@ -38,6 +40,7 @@ struct Machine {
     std::map<uint64_t, Site> new_heap_buffers;  // Those of them from this call of solve, by serial.
     std::map<uint64_t, Texture> textures;       // By handle.
     uint64_t next_texture = kFirstTexture;
+    Sampler* sampler = nullptr;  // Set for Simulation::Sampled.
     LaunchContext launch_context;
     std::vector<std::unique_ptr<Checker>> checkers;
     std::vector<Checker*> access_checkers;  // Those of them that watch every access.
@@ -47,7 +50,6 @@ struct Machine {
     bool would_repeat = false;  // Running the last launch again would do just the same: it changed nothing.
     int64_t steps = 0;          // An instruction is one step, and an access one more for every two lanes.
     int64_t step_limit = 0;
-    uint64_t copied_bytes = 0;    // By copies and fills, in this call of solve.
     int64_t steps_per_block = 0;  // If set, the budget starts again with each block.
 };
 

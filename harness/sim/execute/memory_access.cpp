@@ -1,6 +1,8 @@
 // Sorts a warp's addresses by the region they fall in, carries out those that are valid, and reports the rest.
 #include "harness/sim/execute/memory_access.hpp"
 
+#include "harness/sim/execute/sampling.hpp"
+
 namespace cugrade::sim {
 namespace {
 
@@ -91,10 +93,11 @@ private:
 
     void carry_out(Region& region, LaneMask lanes) const {
         const Transfer transfer{context_, instruction_, region, offsets_, lanes};
-        if (instruction_.op == Op::Load) transfer.load();
-        const LaneMask unchanged = kind_ == AccessKind::Read    ? lanes
-                                   : kind_ == AccessKind::Write ? transfer.store()
-                                                                : transfer.update();
+        const bool is_done = context_.machine.sampler != nullptr && context_.machine.sampler->stand_in_for(transfer);
+        if (instruction_.op == Op::Load && !is_done) transfer.load();
+        const LaneMask unchanged = kind_ == AccessKind::Read || is_done ? lanes
+                                   : kind_ == AccessKind::Write         ? transfer.store()
+                                                                        : transfer.update();
         if (instruction_.in_frame) return;
         // The host may change its own memory unseen.
         if (region.space == Space::Global && (unchanged != lanes || region.defined_bits() == nullptr))

@@ -8,6 +8,7 @@
 #include "harness/sim/checkers/unwritten_downloads.hpp"
 #include "harness/sim/execute/loaded_module.hpp"
 #include "harness/sim/execute/properties.hpp"
+#include "harness/sim/execute/sampling.hpp"
 
 namespace cugrade::sim {
 namespace {
@@ -16,7 +17,6 @@ namespace {
 constexpr std::array<int64_t, 4> kStepBudgets = {4'000'000, 200'000'000, 2'000'000'000, 4'000'000'000};
 
 constexpr uint64_t kBytesPerStep = 64;
-constexpr uint64_t kMostSampledBytes = 64 << 20;
 
 // Events need some time to pass. These are made up, and say nothing of a real GPU.
 constexpr double kCommandUs = 2;
@@ -30,6 +30,8 @@ public:
         recorder_ = recorder.get();
         machine_.checkers.push_back(std::move(recorder));
     }
+
+    Sampler& sampler() { return *sampler_; }
 
     AddressSpace& addresses() override { return machine_.addresses; }
     const protocol::DeviceFacts& facts() const override { return facts_; }
@@ -78,7 +80,6 @@ public:
         // A user's own program may be as large as it likes, as long as its blocks keep ending.
         machine_.steps_per_block = budget == TimeBudget::Endless ? steps : 0;
         machine_.launch_context.origins_by_site.clear();
-        machine_.copied_bytes = 0;
     }
 
     Outcome run(std::span<const Work> batch) override {
@@ -93,7 +94,7 @@ public:
         return std::exchange(machine_.outcome, {});
     }
 
-    bool records_footprints() const override { return true; }
+    bool records_footprints() const override { return !sampler_; }
     void on_waiting_for_host(const std::function<void()>& listener) override {
         recorder_->on_waiting_for_host(listener);
     }
@@ -169,6 +170,7 @@ private:
     }
 
     void execute(const LaunchCommand& launch) {
+        if (sampler_) return sampler_->run(modules_[launch.kernel->module]->code(), launch);
         if (repeats_last(launch)) {
             machine_.steps += last_launch_steps_;
             if (launch.footprint != nullptr) *launch.footprint = *last_footprint_;
@@ -186,15 +188,12 @@ private:
         last_launch_steps_ = machine_.steps - steps_before;
     }
 
-    // False if it must not be done: a sampled run's gigabytes only stay cheap while little of them is touched.
-    bool pay_for_copy(uint64_t bytes) {
-        machine_.steps += static_cast<int64_t>(bytes / kBytesPerStep);
-        machine_.copied_bytes += bytes;
-        if (machine_.simulation != Simulation::Sampled || machine_.copied_bytes <= kMostSampledBytes) return true;
-        const std::string message =
-            "Copies and fills of " + byte_size(machine_.copied_bytes) + " are too large to simulate.";
-        machine_.stop({.kind = Kind::Timeout, .message = message}, std::nullopt);
-        return false;
+    // False if a sample has done all that it needs of it.
+    template <class Command>
+    bool pay_for(const Command& command) {
+        if (sampler_ && sampler_->stand_in_for(command)) return false;
+        machine_.steps += static_cast<int64_t>(command.width * command.height / kBytesPerStep);
+        return true;
     }
 
     static uint64_t address_of(const Place& place) { return place.region.allocation->address + place.offset; }
@@ -207,7 +206,7 @@ private:
     }
 
     void execute(const FillCommand& fill) {
-        if (!pay_for_copy(fill.width * fill.height)) return;
+        if (!pay_for(fill)) return;
         machine_.would_repeat = false;
         for (uint64_t row = 0; row < fill.height; ++row) {
             const auto [region, offset] = place_of(fill.to, row);
@@ -222,7 +221,7 @@ private:
     }
 
     void execute(const CopyCommand& copy) {
-        if (!pay_for_copy(copy.width * copy.height)) return;
+        if (!pay_for(copy)) return;
         if (copy.download == nullptr) machine_.would_repeat = false;
         for (uint64_t row = 0; row < copy.height; ++row) {
             if (copy.upload != nullptr) {
@@ -252,6 +251,8 @@ private:
     }
 
     Machine machine_;
+    std::unique_ptr<Sampler> sampler_ =
+        machine_.simulation == Simulation::Sampled ? std::make_unique<Sampler>(machine_) : nullptr;
     FootprintRecorder* recorder_;
     UnwrittenDownloads unwritten_downloads_;
     LaunchCommand last_launch_;
@@ -262,6 +263,8 @@ private:
 };
 
 }  // namespace
+
+Sampler& sampler_of(Device& simulator) { return dynamic_cast<Simulator&>(simulator).sampler(); }
 
 std::unique_ptr<Device> make_simulator(Simulation simulation, uint64_t order_seed) {
     return std::make_unique<Simulator>(simulation, order_seed);

@@ -44,12 +44,6 @@ void Region::clear() const {
     make_defined(0, bytes);
 }
 
-void Region::become_zeros() {
-    defined_ = Mapping();
-    origins_ = Mapping();
-    clear();
-}
-
 void Region::make_undefined(uint64_t offset, uint64_t size) {
     fill_with_poison({data + offset, size});
     std::memset(defined_bits() + offset, 0, size);

@@ -29,8 +29,7 @@ public:
     void start_unset();
     bool may_be_unset(uint64_t offset) const { return poisoned_bytes_ != 0 && is_unset_word(offset); }
 
-    void clear() const;   // Makes a new region all defined zeros.
-    void become_zeros();  // The same for a huge one, whose pages stay untouched. It is always defined from then on.
+    void clear() const;  // Makes a new region all defined zeros.
     void make_undefined(uint64_t offset, uint64_t size);
     void make_defined(uint64_t offset, uint64_t size) const;
     void copy_from(uint64_t offset, const Region& source, uint64_t source_offset, uint64_t size);

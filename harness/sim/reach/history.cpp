@@ -1,0 +1,98 @@
+#include "harness/sim/reach/history.hpp"
+
+namespace cugrade::sim::reach {
+namespace {
+
+void add_reads(const Reach& reach, const std::vector<Range>& textures, RangeSet& bytes) {
+    for (const Touch& touch : reach.touches) {
+        if (touch.reads) bytes.add(touch.bytes);
+    }
+    for (const Range texture : textures) {
+        if (reach.fetches) bytes.add(texture);
+    }
+}
+
+// The largest count up to `most` for which `holds` is true, if it is true of all lower counts. It is usually 0.
+template <class Test>
+uint32_t largest_count(uint32_t most, Test holds) {
+    if (most == 0 || !holds(1)) return 0;
+    if (holds(most)) return most;
+    uint32_t good = 1;
+    for (uint32_t bad = most; bad - good > 1;) {
+        const uint32_t middle = good + (bad - good) / 2;
+        (holds(middle) ? good : bad) = middle;
+    }
+    return good;
+}
+
+}  // namespace
+
+const Step& History::add_launch(Step step) {
+    step.reach = reach_of(*step.call, BlockBox::whole(step.call->grid), buffers_, budget_);
+    return steps_.emplace_back(std::move(step));
+}
+
+void History::add_copy(Range to, Range from, std::vector<uint64_t> host_frames) {
+    steps_.push_back({.reach = {{{.bytes = to, .writes = true}, {.bytes = from, .reads = true}}},
+                      .host_frames = std::move(host_frames)});
+}
+
+void History::clear() {
+    seen_by_host_ = {};
+    steps_.clear();
+    budget_ = kBudget;
+}
+
+RangeSet History::written() const {
+    RangeSet bytes;
+    for (const Step& step : steps_) {
+        for (const Touch& touch : step.reach.touches) {
+            if (touch.writes) bytes.add(touch.bytes);
+        }
+    }
+    return bytes;
+}
+
+// Takes blocks off each side of the grid, as far as they certainly write none of the bytes.
+BlockBox History::writers_of(const KernelCall& call, const RangeSet& bytes, int64_t& budget) const {
+    BlockBox box = BlockBox::whole(call.grid);
+    for (size_t axis = 0; axis < call.grid.size(); ++axis) {
+        const auto is_idle = [&](uint32_t first, uint32_t count) {
+            BlockBox part = box;
+            part.first[axis] = first;
+            part.last[axis] = first + count - 1;
+            return !reach_of(call, part, buffers_, budget).may_write(bytes);
+        };
+        box.first[axis] += largest_count(box.last[axis], [&](uint32_t count) { return is_idle(0, count); });
+        box.last[axis] -= largest_count(box.last[axis] - box.first[axis],
+                                        [&](uint32_t count) { return is_idle(box.last[axis] + 1 - count, count); });
+    }
+    return box;
+}
+
+// The blocks that write the bytes may read what further blocks of the launch write, and so on.
+void History::add_sources(const Step& launch, RangeSet& bytes, int64_t& budget) const {
+    constexpr int kMostRounds = 3;
+    std::optional<BlockBox> followed;
+    for (int round = 0; round < kMostRounds; ++round) {
+        const BlockBox box = writers_of(*launch.call, bytes, budget);
+        if (box == followed) return;
+        if (box == BlockBox::whole(launch.call->grid)) break;
+        add_reads(reach_of(*launch.call, box, buffers_, budget), launch.textures, bytes);
+        followed = box;
+    }
+    add_reads(launch.reach, launch.textures, bytes);
+}
+
+RangeSet History::sources_of(const std::vector<Range>& results) const {
+    int64_t budget = kBudget;
+    RangeSet bytes = seen_by_host_;
+    for (const Range result : results) bytes.add(result);
+    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+        if (!step->reach.may_write(bytes)) continue;
+        step->call ? add_sources(*step, bytes, budget) : add_reads(step->reach, {}, bytes);
+    }
+    return bytes;
+}
+
+}  // namespace cugrade::sim::reach

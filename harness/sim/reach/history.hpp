@@ -1,0 +1,46 @@
+// The launches, copies and fills of one call of solve, with what each can touch. From those follows what the call
+// certainly did not write, and which memory certainly had no influence on a result.
+#pragma once
+
+#include "harness/sim/reach/kernel_reach.hpp"
+
+namespace cugrade::sim::reach {
+
+struct Step {
+    std::optional<KernelCall> call;  // None for a copy or a fill.
+    Reach reach;
+    int launch = -1;  // In the launch log.
+    std::vector<uint64_t> host_frames;
+    std::vector<Range> textures;  // The memory that a fetch could read.
+};
+
+class History {
+public:
+    void add_buffer(Range bytes) { buffers_.add(bytes); }
+    // Works out the step's reach.
+    const Step& add_launch(Step step);
+    // `from` is empty for a fill, and for a copy from the host's own memory.
+    void add_copy(Range to, Range from, std::vector<uint64_t> host_frames);
+    // The host has seen these bytes, and so may have put them into anything.
+    void add_seen_by_host(Range bytes) { seen_by_host_.add(bytes); }
+    // Keeps the buffers.
+    void clear();
+
+    const std::vector<Step>& steps() const { return steps_; }
+    RangeSet written() const;
+    // All memory that can have had an influence on what `results` hold at the end. It includes those.
+    RangeSet sources_of(const std::vector<Range>& results) const;
+
+private:
+    BlockBox writers_of(const KernelCall& call, const RangeSet& bytes, int64_t& budget) const;
+    void add_sources(const Step& launch, RangeSet& bytes, int64_t& budget) const;
+
+    static constexpr int64_t kBudget = 2'000'000;  // For the steps' reaches, and again for each question.
+
+    RangeSet buffers_;  // Freed ones too.
+    RangeSet seen_by_host_;
+    std::vector<Step> steps_;
+    int64_t budget_ = kBudget;
+};
+
+}  // namespace cugrade::sim::reach

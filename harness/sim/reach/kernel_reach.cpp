@@ -1,0 +1,233 @@
+#include "harness/sim/reach/kernel_reach.hpp"
+
+#include <cstring>
+#include <set>
+#include <utility>
+
+#include "harness/sim/memory/lanes.hpp"
+#include "harness/sim/reach/registers.hpp"
+
+namespace cugrade::sim::reach {
+namespace {
+
+// A loop's first turns are followed one by one, which keeps a short loop exact.
+constexpr int kExactTurns = 300;
+constexpr int64_t kExactWork = 30'000;
+constexpr int kTurnsWithCeilings = 8;
+constexpr int64_t kRegistersPerStep = 8;  // Copying or joining so many costs about as much as an instruction.
+
+class Analysis {
+public:
+    Analysis(const KernelCall& call, const BlockBox& blocks, const RangeSet& buffers, int64_t& budget)
+        : call_(call), code_(*call.code), blocks_(blocks), buffers_(buffers), budget_(budget), start_budget_(budget) {
+        for (const Lanes& constant : code_.constants) constants_.push_back({number_or_pointer(value_in(constant, 0))});
+        budget_ -= std::ssize(constants_);
+    }
+
+    Reach run() {
+        // A function that is not inlined gets its arguments through memory, so they can be anything.
+        std::set<const FunctionCode*> known = {call_.kernel};
+        for (std::vector<const FunctionCode*> waiting = {call_.kernel}; !waiting.empty();) {
+            const FunctionCode& function = *waiting.back();
+            waiting.pop_back();
+            follow(function);
+            for (const uint32_t callee : std::exchange(callees_, {})) {
+                if (known.insert(&code_.functions[callee]).second) waiting.push_back(&code_.functions[callee]);
+            }
+        }
+        if (is_lost_) return {{{kEverything, true, true}}, true};
+        Reach reach{.fetches = fetches_};
+        for (const auto& [key, touch] : touches_) reach.touches.push_back(touch);
+        return reach;
+    }
+
+private:
+    struct Loop {
+        int turns = 0;
+        int leaps = 0;
+        std::optional<State> seen;  // Holds every state that has come back to the head since the leaps began.
+    };
+
+    Value number_or_pointer(uint64_t number) const {
+        Value value = Value::exactly(number, 64);
+        if (const std::optional<Range> buffer = buffers_.around(number)) value.buffer = buffer->begin;
+        if (number >= kSharedWindow && number < kFunctionWindow) value.buffer = kNotGlobal;
+        return value;
+    }
+
+    void follow(const FunctionCode& function) {
+        go_to(target_at(function.entry), State(function.register_count, constants_, versions_));
+        while (!waiting_.empty() && !is_lost_) {
+            auto next = waiting_.extract(waiting_.begin());
+            const auto [rank, pc] = next.key();
+            State& state = next.mapped();
+            if (rank == target_at(pc).rank || come_round(loops_[pc], state)) run_from(pc, state);
+            is_lost_ = is_lost_ || budget_ < 0;
+        }
+    }
+
+    // As with a warp's splits, the lowest rank goes first, so that paths meet again where they join.
+    void go_to(Target target, State state) {
+        const auto [place, is_new] = waiting_.try_emplace({target.rank, target.pc}, std::move(state));
+        if (is_new) return;
+        place->second.join(state);  // NOLINT(bugprone-use-after-move): try_emplace leaves it alone then.
+        pay_for(place->second);
+    }
+
+    void pay_for(const State& state) { budget_ -= static_cast<int64_t>(state.size()) / kRegistersPerStep; }
+
+    // False if the loop's head has seen all these values already.
+    bool come_round(Loop& loop, State& state) {
+        if (++loop.turns <= kExactTurns && start_budget_ - budget_ < kExactWork) return true;
+        pay_for(state);
+        const bool is_first = !loop.seen;
+        if (is_first) loop.seen = state;
+        if (!loop.seen->widen(state, ++loop.leaps <= kTurnsWithCeilings) && !is_first) return false;
+        state = *loop.seen;
+        return true;
+    }
+
+    void run_from(uint32_t pc, State& state) {
+        for (;; ++pc) {
+            const Instruction& instruction = code_.instructions[pc];
+            --budget_;
+            if (instruction.op == Op::Branch) return branch(instruction, state);
+            std::optional<State> skipping;
+            if (instruction.guarded) {
+                pay_for(skipping.emplace(state));
+                if (!skipping->assume(instruction.guard, instruction.guard_negated)) skipping.reset();
+            }
+            const bool runs = !instruction.guarded || state.assume(instruction.guard, !instruction.guard_negated);
+            const bool goes_on = runs && step(instruction, state);
+            if (!goes_on && !skipping) return;
+            if (!goes_on) state = std::move(*skipping);
+            if (goes_on && skipping) state.join(*skipping);
+        }
+    }
+
+    void branch(const Instruction& instruction, State& state) {
+        const Register condition = instruction.sources[0];
+        const Interval outcomes = state[condition].value.as(1, false);
+        if (outcomes.is_single())
+            return go_to(outcomes.low == 1 ? instruction.taken : instruction.otherwise, std::move(state));
+        State taken = state;
+        pay_for(taken);
+        if (taken.assume(condition, true)) go_to(instruction.taken, std::move(taken));
+        if (state.assume(condition, false)) go_to(instruction.otherwise, std::move(state));
+    }
+
+    // False if the path ends here.
+    bool step(const Instruction& instruction, State& state) {
+        switch (instruction.op) {
+            case Op::Compute: compute(instruction, state); return true;
+            case Op::ReadSpecial: state.set(instruction.results[0], special(instruction)); return true;
+            case Op::LoadKernelParameter: load_parameter(instruction, state); return true;
+            case Op::LocalAddress:
+                state.set(instruction.results[0], {.range = {0, kHighestAddress}, .bits = 64, .buffer = kNotGlobal});
+                return true;
+            case Op::Load:
+            case Op::Store:
+            case Op::Atomic: access(instruction, state); break;
+            case Op::Fetch: fetches_ = true; break;
+            case Op::Call: note_call(code_.calls[instruction.index]); break;
+            case Op::Unsupported: is_lost_ = true; return false;
+            case Op::Return:
+            case Op::Exit:
+            case Op::Trap: return false;
+            default: break;
+        }
+        Value result = Value::any(64);
+        if (instruction.op == Op::Load && instruction.element_bytes < 4)
+            result.range = limits_of(8 * instruction.element_bytes, instruction.is_signed);
+        for (int index = 0; index < instruction.result_count; ++index) state.set(instruction.results[index], result);
+        return true;
+    }
+
+    void compute(const Instruction& instruction, State& state) {
+        const Rule rule = rule_for(instruction.operation);
+        // The distance between two buffers can lead a pointer from the one into the other.
+        const uint64_t first = state[instruction.sources[0]].value.buffer;
+        const uint64_t second = state[instruction.sources[1]].value.buffer;
+        if (rule.kind == Rule::Kind::Subtract && second > kNotGlobal && first != second) is_lost_ = true;
+        state.compute(instruction, rule);
+    }
+
+    void note_call(const CallSite& site) {
+        if (site.indirect) is_lost_ = true;
+        if (!site.indirect && site.builtin == Builtin::None) callees_.insert(site.function);
+    }
+
+    Value special(const Instruction& instruction) const {
+        const auto axis = [&](Special x) { return static_cast<size_t>(instruction.special) - static_cast<size_t>(x); };
+        const auto from = [](uint32_t low, uint32_t high) { return Value::between({low, high}, 32); };
+        const Special which = instruction.special;
+        if (which <= Special::ThreadZ) return from(0, call_.block[axis(Special::ThreadX)] - 1);
+        if (which <= Special::BlockSizeZ) return Value::exactly(call_.block[axis(Special::BlockSizeX)], 32);
+        if (which <= Special::BlockZ)
+            return from(blocks_.first[axis(Special::BlockX)], blocks_.last[axis(Special::BlockX)]);
+        if (which <= Special::GridZ) return Value::exactly(call_.grid[axis(Special::GridX)], 32);
+        return which == Special::Lane ? from(0, kWarpSize - 1) : Value::any(64);
+    }
+
+    void load_parameter(const Instruction& instruction, State& state) const {
+        const int bits = 8 * instruction.element_bytes;
+        for (int index = 0; index < instruction.element_count; ++index) {
+            uint64_t number = 0;
+            std::memcpy(&number, call_.parameters.data() + instruction.offset + index * instruction.element_bytes,
+                        instruction.element_bytes);
+            Value value = bits == 64 ? number_or_pointer(number) : Value::exactly(number, bits);
+            if (bits < 32 || (bits == 32 && instruction.wide_result))
+                value = Value::between(value.as(bits, instruction.is_signed), 64);
+            state.set(instruction.results[index], value);
+        }
+    }
+
+    void access(const Instruction& instruction, const State& state) {
+        const Value& address = state[instruction.address].value;
+        const bool is_global = instruction.space == Space::Generic || instruction.space == Space::Global ||
+                               instruction.space == Space::Constant;
+        if (!is_global || instruction.in_frame || address.buffer == kNotGlobal) return;
+        Interval starts = address.as(instruction.wide_address ? 64 : 32, false);
+        starts = {starts.low + instruction.offset, starts.high + instruction.offset};
+        if (address.buffer != 0) starts.low = std::max<Int128>(starts.low, 0);
+        Range bytes = kEverything;
+        if (starts.low >= 0 && starts.high >= 0 && starts.high <= 2 * kHighestAddress)
+            bytes = {static_cast<uint64_t>(starts.low),
+                     static_cast<uint64_t>(starts.high) + instruction.access_bytes()};
+        if (address.buffer != 0) bytes = bytes.within(buffers_.around(address.buffer).value_or(kEverything));
+        if (bytes.empty()) return;
+        const Touch now{bytes, instruction.op != Op::Store, instruction.op != Op::Load, instruction.site};
+        Touch& touch = touches_.try_emplace({&instruction, address.buffer}, now).first->second;
+        touch.bytes = {std::min(touch.bytes.begin, bytes.begin), std::max(touch.bytes.end, bytes.end)};
+        if (touch.cut == 0) touch.cut = address.cut;
+    }
+
+    const KernelCall& call_;
+    const Code& code_;
+    const BlockBox& blocks_;
+    const RangeSet& buffers_;
+    int64_t& budget_;
+    const int64_t start_budget_;
+    std::vector<Entry> constants_;
+    Version versions_ = 0;
+    std::map<std::pair<uint32_t, uint32_t>, State> waiting_;  // By rank and pc.
+    std::map<uint32_t, Loop> loops_;                          // By head.
+    std::set<uint32_t> callees_;
+    std::map<std::pair<const Instruction*, uint64_t>, Touch> touches_;
+    bool fetches_ = false;
+    bool is_lost_ = false;
+};
+
+}  // namespace
+
+bool Reach::may_write(const RangeSet& bytes) const {
+    return std::any_of(touches.begin(), touches.end(),
+                       [&](const Touch& touch) { return touch.writes && bytes.overlaps(touch.bytes); });
+}
+
+Reach reach_of(const KernelCall& call, const BlockBox& blocks, const RangeSet& buffers, int64_t& budget) {
+    if (budget <= 0) return {{{kEverything, true, true}}, true};
+    return Analysis(call, blocks, buffers, budget).run();
+}
+
+}  // namespace cugrade::sim::reach

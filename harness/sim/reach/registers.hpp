@@ -1,0 +1,45 @@
+// The intervals of all of a function's registers at one instruction, and what a branch's outcome says about them.
+#pragma once
+
+#include <vector>
+
+#include "harness/sim/reach/arithmetic.hpp"
+
+namespace cugrade::sim::reach {
+
+// Registers with the same version hold the same number in each thread.
+using Version = uint32_t;
+
+struct Entry {
+    Value value;
+    Version version = 0;
+    const Instruction* maker = nullptr;  // Of a predicate,
+    std::array<Version, 2> made_from{};  // and the versions that it read.
+};
+
+class State {
+public:
+    // The copies of a state share `versions`, which counts them out.
+    State(uint32_t register_count, const std::vector<Entry>& constants, Version& versions)
+        : entries_(register_count), constants_(&constants), versions_(&versions) {}
+
+    size_t size() const { return entries_.size(); }
+    const Entry& operator[](Register number) const { return number >= 0 ? entries_[number] : (*constants_)[~number]; }
+
+    void set(Register number, const Value& value) { entries_[number] = {value, ++*versions_}; }
+    void compute(const Instruction& instruction, Rule rule);
+    // Keeps the threads in which the predicate has that outcome. False if there are none.
+    bool assume(Register predicate, bool outcome, int depth = 0);
+
+    void join(const State& other);
+    bool widen(const State& other, bool trusts_ceilings);  // False if nothing was new.
+
+private:
+    void replace(Register number, const Value& value);
+
+    std::vector<Entry> entries_;
+    const std::vector<Entry>* constants_;
+    Version* versions_;
+};
+
+}  // namespace cugrade::sim::reach

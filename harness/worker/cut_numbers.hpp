@@ -1,0 +1,12 @@
+// Names the cause of a fault in a sample, where that is a number that was cut to 32 bits.
+#pragma once
+
+#include "harness/sim/execute/sampling.hpp"
+
+namespace cugrade {
+
+// `bytes` is what the fault is about: the elements that were left out, or empty.
+void blame_cut_number(Finding& finding, sim::reach::Range bytes, const Case& task, const LaunchLog& launches,
+                      const sim::Sampler& sampler);
+
+}  // namespace cugrade

@@ -1,0 +1,181 @@
+#include "harness/worker/sampled_case.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/text.hpp"
+#include "harness/worker/case_buffers.hpp"
+#include "harness/worker/cut_numbers.hpp"
+#include "harness/worker/task_needs.hpp"
+
+namespace cugrade {
+namespace {
+
+constexpr const char* kCoverageHint = "work out each launch by hand for this size. How many elements can it reach?";
+
+// Elements that the whole call of solve leaves out, although the task needs them.
+struct Gap {
+    Finding finding;
+    sim::reach::Range bytes;
+};
+
+class GapFinder {
+public:
+    GapFinder(const Case& task, const CaseBuffers& buffers, const sim::reach::History& history, const TaskNeeds& needs)
+        : task_(task), buffers_(buffers), history_(history), needs_(needs) {
+        for (size_t index = 0; index < task.arguments.size(); ++index) {
+            if (task.arguments[index].is_written()) outputs_.push_back(index);
+        }
+    }
+
+    std::optional<Gap> find() const {
+        const sim::reach::RangeSet written = history_.written();
+        std::vector<sim::reach::Range> results;
+        for (const size_t output : outputs_) {
+            if (std::optional<Gap> gap = find_unwritten(output, written)) return gap;
+            results.push_back(bytes_of(output));
+        }
+        std::optional<Gap> gap = find_unread(results, std::nullopt);
+        // In a scan, the last element alone depends on all of the input.
+        for (const size_t output : outputs_) {
+            const Argument& argument = task_.arguments[output];
+            const uint64_t end = bytes_of(output).end;
+            if (!gap && argument.elements() > 1) gap = find_unread({{end - size_of(argument.type), end}}, output);
+        }
+        return gap;
+    }
+
+private:
+    sim::reach::Range bytes_of(size_t argument) const {
+        const Allocation& allocation = buffers_[argument].allocation();
+        return {allocation.address, allocation.address + allocation.bytes};
+    }
+
+    // Those that lie wholly in the bytes.
+    Elements elements_in(size_t argument, sim::reach::Range bytes) const {
+        if (bytes.empty()) return {};
+        const uint64_t size = size_of(task_.arguments[argument].type);
+        const uint64_t first = (bytes.begin - bytes_of(argument).begin + size - 1) / size;
+        const uint64_t end = (bytes.end - bytes_of(argument).begin) / size;
+        return first < end ? Elements{end - first, first, end - 1} : Elements{};
+    }
+
+    std::string name_of(size_t argument, const Elements& elements) const {
+        const std::string& name = task_.arguments[argument].name;
+        return elements.count == 1 ? fmt::format("{}[{}]", name, elements.first)
+                                   : fmt::format("{}[{}..{}]", name, elements.first, elements.last);
+    }
+
+    std::optional<Gap> find_unwritten(size_t output, const sim::reach::RangeSet& written) const {
+        const sim::reach::Range bytes = written.longest_gap(bytes_of(output));
+        const Elements missed = elements_in(output, bytes);
+        if (missed.count == 0 || !needs_.must_write(output, missed.count)) return std::nullopt;
+        const Argument& argument = task_.arguments[output];
+        Finding finding{.kind = Kind::UnwrittenOutput,
+                        .message = fmt::format("{} has {}, but nothing writes {}.", argument.name,
+                                               count_of(argument.elements(), "element"), name_of(output, missed)),
+                        .hint = kCoverageHint};
+        blame_launch(finding, bytes_of(output), &sim::reach::Touch::writes);
+        return Gap{finding, bytes};
+    }
+
+    std::optional<Gap> find_unread(const std::vector<sim::reach::Range>& results, std::optional<size_t> output) const {
+        const sim::reach::RangeSet sources = history_.sources_of(results);
+        for (size_t input = 0; input < task_.arguments.size(); ++input) {
+            if (!task_.arguments[input].is_read()) continue;
+            const sim::reach::Range bytes = sources.longest_gap(bytes_of(input));
+            const Elements missed = elements_in(input, bytes);
+            if (missed.count == 0 || !needs_.depends_on_all_of(input, missed.first + missed.count / 2, output))
+                continue;
+            const uint64_t last = output ? task_.arguments[*output].elements() - 1 : 0;
+            Finding finding{
+                .kind = Kind::WrongOutput,
+                .message = fmt::format("{} has to depend on all of {}. But nothing that is read from {} gets there.",
+                                       output ? name_of(*output, {1, last, last}) : "The output",
+                                       task_.arguments[input].name, name_of(input, missed)),
+                .title = "a part of the input is left out",
+                .hint = kCoverageHint};
+            // With several launches, any of them may be the one that drops the values.
+            if (std::count_if(history_.steps().begin(), history_.steps().end(),
+                              [](const sim::reach::Step& step) { return step.call.has_value(); }) == 1)
+                blame_launch(finding, bytes_of(input), &sim::reach::Touch::reads);
+            return Gap{finding, bytes};
+        }
+        return std::nullopt;
+    }
+
+    // The last one that uses the buffer in that way, or else the first.
+    void blame_launch(Finding& finding, sim::reach::Range buffer, bool sim::reach::Touch::*uses) const {
+        for (const sim::reach::Step& step : history_.steps()) {
+            const auto is_use = [&](const sim::reach::Touch& touch) {
+                return touch.*uses && touch.bytes.overlaps(buffer);
+            };
+            const std::vector<sim::reach::Touch>& touches = step.reach.touches;
+            if (!step.call || (finding.launch >= 0 && std::none_of(touches.begin(), touches.end(), is_use))) continue;
+            finding.launch = step.launch;
+            finding.host_frames = step.host_frames;
+        }
+    }
+
+    const Case& task_;
+    const CaseBuffers& buffers_;
+    const sim::reach::History& history_;
+    const TaskNeeds& needs_;
+    std::vector<size_t> outputs_;
+};
+
+bool is_refused_call(const Finding& finding) {
+    return finding.severity == Severity::Error && (finding.kind == Kind::InvalidApiCall || finding.kind == Kind::Limit);
+}
+
+// Host code may crash or run out of time only because this is a sample. A call may be refused only because of the
+// simulated device's limits, and then anything may follow. But a bad size or shape is bad everywhere.
+void keep_what_is_certain(std::vector<Finding>& of_host) {
+    const auto refused = std::find_if(of_host.begin(), of_host.end(), is_refused_call);
+    if (refused != of_host.end()) of_host.erase(refused + 1, of_host.end());
+    std::erase_if(of_host, [](const Finding& finding) {
+        const bool blames_machine = finding.kind == Kind::Crash && finding.may_be_chance;
+        return finding.kind != Kind::InvalidLaunch && !finding.has_bad_size && !blames_machine;
+    });
+}
+
+}  // namespace
+
+Record run_sampled_case(Device& simulator, const Plan& plan, const Case& task, const Serial& serial,
+                        ProgramRunner& student) {
+    sim::Sampler& sampler = sim::sampler_of(simulator);
+    sampler.begin_call(task.seed);
+    // A copy of pinned memory is one command, and does not pass through the guest byte by byte.
+    const CaseBuffers buffers(simulator, task, plan.host_pointers ? Residence::Pinned : Residence::Device);
+    SolveCall call = buffers.call(TimeBudget::Normal);
+    for (size_t index = 0; index < task.arguments.size(); ++index) {
+        if (!task.arguments[index].is_buffer()) continue;
+        const Buffer* buffer = &buffers[index];
+        // Host code that reads a buffer whose values are not there ends, since the guest does not map it.
+        if (!sampler.set_argument(buffer->allocation(), task.arguments[index], key_for(task.seed, index)) &&
+            plan.host_pointers)
+            std::erase(call.buffers, buffer);
+    }
+
+    Record record = student.call_solve(call);
+    std::vector<Finding>& findings = record.findings;
+    const bool was_refused = std::any_of(findings.begin(), findings.end(), is_refused_call);
+    const std::vector<Finding> of_blocks = simulator.take_observations().findings;
+    keep_what_is_certain(findings);
+    if (was_refused) record = {.findings = findings};
+    if (!was_refused && findings.empty()) findings = of_blocks;
+
+    sim::reach::Range missed;
+    if (record.returned && findings.empty()) {
+        const TaskNeeds needs(serial, plan.small_cases, task);
+        if (const std::optional<Gap> gap = GapFinder(task, buffers, sampler.history(), needs).find()) {
+            findings.push_back(gap->finding);
+            missed = gap->bytes;
+        }
+    }
+    for (Finding& finding : findings) blame_cut_number(finding, missed, task, record.launches, sampler);
+    return record;
+}
+
+}  // namespace cugrade

@@ -1,0 +1,100 @@
+#include "harness/worker/task_needs.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace cugrade {
+namespace {
+
+constexpr uint64_t kMostExampleElements = 1 << 16;
+constexpr uint64_t kTellingElements = 256;  // A smaller buffer may be all edge, or all padding.
+
+uint64_t longest_unchanged_run(const Bytes& before, const Bytes& after, uint64_t element_bytes) {
+    uint64_t longest = 0;
+    for (uint64_t offset = 0, run = 0; offset < before.size(); offset += element_bytes) {
+        run = std::memcmp(&before[offset], &after[offset], element_bytes) == 0 ? run + 1 : 0;
+        longest = std::max(longest, run);
+    }
+    return longest;
+}
+
+double share_of(const Argument& argument, uint64_t elements) {
+    return static_cast<double>(elements) / static_cast<double>(argument.elements());
+}
+
+void set_element(const Argument& argument, Bytes& bytes, uint64_t element, double number) {
+    with_type(argument.type, [&](auto zero) {
+        const auto value = static_cast<decltype(zero)>(number);
+        std::memcpy(&bytes[element * sizeof value], &value, sizeof value);
+    });
+}
+
+}  // namespace
+
+TaskNeeds::TaskNeeds(const Serial& serial, const std::vector<Case>& small_cases, const Case& large)
+    : serial_(serial), large_(large) {
+    for (const Case& task : small_cases) {
+        if (task.elements() <= kMostExampleElements) examples_.push_back(&task);
+    }
+}
+
+bool TaskNeeds::must_write(size_t output, uint64_t elements) const {
+    const Argument& large = large_.arguments[output];
+    if (large.checked) return false;
+    if (large_.sampled) return true;
+    bool has_example = false;
+    for (const Case* task : examples_) {
+        const Argument& small = task->arguments[output];
+        if (small.elements() < std::min(kTellingElements, large.elements())) continue;
+        const Contents before = serial_.start(*task);
+        Contents after = before;
+        serial_.solve(*task, after);
+        // Such as a row's padding, or a value that happens to stay the same.
+        const uint64_t left_alone = longest_unchanged_run(before[output], after[output], size_of(small.type));
+        if (share_of(large, elements) <= 2 * share_of(small, left_alone)) return false;
+        has_example = true;
+    }
+    return has_example;
+}
+
+bool TaskNeeds::depends_on_all_of(size_t input, uint64_t suspect, std::optional<size_t> output) const {
+    const Argument& large = large_.arguments[input];
+    // Only a random element may take any of its values, and only an output with one right answer can be compared.
+    if (large_.has(&Parameter::generated) || large_.has(&Parameter::checked) || !large.file.empty()) return false;
+    bool has_example = false;
+    for (const Case* task : examples_) {
+        const Argument& small = task->arguments[input];
+        if (small.values.min == small.values.max || !small.file.empty()) continue;
+        const uint64_t last = small.elements() - 1;
+        const auto counterpart = static_cast<uint64_t>(share_of(large, suspect) * static_cast<double>(last));
+        for (const uint64_t element : {counterpart, std::min(counterpart + 1, last), uint64_t{0}, last}) {
+            if (!matters(*task, input, element, output)) return false;
+        }
+        has_example = has_example || small.elements() >= std::min(kTellingElements, large.elements());
+    }
+    return has_example;
+}
+
+bool TaskNeeds::matters(const Case& task, size_t input, uint64_t element, std::optional<size_t> output) const {
+    const Argument& changed = task.arguments[input];
+    const auto solved_with = [&](double number) {
+        Contents contents = serial_.start(task);
+        set_element(changed, contents[input], element,
+                    number != 0 || !changed.values.nonzero ? number
+                    : changed.values.max > 0               ? 1
+                                                           : -1);
+        serial_.solve(task, contents);
+        return contents;
+    };
+    const Contents lowest = solved_with(changed.values.min);
+    const Contents highest = solved_with(changed.values.max);
+    for (size_t index = 0; index < task.arguments.size(); ++index) {
+        const Argument& argument = task.arguments[index];
+        if (!argument.is_written() || output.value_or(index) != index) continue;
+        const Elements differing = compare(argument, lowest[index], highest[index]).wrong;
+        if (differing.count > 0 && (!output || differing.last + 1 == argument.elements())) return true;
+    }
+    return false;
+}
+
+}  // namespace cugrade

@@ -1,0 +1,27 @@
+// What any right answer has to write and to read. A spec does not say, so serial.cpp is tried on the small cases.
+#pragma once
+
+#include "harness/worker/serial.hpp"
+
+namespace cugrade {
+
+// Arguments are given by their places. Each answer is "no" unless all the small cases that can tell agree.
+class TaskNeeds {
+public:
+    TaskNeeds(const Serial& serial, const std::vector<Case>& small_cases, const Case& large);
+
+    // Whether every stretch of that many elements has some that have to be written.
+    bool must_write(size_t output, uint64_t elements) const;
+    // Whether the outputs depend on each element of the input. With `output`, whether its last element does.
+    // `suspect` is an element of the large case, whose counterpart is among those tried.
+    bool depends_on_all_of(size_t input, uint64_t suspect, std::optional<size_t> output) const;
+
+private:
+    bool matters(const Case& task, size_t input, uint64_t element, std::optional<size_t> output) const;
+
+    const Serial& serial_;
+    std::vector<const Case*> examples_;
+    const Case& large_;
+};
+
+}  // namespace cugrade
