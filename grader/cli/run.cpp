@@ -23,6 +23,7 @@ struct RunOptions {
     std::vector<std::string> files;
     std::vector<std::string> include_folders;
     std::string arch;
+    bool has_per_thread_streams = false;
     std::string report;
     std::vector<std::string> arguments;
 };
@@ -83,6 +84,7 @@ int run(const RunOptions& options) {
     const Compiler compiler({.seconds = kCompileSeconds});
     Application application{{options.files.begin(), options.files.end()},
                             {options.include_folders.begin(), options.include_folders.end()}};
+    application.has_per_thread_streams = options.has_per_thread_streams;
     application.keeps_arch = !options.arch.empty();
     if (application.keeps_arch) application.arch = options.arch;
     const ProgramExecutor executor(application, options.arguments, compiler);
@@ -98,6 +100,8 @@ void add_run(CommandLine& line) {
     command.list("FILE", options.files, "Its source files", Presence::Required);
     command.list("-I", options.include_folders, "A folder of headers");
     command.text("--arch", options.arch, "The virtual architecture (default: compute_75, or a newer one if needed)");
+    command.choice("--default-stream", options.has_per_thread_streams, {{"legacy", false}, {"per-thread", true}},
+                   "Which default stream the program uses, as for nvcc (default: legacy)");
     command.text("--report", options.report, "Write the findings and counters to this file, as JSON");
     command.after_dashes(options.arguments);
     command.footer("Arguments after -- go to the program.");

@@ -17,7 +17,9 @@
 namespace cugrade {
 namespace {
 
-bool fails_its_case(const Finding& finding) { return is_mistake(finding) && !costs(finding, Cost::Deduction); }
+bool fails_its_case(const Finding& finding) {
+    return is_mistake(finding) && (finding.spoils_output || !costs(finding, Cost::Deduction));
+}
 
 void apply_severity(const Spec& spec, Finding& finding) {
     if (spec.warnings.contains(finding.kind) && !is_not_judged(finding)) finding.severity = Severity::Warning;

@@ -86,6 +86,7 @@ Unit describe_unit(const Toolchain& toolchain, const Application& application, s
     if (!unit.is_cuda && extension != ".c") unit.options = {"-std=c++17"};
     unit.options = unit.options + Arguments{"-MD", "-MF", "headers.d"};
     unit.host_options = guest_options() + Arguments{"-fmacro-prefix-map=" + folder + "="};
+    if (application.has_per_thread_streams) unit.host_options.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
     // Pragmas alone give the same result on one thread, but code that asks for its thread's number does not.
     if (contains(unit.text, "omp.h>") || contains(unit.text, "\"omp.h")) unit.host_options.emplace_back("-fopenmp");
     return unit;

@@ -72,8 +72,9 @@ struct Application {
     std::vector<fs::path> include_folders;
     std::string arch = "compute_75";
     bool unoptimised = false;
-    uint64_t rerun_launches = 0;  // If not 0, the guest changes no file and leaves after that many launches.
-    bool keeps_arch = false;      // Even if the code needs a newer one.
+    uint64_t rerun_launches = 0;          // If not 0, the guest changes no file and leaves after that many launches.
+    bool has_per_thread_streams = false;  // As with nvcc's --default-stream per-thread.
+    bool keeps_arch = false;              // Even if the code needs a newer one.
 };
 
 struct Compiled {

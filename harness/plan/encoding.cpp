@@ -17,8 +17,8 @@ CUGRADE_FIELDS(Plan, task, backend, simulation, student, arguments, cases, host_
 
 CUGRADE_FIELDS(SourceLine, file, line)
 CUGRADE_FIELDS(Finding, kind, severity, message, where, related, title, hint, case_name, launch, buffer, element, rule,
-               host_frames, related_frames, needs_confirming, may_be_chance, is_quitting, threads, cause_key,
-               has_bad_size)
+               host_frames, related_frames, needs_confirming, may_be_chance, is_quitting, threads, spoils_output,
+               cause_key, has_bad_size)
 CUGRADE_FIELDS(Launch, kernel, grid, block, ran, where, host_frames)
 CUGRADE_FIELDS(LaunchLog, first, count, max_blocks, max_threads, max_block_size, largest)
 CUGRADE_FIELDS(Elements, count, first, last)

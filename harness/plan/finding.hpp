@@ -65,7 +65,8 @@ struct Finding {
     bool may_be_chance = false;            // A busy or troubled machine could have caused it.
     bool is_quitting = false;              // For a crash: host code called exit or abort, as it may after an error.
     bool has_bad_size = false;             // For a call: its size is negative, or too large for its buffer.
-    std::string cause_key;                 // If not empty, findings with the same key come of one mistake.
+    bool spoils_output = false;  // A GPU would nearly always give a wrong output, even if the simulator did not.
+    std::string cause_key;       // If not empty, findings with the same key come of one mistake.
 };
 
 // The order of a report: errors first, and causes before effects.

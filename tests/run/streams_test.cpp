@@ -26,13 +26,21 @@ TEST_CASE_FIXTURE(Running, "a missing wait is one data race with both lines, and
 }
 
 TEST_CASE_FIXTURE(Running, "kernels and host code that keep their own order are clean") {
-    for (const std::string name : {"ordinary-memory", "atomics-and-locks", "flag", "conversation", "host-function",
-                                   "own-signal-handler", "busy-threads"}) {
+    for (const std::string name : {"default-stream", "ordinary-memory", "atomics-and-locks", "flag", "conversation",
+                                   "host-function", "own-signal-handler", "busy-threads"}) {
         const CompletedProcess process = run({program("streams.cu")}, {name});
         INFO(name, "\n", process);
         CHECK(process.output == "ok\n");
         CHECK(process.errors.empty());
     }
+}
+
+TEST_CASE_FIXTURE(Running, "a per-thread default stream waits for its own work, and for no other stream") {
+    const Words options = {program("streams.cu"), "--default-stream", "per-thread"};
+    CHECK(run(options, {"device-copy"}).status == 0);
+    CHECK(run(options, {"default-stream"}).status == 1);
+    CHECK(first_finding()["kind"] == "data-race");
+    CHECK(first_finding()["line"] == marked_line(options[0], "default-stream."));
 }
 
 TEST_CASE_FIXTURE(Running, "the cause of a mistake in host code is named") {

@@ -143,7 +143,8 @@ std::optional<Finding> find_race(const StreamCommand& command, const HostAccess&
                     : "with pinned or managed memory, an Async call returns before its work is done. Which call makes "
                       "the host wait for that stream?",
         .host_frames = access.host_frames,
-        .related_frames = command.host_frames};
+        .related_frames = command.host_frames,
+        .spoils_output = !access.writes};
 }
 
 }  // namespace cugrade

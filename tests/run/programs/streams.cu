@@ -193,7 +193,7 @@ bool query() {
 bool system_calls() {
     FILE* file = fopen("numbers", "w+");
     setvbuf(file, nullptr, _IONBF, 0);
-    for (int i = 0; i < kCount; ++i) managed[i] = i + 1;
+    for (int i = 0; i < 1499; ++i) managed[i] = i + 1;
     fill<<<1, 64>>>(managed, kCount, wrong ? 1499 : 1500);  // before system-calls
     const size_t written = fwrite(managed, 4, 1500, file);  // system-calls
     fill<<<1, 64>>>(x, kCount);
@@ -202,6 +202,13 @@ bool system_calls() {
 }
 
 // The rest have no wrong form.
+
+// With --default-stream per-thread, this one is wrong.
+bool default_stream() {
+    fill<<<1, 64, 0, first>>>(x, kCount);
+    cudaMemcpy(plain, x, kBytes, cudaMemcpyDeviceToHost);  // default-stream.
+    return counts_up(plain);
+}
 
 bool ordinary_memory() {
     fill<<<1, 64, 0, independent>>>(x, kCount);
@@ -295,7 +302,8 @@ int main(int count, char** words) {
                      {"registered", registered},
                      {"query", query},
                      {"system-calls", system_calls},
-                     {"ordinary-memory", ordinary_memory},
+                     {"default-stream", default_stream},
+{"ordinary-memory", ordinary_memory},
                      {"atomics-and-locks", atomics_and_locks},
                      {"flag", flag},
                      {"conversation", conversation},
