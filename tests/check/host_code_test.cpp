@@ -47,7 +47,7 @@ TEST_CASE("in a big case, a host loop that never ends fails, and one that only t
     for (size_t loop = 0; loop < std::size(kinds); ++loop) {
         twice.course.write("exercises/twice/spec.yaml", R"(format: 1
 title: Twice
-correctness: {points: 1, cases: [{n: 2048}]}
+correctness: {points: 1, cases: [{n: 8000}]}
 boundaries: {points: 1, cases: [{n: 25000}]}
 arguments:
   - {name: in, type: float, role: input, shape: [n]}
