@@ -33,7 +33,7 @@ TEST_CASE("every key reaches the spec, and the rest have their defaults") {
     CHECK(spec.timing.value().zero_ratio == 4.5);
     CHECK(spec.timing.value().max_us.at("H100") == 200);
     CHECK(spec.deductions.at(Kind::DataRace) == 3);
-    CHECK(spec.deductions.at(Kind::BrokenRule) == 5);
+    CHECK(spec.deductions.at(Kind::BrokenRule) == 2);
     CHECK(spec.deductions.at(Kind::InputModified) == 2);
     CHECK(spec.deductions.at(Kind::Leak) == 1);
     CHECK(spec.warnings == std::set{Kind::Leak});
