@@ -70,7 +70,7 @@ Run ProgramExecutor::execute(const Request& request) const {
 }
 
 Run ProgramExecutor::reorder(const Request& request) const {
-    const Run run = rerun_silently(request, simulation_for(request.purpose));
+    Run run = rerun_silently(request, simulation_for(request.purpose));
     const auto failed = [](const Record& record) {
         return record.exit_status != 0 || has_failed(record, {Kind::Leak});
     };
