@@ -143,4 +143,12 @@ TEST_CASE("an integer divided by zero is a fault only if the result comes to mat
     CHECK(result_of("cvt.rn.f32.u32 %f0, %t; div.rn.f32 %f0, %f0, %f0;", "st.global.f32 [%mine], %f0;").found == "");
 }
 
+TEST_CASE("a library's own kernel may branch on an unset variable, but not on unset memory") {
+    const std::string no_line = ".loc 1 0 0 ";
+    const std::string branch = "setp.eq.u32 %p0, %r0, 0; @%p0 ret;";
+    CHECK(try_kernel(no_line + branch).findings.empty());
+    CHECK(try_kernel(branch).findings.size() == 1);
+    CHECK(try_kernel(no_line + "ld.global.u32 %r0, [%b]; " + branch).findings.size() == 1);
+}
+
 }  // namespace cugrade::sim::test
