@@ -52,23 +52,25 @@ uint64_t launches_to_reach(const Finding& suspect, const LaunchLog& log) {
 
 // Adds the cases in which to look for erased bugs: the cheapest first, within a budget. Code that has other bugs is
 // searched too, or adding a small bug could raise a mark.
-void add_search(const Run& run, const std::vector<SpecCase>& cases, std::set<size_t>& wanted, uint64_t& launches) {
-    constexpr uint64_t kBudget = 1'000'000;  // Instructions of the optimised code, and elements to make and compare.
+void add_search(const Run& run, const JudgeContext& context, std::set<size_t>& wanted, uint64_t& launches) {
+    // Instructions of the optimised code, and elements to make and compare. Few programs are searched at all.
+    const uint64_t budget = context.is_program ? 20'000'000 : 1'000'000;
     std::set<std::pair<uint64_t, size_t>> by_cost;
     for (size_t place = 0; place < run.records.size() && !run.may_have_erased.empty(); ++place) {
         const Record& record = run.records[place];
         if (!record.returned || record.launches.count == 0 || has_error(record.findings, Kind::OutOfBounds)) continue;
-        by_cost.emplace(record.counters.total().instructions + cases[run.request.cases[place]].run.elements(), place);
+        const uint64_t elements = context.cases[run.request.cases[place]].run.elements();
+        by_cost.emplace(record.counters.total().instructions + elements, place);
     }
     uint64_t spent = 0;
     for (const auto& [cost, place] : by_cost) {
         const uint64_t count = run.records[place].launches.count;
-        // A whole program can stop after some of its launches.
-        const bool can_stop_early = cases.size() == 1 && cost / count <= kBudget;
         spent += cost;
-        if (spent > kBudget && !can_stop_early) break;
+        // A whole program can stop after some of its launches.
+        const uint64_t affordable = spent <= budget ? count : context.is_program ? budget / (cost / count + 1) : 0;
+        if (affordable == 0) break;
         wanted.insert(run.request.cases[place]);
-        launches = std::max(launches, spent <= kBudget ? count : kBudget / (cost / count + 1) + 1);
+        launches = std::max(launches, affordable);
     }
 }
 
@@ -148,7 +150,7 @@ bool is_race_within_library(const Finding& finding) {
     return finding.kind == Kind::DataRace && finding.where.line == 0 && finding.related.line == 0;
 }
 
-Request debug_rerun_of(const Run& simulated, const std::vector<SpecCase>& cases) {
+Request debug_rerun_of(const Run& simulated, const JudgeContext& context) {
     Request request{simulated.request.subject, Purpose::DebugRerun};
     const std::vector<size_t>& indices = simulated.request.cases;
     std::set<size_t> wanted;
@@ -158,13 +160,13 @@ Request debug_rerun_of(const Run& simulated, const std::vector<SpecCase>& cases)
             // One line can hold both a speculated load, seen at every size, and a real bug that needs a larger size.
             std::vector<size_t> places = places_of(simulated, finding);
             wanted.insert(indices[places[0]]);
-            std::erase_if(places, [&](size_t place) { return cases[indices[place]].run.is_big(); });
+            std::erase_if(places, [&](size_t place) { return context.cases[indices[place]].run.is_big(); });
             if (!places.empty()) wanted.insert(indices[places.back()]);
             request.launches = std::max(request.launches, launches_to_reach(finding, record.launches));
         }
     }
     if (const std::optional<size_t> place = place_to_explain(simulated)) wanted.insert(indices[*place]);
-    add_search(simulated, cases, wanted, request.launches);
+    add_search(simulated, context, wanted, request.launches);
     request.cases.assign(wanted.begin(), wanted.end());
     return request;
 }

@@ -9,7 +9,7 @@
 namespace cugrade {
 
 // It has no cases if no rerun is needed.
-Request debug_rerun_of(const Run& simulated, const std::vector<SpecCase>& cases);
+Request debug_rerun_of(const Run& simulated, const JudgeContext& context);
 
 // The simulated records without the findings that the rerun disproves, and with those that only the rerun shows.
 std::vector<Record> confirmed_records(const Run& simulated, const Run* rerun);

@@ -4,6 +4,7 @@
 
 #include "grader/course/exercise_files.hpp"
 #include "harness/base/error.hpp"
+#include "harness/compile/hidden_loads.hpp"
 
 namespace cugrade {
 
@@ -71,7 +72,8 @@ Run Executor::execute(const Request& request) {
         const Compiled compiled = compile(request);
         Run run{.request = request, .compile_findings = compiled.findings, .compiler_warnings = compiled.warnings};
         if (compiled.modules.empty()) return run;
-        if (request.subject == Subject::Student && request.purpose == Purpose::Simulate)
+        if (request.subject == Subject::Student && request.purpose == Purpose::Simulate &&
+            (!compiled.unoptimised_ptx.empty() || may_have_hidden_a_load(compiled)))
             run.may_have_erased = {Kind::OutOfBounds, Kind::UninitializedRead};
         Plan plan = plan_.get();
         plan.student = compiled.modules;

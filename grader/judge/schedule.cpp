@@ -89,7 +89,7 @@ private:
         need({subject, Purpose::Simulate, std::move(cases)});
         const Run* simulated = find_run(result_.current, subject, Purpose::Simulate);
         if (simulated == nullptr) return;
-        need(debug_rerun_of(*simulated, context_.cases));
+        need(debug_rerun_of(*simulated, context_));
         // Wrong code gets these runs too, or a second bug could hide the first and raise the mark.
         for (const Purpose order : kOtherOrders) {
             if (is_over() || !shows_communication(*simulated)) return;

@@ -10,7 +10,7 @@
 #include "harness/base/pipe.hpp"
 #include "harness/base/text.hpp"
 #include "harness/client/worker_client.hpp"
-#include "harness/ptx/sunk_loads.hpp"
+#include "harness/compile/hidden_loads.hpp"
 
 namespace cugrade {
 namespace {
@@ -61,11 +61,7 @@ Run ProgramExecutor::execute(const Request& request) const {
             .compile_findings = compiled_.findings,
             .may_have_moved_loads = std::ranges::any_of(compiled_.modules, loads_fixed_shared_address)};
     if (!compiled_.modules.empty()) run.records = {run_application(compiled_.modules, arguments_, compiler_)};
-    // A second build and run would double the wait, so they need a reason.
-    const auto has_sunk_load = [](const Program& module) {
-        return ptx::has_sunk_load(read_file(module.ptx), module.sources);
-    };
-    if (std::ranges::any_of(compiled_.modules, has_sunk_load)) run.may_have_erased = {Kind::OutOfBounds};
+    if (may_have_hidden_a_load(compiled_)) run.may_have_erased = {Kind::OutOfBounds};
     return run;
 }
 

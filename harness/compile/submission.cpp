@@ -25,7 +25,7 @@ namespace {
 constexpr const char* kSubmissionSection = "submission";
 constexpr const char* kLog = "log";
 constexpr const char* kPtx = "module.ptx";
-constexpr const char* kUnoptimisedPtx = "unoptimised.ptx";  // For the same guest. It is absent if -G failed.
+constexpr const char* kUnoptimisedPtx = "unoptimised.ptx";  // For the same guest. It may be absent.
 
 // Leaves a build whose failure may not last, so that it is not cached.
 struct MissingHeader {
@@ -80,8 +80,14 @@ Finding explain_failure(const std::string& log, const Snapshot& snapshot, const 
     return finding;
 }
 
-// The judge wants this for nearly every file. Made beside the main build, it adds little to the wait.
-bool try_unoptimised(const BuildDir& build_dir, const CudaUnit& unit) {
+// The judge wants this for nearly every file. Made beside the main build, it adds little to the wait. But with
+// Thrust or CUB it takes many seconds, so there it is left until the judge asks.
+bool try_unoptimised(const BuildDir& build_dir, const Snapshot& snapshot, const CudaUnit& unit) {
+    for (const auto& [name, text] : snapshot.texts) {
+        for (const char* library : {"<thrust/", "\"thrust/", "<cub/", "\"cub/"}) {
+            if (contains(text, library)) return false;
+        }
+    }
     try {
         return translate_unoptimised(build_dir, unit, kUnoptimisedPtx).succeeded;
     } catch (const Error&) {
@@ -93,7 +99,8 @@ bool try_unoptimised(const BuildDir& build_dir, const CudaUnit& unit) {
 std::string build_submission(const BuildDir& build_dir, const Snapshot& snapshot, const CudaUnit& unit,
                              const GuestRuntime& runtime, const fs::path& entry) {
     const std::string object = std::string(kCallerName) + ".o";
-    std::future<bool> unoptimised = std::async(std::launch::async, try_unoptimised, std::cref(build_dir), unit);
+    std::future<bool> unoptimised =
+        std::async(std::launch::async, try_unoptimised, std::cref(build_dir), std::cref(snapshot), unit);
     ToolResult compiled = compile_caller(build_dir, unit, object);
     if (!compiled.succeeded) {
         if (may_have_spilled(compiled.log) || starts_in_adapter(compiled.log, snapshot)) {

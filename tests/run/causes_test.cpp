@@ -23,6 +23,7 @@ TEST_CASE_FIXTURE(Running, "a mistake in a kernel gives one error, which names i
         {"past-tile", "past-tile", "wrote tile[4][0], but tile has 4 × 8 elements"},
         {"inside-if", "inside-if", "shuffle from an absent lane"},
         {"maximum", "maximum", "shuffle from an absent lane"},
+        {"in-function", "in-function", "read element 80"},
         {"sunk", "sunk", "read element 80"},
     };
     const std::string file = program("causes.cu");

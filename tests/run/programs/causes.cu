@@ -82,6 +82,13 @@ __global__ void load_before_guard(int* data, int n) {
     if (threadIdx.x < n) data[threadIdx.x] = value;
 }
 
+__global__ void load_in_function(int* data, int n) {
+    const auto next = [&](int i) { return data[i + 1]; };  // in-function
+    const int value = next(64 + threadIdx.x);
+    if (threadIdx.x >= n) return;
+    data[threadIdx.x] = value;
+}
+
 int main(int, char** arguments) {
     const std::string mistake = arguments[1];
     std::vector<int> host(80);
@@ -109,6 +116,7 @@ int main(int, char** arguments) {
     if (mistake == "past-tile") past_tile<<<1, dim3(8, 4)>>>(data);
     if (mistake == "inside-if") sum_inside_if<<<1, 32>>>(data);
     if (mistake == "maximum") maximum_past_mask<<<1, 8>>>(data);
+    if (mistake == "in-function") load_in_function<<<1, 32>>>(data, 8);
     if (mistake == "sunk") load_before_guard<<<1, 32>>>(data, 16);
 
     cudaMemcpy(host.data(), data, 80 * sizeof(int), cudaMemcpyDeviceToHost);
