@@ -51,6 +51,20 @@ bool outgrew_host_time(double seconds, double finished_seconds, double growth, b
     return seconds > std::max(kLongSeconds, kMargin * finished_seconds * growth * growth);
 }
 
+// A loop over large chunks launches once in every small case, so only its threads show that it has passed the end.
+bool outgrew_its_chunks(const LaunchLog& log, const std::vector<const Record*>& finished, double growth) {
+    constexpr uint64_t kFewLaunches = 4;
+    constexpr uint64_t kManyLaunches = 10'000;
+    constexpr double kMargin = 5;
+    const auto threads = [](const LaunchLog& one) {
+        return static_cast<double>(one.count) * static_cast<double>(one.max_threads);
+    };
+    return log.count > kManyLaunches && std::ranges::all_of(finished, [&](const Record* record) {
+               return record->launches.count <= kFewLaunches &&
+                      threads(log) > kMargin * growth * threads(record->launches);
+           });
+}
+
 }  // namespace
 
 bool has_run_out(const Record& record) {
@@ -72,6 +86,7 @@ bool is_endless(const Evidence& evidence, const CaseRun& run) {
     }
     if (nearest == nullptr) return false;
     return outgrew_host_time(run.record.host.seconds, nearest->host.seconds, growth, task.large) ||
+           outgrew_its_chunks(run.record.launches, finished, growth) ||
            std::ranges::any_of(kEfforts, [&](const Effort& effort) {
                double most = effort.least;
                for (const Record* record : finished) most = std::max(most, effort.amount(*record));

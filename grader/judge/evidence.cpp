@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "grader/judge/debug_rerun.hpp"
+#include "grader/judge/endless.hpp"
 #include "grader/judge/limits.hpp"
 #include "grader/judge/reorder.hpp"
 #include "harness/base/text.hpp"
@@ -26,6 +27,11 @@ void add_samples(const JudgeContext& context, const Run& run, Evidence& evidence
         Record record = run.records[place];
         record.findings = proven_by_sample(context.spec, record.findings);
         record.returned = false;
+        if (record.findings.empty() && !context.spec.warnings.contains(Kind::Timeout) &&
+            is_endless(evidence, {index, Backend::Simulator, record})) {
+            std::ranges::copy_if(run.records[place].findings, std::back_inserter(record.findings),
+                                 [](const Finding& found) { return found.kind == Kind::Timeout && found.launch < 0; });
+        }
         if (!record.findings.empty() || exceeds_a_rule(context.spec, context.cases[index], record))
             evidence.runs.push_back({index, Backend::Simulator, record});
     }

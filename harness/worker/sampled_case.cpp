@@ -162,6 +162,9 @@ Record run_sampled_case(Device& simulator, const Plan& plan, const Case& task, c
     std::vector<Finding>& findings = record.findings;
     const bool was_refused = std::any_of(findings.begin(), findings.end(), is_refused_call);
     const std::vector<Finding> of_blocks = simulator.take_observations().findings;
+    // Whether such a loop is endless or only long, the grader tells from the other cases.
+    std::vector<Finding> timeouts = findings;
+    std::erase_if(timeouts, [&](const Finding& finding) { return was_refused || finding.kind != Kind::Timeout; });
     keep_what_is_certain(findings);
     if (was_refused) record = {.findings = findings};
     if (!was_refused && findings.empty()) findings = of_blocks;
@@ -175,6 +178,7 @@ Record run_sampled_case(Device& simulator, const Plan& plan, const Case& task, c
         }
     }
     for (Finding& finding : findings) blame_cut_number(finding, missed, task, record.launches, sampler);
+    findings.insert(findings.end(), timeouts.begin(), timeouts.end());
     return record;
 }
 

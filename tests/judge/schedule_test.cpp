@@ -44,6 +44,20 @@ TEST_CASE("right code goes to the GPU once there is one, and the simulator's run
     CHECK(fake.run().empty());
 }
 
+TEST_CASE("a host loop that runs out in a sample fails only if the small cases show that it is endless") {
+    const auto result_with = [](uint64_t threads) {
+        FakeRuns fake(edited(kCopySpec, "n: 1000000", "n: 2^30"));
+        fake.alter = in_runs_of(Purpose::Sample, [&](Run& run) {
+            run.records[0] = {.findings = {finding_at(Kind::Timeout, 9)},
+                              .launches = {.count = 20'001, .max_threads = threads}};
+        });
+        fake.run();
+        return fake.result();
+    };
+    CHECK(kinds_in(result_with(1 << 24)) == "timeout");
+    CHECK(result_with(1 << 14).verdict == Verdict::Pass);
+}
+
 TEST_CASE("wrong code is kept from the GPU, and a build with -G may explain its output") {
     FakeRuns fake;
     fake.gpu = "Tesla T4";
