@@ -81,7 +81,6 @@ std::string sign_of_cut(const Step& step, const WideNumber& number, bool touches
 
 void name_cause(Finding& finding, const std::string& cause) {
     finding.message = cause + "\n" + finding.message;
-    finding.cause_key = "cut to 32 bits";
     finding.title = "a number that does not fit in 32 bits";
     finding.hint =
         "how high can each variable count on the way from the size to an index, on the host and in the kernel?";
@@ -107,7 +106,7 @@ bool blame_host(Finding& finding, const std::vector<WideNumber>& numbers, const 
 }
 
 // An index that is cut explains a fault at its own access, and a gap that starts where the index ends.
-void blame_kernel(Finding& finding, Range gap, const sim::Sampler& sampler) {
+bool blame_kernel(Finding& finding, Range gap, const sim::Sampler& sampler) {
     for (const Step& step : sampler.history().steps()) {
         for (const Touch& touch : step.reach.touches) {
             const bool fits = gap.empty() ? sampler.line_of(touch.site) == finding.where
@@ -119,8 +118,20 @@ void blame_kernel(Finding& finding, Range gap, const sim::Sampler& sampler) {
                                    line.line));
             if (finding.where != line) finding.related = std::exchange(finding.where, line);
             finding.host_frames.clear();
-            return;
+            return true;
         }
+    }
+    return false;
+}
+
+// The cut itself was not seen, but the place where the work stops gives it away.
+void blame_start_of_gap(Finding& finding, const std::vector<WideNumber>& numbers) {
+    const auto first = static_cast<uint64_t>(finding.element);
+    if (first == kPastLargestInt) return name_cause(finding, "The work stops just where an int overflows.");
+    if (first == 2 * kPastLargestInt) return name_cause(finding, "The work stops just where 32 bits overflow.");
+    for (const WideNumber& number : numbers) {
+        if (finding.element == std::max(number.as_int(), 0))
+            return name_cause(finding, number.what_is_left() + " Only as much work is done as for that value.");
     }
 }
 
@@ -131,7 +142,9 @@ void blame_cut_number(Finding& finding, Range bytes, const Case& task, const Lau
     const std::vector<WideNumber> numbers = wide_numbers_of(task);
     if (numbers.empty() || finding.has_bad_size) return;
     if (finding.kind != Kind::InvalidLaunch) {
-        if (!blame_host(finding, numbers, sampler.history().steps())) blame_kernel(finding, bytes, sampler);
+        const bool is_named =
+            blame_host(finding, numbers, sampler.history().steps()) || blame_kernel(finding, bytes, sampler);
+        if (!is_named && !bytes.empty()) blame_start_of_gap(finding, numbers);
         return;
     }
     for (const Launch& launch : launches.first) {

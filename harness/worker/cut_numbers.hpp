@@ -5,7 +5,7 @@
 
 namespace cugrade {
 
-// `bytes` is what the fault is about: the elements that were left out, or empty.
+// For elements that were left out, `bytes` has their addresses and the finding's `element` is the first of them.
 void blame_cut_number(Finding& finding, sim::reach::Range bytes, const Case& task, const LaunchLog& launches,
                       const sim::Sampler& sampler);
 

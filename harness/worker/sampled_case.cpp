@@ -46,6 +46,17 @@ public:
         return gap;
     }
 
+    // For a call that ran out of launches. Its counter has wrapped if it does the first 2^32 bytes again and again.
+    std::optional<Gap> find_beyond_wrap() const {
+        for (const size_t output : outputs_) {
+            std::optional<Gap> gap = find_unwritten(output, history_.written());
+            if (!gap || (gap->bytes.begin - bytes_of(output).begin) >> 32 == 0 || !history_.goes_in_circles()) continue;
+            gap->finding.message += " solve makes the same launches again and again.";
+            return gap;
+        }
+        return std::nullopt;
+    }
+
 private:
     sim::reach::Range bytes_of(size_t argument) const {
         const Allocation& allocation = buffers_[argument].allocation();
@@ -77,6 +88,7 @@ private:
                                                count_of(argument.elements(), "element"), name_of(output, missed)),
                         .hint = kCoverageHint};
         blame_launch(finding, bytes_of(output), &sim::reach::Touch::writes);
+        finding.element = static_cast<int64_t>(missed.first);
         return Gap{finding, bytes};
     }
 
@@ -96,6 +108,7 @@ private:
                                        task_.arguments[input].name, name_of(input, missed)),
                 .title = "a part of the input is left out",
                 .hint = kCoverageHint};
+            finding.element = static_cast<int64_t>(missed.first);
             // With several launches, any of them may be the one that drops the values.
             if (std::count_if(history_.steps().begin(), history_.steps().end(),
                               [](const sim::reach::Step& step) { return step.call.has_value(); }) == 1)
@@ -170,9 +183,11 @@ Record run_sampled_case(Device& simulator, const Plan& plan, const Case& task, c
     if (!was_refused && findings.empty()) findings = of_blocks;
 
     sim::reach::Range missed;
-    if (record.returned && findings.empty()) {
+    const bool ran_out = record.launches.count > limits_for(call.budget).launches;
+    if ((record.returned || ran_out) && findings.empty()) {
         const TaskNeeds needs(serial, plan.small_cases, task);
-        if (const std::optional<Gap> gap = GapFinder(task, buffers, sampler.history(), needs).find()) {
+        const GapFinder finder(task, buffers, sampler.history(), needs);
+        if (const std::optional<Gap> gap = ran_out ? finder.find_beyond_wrap() : finder.find()) {
             findings.push_back(gap->finding);
             missed = gap->bytes;
         }

@@ -28,7 +28,10 @@ uint32_t largest_count(uint32_t most, Test holds) {
 }  // namespace
 
 const Step& History::add_launch(Step step) {
-    step.reach = reach_of(*step.call, BlockBox::whole(step.call->grid), buffers_, budget_);
+    const auto [first, is_new] = first_steps_.try_emplace(step.call->key(), steps_.size());
+    repeats_ += is_new ? 0 : 1;
+    step.reach = is_new ? reach_of(*step.call, BlockBox::whole(step.call->grid), buffers_, budget_)
+                        : steps_[first->second].reach;
     return steps_.emplace_back(std::move(step));
 }
 
@@ -40,6 +43,8 @@ void History::add_copy(Range to, Range from, std::vector<uint64_t> host_frames) 
 void History::clear() {
     seen_by_host_ = {};
     steps_.clear();
+    first_steps_.clear();
+    repeats_ = 0;
     budget_ = kBudget;
 }
 

@@ -27,6 +27,8 @@ public:
     void clear();
 
     const std::vector<Step>& steps() const { return steps_; }
+    // Whether most launches were just like an earlier one.
+    bool goes_in_circles() const { return repeats_ > first_steps_.size(); }
     RangeSet written() const;
     // All memory that can have had an influence on what `results` hold at the end. It includes those.
     RangeSet sources_of(const std::vector<Range>& results) const;
@@ -40,6 +42,8 @@ private:
     RangeSet buffers_;  // Freed ones too.
     RangeSet seen_by_host_;
     std::vector<Step> steps_;
+    std::map<decltype(KernelCall().key()), size_t> first_steps_;
+    size_t repeats_ = 0;
     int64_t budget_ = kBudget;
 };
 

@@ -4,6 +4,8 @@
 // too small. So what lies outside it is certainly not touched.
 #pragma once
 
+#include <tuple>
+
 #include "harness/plan/record.hpp"
 #include "harness/sim/decode/code.hpp"
 #include "harness/sim/reach/ranges.hpp"
@@ -16,6 +18,8 @@ struct KernelCall {
     Dim3 grid{};
     Dim3 block{};
     std::string parameters;  // Each at its slot's offset.
+
+    auto key() const { return std::tuple(kernel, grid, block, parameters); }
 };
 
 // Along each axis, both ends are included.
