@@ -32,6 +32,17 @@ std::function<void(Run&)> timing_out_in(size_t place) {
 
 }  // namespace
 
+TEST_CASE("a fault in the sample of the timed case fails the code, which then stays away from the GPU") {
+    FakeRuns fake;
+    fake.gpu = "Tesla T4";
+    fake.alter = [](Run& run) {
+        if (run.request.purpose == Purpose::Sample) run.records[0].findings = {{.kind = Kind::UnwrittenOutput}};
+    };
+    CHECK(fake.run() == "simulate sample");
+    CHECK(fake.result().verdict == Verdict::Fail);
+    CHECK(fake.result().unmeasured == 0);
+}
+
 TEST_CASE("right code goes to the GPU once there is one, and the simulator's runs stand") {
     FakeRuns fake;
     CHECK(fake.result().error == "it has not been run");

@@ -67,6 +67,16 @@ TEST_CASE("a grid that falls short leaves a gap, unless a fill or a copy does th
     CHECK(sample.unwritten() == "");
 }
 
+TEST_CASE("a copy passes on the gap in a buffer of the program's own") {
+    Sample sample("mad.wide.u32 %rd0, %i, 4, %a; ld.global.u32 %r0, [%rd0]; st.global.u32 [%mine], %r0;", kGiB);
+    const Allocation& own = *sample.runner.device().place({.bytes = kGiB});
+    sample.runner.device().attach(own);
+    sample.launch({1024, 256}, own.address);
+    sample.run(CopyCommand{{sample.b.address, kGiB}, {own.address, kGiB}, kGiB});
+    CHECK(sample.unwritten() == "0x100000 to 0x40000000");
+    CHECK(sample.unread_for(0) == "0x400 to 0x40000000");
+}
+
 TEST_CASE("a long loop reaches as far as its counter can count") {
     const auto walk = [](const char* step) {
         return unwritten_by(fmt::format("mov.u32 %r0, %i; cvt.u64.u32 %rd1, %i;\n"

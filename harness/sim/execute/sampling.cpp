@@ -68,7 +68,8 @@ bool Sampler::set_argument(const Allocation& allocation, const Argument& argumen
 }
 
 std::unique_ptr<Region> Sampler::attach(const Allocation& allocation) {
-    history_.add_buffer({allocation.address, allocation.address + allocation.bytes});
+    history_.add_buffer({allocation.address, allocation.address + allocation.bytes},
+                        allocation.owner == Owner::Student && !allocation.on_host());
     return memory_.attach(allocation);
 }
 

@@ -12,6 +12,17 @@ void add_reads(const Reach& reach, const std::vector<Range>& textures, RangeSet&
     }
 }
 
+// Whether each byte that it writes comes from the same place in what it reads.
+bool is_plain_copy(const Step& step) {
+    return !step.call && step.reach.touches[0].bytes.size() == step.reach.touches[1].bytes.size();
+}
+
+// For each part of the set in `from`, adds the same part of `to`.
+void add_counterparts(RangeSet& bytes, Range from, Range to) {
+    for (const Range part : bytes.within(from))
+        bytes.add({part.begin - from.begin + to.begin, part.end - from.begin + to.begin});
+}
+
 // The largest count up to `most` for which `holds` is true, if it is true of all lower counts. It is usually 0.
 template <class Test>
 uint32_t largest_count(uint32_t most, Test holds) {
@@ -27,6 +38,11 @@ uint32_t largest_count(uint32_t most, Test holds) {
 
 }  // namespace
 
+void History::add_buffer(Range bytes, bool starts_unset) {
+    buffers_.add(bytes);
+    if (starts_unset) started_unset_.add(bytes);
+}
+
 const Step& History::add_launch(Step step) {
     const auto [first, is_new] = first_steps_.try_emplace(step.call->key(), steps_.size());
     repeats_ += is_new ? 0 : 1;
@@ -41,7 +57,8 @@ void History::add_copy(Range to, Range from, std::vector<uint64_t> host_frames) 
 }
 
 void History::clear() {
-    seen_by_host_ = {};
+    // An earlier call may have written a buffer that it kept.
+    started_unset_ = seen_by_host_ = {};
     steps_.clear();
     first_steps_.clear();
     repeats_ = 0;
@@ -51,7 +68,12 @@ void History::clear() {
 RangeSet History::written() const {
     RangeSet bytes;
     for (const Step& step : steps_) {
-        for (const Touch& touch : step.reach.touches) {
+        const std::vector<Touch>& touches = step.reach.touches;
+        if (is_plain_copy(step) && started_unset_.overlaps(touches[1].bytes)) {
+            add_counterparts(bytes, touches[1].bytes, touches[0].bytes);
+            continue;
+        }
+        for (const Touch& touch : touches) {
             if (touch.writes) bytes.add(touch.bytes);
         }
     }
@@ -95,7 +117,13 @@ RangeSet History::sources_of(const std::vector<Range>& results) const {
     for (const Range result : results) bytes.add(result);
     for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
         if (!step->reach.may_write(bytes)) continue;
-        step->call ? add_sources(*step, bytes, budget) : add_reads(step->reach, {}, bytes);
+        if (step->call) {
+            add_sources(*step, bytes, budget);
+        } else if (is_plain_copy(*step)) {
+            add_counterparts(bytes, step->reach.touches[0].bytes, step->reach.touches[1].bytes);
+        } else {
+            add_reads(step->reach, {}, bytes);
+        }
     }
     return bytes;
 }

@@ -7,7 +7,7 @@
 namespace cugrade::sim::reach {
 
 struct Step {
-    std::optional<KernelCall> call;  // None for a copy or a fill.
+    std::optional<KernelCall> call;  // None for a copy or a fill, whose touches are its target and its source.
     Reach reach;
     int launch = -1;  // In the launch log.
     std::vector<uint64_t> host_frames;
@@ -16,7 +16,7 @@ struct Step {
 
 class History {
 public:
-    void add_buffer(Range bytes) { buffers_.add(bytes); }
+    void add_buffer(Range bytes, bool starts_unset);
     // Works out the step's reach.
     const Step& add_launch(Step step);
     // `from` is empty for a fill, and for a copy from the host's own memory.
@@ -29,6 +29,7 @@ public:
     const std::vector<Step>& steps() const { return steps_; }
     // Whether most launches were just like an earlier one.
     bool goes_in_circles() const { return repeats_ > first_steps_.size(); }
+    // A copy does not count as far as it copies memory that is still unset.
     RangeSet written() const;
     // All memory that can have had an influence on what `results` hold at the end. It includes those.
     RangeSet sources_of(const std::vector<Range>& results) const;
@@ -40,6 +41,7 @@ private:
     static constexpr int64_t kBudget = 2'000'000;  // For the steps' reaches, and again for each question.
 
     RangeSet buffers_;  // Freed ones too.
+    RangeSet started_unset_;
     RangeSet seen_by_host_;
     std::vector<Step> steps_;
     std::map<decltype(KernelCall().key()), size_t> first_steps_;

@@ -15,6 +15,13 @@ bool RangeSet::overlaps(Range range) const {
     return !range.empty() && next != begins_.end() && next->second < range.end;
 }
 
+std::vector<Range> RangeSet::within(Range whole) const {
+    std::vector<Range> parts;
+    for (auto next = begins_.upper_bound(whole.begin); next != begins_.end() && next->second < whole.end; ++next)
+        parts.push_back(whole.within({next->second, next->first}));
+    return parts;
+}
+
 std::optional<Range> RangeSet::around(uint64_t address) const {
     const auto next = begins_.lower_bound(address);
     if (next == begins_.end() || next->second > address) return std::nullopt;

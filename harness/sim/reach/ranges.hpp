@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <vector>
 
 namespace cugrade::sim::reach {
 
@@ -25,6 +26,7 @@ class RangeSet {
 public:
     void add(Range range);
     bool overlaps(Range range) const;
+    std::vector<Range> within(Range whole) const;
     // The stretch of the set that holds the address, or ends at it.
     std::optional<Range> around(uint64_t address) const;
     // The longest part of `whole` that is not in the set; empty if there is none.
