@@ -27,8 +27,11 @@ void add_samples(const JudgeContext& context, const Run& run, Evidence& evidence
         Record record = run.records[place];
         record.findings = proven_by_sample(context.spec, record.findings);
         record.returned = false;
-        if (record.findings.empty() && !context.spec.warnings.contains(Kind::Timeout) &&
+        const auto is_gap = [](const Finding& found) { return has_trait(found.kind, kBadOutput); };
+        if (has_run_out(run.records[place]) && std::ranges::all_of(record.findings, is_gap) &&
+            !context.spec.warnings.contains(Kind::Timeout) &&
             is_endless(evidence, {index, Backend::Simulator, record})) {
+            record.findings.clear();
             std::ranges::copy_if(run.records[place].findings, std::back_inserter(record.findings),
                                  [](const Finding& found) { return found.kind == Kind::Timeout && found.launch < 0; });
         }

@@ -91,6 +91,20 @@ Deduction price_of_rules(const Spec& spec, const Diagnosis& diagnosis) {
     return price;
 }
 
+// Code with a bug in a small case gets no sample. So a sample's finding must cost only what all wrong code loses, or a
+// second bug would raise the mark.
+Diagnosis without_samples(Diagnosis diagnosis) {
+    const auto count_cases_with = [&](const Finding& finding, bool are_sampled) {
+        return std::ranges::count_if(diagnosis.cases, [&](const CaseDiagnosis& found) {
+            return found.was_only_sampled == are_sampled && has_error(found.findings, finding.kind);
+        });
+    };
+    std::erase_if(diagnosis.findings, [&](const Finding& finding) {
+        return count_cases_with(finding, true) > 0 && count_cases_with(finding, false) == 0;
+    });
+    return diagnosis;
+}
+
 // One cause is charged once. So one line pays for only one kind, the dearest, and what failed cases have cost counts
 // towards the deductions. A rule is a cause of its own, whatever else is on its line.
 std::vector<Deduction> deductions_for(const Spec& spec, const Diagnosis& diagnosis, double lost_in_cases) {
@@ -160,7 +174,7 @@ ExerciseResult score(const Spec& spec, const Diagnosis& diagnosis) {
 
     const bool earns_nothing = std::ranges::any_of(
         findings, [](const Finding& finding) { return costs(finding, Cost::Everything) || is_not_judged(finding); });
-    if (!earns_nothing) result.deductions = deductions_for(spec, diagnosis, lost_in_cases);
+    if (!earns_nothing) result.deductions = deductions_for(spec, without_samples(diagnosis), lost_in_cases);
     add_findings(diagnosis, result);
     for (PartResult& part : result.parts) {
         if (earns_nothing) part = {.part = part.part, .max_score = part.max_score, .judged = false};

@@ -193,6 +193,9 @@ Record run_sampled_case(Device& simulator, const Plan& plan, const Case& task, c
         }
     }
     for (Finding& finding : findings) blame_cut_number(finding, missed, task, record.launches, sampler);
+    for (Finding& timeout : timeouts) {
+        if (!missed.empty()) timeout.message += "\n" + findings[0].message;
+    }
     findings.insert(findings.end(), timeouts.begin(), timeouts.end());
     return record;
 }

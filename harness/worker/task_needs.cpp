@@ -1,6 +1,7 @@
 #include "harness/worker/task_needs.hpp"
 
 #include <algorithm>
+#include <compare>
 #include <cstring>
 
 namespace cugrade {
@@ -22,6 +23,25 @@ double share_of(const Argument& argument, uint64_t elements) {
     return static_cast<double>(elements) / static_cast<double>(argument.elements());
 }
 
+double number_of(const Argument& scalar) {
+    return with_type(scalar.type, [&](auto value) {
+        std::memcpy(&value, &scalar.scalar_bits, sizeof value);
+        return static_cast<double>(value);
+    });
+}
+
+// How each whole number of the case compares with 0, with 1 and with each extent of the buffer.
+std::vector<std::partial_ordering> comparisons_in(const Case& task, size_t buffer) {
+    std::vector<uint64_t> marks = {0, 1};
+    marks.insert(marks.end(), task.arguments[buffer].shape.begin(), task.arguments[buffer].shape.end());
+    std::vector<std::partial_ordering> comparisons;
+    for (const Argument& argument : task.arguments) {
+        if (argument.is_buffer() || is_real(argument.type)) continue;
+        for (const uint64_t mark : marks) comparisons.push_back(number_of(argument) <=> static_cast<double>(mark));
+    }
+    return comparisons;
+}
+
 void set_element(const Argument& argument, Bytes& bytes, uint64_t element, double number) {
     with_type(argument.type, [&](auto zero) {
         const auto value = static_cast<decltype(zero)>(number);
@@ -38,10 +58,22 @@ TaskNeeds::TaskNeeds(const Serial& serial, const std::vector<Case>& small_cases,
     }
 }
 
+// An offset, a step or a count can leave out a part of a buffer. The examples show that only if one of them has such a
+// value.
+bool TaskNeeds::is_like_the_examples(size_t buffer) const {
+    const std::vector<std::partial_ordering> wanted = comparisons_in(large_, buffer);
+    for (size_t place = 0; place < wanted.size(); ++place) {
+        const auto has_it = [&](const Case* task) { return comparisons_in(*task, buffer)[place] == wanted[place]; };
+        if (std::none_of(examples_.begin(), examples_.end(), has_it)) return false;
+    }
+    return true;
+}
+
 bool TaskNeeds::must_write(size_t output, uint64_t elements) const {
     const Argument& large = large_.arguments[output];
     if (large.checked) return false;
     if (large_.sampled) return true;
+    if (!is_like_the_examples(output)) return false;
     bool has_example = false;
     for (const Case* task : examples_) {
         const Argument& small = task->arguments[output];
@@ -61,6 +93,7 @@ bool TaskNeeds::depends_on_all_of(size_t input, uint64_t suspect, std::optional<
     const Argument& large = large_.arguments[input];
     // Only a random element may take any of its values, and only an output with one right answer can be compared.
     if (large_.has(&Parameter::generated) || large_.has(&Parameter::checked) || !large.file.empty()) return false;
+    if (!is_like_the_examples(input)) return false;
     bool has_example = false;
     for (const Case* task : examples_) {
         const Argument& small = task->arguments[input];

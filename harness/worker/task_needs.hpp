@@ -17,6 +17,7 @@ public:
     bool depends_on_all_of(size_t input, uint64_t suspect, std::optional<size_t> output) const;
 
 private:
+    bool is_like_the_examples(size_t buffer) const;
     bool matters(const Case& task, size_t input, uint64_t element, std::optional<size_t> output) const;
 
     const Serial& serial_;

@@ -271,7 +271,7 @@ TEST_CASE("a sampled case with a fault earns nothing, though a race fails no oth
     CHECK(part_of(fake.result(), Part::Boundaries).score == 2);
     fake.find(1 << 24, finding_at(Kind::DataRace, 8));
     CHECK(part_of(fake.result(), Part::Boundaries).score == 2);
-    CHECK(fake.result().score == 7 - 2);
+    CHECK(fake.result().score == 7 - 1);
 }
 
 TEST_CASE("a sample proves nothing that the optimiser or a library may have caused") {

@@ -36,11 +36,12 @@ TEST_CASE("a fault in the sample of the timed case fails the code, which then st
     FakeRuns fake;
     fake.gpu = "Tesla T4";
     fake.alter = [](Run& run) {
-        if (run.request.purpose == Purpose::Sample) run.records[0].findings = {{.kind = Kind::UnwrittenOutput}};
+        if (run.request.purpose == Purpose::Sample) run.records[0].findings = {{.kind = Kind::InvalidLaunch}};
     };
     CHECK(fake.run() == "simulate sample");
     CHECK(fake.result().verdict == Verdict::Fail);
     CHECK(fake.result().unmeasured == 0);
+    CHECK(fake.result().deductions.empty());
 }
 
 TEST_CASE("right code goes to the GPU once there is one, and the simulator's runs stand") {
