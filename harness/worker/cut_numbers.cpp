@@ -106,11 +106,14 @@ bool blame_host(Finding& finding, const std::vector<WideNumber>& numbers, const 
 }
 
 // An index that is cut explains a fault at its own access, and a gap that starts where the index ends.
-bool blame_kernel(Finding& finding, Range gap, const sim::Sampler& sampler) {
+bool blame_kernel(Finding& finding, std::optional<Range> before_gap, const sim::Sampler& sampler) {
     for (const Step& step : sampler.history().steps()) {
         for (const Touch& touch : step.reach.touches) {
-            const bool fits = gap.empty() ? sampler.line_of(touch.site) == finding.where
-                                          : touch.bytes.end == gap.begin && touch.bytes.size() >= kPastLargestInt / 2;
+            // A copy may have moved the gap to another buffer.
+            const bool fits = before_gap
+                                  ? touch.bytes.size() >= kPastLargestInt / 2 &&
+                                        (touch.bytes.end == before_gap->end || touch.bytes.size() == before_gap->size())
+                                  : sampler.line_of(touch.site) == finding.where;
             if (touch.cut == 0 || !fits) continue;
             const SourceLine& line = sampler.line_of(touch.cut);
             name_cause(finding,
@@ -137,14 +140,20 @@ void blame_start_of_gap(Finding& finding, const std::vector<WideNumber>& numbers
 
 }  // namespace
 
-void blame_cut_number(Finding& finding, Range bytes, const Case& task, const LaunchLog& launches,
+void blame_cut_number(Finding& finding, std::optional<Range> before_gap, const Case& task, const LaunchLog& launches,
                       const sim::Sampler& sampler) {
     const std::vector<WideNumber> numbers = wide_numbers_of(task);
     if (numbers.empty() || finding.has_bad_size) return;
+    if (finding.kind == Kind::Timeout) {
+        if (sampler.history().goes_in_circles())
+            name_cause(finding,
+                       "A loop makes the same launches again and again, as when its counter has only 32 bits.");
+        return;
+    }
     if (finding.kind != Kind::InvalidLaunch) {
         const bool is_named =
-            blame_host(finding, numbers, sampler.history().steps()) || blame_kernel(finding, bytes, sampler);
-        if (!is_named && !bytes.empty()) blame_start_of_gap(finding, numbers);
+            blame_host(finding, numbers, sampler.history().steps()) || blame_kernel(finding, before_gap, sampler);
+        if (!is_named && before_gap) blame_start_of_gap(finding, numbers);
         return;
     }
     for (const Launch& launch : launches.first) {

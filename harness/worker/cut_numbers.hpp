@@ -5,8 +5,8 @@
 
 namespace cugrade {
 
-// For elements that were left out, `bytes` has their addresses and the finding's `element` is the first of them.
-void blame_cut_number(Finding& finding, sim::reach::Range bytes, const Case& task, const LaunchLog& launches,
-                      const sim::Sampler& sampler);
+// For elements that were left out, `before_gap` is their buffer up to the first of them, the finding's `element`.
+void blame_cut_number(Finding& finding, std::optional<sim::reach::Range> before_gap, const Case& task,
+                      const LaunchLog& launches, const sim::Sampler& sampler);
 
 }  // namespace cugrade

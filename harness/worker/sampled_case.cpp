@@ -17,7 +17,7 @@ constexpr const char* kCoverageHint = "work out each launch by hand for this siz
 // Elements that the whole call of solve leaves out, although the task needs them.
 struct Gap {
     Finding finding;
-    sim::reach::Range bytes;
+    sim::reach::Range before;  // Their buffer, up to the first of them.
 };
 
 class GapFinder {
@@ -50,7 +50,7 @@ public:
     std::optional<Gap> find_beyond_wrap() const {
         for (const size_t output : outputs_) {
             std::optional<Gap> gap = find_unwritten(output, history_.written());
-            if (!gap || (gap->bytes.begin - bytes_of(output).begin) >> 32 == 0 || !history_.goes_in_circles()) continue;
+            if (!gap || gap->before.size() >> 32 == 0 || !history_.goes_in_circles()) continue;
             gap->finding.message += " solve makes the same launches again and again.";
             return gap;
         }
@@ -89,7 +89,7 @@ private:
                         .hint = kCoverageHint};
         blame_launch(finding, bytes_of(output), &sim::reach::Touch::writes);
         finding.element = static_cast<int64_t>(missed.first);
-        return Gap{finding, bytes};
+        return Gap{finding, {bytes_of(output).begin, bytes.begin}};
     }
 
     std::optional<Gap> find_unread(const std::vector<sim::reach::Range>& results, std::optional<size_t> output) const {
@@ -113,7 +113,7 @@ private:
             if (std::count_if(history_.steps().begin(), history_.steps().end(),
                               [](const sim::reach::Step& step) { return step.call.has_value(); }) == 1)
                 blame_launch(finding, bytes_of(input), &sim::reach::Touch::reads);
-            return Gap{finding, bytes};
+            return Gap{finding, {bytes_of(input).begin, bytes.begin}};
         }
         return std::nullopt;
     }
@@ -182,21 +182,18 @@ Record run_sampled_case(Device& simulator, const Plan& plan, const Case& task, c
     if (was_refused) record = {.findings = findings};
     if (!was_refused && findings.empty()) findings = of_blocks;
 
-    sim::reach::Range missed;
+    std::optional<sim::reach::Range> before_gap;
     const bool ran_out = record.launches.count > limits_for(call.budget).launches;
     if ((record.returned || ran_out) && findings.empty()) {
         const TaskNeeds needs(serial, plan.small_cases, task);
         const GapFinder finder(task, buffers, sampler.history(), needs);
         if (const std::optional<Gap> gap = ran_out ? finder.find_beyond_wrap() : finder.find()) {
             findings.push_back(gap->finding);
-            missed = gap->bytes;
+            before_gap = gap->before;
         }
     }
-    for (Finding& finding : findings) blame_cut_number(finding, missed, task, record.launches, sampler);
-    for (Finding& timeout : timeouts) {
-        if (!missed.empty()) timeout.message += "\n" + findings[0].message;
-    }
     findings.insert(findings.end(), timeouts.begin(), timeouts.end());
+    for (Finding& finding : findings) blame_cut_number(finding, before_gap, task, record.launches, sampler);
     return record;
 }
 
