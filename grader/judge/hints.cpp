@@ -1,5 +1,7 @@
 #include "grader/judge/hints.hpp"
 
+#include <utility>
+
 #include "grader/judge/explain.hpp"
 #include "grader/judge/rules.hpp"
 

@@ -116,7 +116,7 @@ TEST_CASE("breaking a rule never raises a score, and no bug in code that breaks 
         for (CaseRun& run : keeps.evidence.runs) run.record.counters.lines[0].counts.shared_load_bytes = 1 << 16;
         // It breaks one rule or the other, in all cases or only in the counted one.
         FakeEvidence breaks = random.below(2) == 0 ? faultless : keeps;
-        breaks.counts() = {.global_load_bytes = 4 * kCountedSize};
+        breaks.counts() = {.global_load_bytes = sizeof(float) * kCountedSize};
         if (random.below(2) == 0) breaks.counts() = {.global_load_bytes = 1 << 20, .shared_load_bytes = 1 << 16};
         REQUIRE(has_error(breaks.result().findings, Kind::BrokenRule));
 
