@@ -40,8 +40,15 @@ std::string stubs_for(std::string_view log) {
     return source;
 }
 
+// For the functions of harness/runtime/guest/c_library.cpp.
+std::string wrap_option() {
+    return "-Wl,--wrap=" +
+           replace_all("free read __read_chk pread pread64 fread __fread_chk write pwrite pwrite64 writev fwrite", " ",
+                       ",--wrap=");
+}
+
 ToolResult link_with_stubs(const BuildDir& build_dir, const Arguments& inputs) {
-    Arguments rest = link_options();
+    Arguments rest = Arguments{wrap_option()} + link_options();
     ToolResult result = build_dir.host_compiler(inputs + rest);
     if (!result.succeeded && (contains(result.log, "to `omp_") || contains(result.log, "to `GOMP_"))) {
         rest.insert(rest.begin(), "-lgomp");
@@ -81,10 +88,6 @@ Arguments link_options() {
         "cond_wait cond_signal cond_broadcast cond_destroy rwlock_rdlock rwlock_wrlock rwlock_unlock";
     std::string needed = "-Wl,-u,__pthread_key_create";
     for (const std::string& name : split(kThreadFunctions, ' ')) needed += ",-u,pthread_" + name;
-    // See harness/runtime/guest/c_library.cpp.
-    for (const std::string& name :
-         split("free read __read_chk pread pread64 fread __fread_chk write pwrite pwrite64 writev fwrite", ' '))
-        needed += ",--wrap=" + name;
     return Arguments{"-static", "-no-pie", "-fno-use-linker-plugin", "-Wl,--gc-sections,--build-id=none", needed} +
            Arguments{
                "-o", kGuestFile, "-lstdc++", "-lm", "-lrt", "-ldl", "-Wl,--whole-archive,-lpthread,--no-whole-archive"};
