@@ -116,7 +116,7 @@ TEST_CASE("the reach of a random kernel holds every word that it writes, and oft
             if (words[word] != 0 && !written.overlaps({start + 4 * word, start + 4 * word + 1}))
                 FAIL("word ", word, " is written by\n", text);
         }
-        bounded += written.longest_gap({start, start + 4 * kReachWords}).empty() ? 0 : 1;
+        bounded += written.longest_gap({start, start + 4 * uint64_t{kReachWords}}).empty() ? 0 : 1;
     }
     CHECK(bounded > kKernels / 2);
 }

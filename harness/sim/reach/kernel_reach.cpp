@@ -67,7 +67,7 @@ private:
     }
 
     // As with a warp's splits, the lowest rank goes first, so that paths meet again where they join.
-    void go_to(Target target, State state) {
+    void go_to(Target target, State&& state) {
         const auto [place, is_new] = waiting_.try_emplace({target.rank, target.pc}, std::move(state));
         if (is_new) return;
         place->second.join(state);  // NOLINT(bugprone-use-after-move): try_emplace leaves it alone then.
@@ -173,7 +173,8 @@ private:
         const int bits = 8 * instruction.element_bytes;
         for (int index = 0; index < instruction.element_count; ++index) {
             uint64_t number = 0;
-            std::memcpy(&number, call_.parameters.data() + instruction.offset + index * instruction.element_bytes,
+            std::memcpy(&number,
+                        call_.parameters.data() + instruction.offset + int64_t{index} * instruction.element_bytes,
                         instruction.element_bytes);
             Value value = bits == 64 ? number_or_pointer(number) : Value::exactly(number, bits);
             if (bits < 32 || (bits == 32 && instruction.wide_result))
