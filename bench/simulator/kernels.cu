@@ -22,21 +22,62 @@ __global__ void matmul(const float* a, const float* b, float* c, int n) {
     c[row * n + col] = sum;
 }
 
+__global__ void sum(const float* a, const float* b, float* c, int n) {
+    __shared__ float parts[kBlock];
+    int t = threadIdx.x;
+    parts[t] = a[blockIdx.x * kBlock + t];
+    for (int gap = kBlock / 2; gap > 0; gap /= 2) {
+        __syncthreads();
+        if (t < gap) parts[t] += parts[t + gap];
+    }
+    if (t == 0) c[blockIdx.x] = parts[0];
+}
+
+// Each thread counts 16 values.
+__global__ void histogram(const float* a, const float* b, float* c, int n) {
+    __shared__ int counts[kBins];
+    int t = threadIdx.x;
+    counts[t] = 0;
+    __syncthreads();
+    for (int i = blockIdx.x * kBlock + t; i < n; i += n / 16) atomicAdd(&counts[(int)a[i]], 1);
+    __syncthreads();
+    atomicAdd((int*)c + t, counts[t]);
+}
+
+// The lanes of a warp take different branches, and leave the loop at different times.
+__global__ void collatz(const float* a, const float* b, float* c, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    int steps = 0;
+    for (int x = a[i]; x > 1; ++steps) {
+        if (x % 2 == 0) {
+            for (x /= 2; x % 2 == 0; x /= 2) ++steps;
+        } else {
+            x = 3 * x + 1;
+        }
+    }
+    c[i] = steps;
+}
+
 int main(int count, char** words) {
     Workload work(count, words);
     float *a, *b, *c;
-    for (float** buffer : {&a, &b, &c}) cudaMalloc(buffer, work.bytes());
-    cudaMemcpy(a, work.a.data(), work.bytes(), cudaMemcpyHostToDevice);
-    cudaMemcpy(b, work.b.data(), work.bytes(), cudaMemcpyHostToDevice);
+    cudaMalloc(&a, work.bytes(work.a));
+    cudaMalloc(&b, work.bytes(work.b));
+    cudaMalloc(&c, work.bytes(work.c));
+    cudaMemcpy(a, work.a.data(), work.bytes(work.a), cudaMemcpyHostToDevice);
+    cudaMemcpy(b, work.b.data(), work.bytes(work.b), cudaMemcpyHostToDevice);
+    if (work.name == "histogram") cudaMemset(c, 0, work.bytes(work.c));
+    cudaDeviceSynchronize();
+    const int n = work.n;
     work.time([&] {
-        if (work.is_matmul) {
-            matmul<<<dim3(work.n / kTile, work.n / kTile), dim3(kTile, kTile)>>>(a, b, c, work.n);
-        } else {
-            add<<<work.n / kBlock, kBlock>>>(a, b, c, work.n);
-        }
+        if (work.name == "add") add<<<n / kBlock, kBlock>>>(a, b, c, n);
+        if (work.name == "matmul") matmul<<<dim3(n / kTile, n / kTile), dim3(kTile, kTile)>>>(a, b, c, n);
+        if (work.name == "sum") sum<<<n / kBlock, kBlock>>>(a, b, c, n);
+        if (work.name == "histogram") histogram<<<n / 16 / kBlock, kBlock>>>(a, b, c, n);
+        if (work.name == "collatz") collatz<<<n / kBlock, kBlock>>>(a, b, c, n);
         cudaDeviceSynchronize();
     });
-    cudaMemcpy(work.c.data(), c, work.bytes(), cudaMemcpyDeviceToHost);
+    cudaMemcpy(work.c.data(), c, work.bytes(work.c), cudaMemcpyDeviceToHost);
     for (float* buffer : {a, b, c}) cudaFree(buffer);
     return work.finish();
 }

@@ -13,14 +13,6 @@ constexpr std::array kFamilies{move_forms,        integer_forms,        logic_fo
                                float_forms,       convert_forms,        bit_field_forms,       carry_forms,
                                approximate_forms, packed_integer_forms, sign_and_extreme_forms};
 
-bool has_avx2() {
-#ifdef __x86_64__
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-#else
-    return false;
-#endif
-}
-
 // PTX has no literals of the small float types: they are written as bits.
 OperandType operand_of(Type type) {
     return {static_cast<uint8_t>(width(type)), type == Type::F32 || type == Type::F64};
@@ -92,7 +84,7 @@ std::optional<Operation> find_portable_operation(std::string_view mnemonic, int 
 }  // namespace alu
 
 std::optional<Operation> find_operation(std::string_view mnemonic, int source_count) {
-    return alu::find(mnemonic, source_count, alu::has_avx2());
+    return alu::find(mnemonic, source_count, has_avx2());
 }
 
 }  // namespace cugrade::sim

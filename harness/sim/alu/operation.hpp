@@ -14,6 +14,15 @@ using LaneMask = uint32_t;
 // `count` is 0 to 64.
 constexpr uint64_t low_bits(int count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
 
+// The loops over lanes are built twice for x86, since a build has to run on any such processor.
+#ifdef __x86_64__
+#define CUGRADE_AVX2 [[gnu::target("avx2,fma")]]
+inline bool has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
+#else
+#define CUGRADE_AVX2
+constexpr bool has_avx2() { return false; }
+#endif
+
 // One register in all lanes. A value of up to 32 bits lies in `low` and leaves `high` alone, so that the common loops
 // run over 32-bit words. A predicate is 0 or 1. Bits above a source's width may be anything.
 struct alignas(64) Lanes {

@@ -19,9 +19,20 @@ struct Access {
     const Instruction& instruction;
     AccessKind kind;
     const Region& region;
-    const PerLane<uint64_t>& offsets;
-    LaneMask unchanged;     // Lanes that wrote what was already there.
-    bool observes = false;  // The thread goes on to use what it found there.
+    mutable const PerLane<uint64_t>* lane_offsets;  // Null if the pattern gives them, until they are asked for.
+    LaneMask unchanged;                             // Lanes that wrote what was already there.
+    bool observes = false;                          // The thread goes on to use what it found there.
+    const AccessPattern* pattern = nullptr;         // If there is one, each offset is `start` and the lane's distance.
+    uint64_t start = 0;
+    PerLane<uint64_t>* room_for_offsets = nullptr;
+
+    const PerLane<uint64_t>& offsets() const {
+        if (lane_offsets == nullptr) {
+            for (int lane = 0; lane < kWarpSize; ++lane) (*room_for_offsets)[lane] = start + pattern->distances[lane];
+            lane_offsets = room_for_offsets;
+        }
+        return *lane_offsets;
+    }
 };
 
 enum class Fault : uint8_t { Outside, Freed, HostPointer, NullPointer, WildPointer, ReadOnly, Misaligned };

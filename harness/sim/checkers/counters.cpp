@@ -1,6 +1,7 @@
 // Counts, for each source line, what a profiler would: sectors, bank conflicts, active lanes, atomics and bytes.
 #include <algorithm>
 
+#include "harness/sim/checkers/region_map.hpp"
 #include "harness/sim/checkers/request_cost.hpp"
 
 namespace cugrade::sim {
@@ -14,7 +15,8 @@ public:
         if (access.instruction.op == Op::NoteRead || access.instruction.op == Op::Fetch) return;
         if (access.instruction.is_strong) note_communication(access);
         Counts& counts = at(access.who.site);
-        const uint64_t bytes = uint64_t{access.instruction.access_bytes()} * std::popcount(access.who.lanes);
+        const uint64_t lanes = access.pattern != nullptr ? access.pattern->lane_count : std::popcount(access.who.lanes);
+        const uint64_t bytes = access.instruction.access_bytes() * lanes;
         const uint64_t loaded = access.kind == AccessKind::Read ? bytes : 0;
         switch (access.region.space) {
             case Space::Global: return count_global(access, loaded, counts);
@@ -51,16 +53,16 @@ public:
             counts.instructions += by_pc[pc].runs;
             counts.active_lanes += by_pc[pc].lanes;
         }
-        for (const auto& [allocation, by_site] : loaded_now_) {
+        for (const auto& [region, by_site] : loaded_now_) {
             for (Site site = 0; site < by_site.size(); ++site) {
-                if (by_site[site] != 0) bytes_loaded_from_[allocation->name][site] += by_site[site];
+                if (by_site[site] != 0) bytes_loaded_from_[region->name][site] += by_site[site];
             }
         }
         loaded_now_.clear();
         atomics_by_address_ = {};
     }
 
-    void on_release(const Region& region) override { loaded_now_.erase(region.allocation); }
+    void on_release(const Region& region) override { loaded_now_.erase(region); }
 
     void report(Observations& observations) override {
         for (Site site = 0; site < by_site_.size(); ++site) {
@@ -107,7 +109,8 @@ private:
         if (access.kind == AccessKind::Atomic) {
             for_each_lane(access.who.lanes, [&](int lane) {
                 ++counts.global_atomics;
-                const uint64_t queued = ++atomics_by_address_[access.region.allocation->address + access.offsets[lane]];
+                const uint64_t queued =
+                    ++atomics_by_address_[access.region.allocation->address + access.offsets()[lane]];
                 counts.contended_atomics = std::max(counts.contended_atomics, queued);
             });
             return;
@@ -119,7 +122,7 @@ private:
         counts.ideal_sectors += ideal_sectors(access, spread);
         counts.global_load_bytes += loaded;
         if (!reads) return;
-        std::vector<uint64_t>& by_site = loaded_now_[access.region.allocation];
+        std::vector<uint64_t>& by_site = loaded_now_.at(access.region);
         if (access.who.site >= by_site.size()) by_site.resize(access.who.site + 1);
         by_site[access.who.site] += loaded;
     }
@@ -136,7 +139,7 @@ private:
     std::vector<std::optional<Counts>> by_site_;
     std::vector<std::optional<Counts>> before_launch_;
     std::vector<std::pair<Site, Counts>> last_launch_;
-    std::unordered_map<const Allocation*, std::vector<uint64_t>> loaded_now_;
+    RegionMap<std::vector<uint64_t>> loaded_now_;
     std::map<std::string, std::map<Site, uint64_t>> bytes_loaded_from_;
     std::unordered_map<uint64_t, uint64_t> atomics_by_address_;
     Communication communication_;

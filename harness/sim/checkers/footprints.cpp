@@ -42,15 +42,15 @@ void FootprintRecorder::add(const Access& access, Use use, LaneMask lanes) {
     if (instruction.used_bytes != low_bits(static_cast<int>(size))) {
         for (uint32_t byte = 0; byte < size; ++byte) {
             if ((instruction.used_bytes >> byte & 1) != 0)
-                for_each_lane(lanes, [&](int lane) { set->add(base + access.offsets[lane] + byte, 1); });
+                for_each_lane(lanes, [&](int lane) { set->add(base + access.offsets()[lane] + byte, 1); });
         }
         return;
     }
     // Neighbouring lanes mostly touch neighbouring elements.
-    uint64_t start = access.offsets[first_lane(lanes)];
+    uint64_t start = access.offsets()[first_lane(lanes)];
     uint64_t end = start;
     for_each_lane(lanes, [&](int lane) {
-        const uint64_t offset = access.offsets[lane];
+        const uint64_t offset = access.offsets()[lane];
         if (offset < start || offset > end) {
             set->add(base + start, end - start);
             start = end = offset;
@@ -65,7 +65,7 @@ void FootprintRecorder::watch_for_wait(const Access& access) {
     const Instruction& instruction = access.instruction;
     if (access.kind != AccessKind::Read && access.unchanged != access.who.lanes) return polls_.clear();
     if (!access.observes || !instruction.may_be_awaited || !(instruction.is_volatile || instruction.is_strong)) return;
-    const uint64_t address = access.region.allocation->address + access.offsets[first_lane(access.who.lanes)];
+    const uint64_t address = access.region.allocation->address + access.offsets()[first_lane(access.who.lanes)];
     if (++polls_[address] == kPollsOfAWait) waiting_listener_();
 }
 

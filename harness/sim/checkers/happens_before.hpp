@@ -49,6 +49,11 @@ public:
     void communicate(const LaneGroup& who, int lane, uint64_t location, bool acquires, bool releases);
 
     void tick() { ++now_; }
+    bool may_communicate(const LaneGroup& who) const {
+        const BlockClocks& block = blocks_[who.slot];
+        return !channel_store_.empty() || !block.fences.empty() || !block.warps[who.warp].fences.empty();
+    }
+
     Time now() const { return now_; }
     uint32_t first_thread(const LaneGroup& who) const { return blocks_[who.slot].first_thread + who.warp * kWarpSize; }
     BarrierOrder barrier_order(uint32_t slot, Space space) const;

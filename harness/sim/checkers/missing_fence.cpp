@@ -22,7 +22,7 @@ void SignalLog::note_fence(const LaneGroup& who, bool block_scope, Time now) {
 void SignalLog::note_access(const Access& access, Time barrier, Time now) {
     Places places;
     for_each_lane(access.who.lanes, [&](int lane) {
-        const auto place = reinterpret_cast<uintptr_t>(access.region.data + access.offsets[lane]);
+        const auto place = reinterpret_cast<uintptr_t>(access.region.data + access.offsets()[lane]);
         places = {std::min(places.first, place), std::max(places.last, place)};
     });
     RunningBlock& block = running_[access.who.slot];

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "harness/sim/checkers/access_type.hpp"
-#include "harness/sim/checkers/happens_before.hpp"
+#include "harness/sim/checkers/deferred_accesses.hpp"
 
 namespace cugrade::sim {
 
@@ -69,7 +69,7 @@ struct Track {
 
 class RaceShadow {
 public:
-    explicit RaceShadow(uint64_t region_bytes) : region_bytes_(region_bytes) {}
+    explicit RaceShadow(uint64_t region_bytes) : deferred(region_bytes), region_bytes_(region_bytes) {}
 
     uint32_t shift() const { return shift_; }  // A cell covers 1 << shift bytes.
     uint64_t cell_count() const { return round_up(region_bytes_, 4) >> shift_; }
@@ -94,6 +94,8 @@ public:
     void refine(uint32_t shift) {
         if (shift < shift_) split_cells(shift_ - shift);
     }
+
+    DeferredAccesses deferred;
 
 private:
     void start_track(AccessType type);

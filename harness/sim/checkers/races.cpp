@@ -7,6 +7,7 @@
 
 #include "harness/sim/checkers/race_finding.hpp"
 #include "harness/sim/checkers/race_shadow.hpp"
+#include "harness/sim/checkers/region_map.hpp"
 
 namespace cugrade::sim {
 namespace {
@@ -49,32 +50,27 @@ public:
         signals_.note_fence(who, block_scope, order_.now());
     }
 
-    void on_release(const Region& region) override { shadows_.erase(&region); }
+    void on_release(const Region& region) override { shadows_.erase(region); }
     void on_warp_sync(const LaneGroup& who, bool orders_memory) override { order_.warp_sync(who, orders_memory); }
 
     void on_access(const Access& access) override {
         const Instruction& instruction = access.instruction;
         if ((access.region.space != Space::Global && access.region.space != Space::Shared) || instruction.is_speculated)
             return;
-        RaceShadow& shadow = shadows_.try_emplace(&access.region, access.region.bytes).first->second;
+        RaceShadow& shadow = shadows_.at(access.region, access.region.bytes);
         const bool partly_used = instruction.used_bytes != low_bits(static_cast<int>(instruction.access_bytes()));
         if (instruction.access_bytes() < 4 || partly_used) shadow.refine(coarsest_shift(instruction.used_bytes));
-        const AccessType type = access_type_of(access);
-        if (!is_plain(type)) communicate(access);
         list_looks_left_ += kListLooksPerAccess;
-        for (uint32_t byte = 0; byte < instruction.access_bytes(); byte += 1U << shadow.shift()) {
-            if ((instruction.used_bytes >> byte & 1) == 0) continue;
-            const Pass pass{access, shadow, order_.barrier_order(access.who.slot, access.region.space), byte, type};
-            if (instruction.op == Op::Fetch) check_stale_fetch(pass);
-            // Two stores of one type are checked as they are noted, since they may be lanes of this very access.
-            const AccessTypes others =
-                kConflictingTypes[static_cast<size_t>(type)] & ~(only_writes(type) ? set_of(type) : 0);
-            shadow.for_each_track(others, pass.barriers.floor, [&](const Track& track) { check_track(pass, track); });
-            Track& own = shadow.track_to_note(type, pass.barriers.floor, order_.now());
-            type == AccessType::Read    ? note_reads(pass, own)
-            : type == AccessType::Write ? note_writes(pass, own)
-                                        : note_strong(pass, own);
+        const BarrierOrder barriers = order_.barrier_order(access.who.slot, access.region.space);
+        if (shadow.deferred.is_open(barriers.floor)) {
+            if (access.pattern != nullptr &&
+                shadow.deferred.try_add({access.pattern, access.start, order_.first_thread(access.who), order_.now(),
+                                         barriers.barrier, access.who.site, instruction.used_bytes,
+                                         access.kind == AccessKind::Write ? 1U : 0U}))
+                return;
+            replay_deferred(access, shadow, barriers);
         }
+        check_and_note(access, shadow, barriers);
     }
 
     void report(Observations& observations) override {
@@ -91,7 +87,58 @@ private:
         BarrierOrder barriers;
         uint32_t byte;
         AccessType type;
+        uint32_t first_thread;
+        Time now;
     };
+
+    [[gnu::noinline]] void check_and_note(const Access& access, RaceShadow& shadow, const BarrierOrder& barriers) {
+        const Instruction& instruction = access.instruction;
+        const AccessType type = access_type_of(access);
+        if (!is_plain(type)) communicate(access);
+        for (uint32_t byte = 0; byte < instruction.access_bytes(); byte += 1U << shadow.shift()) {
+            if ((instruction.used_bytes >> byte & 1) == 0) continue;
+            const Pass pass{access, shadow, barriers, byte, type, order_.first_thread(access.who), order_.now()};
+            if (instruction.op == Op::Fetch) check_stale_fetch(pass);
+            // Two stores of one type are checked as they are noted, since they may be lanes of this very access.
+            const AccessTypes others =
+                kConflictingTypes[static_cast<size_t>(type)] & ~(only_writes(type) ? set_of(type) : 0);
+            shadow.for_each_track(others, barriers.floor, [&](const Track& track) { check_track(pass, track); });
+            note(pass);
+        }
+    }
+
+    void note(const Pass& pass) {
+        Track& own = pass.shadow.track_to_note(pass.type, pass.barriers.floor, pass.now);
+        pass.type == AccessType::Read    ? note_reads(pass, own)
+        : pass.type == AccessType::Write ? note_writes(pass, own)
+                                         : note_strong(pass, own);
+    }
+
+    // None of them races with another, so they are only noted.
+    [[gnu::noinline]] void replay_deferred(const Access& cause, RaceShadow& shadow, BarrierOrder barriers) {
+        PerLane<uint64_t> offsets;
+        for (const DeferredAccesses::Series& series : shadow.deferred.close()) {
+            const AccessPattern& pattern = *series.pattern;
+            const Access access{{.lanes = pattern.lanes, .site = series.site},
+                                cause.instruction,
+                                cause.kind,
+                                cause.region,
+                                &offsets,
+                                0};
+            for (uint32_t index = 0; index < series.count; ++index) {
+                for (int lane = 0; lane < kWarpSize; ++lane)
+                    offsets[lane] = series.start_of(index) + pattern.distances[lane];
+                const uint32_t thread = series.thread_of(index);
+                barriers.barrier = series.barrier;
+                barriers.block_first = thread - thread % barriers.block_size;
+                for (uint32_t byte = 0; byte < pattern.access_bytes; byte += 1U << shadow.shift()) {
+                    if ((series.used_bytes >> byte & 1) != 0)
+                        note({access, shadow, barriers, byte, series.writes != 0 ? AccessType::Write : AccessType::Read,
+                              thread, series.time});
+                }
+            }
+        }
+    }
 
     static uint32_t coarsest_shift(uint32_t used_bytes) {
         const uint32_t edges = used_bytes ^ (used_bytes << 1);
@@ -100,12 +147,12 @@ private:
 
     template <class Action>
     [[gnu::always_inline]] void for_each_cell(const Pass& pass, LaneMask lanes, Action action) const {
-        const uint32_t first_thread = order_.first_thread(pass.access.who);
+        const uint32_t first_thread = pass.first_thread;
         const uint32_t shift = pass.shadow.shift();
-        const uint64_t* offsets = pass.access.offsets.data();
+        const uint64_t* offsets = pass.access.offsets().data();
         const uint32_t byte = pass.byte;
         const uint32_t detail = Trace::pack(pass.access.who.site, pass.type);
-        const Time now = order_.now();
+        const Time now = pass.now;
         for_each_lane(lanes, [&](int lane) {
             action(lane, (offsets[lane] + byte) >> shift, Trace{{now, first_thread + lane}, detail});
         });
@@ -146,7 +193,7 @@ private:
         Trace* const far = track.far.as<Trace>();
         // Of neighbouring lanes that read one cell, two say all that a barrier needs to know.
         LaneMask repeats = 0;
-        const PerLane<uint64_t>& offsets = pass.access.offsets;
+        const PerLane<uint64_t>& offsets = pass.access.offsets();
         for (int lane = 1; lane < kWarpSize; ++lane) {
             repeats |=
                 static_cast<uint32_t>(offsets[lane]) == static_cast<uint32_t>(offsets[lane - 1]) ? kLaneBits[lane] : 0;
@@ -184,8 +231,8 @@ private:
         if (access.unchanged != access.who.lanes) order_.tick();
         signals_.note_access(access, order_.barrier_order(access.who.slot, Space::Global).barrier, order_.now());
         const auto base = reinterpret_cast<uint64_t>(access.region.data);
-        for_each_lane(access.who.lanes, [&](int lane) {
-            order_.communicate(access.who, lane, base + access.offsets[lane], access.observes,
+        for_each_lane(order_.may_communicate(access.who) ? access.who.lanes : 0, [&](int lane) {
+            order_.communicate(access.who, lane, base + access.offsets()[lane], access.observes,
                                access.kind != AccessKind::Read);
         });
     }
@@ -271,7 +318,7 @@ private:
         const uint32_t thread = earlier.stamp.thread % pass.barriers.block_size;
         LaneGroup later = pass.access.who;
         later.lanes = lane_bit(lane);
-        return {pass.access, pass.access.offsets[lane] + pass.byte, later,
+        return {pass.access, pass.access.offsets()[lane] + pass.byte, later,
                 LaneGroup{.block = earlier.stamp.thread / pass.barriers.block_size,
                           .warp = thread / kWarpSize,
                           .lanes = lane_bit(static_cast<int>(thread % kWarpSize)),
@@ -288,7 +335,7 @@ private:
     Scope partial_sync_ = Scope::Thread;
     int64_t list_looks_left_ = 0;
     std::vector<Site> last_barriers_;  // By slot.
-    std::unordered_map<const Region*, RaceShadow> shadows_;
+    RegionMap<RaceShadow> shadows_;
     std::set<std::tuple<bool, Site, Site>> reported_;  // Whether it is only a warning, and the two lines.
     std::vector<Finding> found_;
 };

@@ -11,15 +11,10 @@ constexpr uint64_t kSectorBytes = 32;
 constexpr uint32_t kBanks = 32;
 constexpr uint32_t kBankBytes = 4;
 
-struct AddressSpread {
-    uint32_t sectors = 1;
-    uint32_t places = 1;
-};
-
-inline AddressSpread spread_of(const Access& access) {
+inline AddressSpread measure_spread(const Access& access) {
     PerLane<uint64_t> offsets;
     int count = 0;
-    for_each_lane(access.who.lanes, [&](int lane) { offsets[count++] = access.offsets[lane]; });
+    for_each_lane(access.who.lanes, [&](int lane) { offsets[count++] = access.offsets()[lane]; });
     if (!std::is_sorted(offsets.begin(), offsets.begin() + count)) std::sort(offsets.begin(), offsets.begin() + count);
     AddressSpread spread;
     for (int index = 1; index < count; ++index) {
@@ -27,6 +22,16 @@ inline AddressSpread spread_of(const Access& access) {
         spread.sectors += (offsets[index] ^ offsets[index - 1]) >= kSectorBytes ? 1 : 0;
     }
     return spread;
+}
+
+inline AddressSpread spread_of(const Access& access) {
+    if (access.pattern == nullptr) return measure_spread(access);
+    const uint64_t place = access.start % kSectorBytes;
+    if ((access.pattern->known_spreads >> place & 1) == 0) {
+        access.pattern->spreads[place] = measure_spread(access);
+        access.pattern->known_spreads |= 1U << place;
+    }
+    return access.pattern->spreads[place];
 }
 
 inline uint32_t ideal_sectors(const Access& access, const AddressSpread& spread) {
@@ -64,7 +69,7 @@ inline uint32_t passes_for(const PerLane<uint64_t>& offsets, LaneMask lanes) {
 inline bool is_paired(const Access& access, int distance) {
     for (int lane = 0; lane < kWarpSize; ++lane) {
         const bool both = has_lane(access.who.lanes, lane) && has_lane(access.who.lanes, lane ^ distance);
-        if (both && access.offsets[lane] != access.offsets[lane ^ distance]) return false;
+        if (both && access.offsets()[lane] != access.offsets()[lane ^ distance]) return false;
     }
     return true;
 }
@@ -78,21 +83,23 @@ inline int lanes_per_pass(const Access& access) {
     return static_cast<int>(kBanks * kBankBytes / bytes) * (doubles_up ? 2 : 1);
 }
 
-struct Passes {
-    uint32_t taken = 0;
-    uint32_t ideal = 0;
-};
-
-inline Passes passes_of(const Access& access) {
+inline Passes measure_passes(const Access& access) {
     Passes passes;
     const int group_size = lanes_per_pass(access);
     for (int first = 0; first < kWarpSize; first += group_size) {
         const LaneMask group = access.who.lanes & static_cast<LaneMask>(low_bits(group_size) << first);
         if (group == 0) continue;
         ++passes.ideal;
-        passes.taken += passes_for(access.offsets, group);
+        passes.taken += passes_for(access.offsets(), group);
     }
     return passes;
+}
+
+inline Passes passes_of(const Access& access) {
+    if (access.pattern == nullptr) return measure_passes(access);
+    Passes& known =
+        access.pattern->passes[access.start % kBankBytes + (access.kind == AccessKind::Read ? 0 : kBankBytes)];
+    return known.taken != 0 ? known : known = measure_passes(access);
 }
 
 }  // namespace cugrade::sim

@@ -25,9 +25,9 @@ void SampleChecker::on_access(const Access& access) {
     const bool stores = instruction.op == Op::Store;
     if (!stores && instruction.op != Op::Load) return;
     if (stores && access.who.first_thread() == 0 && first_stores_.size() < kKeptStores)
-        first_stores_.push_back(allocation->address + access.offsets[0]);
+        first_stores_.push_back(allocation->address + access.offsets()[0]);
     for_each_lane(access.who.lanes, [&](int lane) {
-        const uint64_t address = allocation->address + access.offsets[lane];
+        const uint64_t address = allocation->address + access.offsets()[lane];
         const uint64_t line = address / kSampledLineBytes;
         const uint64_t bytes = uint64_t{instruction.used_bytes} << address % kSampledLineBytes;
         if (!stores) {
@@ -44,7 +44,7 @@ void SampleChecker::note_update(const Access& access, int lane, uint64_t line, u
     if (first.block == access.who.block || (first.bytes & bytes) == 0) return;
     const std::string element =
         Buffer::of(access.region)
-            .element_name(static_cast<int64_t>(access.offsets[lane]), access.instruction.element_bytes);
+            .element_name(static_cast<int64_t>(access.offsets()[lane]), access.instruction.element_bytes);
     race_ = context_.finding(
         Kind::DataRace, access.who.site,
         fmt::format("{} read and wrote {}. Another block did that too.",

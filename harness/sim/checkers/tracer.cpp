@@ -63,7 +63,7 @@ void Tracer::on_access(const Access& access) {
     TracedRequest* request = request_for(access.who, access.instruction, access.kind, buffer, false);
     if (request == nullptr) return;
     for_each_lane(access.who.lanes,
-                  [&](int lane) { request->offsets[lane] = static_cast<int64_t>(access.offsets[lane]); });
+                  [&](int lane) { request->offsets[lane] = static_cast<int64_t>(access.offsets()[lane]); });
     note_cost(access, *request);
 }
 
@@ -185,8 +185,8 @@ void Tracer::note_writer(const Access& access, TracedBuffer& buffer) {
         writers.push_back({launch, access.who.block});
     }
     for_each_lane(access.who.lanes, [&](int lane) {
-        const uint64_t end = std::min(access.offsets[lane] + access.instruction.access_bytes(), buffer.bytes);
-        for (uint64_t element = access.offsets[lane] / size; element * size < end; ++element) {
+        const uint64_t end = std::min(access.offsets()[lane] + access.instruction.access_bytes(), buffer.bytes);
+        for (uint64_t element = access.offsets()[lane] / size; element * size < end; ++element) {
             WriterId& last = buffer.last_writers[element];
             const bool is_shared = last == kSeveralWriters || (last != kNoWriter && writers[last].launch == launch);
             last = is_shared && last != writer ? kSeveralWriters : writer;

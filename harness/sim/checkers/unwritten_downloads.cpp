@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cstring>
-
 #include "harness/base/text.hpp"
 
 namespace cugrade::sim {
@@ -15,18 +12,17 @@ constexpr uint64_t kMostStructBytes = 64;
 
 // The first run of unwritten bytes that is not likely to be padding. Padding is short, and comes in every struct.
 std::optional<std::pair<uint64_t, uint64_t>> first_gap(const Region& region, uint64_t offset, uint64_t bytes) {
-    const std::byte* const bits = region.defined_bits();
-    const std::byte* const end = bits + offset + bytes;
+    const uint64_t end = offset + bytes;
     std::optional<std::pair<uint64_t, uint64_t>> latest;
     int short_runs = 0;
-    for (const std::byte* next = bits + offset; next < end;) {
-        const auto* const start = static_cast<const std::byte*>(std::memchr(next, 0, end - next));
-        if (start == nullptr) break;
-        next = std::find_if(start, end, [](std::byte defined) { return defined != std::byte{0}; });
+    for (uint64_t next = offset; next < end;) {
+        const uint64_t start = region.find_byte(false, next, end);
+        if (start == end) break;
+        next = region.find_byte(true, start, end);
+        const uint64_t length = next - start;
         // A kernel stored an unset value there, which is another finding.
-        if (region.first_origin(start - bits, next - start) != 0) continue;
-        latest = {start - bits, next - bits};
-        const auto length = static_cast<uint64_t>(next - start);
+        if (region.first_origin(start, length) != 0) continue;
+        latest = {start, next};
         if (length > kMostPaddingBytes || length == bytes) return latest;
         ++short_runs;
     }
@@ -37,7 +33,7 @@ std::optional<std::pair<uint64_t, uint64_t>> first_gap(const Region& region, uin
 
 void UnwrittenDownloads::note(const Region& from, uint64_t offset, uint64_t bytes,
                               const std::vector<uint64_t>& host_frames) {
-    if (from.defined_bits() == nullptr) return;
+    if (from.is_shared_with_host()) return;
     const auto known = gaps_.find(host_frames);
     if (known != gaps_.end() && (known->second.serial != from.allocation->serial || known->second.end != offset))
         return;

@@ -7,6 +7,11 @@
 namespace cugrade::sim {
 namespace {
 
+// A copy of a fixed size is one instruction.
+void copy_element(void* to, const void* from, uint32_t size) {
+    size == sizeof(uint32_t) ? std::memcpy(to, from, sizeof(uint32_t)) : std::memcpy(to, from, size);
+}
+
 float flushed(float value) { return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0F, value) : value; }
 
 uint64_t add_reals(const Instruction& instruction, Space space, uint64_t old, uint64_t operand) {
@@ -54,17 +59,21 @@ LaneMask Transfer::update() const {
     const uint32_t size = instruction.element_bytes;
     const uint64_t width = low_bits(8 * static_cast<int>(size));
     LaneMask unchanged = 0;
+    const bool has_defined_sources =
+        ((registers.undefined(instruction.sources[0]) | registers.undefined(instruction.sources[1])) & lanes) == 0;
     for_each_lane(lanes, [&](int lane) {
-        const Shadow found = loaded_shadow(lane, offsets[lane]);
+        const Shadow found = region.is_all_defined() ? Shadow{} : loaded_shadow(lane, offsets[lane]);
         uint64_t old = 0;
-        std::memcpy(&old, region.data + offsets[lane], size);
+        copy_element(&old, region.data + offsets[lane], size);
         const uint64_t operand = value_in(registers.read(instruction.sources[0]), lane) & width;
         const uint64_t second_operand = value_in(registers.read(instruction.sources[1]), lane);
         const uint64_t fresh = width & (instruction.combine == Combine::FloatAdd
                                             ? add_reals(instruction, region.space, old, operand)
                                             : combine_integers(instruction, old, operand, second_operand));
-        std::memcpy(region.data + offsets[lane], &fresh, size);
+        copy_element(region.data + offsets[lane], &fresh, size);
         unchanged |= fresh == old ? lane_bit(lane) : 0;
+        if (has_defined_sources && found.undefined_bits == 0)
+            return set_value(registers.write(instruction.results[0], lane_bit(lane)), lane, old);
 
         Shadow left = instruction.combine == Combine::Exchange ? Shadow{} : found;
         const bool masks = instruction.combine == Combine::And || instruction.combine == Combine::Or;

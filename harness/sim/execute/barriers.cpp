@@ -82,14 +82,14 @@ bool release(Grid& grid, Block& block, std::vector<Arrival> here) {
     uint32_t exited_threads = 0;
     for (const Warp& warp : block.warps) {
         live_warps |= warp.live != 0 ? 1U << warp.index : 0;
-        exited_threads += std::popcount(warp.present & ~warp.live);
+        if (warp.live != warp.present) exited_threads += std::popcount(warp.present & ~warp.live);
     }
     const int needed = here[0].thread_count == 0 ? kWarpSize : static_cast<int>(here[0].thread_count / kWarpSize);
     uint32_t counted_warps = 0;
     for (const Waiter& waiter : earlier) counted_warps |= 1U << waiter.who.warp;
     std::erase_if(here, [&](const Arrival& arrival) {
         const uint32_t with_it = counted_warps | 1U << arrival.waiter.who.warp;
-        if (std::popcount(with_it) <= needed) counted_warps = with_it;
+        if (needed >= kWarpSize || std::popcount(with_it) <= needed) counted_warps = with_it;
         return counted_warps != with_it;
     });
 
@@ -123,6 +123,7 @@ bool release_barriers(Grid& grid, Block& block) {
     while (!arrivals.empty()) {
         const uint32_t barrier = arrivals[0].barrier;
         const auto is_there = [&](const Arrival& arrival) { return arrival.barrier == barrier; };
+        if (std::ranges::all_of(arrivals, is_there)) return release(grid, block, std::move(arrivals)) || released;
         std::vector<Arrival> here;
         std::copy_if(arrivals.begin(), arrivals.end(), std::back_inserter(here), is_there);
         std::erase_if(arrivals, is_there);

@@ -33,12 +33,9 @@ Site where_they_parted(Grid& grid, Block& block, uint32_t exited_thread, uint32_
 // or if fewer elements are missing than threads.
 bool was_left_to_them(const EarlyReturn& early, uint64_t block_size, const Region& shared, uint64_t offset,
                       uint32_t element_bytes) {
-    const std::span<const std::byte> defined(shared.defined_bits(), shared.bytes);
-    const auto first_set = static_cast<uint64_t>(
-        std::find_if(defined.begin(), defined.end(), [](std::byte bits) { return bits != std::byte{0}; }) -
-        defined.begin());
+    const uint64_t first_set = shared.find_byte(true, 0, shared.bytes);
     if (first_set == shared.bytes || (offset < first_set && early.first_thread != 0)) return false;
-    const uint64_t unset = std::count(defined.begin(), defined.end(), std::byte{0}) / element_bytes;
+    const uint64_t unset = shared.undefined_bytes() / element_bytes;
     return unset >= early.threads || shared.bytes / element_bytes < block_size;
 }
 

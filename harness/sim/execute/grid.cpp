@@ -29,6 +29,7 @@ std::unique_ptr<Block> make_block(const Grid& grid, uint32_t slot) {
         const SharedVariable& variable = grid.code.shared_variables[number];
         const uint32_t bytes = number == 0 ? grid.launch.shared_bytes : variable.bytes;
         block->shared[number] = std::make_unique<Region>(Space::Shared, bytes, variable.name);
+        block->shared[number]->number = ++grid.machine.regions_made;
         block->shared[number]->extents = variable.extents;
     }
     return block;
@@ -213,7 +214,9 @@ void run_launch(Machine& machine, const Code& code, const LaunchCommand& launch,
               kernel,
               launch,
               pack_parameters(kernel, launch.arguments),
-              std::vector<InstructionTally>(code.instructions.size())};
+              std::vector<InstructionTally>(code.instructions.size()),
+              std::vector<PatternGuess>(code.instructions.size())};
+    machine.patterns.start_launch();
     machine.launch_context.launch = {launch.grid, launch.block, launch.index, &kernel};
     machine.notify(&Checker::on_launch);
 

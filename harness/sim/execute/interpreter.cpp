@@ -23,7 +23,7 @@ public:
           pc_(split.at.pc),
           next_rank_(next_rank) {}
 
-    void run() {
+    [[gnu::always_inline]] void run() {
         const Instruction* const code = context_.grid.code.instructions.data();
         InstructionTally* const tallies = context_.grid.tallies.data();
         const int width = std::popcount(lanes_);
@@ -48,7 +48,7 @@ public:
     }
 
 private:
-    LaneMask guarded_lanes(const Instruction& instruction) const {
+    [[gnu::always_inline]] LaneMask guarded_lanes(const Instruction& instruction) const {
         const LaneMask unsure = registers_.undefined(instruction.guard) & lanes_;
         const LaneMask chosen = true_lanes(registers_.read(instruction.guard));
         const LaneMask active = (instruction.guard_negated ? ~chosen : chosen) & lanes_ & ~unsure;
@@ -65,7 +65,7 @@ private:
         return active;
     }
 
-    void step(const Instruction& instruction, LaneMask active) const {
+    [[gnu::always_inline]] void step(const Instruction& instruction, LaneMask active) const {
         if (instruction.op == Op::Compute) return compute(instruction, active);
         switch (instruction.op) {
             case Op::ReadSpecial: return read_special(context_, instruction, active);
@@ -78,7 +78,9 @@ private:
                 return context_.machine.notify(&Checker::on_fence, context_.lane_group(instruction, active),
                                                instruction.block_scope);
             case Op::Nothing: return;
-            default: return access_memory(context_, instruction, pc_, active);
+            default:
+                if (!try_regular_access(context_, instruction, pc_, active))
+                    access_memory(context_, instruction, pc_, active);
         }
     }
 
@@ -87,9 +89,10 @@ private:
         for_each_lane(active, [&](int lane) { set_value(result, lane, value); });
     }
 
-    void compute(const Instruction& instruction, LaneMask active) const {
+    [[gnu::always_inline]] void compute(const Instruction& instruction, LaneMask active) const {
         AluCall call{nullptr, {}, active, instruction.operation.modifiers};
         LaneMask tainted = 0;
+#pragma GCC unroll 4
         for (int index = 0; index < kMaxSources; ++index) {
             call.sources[index] = &registers_.read(instruction.sources[index]);
             tainted |= registers_.undefined(instruction.sources[index]);
@@ -102,7 +105,7 @@ private:
             call.result = &result;
             return instruction.operation.function(call);
         }
-        Lanes fresh = result;
+        Lanes& fresh = context_.grid.spare_register;
         call.result = &fresh;
         instruction.operation.function(call);
         blend(result.low, fresh.low, active);
@@ -110,7 +113,7 @@ private:
     }
 
     // These return whether the split goes on at once.
-    bool branch(const Instruction& instruction) {
+    [[gnu::always_inline]] bool branch(const Instruction& instruction) {
         const Register condition = instruction.sources[0];
         if (const LaneMask unsure = registers_.undefined(condition) & lanes_) {
             report_undefined(context_, instruction, condition, unsure, Consumer::Branch);
@@ -184,6 +187,14 @@ private:
     const uint32_t next_rank_;
 };
 
+void run_split_portably(const Context& context, const WarpSplit& split, uint32_t next_rank) {
+    SplitRunner(context, split, next_rank).run();
+}
+
+CUGRADE_AVX2 void run_split_with_avx2(const Context& context, const WarpSplit& split, uint32_t next_rank) {
+    SplitRunner(context, split, next_rank).run();
+}
+
 // Deeper calls go first, so that their lanes catch up with those that did not call.
 std::vector<WarpSplit>::iterator next_split(Warp& warp) {
     auto best = warp.splits.end();
@@ -246,7 +257,7 @@ bool run_warp(Grid& grid, Block& block, Warp& warp) {
                 next_rank = std::min(next_rank, other.at.rank);
         }
         try {
-            SplitRunner(context, split, next_rank).run();
+            (has_avx2() ? run_split_with_avx2 : run_split_portably)(context, split, next_rank);
         } catch (const LaunchEnded&) {
             grid.machine.stopped = true;
         }

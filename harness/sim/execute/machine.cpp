@@ -1,5 +1,6 @@
 #include "harness/sim/execute/machine.hpp"
 
+#include "harness/base/switches.hpp"
 #include "harness/runtime/device/host_memory.hpp"
 #include "harness/sim/checkers/tracer.hpp"
 #include "harness/sim/execute/sampling.hpp"
@@ -7,6 +8,7 @@
 namespace cugrade::sim {
 
 Machine::Machine(Simulation how) : simulation(how), addresses(protocol::kHostBase - protocol::kDeviceBase) {
+    uses_patterns = simulation != Simulation::Sampled && !is_switched_off("patterns");
     if (simulation == Simulation::Sampled) return;  // The sampler brings its own checker.
     for (const auto make : {make_bounds_checker, make_barrier_checker, make_undefined_checker, make_texture_checker})
         checkers.push_back(make(launch_context));
@@ -38,6 +40,7 @@ void Machine::attach(const Allocation& allocation) {
         region = std::make_unique<Region>(HostMemory::bytes_of(allocation).data(), allocation.bytes);
     if (!region) region = std::make_unique<Region>(space, allocation.bytes, "");
     if (allocation.residence == Residence::Managed && allocation.owner == Owner::Student) region->start_unset();
+    region->number = ++regions_made;
     region->name = allocation.name;
     region->allocation = &allocation;
     regions[&allocation] = std::move(region);

@@ -41,6 +41,9 @@ struct Machine {
     std::map<uint64_t, Texture> textures;       // By handle.
     uint64_t next_texture = kFirstTexture;
     Sampler* sampler = nullptr;  // Set for Simulation::Sampled.
+    AccessPatterns patterns;
+    bool uses_patterns = true;  // They change only the speed.
+    uint32_t regions_made = 0;
     LaunchContext launch_context;
     std::vector<std::unique_ptr<Checker>> checkers;
     std::vector<Checker*> access_checkers;  // Those of them that watch every access.
@@ -119,7 +122,9 @@ struct Grid {
     const LaunchCommand& launch;
     Region parameters;
     std::vector<InstructionTally> tallies;
+    std::vector<PatternGuess> guesses;  // By instruction too.
     std::array<Region*, 8> recent_regions{};
+    Lanes spare_register{};
 };
 
 // A split's surroundings.

@@ -100,9 +100,9 @@ private:
                                                                         : transfer.update();
         if (instruction_.in_frame) return;
         // The host may change its own memory unseen.
-        if (region.space == Space::Global && (unchanged != lanes || region.defined_bits() == nullptr))
+        if (region.space == Space::Global && (unchanged != lanes || region.is_shared_with_host()))
             context_.machine.would_repeat = false;
-        const Access access{context_.lane_group(instruction_, lanes), instruction_, kind_, region, offsets_, unchanged,
+        const Access access{context_.lane_group(instruction_, lanes), instruction_, kind_, region, &offsets_, unchanged,
                             context_.wants_result(instruction_)};
         for (Checker* checker : context_.machine.access_checkers) checker->on_access(access);
         if ((instruction_.is_volatile || instruction_.is_strong) && instruction_.result_is_used && unchanged == lanes)

@@ -23,6 +23,8 @@ uint64_t local_address(const Context& context, int64_t frame_offset);
 void test_space(const Context& context, const Instruction& instruction, LaneMask lanes);
 
 void access_memory(const Context& context, const Instruction& instruction, uint32_t pc, LaneMask lanes);
+// False, with nothing done, if it needs a look at each lane.
+bool try_regular_access(const Context& context, const Instruction& instruction, uint32_t pc, LaneMask lanes);
 void fetch_texels(const Context& context, const Instruction& instruction, LaneMask lanes);
 void load_kernel_parameter(const Context& context, const Instruction& instruction, LaneMask lanes);
 

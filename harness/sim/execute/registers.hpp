@@ -18,7 +18,7 @@ struct RegisterFile {
     };
 
     void reserve(size_t count) {
-        if (count <= values.size()) return;
+        if (++count <= values.size()) return;  // One spare, so that even an empty frame has a first row.
         values.resize(count);
         states.resize(count);
         shadows.resize(count);
@@ -36,16 +36,19 @@ public:
         : values_(file.values.data() + base),
           states_(file.states.data() + base),
           shadows_(file.shadows.data() + base),
-          constants_(code.constants.data()) {}
+          tables_{values_, code.constants.data()} {}
 
-    const Lanes& read(Register number) const { return number >= 0 ? values_[number] : constants_[~number]; }
+    // These two have no branches, since the processor could not predict them.
+    const Lanes& read(Register number) const { return tables_[number < 0 ? 1 : 0][number ^ (number >> 31)]; }
+    LaneMask undefined(Register number) const {
+        return states_[number & ~(number >> 31)].undefined & static_cast<LaneMask>(~(number >> 31));
+    }
+
     // The caller writes the values of these lanes, which count as defined.
     Lanes& write(Register number, LaneMask lanes) const {
         states_[number].undefined &= ~lanes;
         return values_[number];
     }
-
-    LaneMask undefined(Register number) const { return number >= 0 ? states_[number].undefined : 0; }
 
     Shadow shadow(Register number, int lane) const {
         if (!has_lane(undefined(number), lane)) return {};
@@ -73,7 +76,7 @@ private:
     Lanes* values_ = nullptr;
     RegisterFile::State* states_ = nullptr;
     std::unique_ptr<PerLane<Shadow>>* shadows_ = nullptr;
-    const Lanes* constants_ = nullptr;
+    std::array<const Lanes*, 2> tables_;  // The registers and the constants.
 };
 
 }  // namespace cugrade::sim

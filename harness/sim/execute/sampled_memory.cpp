@@ -44,7 +44,7 @@ bool SampledMemory::set_argument(const Allocation& allocation, const Argument& a
         known.unknown.add(known.bytes());
     } else if (known.is_stored) {
         const Bytes contents = initial_bytes(argument, key);
-        const Region& region = machine_.region_of(allocation);
+        Region& region = machine_.region_of(allocation);
         std::copy(contents.begin(), contents.end(), region.data);
         region.make_defined(0, contents.size());
         known.is_open_to_host = allocation.on_host() && !argument.is_written();
@@ -116,7 +116,7 @@ bool SampledMemory::stand_in_for(const CopyCommand& copy) {
             source.input->make(offset, {copy.download + row * copy.width, copy.width});
             continue;
         }
-        const Region& region = machine_.region_of(*known_at(to.begin).allocation);
+        Region& region = machine_.region_of(*known_at(to.begin).allocation);
         const uint64_t place = to.begin - region.allocation->address + row * copy.to.pitch;
         source.input->make(offset, {region.data + place, copy.width});
         region.make_defined(place, copy.width);

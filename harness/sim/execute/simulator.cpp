@@ -108,7 +108,7 @@ public:
     }
 
     void write(const Allocation& allocation, std::span<const std::byte> bytes) override {
-        const Region& region = machine_.region_of(allocation);
+        Region& region = machine_.region_of(allocation);
         std::copy(bytes.begin(), bytes.end(), region.data);
         region.make_defined(0, bytes.size());
     }
@@ -119,7 +119,7 @@ public:
 
     std::optional<std::vector<bool>> inspect_output(const Allocation& output) override {
         const Region& region = machine_.region_of(output);
-        if (region.defined_bits() == nullptr) return std::nullopt;
+        if (region.is_shared_with_host()) return std::nullopt;
         std::vector<bool> unwritten(output.bytes / output.element_bytes);
         OriginId reported = 0;
         for (uint64_t index = 0; index < unwritten.size(); ++index) {
@@ -239,7 +239,7 @@ private:
                 const Place to = place_of(copy.to, row);
                 note_write(copy.footprint, to, from.region.data + from.offset, copy.width);
                 to.region.copy_from(to.offset, from.region, from.offset, copy.width);
-                if (to.region.defined_bits() != nullptr) continue;
+                if (!to.region.is_shared_with_host()) continue;
             }
             // In an exercise, the comparison of the outputs says whether it mattered.
             if (machine_.steps_per_block != 0)

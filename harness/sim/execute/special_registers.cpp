@@ -49,9 +49,7 @@ void read_special(const Context& context, const Instruction& instruction, LaneMa
     if (special == Special::Clock) context.machine.would_repeat = false;
     const uint64_t value = uniform_value(context, special);
     if (special == Special::Clock) return for_each_lane(lanes, [&](int lane) { set_value(result, lane, value); });
-    PerLane<uint32_t> repeated;
-    repeated.fill(static_cast<uint32_t>(value));
-    blend(result.low, repeated, lanes);
+    fill_lanes(result.low, static_cast<uint32_t>(value), lanes);
 }
 
 }  // namespace cugrade::sim

@@ -43,11 +43,11 @@ public:
                                 read_,
                                 AccessKind::Read,
                                 *window_.region,
-                                offsets_[tap],
+                                &offsets_[tap],
                                 readers[tap]};
             for (Checker* checker : context_.machine.access_checkers) checker->on_access(access);
             // The host may change its own memory unseen.
-            if (window_.region->defined_bits() == nullptr) context_.machine.would_repeat = false;
+            if (window_.region->is_shared_with_host()) context_.machine.would_repeat = false;
         }
     }
 

@@ -34,46 +34,35 @@ bool load_element(const Transfer& transfer, int element) {
     const std::byte* const data = transfer.region.data + element * sizeof(T);
     const uint64_t* const offsets = transfer.offsets.data();
     Lanes& result = transfer.context.registers.write(instruction.results[element], transfer.lanes);
-    if (sizeof(T) == 4 && !instruction.wide_result && transfer.lanes == kAllLanes &&
-        transfer.region.defined_bits() != nullptr) {
-        // Nearly every load is of this kind.
-        const std::byte* const defined = transfer.region.defined_bits() + element * sizeof(T);
-        uint32_t all = ~0U;
+    if (sizeof(T) == 4 && !instruction.wide_result && transfer.lanes == kAllLanes) {
 #pragma GCC unroll 8
-        for (int lane = 0; lane < kWarpSize; ++lane) {
-            const uint64_t offset = offsets[lane];
-            all &= read_as<uint32_t>(defined + offset);
-            result.low[lane] = read_as<uint32_t>(data + offset);
-        }
-        return all == ~0U;
-    }
-    for_each_lane(transfer.lanes,
-                  [&](int lane) { set_value(result, lane, extended(read_as<T>(data + offsets[lane]), instruction)); });
-    if (transfer.region.defined_bits() == nullptr) {
-        bool is_set = true;
+        for (int lane = 0; lane < kWarpSize; ++lane) result.low[lane] = read_as<uint32_t>(data + offsets[lane]);
+    } else {
         for_each_lane(transfer.lanes, [&](int lane) {
-            is_set = is_set && !transfer.region.may_be_unset(offsets[lane] + element * sizeof(T));
+            set_value(result, lane, extended(read_as<T>(data + offsets[lane]), instruction));
         });
-        return is_set;
     }
-    const std::byte* const defined = transfer.region.defined_bits() + element * sizeof(T);
-    T all = std::numeric_limits<T>::max();
-    for_each_lane(transfer.lanes, [&](int lane) { all &= read_as<T>(defined + offsets[lane]); });
-    return all == std::numeric_limits<T>::max();
+    // A load that nvcc widened may reach past the end.
+    if (transfer.region.is_all_defined() && (instruction.used_bytes >> (instruction.access_bytes() - 1) & 1) != 0)
+        return true;
+    bool is_defined = true;
+    for_each_lane(transfer.lanes, [&](int lane) {
+        is_defined = is_defined && transfer.region.is_defined(offsets[lane] + element * sizeof(T), sizeof(T));
+    });
+    return is_defined;
 }
 
 template <class T>
 LaneMask store_element(const Transfer& transfer, int element) {
     const Lanes& values = transfer.context.registers.read(transfer.instruction.sources[element]);
     std::byte* const data = transfer.region.data + element * sizeof(T);
-    std::byte* const defined = transfer.region.defined_bits();
     const uint64_t* const offsets = transfer.offsets.data();
     LaneMask unchanged = 0;
     for_each_lane(transfer.lanes, [&](int lane) {
         const auto value = static_cast<T>(sizeof(T) == 8 ? value_in(values, lane) : values.low[lane]);
         unchanged |= read_as<T>(data + offsets[lane]) == value ? lane_bit(lane) : 0;
         std::memcpy(data + offsets[lane], &value, sizeof value);
-        if (defined != nullptr) std::memset(defined + element * sizeof(T) + offsets[lane], 0xff, sizeof value);
+        transfer.region.make_defined(offsets[lane] + element * sizeof(T), sizeof value);
     });
     return unchanged;
 }
@@ -102,7 +91,7 @@ Shadow Transfer::loaded_shadow(int lane, uint64_t offset) const {
 void Transfer::store_shadow(uint64_t offset, Shadow shadow) const {
     shadow.undefined_bits &= low_bits(8 * instruction.element_bytes);
     region.set_shadow(offset, instruction.element_bytes, shadow);
-    if (shadow.undefined_bits == 0 || region.defined_bits() != nullptr) return;
+    if (shadow.undefined_bits == 0 || !region.is_shared_with_host()) return;
     context.machine.notify(&Checker::on_undefined, shadow.origin, Consumer::Host, context.site_of(instruction),
                            std::string_view());
 }
@@ -142,12 +131,8 @@ void load_kernel_parameter(const Context& context, const Instruction& instructio
         const uint64_t value =
             extended(read_as<uint64_t>(place) & low_bits(8 * instruction.element_bytes), instruction);
         Lanes& result = context.registers.write(instruction.results[element], lanes);
-        PerLane<uint32_t> repeated;
-        repeated.fill(static_cast<uint32_t>(value));
-        blend(result.low, repeated, lanes);
-        if (!instruction.wide_result) continue;
-        repeated.fill(static_cast<uint32_t>(value >> 32));
-        blend(result.high, repeated, lanes);
+        fill_lanes(result.low, static_cast<uint32_t>(value), lanes);
+        if (instruction.wide_result) fill_lanes(result.high, static_cast<uint32_t>(value >> 32), lanes);
     }
 }
 

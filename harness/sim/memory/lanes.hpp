@@ -5,6 +5,13 @@
 
 #include "harness/sim/alu/operation.hpp"
 
+// For a loop over all lanes: once it is vectorised, few turns are left. Clang unrolls it by itself.
+#ifdef __clang__
+#define CUGRADE_UNROLL
+#else
+#define CUGRADE_UNROLL _Pragma("GCC unroll 4")
+#endif
+
 namespace cugrade::sim {
 
 constexpr LaneMask kAllLanes = ~LaneMask{0};
@@ -43,17 +50,31 @@ inline LaneMask lanes_like_first(const Lanes& values, LaneMask lanes) {
     return alike;
 }
 
-inline LaneMask true_lanes(const Lanes& predicate) {
+[[gnu::always_inline]] inline LaneMask true_lanes(const Lanes& predicate) {
     LaneMask lanes = 0;
+    CUGRADE_UNROLL
     for (int lane = 0; lane < kWarpSize; ++lane) lanes |= kLaneBits[lane] & -(predicate.low[lane] & 1);
     return lanes;
 }
 
-inline void blend(PerLane<uint32_t>& into, const PerLane<uint32_t>& from, LaneMask lanes) {
+[[gnu::always_inline]] inline void blend(PerLane<uint32_t>& __restrict into, const PerLane<uint32_t>& __restrict from,
+                                         LaneMask lanes) {
+    CUGRADE_UNROLL
     for (int lane = 0; lane < kWarpSize; ++lane) {
         const uint32_t kept = (lanes & kLaneBits[lane]) == 0 ? ~0U : 0;
         into[lane] = (into[lane] & kept) | (from[lane] & ~kept);
     }
+}
+
+[[gnu::always_inline]] inline void fill_lanes(PerLane<uint32_t>& into, uint32_t value, LaneMask lanes) {
+    if (lanes == kAllLanes) {
+        CUGRADE_UNROLL
+        for (int lane = 0; lane < kWarpSize; ++lane) into[lane] = value;
+        return;
+    }
+    PerLane<uint32_t> repeated;
+    repeated.fill(value);
+    blend(into, repeated, lanes);
 }
 
 }  // namespace cugrade::sim

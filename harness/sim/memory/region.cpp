@@ -15,7 +15,12 @@ constexpr uint64_t kOriginBytes = 4;
 }  // namespace
 
 Region::Region(ptx::Space kind, uint64_t size, std::string label)
-    : space(kind), bytes(size), name(std::move(label)), storage_(size + kPadding), defined_(size + kPadding) {
+    : space(kind),
+      bytes(size),
+      name(std::move(label)),
+      storage_(size + kPadding),
+      defined_(size + kPadding),
+      undefined_bytes_(size) {
     data = storage_.as<std::byte>();
     fill_with_poison({data, std::min(size, kPoisonedBytes)});
 }
@@ -39,56 +44,80 @@ bool Region::is_unset_word(uint64_t offset) const {
     return is_poison(word) && (is_poison(word - 1) || is_poison(word + 1));
 }
 
-void Region::clear() const {
+bool Region::has_poison(uint64_t offset, uint64_t size) const {
+    const uint64_t end = std::min(offset + size, poisoned_bytes_);
+    uint32_t found = 0;
+    for (uint64_t word = offset / sizeof kPoison; word * sizeof kPoison < end; ++word) {
+        uint32_t value = 0;
+        std::memcpy(&value, data + word * sizeof kPoison, sizeof value);
+        found |= value == kPoison ? 1 : 0;
+    }
+    return found != 0;
+}
+
+void Region::clear() {
     std::memset(data, 0, std::min(bytes, kPoisonedBytes));
     make_defined(0, bytes);
 }
 
 void Region::make_undefined(uint64_t offset, uint64_t size) {
     fill_with_poison({data + offset, size});
-    std::memset(defined_bits() + offset, 0, size);
+    undefined_bytes_ += defined_.assign(false, offset, offset + size);
+    if (partly_defined_) std::memset(partly_defined_.as<std::byte>() + offset, 0, size);
     if (origins_)
         std::memset(origins_.as<std::byte>() + offset / kOriginBytes * kOriginBytes, 0, round_up(size, kOriginBytes));
 }
 
-void Region::make_defined(uint64_t offset, uint64_t size) const {
-    if (defined_) std::memset(defined_bits() + offset, 0xff, size);
-}
-
 void Region::copy_from(uint64_t offset, const Region& source, uint64_t source_offset, uint64_t size) {
     std::memmove(data + offset, source.data + source_offset, size);
-    if (!defined_ || !source.defined_) {
-        make_defined(offset, size);
-        for (uint64_t done = 0; defined_ && done < size && source_offset + done < source.poisoned_bytes_;) {
-            const uint64_t count = std::min(size - done, sizeof kPoison - (source_offset + done) % sizeof kPoison);
-            for (uint64_t byte = 0; byte < count && source.is_unset_word(source_offset + done); ++byte)
-                set_shadow(offset + done + byte, 1, {0xff, 0});
-            done += count;
+    if (!defined_) return;
+    // A run at a time. Managed memory has to be asked word by word.
+    for (uint64_t done = 0; done < size;) {
+        const uint64_t from = source_offset + done;
+        uint64_t count = size - done;
+        if (source.defined_) {
+            const bool is_set = source.defined_[from];
+            count = source.find_byte(!is_set, from, from + count) - from;
+        } else if (from < source.poisoned_bytes_) {
+            count = std::min(count, sizeof kPoison - from % sizeof kPoison);
         }
-        return;
-    }
-    if (origins_ || source.origins_) {
-        for (uint64_t done = 0; done < size; ++done)
-            set_shadow(offset + done, 1, source.shadow(source_offset + done, 1));
-    } else {
-        std::memmove(defined_bits() + offset, source.defined_bits() + source_offset, size);
+        if (source.defined_ ? source.defined_[from] : !source.is_unset_word(from)) {
+            make_defined(offset + done, count);
+        } else if (source.origins_ || source.partly_defined_ || origins_ || partly_defined_) {
+            for (uint64_t byte = 0; byte < count; ++byte)
+                set_shadow(offset + done + byte, 1, source.shadow(from + byte, 1));
+        } else {
+            undefined_bytes_ += defined_.assign(false, offset + done, offset + done + count);
+        }
+        done += count;
     }
 }
 
 Shadow Region::shadow(uint64_t offset, uint32_t size) const {
-    uint64_t defined = ~uint64_t{0};
-    if (defined_) std::memcpy(&defined, defined_bits() + offset, size);
-    for (uint32_t byte = 0; byte < size && poisoned_bytes_ != 0; ++byte) {
-        if (is_unset_word(offset + byte)) defined &= ~(uint64_t{0xff} << 8 * byte);
+    if (is_defined(offset, size)) return {};
+    uint64_t undefined = 0;
+    for (uint32_t byte = 0; byte < size; ++byte) {
+        if (defined_ ? defined_[offset + byte] : !is_unset_word(offset + byte)) continue;
+        const uint8_t defined = partly_defined_ ? partly_defined_.as<uint8_t>()[offset + byte] : 0;
+        undefined |= uint64_t{static_cast<uint8_t>(~defined)} << 8 * byte;
     }
-    return {~defined, defined == ~uint64_t{0} ? 0 : first_origin(offset, size)};
+    return {undefined, undefined == 0 ? 0 : first_origin(offset, size)};
 }
 
 void Region::set_shadow(uint64_t offset, uint32_t size, Shadow shadow) {
     if (!defined_) return;
-    const uint64_t defined = ~shadow.undefined_bits;
-    std::memcpy(defined_bits() + offset, &defined, size);
-    if (shadow.undefined_bits == 0 || (shadow.origin == 0 && !origins_)) return;
+    if (shadow.undefined_bits == 0) return make_defined(offset, size);
+    for (uint32_t byte = 0; byte < size; ++byte) {
+        const auto defined = static_cast<uint8_t>(~shadow.undefined_bits >> 8 * byte);
+        if (defined == 0xff) {
+            make_defined(offset + byte, 1);
+            continue;
+        }
+        undefined_bytes_ += defined_.assign(false, offset + byte, offset + byte + 1);
+        if (defined != 0 && !partly_defined_) partly_defined_ = Mapping(bytes + kPadding);
+        if (partly_defined_) partly_defined_.as<uint8_t>()[offset + byte] = defined;
+    }
+    if (shadow.origin == 0 && !origins_) return;
     if (!origins_) origins_ = Mapping(bytes + kPadding);
     for (uint64_t word = offset / kOriginBytes; word * kOriginBytes < offset + size; ++word) {
         origins_.as<OriginId>()[word] = shadow.origin;
@@ -97,8 +126,8 @@ void Region::set_shadow(uint64_t offset, uint32_t size, Shadow shadow) {
 
 OriginId Region::first_origin(uint64_t offset, uint64_t size) const {
     if (!origins_) return 0;
-    for (uint64_t byte = offset; byte < offset + size; ++byte) {
-        if (defined_bits()[byte] == std::byte{0xff}) continue;
+    const uint64_t end = offset + size;
+    for (uint64_t byte = find_byte(false, offset, end); byte < end; byte = find_byte(false, byte + 1, end)) {
         if (const OriginId origin = origins_.as<OriginId>()[byte / kOriginBytes]) return origin;
     }
     return 0;

@@ -1,0 +1,202 @@
+// The short way through a plain load or store: its lanes have a known pattern, all of it lies in one region, and every
+// value is defined. Anything else is left to memory_access.cpp, which gives the same results.
+#include <cstring>
+
+#include "harness/sim/execute/memory_access.hpp"
+
+namespace cugrade::sim {
+namespace {
+
+using Group = AccessPattern::Group;
+constexpr int kGroupLanes = AccessPattern::kGroupLanes;
+
+// The compiler turns these into the vector instructions of x86 or Arm.
+using Word [[gnu::may_alias]] = uint32_t;
+using Words [[gnu::vector_size(kGroupLanes * sizeof(uint32_t)), gnu::may_alias, gnu::aligned(4)]] = uint32_t;
+
+class RegularAccess {
+public:
+    RegularAccess(const Context& context, const Instruction& instruction, LaneMask lanes)
+        : context_(context), instruction_(instruction), lanes_(lanes) {}
+
+    bool run(PatternGuess& guess) {
+        if (!find_pattern(guess) || !find_region()) return false;
+        const bool reads = instruction_.op == Op::Load;
+        if (!(reads ? load() : store())) return false;
+        Machine& machine = context_.machine;
+        machine.steps += pattern_->lane_count / 2;
+        // The host may change its own memory unseen.
+        if (region_->space == Space::Global && (unchanged_ != lanes_ || region_->is_shared_with_host()))
+            machine.would_repeat = false;
+        PerLane<uint64_t> offsets;
+        const Access access{context_.lane_group(instruction_, lanes_),
+                            instruction_,
+                            reads ? AccessKind::Read : AccessKind::Write,
+                            *region_,
+                            nullptr,
+                            unchanged_,
+                            context_.wants_result(instruction_),
+                            pattern_,
+                            start_,
+                            &offsets};
+        for (Checker* checker : machine.access_checkers) checker->on_access(access);
+        return true;
+    }
+
+private:
+    bool find_pattern(PatternGuess& guess) {
+        const Lanes& base = context_.registers.read(instruction_.address);
+        const int first = first_lane(lanes_);
+        pattern_ = guess.latest;
+        if (pattern_ == nullptr || pattern_->lanes != lanes_ ||
+            !pattern_->fits(base.low, base.low[first] - pattern_->distances[first])) {
+            pattern_ = context_.machine.patterns.find(base.low, lanes_, instruction_.access_bytes(), guess);
+            if (pattern_ == nullptr) return false;
+        }
+        const uint32_t lowest = base.low[first] - pattern_->distances[first];
+        const auto offset = static_cast<uint64_t>(instruction_.offset);
+        if (!instruction_.wide_address || instruction_.space == Space::Shared) {
+            address_ = static_cast<uint32_t>(lowest + offset);
+            return true;
+        }
+        uint32_t differences = 0;
+        CUGRADE_UNROLL
+        for (int lane = 0; lane < kWarpSize; ++lane)
+            differences |= (base.high[lane] ^ base.high[first]) & pattern_->masks[lane];
+        address_ = (uint64_t{base.high[first]} << 32 | lowest) + offset;
+        return differences == 0 && lowest <= UINT32_MAX - (pattern_->extent - 1);
+    }
+
+    bool find_region() {
+        const Window window = window_at(context_, instruction_.space, address_);
+        region_ = window.region;
+        start_ = address_ - window.base;
+        return region_ != nullptr && window.lane_stride == 0 && window.bytes >= pattern_->extent &&
+               start_ <= window.bytes - pattern_->extent && (address_ & (pattern_->access_bytes - 1)) == 0;
+    }
+
+    template <class T>
+    void gather(const std::byte* data, PerLane<T>& values) const {
+        const AccessPattern& pattern = *pattern_;
+#pragma GCC unroll 4
+        for (int first = 0; first < kWarpSize; first += kGroupLanes) {
+            const Group group = sizeof(T) == sizeof(uint32_t) ? pattern.groups[first / kGroupLanes] : Group::Scattered;
+            if (group == Group::Scattered) {
+#pragma GCC unroll 8
+                for (int lane = first; lane < first + kGroupLanes; ++lane)
+                    std::memcpy(&values[lane], data + pattern.distances[lane], sizeof(T));
+                continue;
+            }
+            const std::byte* const place = data + pattern.distances[first];
+            *reinterpret_cast<Words*>(&values[first]) = group == Group::Consecutive
+                                                            ? *reinterpret_cast<const Words*>(place)
+                                                            : Words{} + *reinterpret_cast<const Word*>(place);
+        }
+    }
+
+    // Into a word for each lane.
+    template <class T>
+    void gather_extended(const std::byte* data, PerLane<uint32_t>& words) const {
+        PerLane<T> values;
+        gather(data, values);
+        for (int lane = 0; lane < kWarpSize; ++lane)
+            words[lane] = instruction_.is_signed ? static_cast<std::make_signed_t<T>>(values[lane]) : values[lane];
+    }
+
+    bool load() const {
+        if (!region_->is_defined(start_, *pattern_)) return false;
+        const uint32_t size = instruction_.element_bytes;
+        const std::byte* data = region_->data + start_;
+        for (int element = 0; element < instruction_.element_count; ++element, data += size) {
+            Lanes& result = context_.registers.write(instruction_.results[element], lanes_);
+            if (size == 4 && lanes_ == kAllLanes && !instruction_.wide_result) {
+                gather(data, result.low);
+                continue;
+            }
+            PerLane<uint32_t> words;
+            size == 1   ? gather_extended<uint8_t>(data, words)
+            : size == 2 ? gather_extended<uint16_t>(data, words)
+                        : gather(data, words);
+            blend(result.low, words, lanes_);
+            if (size == 8) {
+                gather(data + 4, words);
+            } else if (instruction_.wide_result) {
+                for (uint32_t& word : words) word = instruction_.is_signed ? -(word >> 31) : 0;
+            } else {
+                continue;
+            }
+            blend(result.high, words, lanes_);
+        }
+        return true;
+    }
+
+    template <class T>
+    void scatter(std::byte* data, const PerLane<uint32_t>& words) {
+        PerLane<T> old;
+        gather(data, old);
+        LaneMask changed = 0;
+        for (int lane = 0; lane < kWarpSize; ++lane)
+            changed |= old[lane] != static_cast<T>(words[lane]) ? kLaneBits[lane] : 0;
+        unchanged_ &= ~changed;
+        LaneMask left = lanes_;
+        for (int first = 0; first < kWarpSize && sizeof(T) == sizeof(uint32_t); first += kGroupLanes) {
+            if (pattern_->groups[first / kGroupLanes] != Group::Consecutive) continue;
+            *reinterpret_cast<Words*>(data + pattern_->distances[first]) =
+                *reinterpret_cast<const Words*>(&words[first]);
+            left &= ~(low_bits(kGroupLanes) << first);
+        }
+        for_each_lane(left, [&](int lane) {
+            const auto value = static_cast<T>(words[lane]);
+            std::memcpy(data + pattern_->distances[lane], &value, sizeof value);
+        });
+    }
+
+    bool store() {
+        if (pattern_->has_repeats || (region_->space != Space::Global && region_->space != Space::Shared)) return false;
+        for (int element = 0; element < instruction_.element_count; ++element) {
+            if ((context_.registers.undefined(instruction_.sources[element]) & lanes_) != 0) return false;
+        }
+        const uint32_t size = instruction_.element_bytes;
+        std::byte* data = region_->data + start_;
+        for (int element = 0; element < instruction_.element_count; ++element, data += size) {
+            const Lanes& values = context_.registers.read(instruction_.sources[element]);
+            size == 1   ? scatter<uint8_t>(data, values.low)
+            : size == 2 ? scatter<uint16_t>(data, values.low)
+                        : scatter<uint32_t>(data, values.low);
+            if (size == 8) scatter<uint32_t>(data + 4, values.high);
+        }
+        region_->make_defined(start_, *pattern_);
+        return true;
+    }
+
+    const Context& context_;
+    const Instruction& instruction_;
+    const LaneMask lanes_;
+    LaneMask unchanged_ = lanes_;
+    const AccessPattern* pattern_ = nullptr;
+    uint64_t address_ = 0;  // The lowest.
+    Region* region_ = nullptr;
+    uint64_t start_ = 0;
+};
+
+[[gnu::flatten]] bool run_portably(const Context& context, const Instruction& instruction, LaneMask lanes,
+                                   PatternGuess& guess) {
+    return RegularAccess(context, instruction, lanes).run(guess);
+}
+
+[[gnu::flatten]] CUGRADE_AVX2 bool run_with_avx2(const Context& context, const Instruction& instruction, LaneMask lanes,
+                                                 PatternGuess& guess) {
+    return RegularAccess(context, instruction, lanes).run(guess);
+}
+
+}  // namespace
+
+bool try_regular_access(const Context& context, const Instruction& instruction, uint32_t pc, LaneMask lanes) {
+    if ((instruction.op != Op::Load && instruction.op != Op::Store) || instruction.in_frame ||
+        instruction.is_volatile || instruction.is_strong || instruction.space == Space::Local ||
+        !context.machine.uses_patterns || (context.registers.undefined(instruction.address) & lanes) != 0)
+        return false;
+    return (has_avx2() ? run_with_avx2 : run_portably)(context, instruction, lanes, context.grid.guesses[pc]);
+}
+
+}  // namespace cugrade::sim
