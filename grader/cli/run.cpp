@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "grader/cli/commands.hpp"
+#include "grader/console/launch_progress.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/judge/causes.hpp"
 #include "grader/judge/effects.hpp"
@@ -87,7 +88,7 @@ int run(const RunOptions& options) {
     application.has_per_thread_streams = options.has_per_thread_streams;
     application.keeps_arch = !options.arch.empty();
     if (application.keeps_arch) application.arch = options.arch;
-    const ProgramExecutor executor(application, options.arguments, compiler);
+    const ProgramExecutor executor(application, options.arguments, compiler, LaunchProgressPrinter());
     const DeferredInterrupt until_reported;
     return report_run(simulate(executor), options);
 }

@@ -26,12 +26,12 @@ std::string fitted(std::string line) {
     return line;
 }
 
+}  // namespace
+
 std::string rough_time(double seconds) {
     if (seconds < 90) return fmt::format("{:.0f} s", std::ceil(seconds));
     return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
 }
-
-}  // namespace
 
 std::string progress_text(const std::string& activity, size_t done, size_t total, double elapsed_seconds) {
     constexpr size_t kBarWidth = 20;

@@ -34,6 +34,8 @@ private:
     std::jthread painter_;
 };
 
+std::string rough_time(double seconds);  // 12 s, 3 min
+
 // "Grading [####------] 40/100, about 2 min left". The estimate waits for a few steps.
 std::string progress_text(const std::string& activity, size_t done, size_t total, double elapsed_seconds);
 

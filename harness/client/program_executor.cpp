@@ -9,7 +9,6 @@
 #include "harness/base/interrupt.hpp"
 #include "harness/base/pipe.hpp"
 #include "harness/base/text.hpp"
-#include "harness/client/worker_client.hpp"
 #include "harness/compile/hidden_loads.hpp"
 
 namespace cugrade {
@@ -47,10 +46,12 @@ bool loads_fixed_shared_address(const Program& module) {
 
 }  // namespace
 
-ProgramExecutor::ProgramExecutor(Application application, std::vector<std::string> arguments, const Compiler& compiler)
+ProgramExecutor::ProgramExecutor(Application application, std::vector<std::string> arguments, const Compiler& compiler,
+                                 ProgressListener listener)
     : application_(std::move(application)),
       arguments_(std::move(arguments)),
       compiler_(compiler),
+      listener_(std::move(listener)),
       compiled_(compiler.compile(application_)),
       input_start_(::lseek(STDIN_FILENO, 0, SEEK_CUR)) {}
 
@@ -60,7 +61,8 @@ Run ProgramExecutor::execute(const Request& request) const {
     Run run{.request = request,
             .compile_findings = compiled_.findings,
             .may_have_moved_loads = std::ranges::any_of(compiled_.modules, loads_fixed_shared_address)};
-    if (!compiled_.modules.empty()) run.records = {run_application(compiled_.modules, arguments_, compiler_)};
+    if (!compiled_.modules.empty())
+        run.records = {run_application(compiled_.modules, arguments_, compiler_, Simulation::Whole, listener_)};
     if (may_have_hidden_a_load(compiled_)) run.may_have_erased = {Kind::OutOfBounds};
     return run;
 }

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "harness/compile/compiler.hpp"
+#include "harness/client/worker_client.hpp"
 #include "harness/plan/run.hpp"
 
 namespace cugrade {
@@ -11,7 +11,8 @@ namespace cugrade {
 class ProgramExecutor {
 public:
     // Compiles the program.
-    ProgramExecutor(Application application, std::vector<std::string> arguments, const Compiler& compiler);
+    ProgramExecutor(Application application, std::vector<std::string> arguments, const Compiler& compiler,
+                    ProgressListener listener);
 
     Run execute(const Request& request) const;
 
@@ -24,6 +25,7 @@ private:
     Application application_;
     std::vector<std::string> arguments_;
     const Compiler& compiler_;
+    ProgressListener listener_;
     Compiled compiled_;
     off_t input_start_;  // Where stdin stood before the first run; -1 if it cannot be read twice.
 };

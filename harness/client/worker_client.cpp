@@ -116,13 +116,17 @@ std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_p
 }
 
 Record run_application(const std::vector<Program>& modules, const std::vector<std::string>& arguments,
-                       const Compiler& compiler, Simulation simulation) {
+                       const Compiler& compiler, Simulation simulation, const ProgressListener& listener) {
     std::vector<Record> records;
     {
         Worker worker(
             {.task = Task::Application, .simulation = simulation, .student = modules, .arguments = arguments});
         const InterruptRelay relay(worker.id());
-        records.push_back(worker.next().record);
+        Report report = worker.next();
+        for (; report.progress.number != 0; report = worker.next()) {
+            if (listener) listener(report.progress);
+        }
+        records.push_back(std::move(report.record));
     }
     Program whole = modules.at(0);
     for (const Program& module : modules) whole.sources.insert(module.sources.begin(), module.sources.end());

@@ -2,6 +2,7 @@
 // GPU costs only that worker.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "harness/base/descriptor.hpp"
@@ -10,6 +11,8 @@
 #include "harness/sandbox/process.hpp"
 
 namespace cugrade {
+
+using ProgressListener = std::function<void(const LaunchProgress&)>;
 
 // A worker takes the first GPU that this variable shows it.
 constexpr const char* kVisibleDevices = "CUDA_VISIBLE_DEVICES";
@@ -38,7 +41,8 @@ std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_p
 
 // The program uses this process's standard streams.
 Record run_application(const std::vector<Program>& modules, const std::vector<std::string>& arguments,
-                       const Compiler& compiler, Simulation simulation = Simulation::Whole);
+                       const Compiler& compiler, Simulation simulation = Simulation::Whole,
+                       const ProgressListener& listener = nullptr);
 
 // In microseconds of one core.
 double time_serial(const std::string& library, const Case& task);

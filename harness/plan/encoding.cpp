@@ -37,7 +37,8 @@ CUGRADE_FIELDS(HostUsage, seconds, calls, printed_bytes)
 CUGRADE_FIELDS(Record, findings, returned, mismatches, host_made_output, launches, counters, times, printed,
                exit_status, images, trace, shortage, host)
 CUGRADE_FIELDS(GpuInfo, name, problem, compute_capability, driver_version, memory_bytes, has_only_driver, may_recover)
-CUGRADE_FIELDS(Report, record, gpu, last, error, blames_course)
+CUGRADE_FIELDS(LaunchProgress, number, kernel, blocks_done, blocks, seconds)
+CUGRADE_FIELDS(Report, record, gpu, last, error, blames_course, progress)
 
 CUGRADE_FIELDS(Request, subject, purpose, cases, launches, number)
 CUGRADE_FIELDS(Run, request, obstacle, problem, compile_findings, compiler_warnings, may_have_moved_loads,

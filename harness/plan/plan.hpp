@@ -87,6 +87,7 @@ struct Report {
     bool last = false;  // This worker is spent, and another has to take the remaining cases.
     std::string error;  // The worker could not go on, through no fault of the student's.
     bool blames_course = false;
+    LaunchProgress progress;  // If it has a number, the report says only this, and an application's record comes later.
 };
 
 std::string encode(const Plan& plan);

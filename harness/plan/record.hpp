@@ -26,6 +26,15 @@ struct Launch {
     std::string text() const;  // add<<<dim3(4, 2), 256>>>
 };
 
+// How far a launch on the simulator has got.
+struct LaunchProgress {
+    uint64_t number = 0;  // Counts the program's launches from 1.
+    std::string kernel;
+    uint64_t blocks_done = 0;
+    uint64_t blocks = 0;
+    double seconds = 0;  // Since the launch began.
+};
+
 struct LaunchLog {
     std::vector<Launch> first;  // Only the first few.
     uint64_t count = 0;         // These four leave out invalid launches.

@@ -52,7 +52,8 @@ Layers permitted_layers() {
     const Layers all{true, true, true, true, true};
     Layers permitted = all;
     for (const std::string& name : switched_off()) {
-        if (name == "guards" || name == "gate" || name == "patterns") continue;  // Those are the back ends'.
+        if (name == "guards" || name == "gate" || name == "patterns" || name == "repeats")
+            continue;  // Those are the back ends'.
         const auto* layer =
             std::find_if(kLayers.begin(), kLayers.end(), [&](const NamedLayer& known) { return name == known.name; });
         if (layer == kLayers.end()) {

@@ -1,4 +1,5 @@
 // The worker: reads a Plan from one descriptor and writes Reports to another. See harness/client/worker_client.hpp.
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 
@@ -80,6 +81,12 @@ void simulate(const Plan& plan) {
 void run_application(const Plan& plan) {
     const DeferredInterrupt until_reported;
     const std::unique_ptr<Device> device = sim::make_simulator(plan.simulation);
+    auto next_report = std::chrono::steady_clock::now();
+    device->on_progress([&](const LaunchProgress& progress) {
+        if (std::chrono::steady_clock::now() < next_report) return;
+        next_report = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+        send({.progress = progress});
+    });
     const auto session =
         start_session(*device, plan.student, start_application(plan.student.at(0).guest, plan.arguments));
     Record record = session->run_to_end();

@@ -44,6 +44,7 @@ TEST_CASE_FIXTURE(Running,
         start.arguments.insert(start.arguments.begin(), {"/usr/bin/env", "--default-signal=INT"});
         Process running(start);
         screen.until("half way\n");
+        if (signal == SIGTERM) CHECK(contains(screen.until(" so far"), "cugrade: launch 2, "));
         ::kill(running.id(), signal);
         CHECK(contains(screen.until("cugrade: interrupted"), "out-of-bounds"));
         CHECK(running.wait().signal == signal);

@@ -86,7 +86,8 @@ std::string PtxRunner::summary(const Finding& finding) const {
 
 KernelResult PtxRunner::result_of(const Outcome& outcome, const Allocation& out) const {
     device_->inspect_output(out);
-    KernelResult result{outcome, download(out), device_->take_observations().findings};
+    const Observations observations = device_->take_observations();
+    KernelResult result{outcome, download(out), observations.findings, "", "", observations.counters.total()};
     Lines summaries;
     for (const Finding& finding : result.findings) {
         summaries.push_back(summary(finding));

@@ -30,6 +30,7 @@ struct KernelResult {
     // alphabetical order, but an undefined value has its source first.
     std::string found;
     std::string messages;  // One a line.
+    Counts counts;
 
     bool says(std::string_view words) const { return messages.find(words) != std::string::npos; }
 };

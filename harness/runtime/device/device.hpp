@@ -153,6 +153,7 @@ public:
     virtual bool records_footprints() const { return false; }
     // It calls this while a kernel with a footprint keeps reading a flag in host memory.
     virtual void on_waiting_for_host(const std::function<void()>& /*listener*/) {}
+    virtual void on_progress(const std::function<void(const LaunchProgress&)>& /*listener*/) {}
     virtual Observations take_observations() = 0;
     // After a fault on a GPU, only a new process can go on.
     virtual bool is_spent() const { return false; }

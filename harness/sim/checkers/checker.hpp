@@ -114,7 +114,8 @@ public:
 
     virtual void on_launch() {}
     virtual void on_launch_end(const Code& /*code*/, std::span<const InstructionTally> /*by_pc*/) {}
-    virtual void on_launch_repeated() {}  // In place of all its other events.
+    // For the launch that has just ended. The result, if any, is called in place of all events of a launch like it.
+    virtual std::function<void()> repeater_of_launch() { return nullptr; }
     virtual void on_block(uint64_t /*block*/, uint32_t /*slot*/) {}
     virtual void on_release(const Region& /*region*/) {}
 

@@ -28,22 +28,20 @@ public:
 
     void on_fetch(const Fetch& fetch) override { at(fetch.who.site).texture_fetches += std::popcount(fetch.who.lanes); }
 
-    void on_launch() override {
-        before_launch_ = by_site_;
-        last_launch_.clear();
-    }
+    void on_launch() override { before_launch_ = by_site_; }
 
-    void on_launch_repeated() override {
-        if (last_launch_.empty()) {
-            before_launch_.resize(by_site_.size());
-            for (Site site = 0; site < by_site_.size(); ++site) {
-                Counts gained = by_site_[site].value_or(Counts{});
-                const Counts before = before_launch_[site].value_or(Counts{});
-                for (const auto& [name, field] : kCountFields) gained.*field -= before.*field;
-                if (by_site_[site]) last_launch_.emplace_back(site, gained);
-            }
+    std::function<void()> repeater_of_launch() override {
+        std::vector<std::pair<Site, Counts>> gains;
+        before_launch_.resize(by_site_.size());
+        for (Site site = 0; site < by_site_.size(); ++site) {
+            Counts gained = by_site_[site].value_or(Counts{});
+            const Counts before = before_launch_[site].value_or(Counts{});
+            for (const auto& [name, field] : kCountFields) gained.*field -= before.*field;
+            if (by_site_[site]) gains.emplace_back(site, gained);
         }
-        for (const auto& [site, counts] : last_launch_) at(site).add(counts);
+        return [this, gains] {
+            for (const auto& [site, counts] : gains) at(site).add(counts);
+        };
     }
 
     void on_launch_end(const Code& code, std::span<const InstructionTally> by_pc) override {
@@ -138,7 +136,6 @@ private:
     const LaunchContext& context_;
     std::vector<std::optional<Counts>> by_site_;
     std::vector<std::optional<Counts>> before_launch_;
-    std::vector<std::pair<Site, Counts>> last_launch_;
     RegionMap<std::vector<uint64_t>> loaded_now_;
     std::map<std::string, std::map<Site, uint64_t>> bytes_loaded_from_;
     std::unordered_map<uint64_t, uint64_t> atomics_by_address_;

@@ -39,6 +39,15 @@ Window local_window(const Context& context, uint64_t address, uint64_t window) {
             warp.stack_stride};
 }
 
+Region& use_region(Machine& machine, const Allocation& allocation) {
+    Region& region = machine.region_of(allocation);
+    // A kernel may free what a kernel has allocated, unseen by the cache.
+    if (allocation.owner == Owner::Kernel) machine.is_repeatable = false;
+    if (machine.is_repeatable && machine.used_regions.size() <= Machine::kMostUsedRegions)
+        machine.used_regions.try_emplace(&region, region.version());
+    return region;
+}
+
 Window global_window(const Context& context, uint64_t address) {
     auto& recent = context.grid.recent_regions;
     for (Region* region : recent) {
@@ -59,7 +68,7 @@ Window global_window(const Context& context, uint64_t address) {
     }
     if (allocation->array) return {.fault = Fault::WildPointer, .allocation = allocation};
     std::shift_right(recent.begin(), recent.end(), 1);
-    recent[0] = &context.machine.region_of(*allocation);
+    recent[0] = &use_region(context.machine, *allocation);
     return {recent[0], allocation->address, allocation->bytes};
 }
 
@@ -79,7 +88,7 @@ Window texture_window(const Context& context, const Texture& texture) {
     const Window window = global_window(context, texture.address);
     const Allocation* allocation = window.allocation;
     if (!texture.is_over_array() || allocation == nullptr || !allocation->array || allocation->freed) return window;
-    return {&context.machine.region_of(*allocation), allocation->address, allocation->bytes};
+    return {&use_region(context.machine, *allocation), allocation->address, allocation->bytes};
 }
 
 Window frame_window(const Context& context) {

@@ -138,7 +138,7 @@ void call_builtin(const Context& context, const Instruction& instruction, LaneMa
     constexpr std::array kActions = {&BuiltinCall::print, &BuiltinCall::fail_assertion, &BuiltinCall::allocate,
                                      &BuiltinCall::release};
     const auto action = kActions.at(static_cast<size_t>(context.grid.code.calls[instruction.index].builtin) - 1);
-    context.machine.would_repeat = false;
+    context.machine.is_repeatable = false;
     for_each_lane(lanes, [&](int lane) {
         context.machine.steps += kStepsPerCall;
         (BuiltinCall(context, instruction, lane).*action)();

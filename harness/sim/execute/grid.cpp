@@ -1,6 +1,7 @@
 // Runs a launch's blocks, one at a time unless they are interleaved. More become resident only while those that run
 // seem to wait for others. These are always the earliest that have not started, since right code may rely on that.
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <functional>
 
@@ -76,6 +77,8 @@ public:
             start_blocks();
             const size_t ended = std::erase_if(running_, [&](Running& running) { return run_block(running); });
             if (ended > 0 && interleaves()) forget_waits();
+            blocks_done_ += ended;
+            if (machine_.on_progress) tell_progress();
         }
     }
 
@@ -94,6 +97,15 @@ private:
     };
 
     bool interleaves() const { return machine_.simulation == Simulation::Interleaved; }
+
+    void tell_progress() const {
+        constexpr int64_t kStepsBetween = 1 << 20;
+        if (machine_.steps - machine_.steps_at_progress < kStepsBetween) return;
+        machine_.steps_at_progress = machine_.steps;
+        const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+        machine_.on_progress(
+            {machine_.launches, grid_.launch.kernel->name, blocks_done_, volume(grid_.launch.grid), elapsed.count()});
+    }
 
     void forget_waits() {
         for (Running& running : running_) running = {running.block};
@@ -191,6 +203,8 @@ private:
     size_t wanted_ = 0;
     uint64_t round_ = 0;
     uint64_t pauses_chosen_ = 0;
+    uint64_t blocks_done_ = 0;
+    const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 Region pack_parameters(const FunctionCode& kernel, const std::string& arguments) {

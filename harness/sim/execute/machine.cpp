@@ -33,7 +33,6 @@ Allocation* Machine::allocate(Allocation wanted) {
 }
 
 void Machine::attach(const Allocation& allocation) {
-    would_repeat = false;
     const Space space = allocation.residence == Residence::Constant ? Space::Constant : Space::Global;
     std::unique_ptr<Region> region = sampler != nullptr ? sampler->attach(allocation) : nullptr;
     if (allocation.on_host())
@@ -47,7 +46,6 @@ void Machine::attach(const Allocation& allocation) {
 }
 
 void Machine::detach(const Allocation& allocation) {
-    would_repeat = false;
     notify(&Checker::on_release, region_of(allocation));
     regions.erase(&allocation);
     if (sampler != nullptr) sampler->detach(allocation);

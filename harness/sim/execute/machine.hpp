@@ -17,6 +17,7 @@ class Sampler;
 struct Machine {
     // Small, as a GPU's handles are, but no likely accident. They are never used again.
     static constexpr uint64_t kFirstTexture = 0x7e01;
+    static constexpr size_t kMostUsedRegions = 256;
 
     explicit Machine(Simulation how);
 
@@ -50,8 +51,14 @@ struct Machine {
     std::vector<Finding> findings;
     Outcome outcome;
     bool stopped = false;
-    bool would_repeat = false;  // Running the last launch again would do just the same: it changed nothing.
-    int64_t steps = 0;          // An instruction is one step, and an access one more for every two lanes.
+    // For the LaunchCache: whether the running launch depends only on memory and changes only memory, and the regions
+    // that it has used, as each was at first.
+    bool is_repeatable = false;
+    std::map<Region*, Region::Version> used_regions;
+    std::function<void(const LaunchProgress&)> on_progress;  // Called every few milliseconds.
+    uint64_t launches = 0;
+    int64_t steps_at_progress = 0;
+    int64_t steps = 0;  // An instruction is one step, and an access one more for every two lanes.
     int64_t step_limit = 0;
     int64_t steps_per_block = 0;  // If set, the budget starts again with each block.
 };

@@ -99,9 +99,10 @@ private:
                                    : kind_ == AccessKind::Write         ? transfer.store()
                                                                         : transfer.update();
         if (instruction_.in_frame) return;
-        // The host may change its own memory unseen.
-        if (region.space == Space::Global && (unchanged != lanes || region.is_shared_with_host()))
-            context_.machine.would_repeat = false;
+        if (unchanged != lanes) region.note_change();
+        // Host code may be running, and talking to the kernel.
+        if (instruction_.is_volatile || instruction_.is_polled)
+            context_.machine.is_repeatable &= !region.is_shared_with_host();
         const Access access{context_.lane_group(instruction_, lanes), instruction_, kind_, region, &offsets_, unchanged,
                             context_.wants_result(instruction_)};
         for (Checker* checker : context_.machine.access_checkers) checker->on_access(access);

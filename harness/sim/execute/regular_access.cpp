@@ -25,9 +25,7 @@ public:
         if (!(reads ? load() : store())) return false;
         Machine& machine = context_.machine;
         machine.steps += pattern_->lane_count / 2;
-        // The host may change its own memory unseen.
-        if (region_->space == Space::Global && (unchanged_ != lanes_ || region_->is_shared_with_host()))
-            machine.would_repeat = false;
+        if (unchanged_ != lanes_) region_->note_change();
         PerLane<uint64_t> offsets;
         const Access access{context_.lane_group(instruction_, lanes_),
                             instruction_,

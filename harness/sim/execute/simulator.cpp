@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "harness/base/switches.hpp"
 #include "harness/base/text.hpp"
 #include "harness/sim/checkers/footprints.hpp"
 #include "harness/sim/checkers/unwritten_downloads.hpp"
+#include "harness/sim/execute/launch_cache.hpp"
 #include "harness/sim/execute/loaded_module.hpp"
 #include "harness/sim/execute/properties.hpp"
 #include "harness/sim/execute/sampling.hpp"
@@ -43,7 +45,10 @@ public:
         return modules_.size() - 1;
     }
 
-    void unload(ModuleId module) override { modules_[module].reset(); }
+    void unload(ModuleId module) override {
+        cache_.clear();
+        modules_[module].reset();
+    }
 
     bool find_kernel(const std::string& symbol, Kernel& kernel) override {
         return modules_[kernel.module]->describe_kernel(symbol, kernel);
@@ -62,7 +67,10 @@ public:
         return true;
     }
 
-    void detach(const Allocation& allocation) override { machine_.detach(allocation); }
+    void detach(const Allocation& allocation) override {
+        cache_.forget(machine_.region_of(allocation));
+        machine_.detach(allocation);
+    }
 
     std::optional<uint64_t> create_texture(const Texture& texture) override {
         machine_.textures[machine_.next_texture] = texture;
@@ -70,7 +78,7 @@ public:
     }
 
     void destroy_texture(uint64_t handle) override {
-        machine_.would_repeat = false;
+        cache_.clear();
         machine_.textures.erase(handle);
     }
 
@@ -99,6 +107,10 @@ public:
         recorder_->on_waiting_for_host(listener);
     }
 
+    void on_progress(const std::function<void(const LaunchProgress&)>& listener) override {
+        machine_.on_progress = listener;
+    }
+
     Observations take_observations() override {
         report_heap_leak();
         unwritten_downloads_.report(machine_.findings);
@@ -110,6 +122,7 @@ public:
     void write(const Allocation& allocation, std::span<const std::byte> bytes) override {
         Region& region = machine_.region_of(allocation);
         std::copy(bytes.begin(), bytes.end(), region.data);
+        region.note_change();
         region.make_defined(0, bytes.size());
     }
 
@@ -159,33 +172,20 @@ private:
         return {machine_.region_of(allocation), rows.address - allocation.address + row * rows.pitch};
     }
 
-    // Samples time a kernel by launching it hundreds of times. Once that changes nothing, the rest need not run.
-    bool repeats_last(const LaunchCommand& launch) const {
-        const auto compared_fields = [](const LaunchCommand& command) {
-            return std::tie(command.kernel, command.grid, command.block, command.shared_bytes, command.arguments);
-        };
-        return machine_.steps_per_block != 0 && machine_.would_repeat &&
-               compared_fields(launch) == compared_fields(last_launch_) &&
-               (launch.footprint == nullptr || last_footprint_);
-    }
-
     void execute(const LaunchCommand& launch) {
         if (sampler_) return sampler_->run(modules_[launch.kernel->module]->code(), launch);
-        if (repeats_last(launch)) {
-            machine_.steps += last_launch_steps_;
-            if (launch.footprint != nullptr) *launch.footprint = *last_footprint_;
-            return machine_.notify(&Checker::on_launch_repeated);
-        }
-        const int64_t steps_before = machine_.steps;
-        machine_.would_repeat = true;
+        ++machine_.launches;
+        // An exercise has no timing loop, and its budget of steps is checked only while a kernel runs.
+        if (machine_.steps_per_block == 0 || !uses_cache_) return simulate(launch);
+        cache_.run_or_repeat(launch, [&] { simulate(launch); });
+    }
+
+    void simulate(const LaunchCommand& launch) {
         const uint32_t resident = std::max(occupancy(*launch.kernel, volume(launch.block), launch.shared_bytes), 1U);
         recorder_->record_into(launch.footprint);
         if (launch.footprint != nullptr) machine_.access_checkers.push_back(recorder_);
         run_launch(machine_, modules_[launch.kernel->module]->code(), launch, resident * kMultiprocessors);
         std::erase(machine_.access_checkers, recorder_);
-        last_footprint_ = launch.footprint != nullptr ? std::optional(*launch.footprint) : std::nullopt;
-        last_launch_ = launch;
-        last_launch_steps_ = machine_.steps - steps_before;
     }
 
     // False if a sample has done all that it needs of it.
@@ -199,22 +199,22 @@ private:
     static uint64_t address_of(const Place& place) { return place.region.allocation->address + place.offset; }
 
     // Before the bytes are written.
+    static void note_write(Footprint* footprint, const Place& to, bool is_same, uint64_t bytes) {
+        if (!is_same) to.region.note_change();
+        if (footprint != nullptr) footprint->add(is_same ? Use::Rewrite : Use::Write, address_of(to), bytes);
+    }
+
     static void note_write(Footprint* footprint, const Place& to, const std::byte* fresh, uint64_t bytes) {
-        if (footprint == nullptr) return;
-        const bool is_same = std::memcmp(to.region.data + to.offset, fresh, bytes) == 0;
-        footprint->add(is_same ? Use::Rewrite : Use::Write, address_of(to), bytes);
+        note_write(footprint, to, std::memcmp(to.region.data + to.offset, fresh, bytes) == 0, bytes);
     }
 
     void execute(const FillCommand& fill) {
         if (!pay_for(fill)) return;
-        machine_.would_repeat = false;
         for (uint64_t row = 0; row < fill.height; ++row) {
             const auto [region, offset] = place_of(fill.to, row);
-            if (fill.footprint != nullptr) {
-                const bool is_same = std::ranges::all_of(std::span(region.data + offset, fill.width),
-                                                         [&](std::byte old) { return old == std::byte{fill.byte}; });
-                fill.footprint->add(is_same ? Use::Rewrite : Use::Write, address_of({region, offset}), fill.width);
-            }
+            const std::byte* const old = region.data + offset;
+            const bool is_same = *old == std::byte{fill.byte} && std::memcmp(old, old + 1, fill.width - 1) == 0;
+            note_write(fill.footprint, {region, offset}, is_same, fill.width);
             std::memset(region.data + offset, fill.byte, fill.width);
             region.make_defined(offset, fill.width);
         }
@@ -222,7 +222,6 @@ private:
 
     void execute(const CopyCommand& copy) {
         if (!pay_for(copy)) return;
-        if (copy.download == nullptr) machine_.would_repeat = false;
         for (uint64_t row = 0; row < copy.height; ++row) {
             if (copy.upload != nullptr) {
                 const auto [region, offset] = place_of(copy.to, row);
@@ -255,9 +254,8 @@ private:
         machine_.simulation == Simulation::Sampled ? std::make_unique<Sampler>(machine_) : nullptr;
     FootprintRecorder* recorder_;
     UnwrittenDownloads unwritten_downloads_;
-    LaunchCommand last_launch_;
-    std::optional<Footprint> last_footprint_;
-    int64_t last_launch_steps_ = 0;
+    LaunchCache cache_{machine_};
+    const bool uses_cache_ = !is_switched_off("repeats");
     protocol::DeviceFacts facts_ = simulated_device();
     std::vector<std::unique_ptr<LoadedModule>> modules_;
 };

@@ -46,7 +46,7 @@ void read_special(const Context& context, const Instruction& instruction, LaneMa
     if (special == Special::Lane || (special >= Special::LanesEqual && special <= Special::LanesFrom)) {
         return for_each_lane(lanes, [&](int lane) { result.low[lane] = lane_value(special, lane); });
     }
-    if (special == Special::Clock) context.machine.would_repeat = false;
+    if (special == Special::Clock) context.machine.is_repeatable = false;
     const uint64_t value = uniform_value(context, special);
     if (special == Special::Clock) return for_each_lane(lanes, [&](int lane) { set_value(result, lane, value); });
     fill_lanes(result.low, static_cast<uint32_t>(value), lanes);

@@ -47,7 +47,6 @@ public:
                                 readers[tap]};
             for (Checker* checker : context_.machine.access_checkers) checker->on_access(access);
             // The host may change its own memory unseen.
-            if (window_.region->is_shared_with_host()) context_.machine.would_repeat = false;
         }
     }
 

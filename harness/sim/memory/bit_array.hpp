@@ -14,6 +14,7 @@ public:
     explicit BitArray(uint64_t bits) : words_((bits / kWordBits + 1) * sizeof(uint64_t)) {}
 
     explicit operator bool() const { return static_cast<bool>(words_); }
+    const Mapping& words() const { return words_; }
     bool operator[](uint64_t bit) const { return (words_.as<uint64_t>()[bit / kWordBits] >> bit % kWordBits & 1) != 0; }
 
     // The first bit of that value from `first` on, or `end`.

@@ -1,5 +1,6 @@
 #include "harness/sim/memory/region.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "harness/plan/element.hpp"
@@ -11,6 +12,19 @@ namespace {
 constexpr uint64_t kPadding = 16;                 // A widened load may reach this far past the bytes that it uses.
 constexpr uint64_t kPoisonedBytes = 16ULL << 20;  // Beyond this, untouched pages are worth more than poison.
 constexpr uint64_t kOriginBytes = 4;
+
+std::vector<std::byte> copy_of(const Mapping& mapping) {
+    return {mapping.as<std::byte>(), mapping.as<std::byte>() + mapping.bytes()};
+}
+
+bool is_same(const std::byte* bytes, const std::vector<std::byte>& others) {
+    return others.empty() || std::memcmp(bytes, others.data(), others.size()) == 0;
+}
+
+void restore(Mapping& mapping, const std::vector<std::byte>& bytes) {
+    if (mapping.bytes() != bytes.size()) mapping = bytes.empty() ? Mapping() : Mapping(bytes.size());
+    std::ranges::copy(bytes, mapping.as<std::byte>());
+}
 
 }  // namespace
 
@@ -87,7 +101,9 @@ void Region::copy_from(uint64_t offset, const Region& source, uint64_t source_of
             for (uint64_t byte = 0; byte < count; ++byte)
                 set_shadow(offset + done + byte, 1, source.shadow(from + byte, 1));
         } else {
-            undefined_bytes_ += defined_.assign(false, offset + done, offset + done + count);
+            const uint64_t lost = defined_.assign(false, offset + done, offset + done + count);
+            undefined_bytes_ += lost;
+            changes_ += lost;
         }
         done += count;
     }
@@ -113,15 +129,45 @@ void Region::set_shadow(uint64_t offset, uint32_t size, Shadow shadow) {
             make_defined(offset + byte, 1);
             continue;
         }
-        undefined_bytes_ += defined_.assign(false, offset + byte, offset + byte + 1);
+        const uint64_t lost = defined_.assign(false, offset + byte, offset + byte + 1);
+        undefined_bytes_ += lost;
+        changes_ += lost;
         if (defined != 0 && !partly_defined_) partly_defined_ = Mapping(bytes + kPadding);
-        if (partly_defined_) partly_defined_.as<uint8_t>()[offset + byte] = defined;
+        if (partly_defined_ && std::exchange(partly_defined_.as<uint8_t>()[offset + byte], defined) != defined)
+            note_change();
     }
     if (shadow.origin == 0 && !origins_) return;
     if (!origins_) origins_ = Mapping(bytes + kPadding);
     for (uint64_t word = offset / kOriginBytes; word * kOriginBytes < offset + size; ++word) {
         origins_.as<OriginId>()[word] = shadow.origin;
     }
+}
+
+Region::Contents Region::contents() const {
+    return {
+        {data, data + bytes}, copy_of(defined_.words()), copy_of(partly_defined_), copy_of(origins_), undefined_bytes_};
+}
+
+bool Region::holds(const Contents& contents) const {
+    return undefined_bytes_ == contents.undefined_bytes && partly_defined_.bytes() == contents.partly_defined.size() &&
+           is_same(data, contents.data) && is_same(defined_.words().as<std::byte>(), contents.defined) &&
+           is_same(partly_defined_.as<std::byte>(), contents.partly_defined);
+}
+
+void Region::change(const Contents& from, const Contents& to) {
+    note_change();
+    if (is_shared_with_host()) {
+        // Another host thread may be writing to the other bytes.
+        for (uint64_t offset = 0; offset < bytes; ++offset) {
+            if (from.data[offset] != to.data[offset]) data[offset] = to.data[offset];
+        }
+        return;
+    }
+    std::ranges::copy(to.data, data);
+    std::ranges::copy(to.defined, defined_.words().as<std::byte>());
+    restore(partly_defined_, to.partly_defined);
+    restore(origins_, to.origins);
+    undefined_bytes_ = to.undefined_bytes;
 }
 
 OriginId Region::first_origin(uint64_t offset, uint64_t size) const {

@@ -22,6 +22,18 @@ struct Shadow {
 
 class Region {
 public:
+    // It differs after any change but one by the host.
+    using Version = std::pair<uint64_t, uint64_t>;
+
+    // A copy of all that a region holds.
+    struct Contents {
+        std::vector<std::byte> data;
+        std::vector<std::byte> defined;
+        std::vector<std::byte> partly_defined;
+        std::vector<std::byte> origins;
+        uint64_t undefined_bytes = 0;
+    };
+
     // Starts poisoned and undefined.
     Region(ptx::Space kind, uint64_t size, std::string label);
     // Memory that the host writes unseen, and so counts as defined.
@@ -69,6 +81,12 @@ public:
 
     bool is_shared_with_host() const { return !defined_; }
 
+    void note_change() { ++changes_; }  // For whoever changes `data`.
+    Version version() const { return {changes_, undefined_bytes_}; }
+    Contents contents() const;
+    bool holds(const Contents& contents) const;  // Whatever the origins.
+    void change(const Contents& from, const Contents& to);
+
     ptx::Space space;
     uint64_t bytes;
     std::byte* data;
@@ -81,6 +99,7 @@ private:
     bool has_poison(uint64_t offset, uint64_t size) const;
     bool is_unset_word(uint64_t offset) const;
 
+    uint64_t changes_ = 0;
     uint64_t poisoned_bytes_ = 0;  // Of memory that the host writes unseen.
     Mapping storage_;
     BitArray defined_;  // For each byte: whether all its bits hold a value.

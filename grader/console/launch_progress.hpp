@@ -1,0 +1,23 @@
+// Tells how far a long program has got. The program shares the terminal, so these are whole lines, and ever rarer.
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "harness/plan/record.hpp"
+
+namespace cugrade {
+
+// "launch 3, add: 1,200 of 4,096 blocks, about 5 s left in this launch"
+std::string launch_progress_text(const LaunchProgress& progress);
+
+class LaunchProgressPrinter {
+public:
+    void operator()(const LaunchProgress& progress);
+
+private:
+    std::optional<std::chrono::steady_clock::time_point> next_line_;
+    std::chrono::milliseconds pause_{1500};
+};
+
+}  // namespace cugrade

@@ -1,0 +1,147 @@
+// Patterns and repeated launches save time, and must change nothing else. Each is compared with the plain way.
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <numeric>
+
+#include "tests/sim/ptx_runner.hpp"
+#include "tests/sim/random_choices.hpp"
+
+namespace cugrade::sim::test {
+namespace {
+
+constexpr uint32_t kBufferWords = 1024;
+
+// Loads and stores of all sizes, at addresses that are regular in the thread's number, some of them wrong.
+std::string random_accesses(RandomChoices& random) {
+    std::string body = "mov.u32 %r0, %i; mov.u32 %r1, 1; mov.u32 %r2, 2; mov.u32 %r3, 3; cvt.u64.u32 %rd1, %i;\n";
+    const uint32_t usual_bytes = random.pick({1U, 2U, 4U, 4U, 4U, 8U, 16U});
+    for (uint32_t left = 2 + random.below(6); left > 0; --left) {
+        const uint32_t bytes = random.one_in(5) ? random.pick({1U, 2U, 4U, 8U, 16U}) : usual_bytes;
+        const bool is_shared = random.one_in(2);
+        const bool stores = random.one_in(2);
+        if (random.one_in(3)) body += "bar.sync 0;\n";
+        const uint32_t width = random.pick({1024U, 1024U, 1024U, 16U, 8U, 5U});
+        body += fmt::format(
+            "div.u32 %r4, %t, {0}; rem.u32 %r5, %t, {0}; mul.lo.u32 %r4, %r4, {1}; "
+            "mad.lo.u32 %r4, %r5, {2}, %r4; mad.lo.u32 %r4, %block, {3}, %r4; "
+            "mad.lo.u32 %r4, %r4, {4}, {5}; setp.lt.u32 %p0, %t, {6};\n",
+            width, random.pick({width, width + 1, 1U, 0U}), random.pick({1U, 1U, 1U, 1U, 2U, 0U, 33U}),
+            is_shared ? 0 : random.pick({96U, 96U, 96U, 0U}), bytes, bytes * random.pick({0U, 0U, 0U, 1U, 32U, 300U}),
+            random.pick({1024U, 1024U, 37U, 8U}));
+        body += is_shared
+                    ? "mov.u32 %r5, tile; add.u32 %r5, %r5, %r4; "
+                    : fmt::format("cvt.u64.u32 %rd0, %r4; add.u64 %rd0, %rd0, {}; ", random.pick({"%a", "%b", "%out"}));
+        const char* const type = bytes == 1   ? "s8"
+                                 : bytes == 2 ? "u16"
+                                 : bytes == 4 ? "u32"
+                                 : bytes == 8 ? "u64"
+                                              : "v4.u32";
+        const char* const value = bytes == 8 ? "%rd1" : bytes == 16 ? "{%r0, %r1, %r2, %r3}" : "%r0";
+        const char* const address = is_shared ? "[%r5]" : "[%rd0]";
+        body += fmt::format("@%p0 {}.{}.{} {}, {}; add.u32 %r0, %r0, 1;\n", stores ? "st" : "ld",
+                            is_shared ? "shared" : "global", type, stores ? address : value, stores ? value : address);
+    }
+    return body +
+           "cvt.u32.u64 %r4, %rd1; add.u32 %r0, %r0, %r4; add.u32 %r0, %r0, %r3; st.global.u32 [%mine+3072], %r0;\n";
+}
+
+struct Buffers {
+    explicit Buffers(PtxRunner& runner) {
+        Words counting(kBufferWords);
+        std::iota(counting.begin(), counting.end(), 0x7f7e7d70);
+        all = {&runner.upload("a", counting), &runner.allocate("b", kBufferWords), &runner.upload("out", counting)};
+    }
+
+    std::array<const Allocation*, 3> all;
+};
+
+std::string kernel_named(const std::string& name, const std::string& body) {
+    return fmt::format("KERNEL {} {{\n.shared .align 16 .b8 tile[2048];\n{}\nret;\n}}\n", name, body);
+}
+
+// Runs it with the shortcut and without, and returns the first result.
+template <class Run>
+KernelResult check_same_without(const char* shortcut, Run run) {
+    const KernelResult quick = run();
+    setenv("CUGRADE_WITHOUT", shortcut, 1);
+    const KernelResult plain = run();
+    unsetenv("CUGRADE_WITHOUT");
+    CHECK(quick.outcome.status == plain.outcome.status);
+    CHECK(quick.outcome.time_us == plain.outcome.time_us);
+    CHECK(quick.out == plain.out);
+    CHECK(quick.found == plain.found);
+    CHECK(quick.messages == plain.messages);
+    for (const auto& [name, field] : kCountFields) CHECK(quick.counts.*field == plain.counts.*field);
+    return quick;
+}
+
+}  // namespace
+
+TEST_CASE("regular accesses give the same values, findings and counters as a look at each lane") {
+    uint64_t with_races = 0;
+    for (uint64_t seed = 0; seed < 4 * seed_count(); ++seed) {
+        RandomChoices random(seed);
+        const std::string text = kernel_named("kernel", random_accesses(random));
+        const Shape shape{random.pick({1U, 2U}), random.pick({32U, 64U, 96U, 45U})};
+        INFO(seed, "\n", text);
+        const KernelResult result = check_same_without("patterns", [&] {
+            PtxRunner runner(text);
+            const auto [a, b, out] = Buffers(runner).all;
+            return runner.result_of(runner.launch("kernel", shape, {a->address, b->address, out->address}), *out);
+        });
+        REQUIRE(result.found.find("unsupported") == std::string::npos);
+        with_races += result.found.find("data-race") != std::string::npos ? 1 : 0;
+    }
+    CHECK(with_races > seed_count() / 2);
+    CHECK(with_races < 4 * seed_count() - seed_count() / 2);
+}
+
+TEST_CASE("a loop gives the same result whether its launches run or are repeated") {
+    const std::string start =
+        "mul.wide.u32 %rd0, %t, 4; add.u64 %rd1, %a, %rd0; ld.global.u32 %r0, [%rd1];\n"
+        "mov.u32 %r2, 0; again: add.u32 %r2, %r2, 1; setp.lt.u32 %p1, %r2, 200; @%p1 bra again;\n";
+    const std::string text =
+        kernel_named("copy", start + "st.global.u32 [%mine], %r0;") +
+        kernel_named("add", start + "ld.global.u32 %r1, [%mine]; add.u32 %r1, %r1, %r0; st.global.u32 [%mine], %r1;") +
+        kernel_named("flip", start + "xor.b32 %r0, %r0, 1; st.global.u32 [%rd1], %r0;") +
+        kernel_named("choose", start +
+                                   "and.b32 %r1, %r0, 1; setp.eq.u32 %p0, %r1, 0; @%p0 ld.global.u32 %r0, [%b];\n"
+                                   "st.global.u32 [%mine], %r0;");
+    for (uint64_t seed = 0; seed < seed_count(); ++seed) {
+        INFO(seed);
+        check_same_without("repeats", [&] {
+            RandomChoices random(seed);
+            PtxRunner runner(text);
+            runner.device().begin_call(TimeBudget::Endless);
+            Words counting(32);
+            std::iota(counting.begin(), counting.end(), 0);
+            const std::array all = {&runner.upload("a", counting), &runner.upload("b", counting),
+                                    &runner.upload("out", counting)};
+            Outcome outcome;
+            const uint32_t steps = 1 + random.below(5);
+            for (int lap = 0; lap < 12; ++lap) {
+                RandomChoices step(seed + 1);
+                for (uint32_t done = 0; done < steps; ++done) {
+                    const uint32_t first = step.below(3);
+                    const char* const kernel = step.pick({"copy", "add", "flip", "choose"});
+                    if (step.one_in(3) != random.one_in(20)) {
+                        const Work fill =
+                            FillCommand{{all.at(first)->address, 128}, static_cast<uint8_t>(random.one_in(10)), 128};
+                        runner.device().run({&fill, 1});
+                    }
+                    outcome = runner.launch(
+                        kernel, {1, 32},
+                        {all.at(first)->address, all.at((first + 1) % 3)->address, all.at((first + 2) % 3)->address});
+                }
+            }
+            KernelResult result = runner.result_of(outcome, *all[2]);
+            for (const Allocation* buffer : all)
+                std::ranges::copy(runner.download(*buffer), std::back_inserter(result.out));
+            return result;
+        });
+    }
+}
+
+}  // namespace cugrade::sim::test
