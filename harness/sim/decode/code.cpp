@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <set>
+#include <span>
 #include <tuple>
 
 #include "harness/base/error.hpp"
@@ -119,6 +120,9 @@ void decode_function(const ptx::Function& function, const std::vector<Position>&
     decoded.entry = code.instructions.size();
     append_to(code.instructions, blocks);
     decoded.end = code.instructions.size();
+    for (Instruction& instruction : std::span(code.instructions).subspan(decoded.entry)) {
+        if (instruction.operation.arithmetic == Arithmetic::Divide) instruction.op = Op::Divide;
+    }
     for (size_t pc = decoded.entry; pc < code.instructions.size(); ++pc)
         decoded.partial_sync = std::max(decoded.partial_sync, partial_sync_of(code.instructions[pc]));
 }

@@ -42,6 +42,7 @@ private:
 
 enum class Op : uint8_t {
     Compute,
+    Divide,  // A Compute that may divide an integer by 0. It gets this name last, so that no other pays for the test.
     ReadSpecial,
     LocalAddress,
     LoadKernelParameter,

@@ -63,7 +63,8 @@ std::set<const Instruction*> calculations_behind(const Context& context, Registe
     for (size_t next = 0; next < std::min(reached.size(), kMostRegisters); ++next) {
         for (uint32_t pc = function.entry; pc < function.end; ++pc) {
             const Instruction& instruction = context.grid.code.instructions[pc];
-            if (instruction.op != Op::Compute || instruction.results[0] != reached[next]) continue;
+            const bool computes = instruction.op == Op::Compute || instruction.op == Op::Divide;
+            if (!computes || instruction.results[0] != reached[next]) continue;
             calculations.insert(&instruction);
             for (const Register source : instruction.sources) {
                 if (source >= 0 && std::count(reached.begin(), reached.end(), source) == 0) reached.push_back(source);

@@ -53,7 +53,7 @@ private:
         const LaneMask chosen = true_lanes(registers_.read(instruction.guard));
         const LaneMask active = (instruction.guard_negated ? ~chosen : chosen) & lanes_ & ~unsure;
         if (unsure == 0 || instruction.op == Op::NoteRead) return active;
-        if (instruction.op == Op::Compute) {
+        if (instruction.op == Op::Compute || instruction.op == Op::Divide) {
             for_each_lane(unsure, [&](int lane) {
                 const OriginId origin = used_shadow(context_, instruction, instruction.guard, lane).origin;
                 registers_.set_shadow(instruction.results[0], lane,
@@ -68,6 +68,7 @@ private:
     [[gnu::always_inline]] void step(const Instruction& instruction, LaneMask active) const {
         if (instruction.op == Op::Compute) return compute(instruction, active);
         switch (instruction.op) {
+            case Op::Divide: return divide(context_, instruction, active);
             case Op::ReadSpecial: return read_special(context_, instruction, active);
             case Op::LoadKernelParameter: return load_kernel_parameter(context_, instruction, active);
             case Op::LocalAddress: return give_all(instruction, active, local_address(context_, instruction.offset));
@@ -97,8 +98,6 @@ private:
             call.sources[index] = &registers_.read(instruction.sources[index]);
             tainted |= registers_.undefined(instruction.sources[index]);
         }
-        if (instruction.operation.arithmetic == Arithmetic::Divide) [[unlikely]]
-            tainted |= lanes_dividing_by_zero(context_, instruction, active);
         if ((tainted & active) != 0) return compute_tainted(context_, instruction, active, tainted & active);
         Lanes& result = registers_.write(instruction.results[0], active);
         if (active == context_.warp.live) {

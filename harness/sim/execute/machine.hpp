@@ -189,7 +189,7 @@ Shadow used_shadow(const Context& context, const Instruction& instruction, Regis
 // Returns those of the lanes whose value cannot be used.
 LaneMask report_undefined(const Context& context, const Instruction& instruction, Register number, LaneMask lanes,
                           Consumer consumer);
-LaneMask lanes_dividing_by_zero(const Context& context, const Instruction& instruction, LaneMask lanes);
+void divide(const Context& context, const Instruction& instruction, LaneMask lanes);
 
 // early_return.cpp. The second tells whether the threads that returned are why a shared element is unset.
 void note_early_return(Grid& grid, Block& block, const Waiter& waiter, uint32_t exited_threads);

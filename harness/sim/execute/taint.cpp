@@ -144,15 +144,21 @@ LaneMask report_undefined(const Context& context, const Instruction& instruction
     return lanes;
 }
 
-LaneMask lanes_dividing_by_zero(const Context& context, const Instruction& instruction, LaneMask lanes) {
-    const Lanes& divisors = context.registers.read(instruction.sources[1]);
-    const uint64_t width = low_bits(instruction.operation.result.bits);
-    const auto low = static_cast<uint32_t>(width);
-    const auto high = static_cast<uint32_t>(width >> 32);
-    LaneMask zeros = 0;
+void divide(const Context& context, const Instruction& instruction, LaneMask lanes) {
+    const Registers& registers = context.registers;
+    const Operation& operation = instruction.operation;
+    const Lanes& divisors = registers.read(instruction.sources[1]);
+    const auto low = static_cast<uint32_t>(low_bits(operation.result.bits));
+    const auto high = static_cast<uint32_t>(low_bits(operation.result.bits) >> 32);
+    LaneMask tainted = registers.undefined(instruction.sources[0]) | registers.undefined(instruction.sources[1]);
     for (int lane = 0; lane < kWarpSize; ++lane)
-        zeros |= ((divisors.low[lane] & low) | (divisors.high[lane] & high)) == 0 ? kLaneBits[lane] : 0;
-    return zeros & lanes;
+        tainted |= ((divisors.low[lane] & low) | (divisors.high[lane] & high)) == 0 ? kLaneBits[lane] : 0;
+    if ((tainted & lanes) != 0) return compute_tainted(context, instruction, lanes, tainted & lanes);
+    // A division writes only its active lanes.
+    operation.function({&registers.write(instruction.results[0], lanes),
+                        {&registers.read(instruction.sources[0]), &divisors},
+                        lanes,
+                        operation.modifiers});
 }
 
 }  // namespace cugrade::sim

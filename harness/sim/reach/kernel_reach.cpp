@@ -119,7 +119,8 @@ private:
     // False if the path ends here.
     bool step(const Instruction& instruction, State& state) {
         switch (instruction.op) {
-            case Op::Compute: compute(instruction, state); return true;
+            case Op::Compute:
+            case Op::Divide: compute(instruction, state); return true;
             case Op::ReadSpecial: state.set(instruction.results[0], special(instruction)); return true;
             case Op::LoadKernelParameter: load_parameter(instruction, state); return true;
             case Op::LocalAddress:
