@@ -4,6 +4,7 @@
 
 #include "grader/course/exercise_files.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/compile/hidden_loads.hpp"
 
 namespace cugrade {
@@ -11,7 +12,12 @@ namespace cugrade {
 Executor::Executor(const Exercise& exercise, const JudgeContext& context, fs::path file, const Compiler& compiler,
                    std::shared_future<GpuInfo> gpu, GpuWorker* class_worker)
     : exercise_(exercise), context_(context), file_(std::move(file)), compiler_(compiler), gpu_(std::move(gpu)) {
-    plan_ = std::async(std::launch::async, [this] { return plan_for(exercise_, context_.spec, compiler_); });
+    plan_ = std::async(std::launch::async, [this, class_worker] {
+        Plan plan = plan_for(exercise_, context_.spec, compiler_);
+        // A class keeps the cores busy with other files.
+        plan.cores = class_worker != nullptr ? 1 : allowed_cores();
+        return plan;
+    });
     on_gpu_ = std::async(std::launch::async, [this, class_worker, found = gpu_] {
         const bool is_class = class_worker != nullptr;
         if (!is_class && !found.get().name.empty()) own_worker_.open_ahead();

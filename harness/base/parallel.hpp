@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -7,6 +9,13 @@
 #include <vector>
 
 namespace cugrade {
+
+// Those that this process may run on.
+inline size_t allowed_cores() {
+    cpu_set_t allowed;
+    return ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                 : std::max(std::thread::hardware_concurrency(), 1U);
+}
 
 // Calls `act` for each index, on up to that many cores. What it throws is thrown here, once all threads have ended.
 template <class Act>

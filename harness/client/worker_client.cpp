@@ -9,6 +9,7 @@
 #include "harness/base/error.hpp"
 #include "harness/base/frames.hpp"
 #include "harness/base/interrupt.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/base/socket_pair.hpp"
 
 namespace cugrade {
@@ -119,8 +120,11 @@ Record run_application(const std::vector<Program>& modules, const std::vector<st
                        const Compiler& compiler, Simulation simulation, const ProgressListener& listener) {
     std::vector<Record> records;
     {
-        Worker worker(
-            {.task = Task::Application, .simulation = simulation, .student = modules, .arguments = arguments});
+        Worker worker({.task = Task::Application,
+                       .simulation = simulation,
+                       .cores = allowed_cores(),
+                       .student = modules,
+                       .arguments = arguments});
         const InterruptRelay relay(worker.id());
         Report report = worker.next();
         for (; report.progress.number != 0; report = worker.next()) {

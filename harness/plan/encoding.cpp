@@ -11,9 +11,9 @@ CUGRADE_FIELDS(Case, name, arguments, seed, large, sampled, sizes)
 CUGRADE_FIELDS(KernelResources, registers, local_bytes)
 CUGRADE_FIELDS(Program, guest, ptx, cubin, sources, main_source, resources)
 CUGRADE_FIELDS(TimingGoal, threshold_ratio, zero_ratio, only_for_marks, max_us)
-CUGRADE_FIELDS(Plan, task, backend, simulation, student, arguments, cases, host_pointers, serial_library, reference,
-               harness_kernels, time_last_case, timing_goal, tolerated, unoptimised, short_budget, locates_launches,
-               trivial_output, small_cases)
+CUGRADE_FIELDS(Plan, task, backend, simulation, cores, student, arguments, cases, host_pointers, serial_library,
+               reference, harness_kernels, time_last_case, timing_goal, tolerated, unoptimised, short_budget,
+               locates_launches, trivial_output, small_cases)
 
 CUGRADE_FIELDS(SourceLine, file, line)
 CUGRADE_FIELDS(Finding, kind, severity, message, where, related, title, hint, case_name, launch, buffer, element, rule,

@@ -42,6 +42,7 @@ struct Plan {
     Task task = Task::Cases;
     Backend backend = Backend::Simulator;
     Simulation simulation = Simulation::Whole;
+    size_t cores = 1;  // For the simulator. They change only its speed.
     std::vector<Program> student;
     std::vector<std::string> arguments;  // An application's.
     // If not empty, no program runs in a small case. Each output is filled from the argument of this name, or with

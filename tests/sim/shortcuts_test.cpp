@@ -1,4 +1,5 @@
-// Patterns and repeated launches save time, and must change nothing else. Each is compared with the plain way.
+// Patterns, repeated launches and more cores save time, and must change nothing else. Each is compared with the plain
+// way.
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
@@ -61,19 +62,23 @@ std::string kernel_named(const std::string& name, const std::string& body) {
     return fmt::format("KERNEL {} {{\n.shared .align 16 .b8 tile[2048];\n{}\nret;\n}}\n", name, body);
 }
 
-// Runs it with the shortcut and without, and returns the first result.
-template <class Run>
-KernelResult check_same_without(const char* shortcut, Run run) {
-    const KernelResult quick = run();
-    setenv("CUGRADE_WITHOUT", shortcut, 1);
-    const KernelResult plain = run();
-    unsetenv("CUGRADE_WITHOUT");
+void check_same(const KernelResult& quick, const KernelResult& plain) {
     CHECK(quick.outcome.status == plain.outcome.status);
     CHECK(quick.outcome.time_us == plain.outcome.time_us);
     CHECK(quick.out == plain.out);
     CHECK(quick.found == plain.found);
     CHECK(quick.messages == plain.messages);
     for (const auto& [name, field] : kCountFields) CHECK(quick.counts.*field == plain.counts.*field);
+}
+
+// Runs it with the shortcut and without, and returns the first result.
+template <class Run>
+KernelResult check_same_without(const char* shortcut, Run run) {
+    KernelResult quick = run();
+    setenv("CUGRADE_WITHOUT", shortcut, 1);
+    const KernelResult plain = run();
+    unsetenv("CUGRADE_WITHOUT");
+    check_same(quick, plain);
     return quick;
 }
 
@@ -96,6 +101,59 @@ TEST_CASE("regular accesses give the same values, findings and counters as a loo
     }
     CHECK(with_races > seed_count() / 2);
     CHECK(with_races < 4 * seed_count() - seed_count() / 2);
+}
+
+TEST_CASE("values, findings and counters do not depend on the number of cores") {
+    constexpr Shape kShape{160, 64};
+    // %p9 holds in a few late blocks, which run ahead on another core. Each block works for a while first.
+    const std::string start = R"(
+        rem.u32 %r9, %block, 53; setp.eq.u32 %p9, %r9, 0; setp.gt.and.u32 %p9, %block, 0, %p9;
+        mov.u32 %r8, tile; mad.lo.u32 %r8, %t, 4, %r8; mul.wide.u32 %rd9, %i, 4; add.u64 %rd8, %a, %rd9;
+        ld.global.u32 %r0, [%rd8]; st.shared.u32 [%r8], %r0; mov.u32 %r7, 0;
+        again: ld.shared.u32 %r1, [%r8]; add.u32 %r0, %r0, %r1; add.u32 %r7, %r7, 1;
+        setp.lt.u32 %p8, %r7, 300; @%p8 bra again;
+        bar.sync 0;
+    )";
+    const std::string usual_end = "\nst.global.u32 [%mine], %r0;";
+    const std::pair<std::string, std::string> bodies[] = {
+        {"", ""},
+        {"ld.global.u32 %r1, [%mine]; add.u32 %r0, %r0, %r1;", ""},
+        {"st.global.u32 [%mine], %r0; ld.global.u32 %r0, [%mine]; add.u32 %r0, %r0, 1;", ""},
+        {"mul.lo.u32 %r1, %r0, 7919; rem.u32 %r1, %r1, 10240; mad.wide.u32 %rd0, %r1, 4, %a; ld.global.u32 %r0, "
+         "[%rd0];",
+         ""},
+        {"st.global.u32 [%rd8], %t; bar.sync 0; xor.b64 %rd0, %rd8, 128; ld.global.u32 %r0, [%rd0];", ""},
+        {"shfl.sync.bfly.b32 %r0, %r0, 1, 31, -1; red.shared.add.u32 [tile], %r0;", ""},
+        {"cvt.rn.f32.u32 %f0, %r0; red.global.add.f32 [%out+40960], %f0;", ""},
+        {"@%p9 atom.global.add.u32 %r0, [%out+40960], 1;", ""},
+        {"@%p9 mov.u32 %r0, %clock;", ""},
+        {"@%p9 ld.global.u32 %r0, [%mine+-256]; // reads", "data-race"},
+        {"@%p9 st.global.u32 [%mine+512], %t; // writes", "data-race"},
+        {"@%p9 st.shared.u32 [tile], %t; // writes", "data-race"},
+        {"@%p9 ld.global.u32 %r0, [%b]; // reads", "uninitialized-read"},
+        {"@%p9 ld.shared.u32 %r0, [%r8+1024]; // reads", "uninitialized-read"},
+        {"@%p9 red.global.add.u32 [%b], 1; // adds", ""},
+        {"@%p9 st.global.u32 [%mine+65536], %t; // writes", "out-of-bounds"},
+        {"@%p9 st.global.u32 [0], %t; // writes", "out-of-bounds"},
+        {"setp.lt.and.u32 %p0, %t, 32, %p9; @%p0 ret;\nbar.sync 0; // meets", "barrier-divergence"},
+        {"wait: ld.shared.u32 %r1, [%r8]; @%p9 bra wait; // waits", "timeout"}};
+    for (const auto& body : bodies) {
+        INFO(body.first);
+        const auto run = [&](size_t cores) {
+            PtxRunner runner(kernel_named("kernel", start + body.first + usual_end), Simulation::Whole, cores);
+            runner.device().begin_call(TimeBudget::Short);
+            Words counting(kShape.blocks * kShape.threads + 1);
+            std::iota(counting.begin(), counting.end(), 0);
+            const Allocation& a = runner.upload("a", counting);
+            const Allocation& b = runner.allocate("b", 1);
+            const Allocation& out = runner.upload("out", counting);
+            return runner.result_of(runner.launch("kernel", kShape, {a.address, b.address, out.address}), out);
+        };
+        const KernelResult plain = run(1);
+        CHECK(plain.found.empty() == body.second.empty());
+        CHECK(plain.found.find(body.second) != std::string::npos);
+        for (const size_t cores : {2, 5}) check_same(run(cores), plain);
+    }
 }
 
 TEST_CASE("a loop gives the same result whether its launches run or are repeated") {

@@ -1,13 +1,13 @@
 #include "grader/instructor/grading/machine.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <thread>
 
 #include "harness/base/error.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/client/gpu_worker.hpp"
 
@@ -45,11 +45,8 @@ LocalGpus probe_gpus(const Toolchain& toolchain) {
 
 size_t usable_cores() {
     constexpr size_t kBytesForEach = size_t{512} << 20;
-    cpu_set_t allowed;
-    const size_t cores = ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-                                                                               : std::thread::hardware_concurrency();
     const auto memory_bytes = static_cast<size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-    return std::max<size_t>(1, std::min(cores, memory_bytes / kBytesForEach));
+    return std::max<size_t>(1, std::min(allowed_cores(), memory_bytes / kBytesForEach));
 }
 
 LocalGpus find_gpus(const GradingRun& grading) {

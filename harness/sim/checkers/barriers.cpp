@@ -60,6 +60,8 @@ public:
         report_apart(waiters.front(), waiters.back(), "The threads that they wait for never arrive.");
     }
 
+    bool has_findings() const override { return !found_.empty(); }
+
     void report(Observations& observations) override {
         for (auto& [key, finding] : found_) observations.findings.push_back(std::move(finding));
         found_.clear();

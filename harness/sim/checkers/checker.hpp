@@ -131,8 +131,16 @@ public:
     virtual void on_outside_mask(const Waiter& /*lanes_left_out*/) {}
     virtual void on_deadlock(std::span<const Waiter> /*waiters*/) {}
 
+    // Only those that can watch blocks on another core need this.
+    virtual bool has_findings() const { return false; }
     // Hands over what it has found since the last time.
     virtual void report(Observations& observations) = 0;
+};
+
+class CounterChecker : public Checker {
+public:
+    // From the counters of blocks that ran on another core, and saw no global memory.
+    virtual void take_counts(CounterChecker& other) = 0;
 };
 
 std::unique_ptr<Checker> make_bounds_checker(const LaunchContext& context);
@@ -140,6 +148,6 @@ std::unique_ptr<Checker> make_barrier_checker(const LaunchContext& context);
 std::unique_ptr<Checker> make_race_checker(const LaunchContext& context);
 std::unique_ptr<Checker> make_undefined_checker(const LaunchContext& context);
 std::unique_ptr<Checker> make_texture_checker(const LaunchContext& context);
-std::unique_ptr<Checker> make_counters(const LaunchContext& context);
+std::unique_ptr<CounterChecker> make_counters(const LaunchContext& context);
 
 }  // namespace cugrade::sim

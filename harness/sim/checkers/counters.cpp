@@ -7,7 +7,7 @@
 namespace cugrade::sim {
 namespace {
 
-class LineCounters : public Checker {
+class LineCounters : public CounterChecker {
 public:
     explicit LineCounters(const LaunchContext& context) : context_(context) {}
 
@@ -60,6 +60,16 @@ public:
         atomics_by_address_ = {};
     }
 
+    void take_counts(CounterChecker& other) override {
+        auto& twin = static_cast<LineCounters&>(other);
+        for (Site site = 0; site < twin.by_site_.size(); ++site) {
+            if (const std::optional<Counts> counts = std::exchange(twin.by_site_[site], std::nullopt))
+                at(site).add(*counts);
+        }
+        communication_.blocks = std::max(communication_.blocks, twin.communication_.blocks);
+        for (const SourceLine& line : twin.communication_.in_shared) add_line(communication_.in_shared, line);
+    }
+
     void on_release(const Region& region) override { loaded_now_.erase(region); }
 
     void report(Observations& observations) override {
@@ -88,7 +98,6 @@ private:
 
     // Additions and the like give the same total in any order, so they count only if their result is used.
     void note_communication(const Access& access) {
-        constexpr size_t kMostLines = 8;
         const Combine combine = access.instruction.combine;
         const bool overwrites =
             access.kind == AccessKind::Write || combine == Combine::Exchange || combine == Combine::CompareAndSwap;
@@ -97,8 +106,12 @@ private:
         // A library's own kernels are taken to be right.
         if (!(access.observes || overwrites) || access.who.site == 0 || warps == 1) return;
         communication_.blocks = std::max(communication_.blocks, volume(launch.grid));
-        auto& lines = access.region.space == Space::Global ? communication_.in_global : communication_.in_shared;
-        const SourceLine& line = context_.sites[access.who.site];
+        add_line(access.region.space == Space::Global ? communication_.in_global : communication_.in_shared,
+                 context_.sites[access.who.site]);
+    }
+
+    static void add_line(std::vector<SourceLine>& lines, const SourceLine& line) {
+        constexpr size_t kMostLines = 8;
         if (lines.size() < kMostLines && std::find(lines.begin(), lines.end(), line) == lines.end())
             lines.push_back(line);
     }
@@ -144,6 +157,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Checker> make_counters(const LaunchContext& context) { return std::make_unique<LineCounters>(context); }
+std::unique_ptr<CounterChecker> make_counters(const LaunchContext& context) {
+    return std::make_unique<LineCounters>(context);
+}
 
 }  // namespace cugrade::sim

@@ -17,8 +17,9 @@ using BarrierOrder = HappensBefore::BarrierOrder;
 constexpr AccessTypes kStrongTypes = ~(set_of(AccessType::Read) | set_of(AccessType::Write));
 
 // If all threads add to a word, meet, and then all read it, the looks at its list grow with the square of their number.
-// So a launch gets this many looks, and a few more with each access.
+// So a launch gets this many looks in global memory, and a block in shared memory, and a few more with each access.
 constexpr int64_t kListLooksPerLaunch = 1 << 18;
+constexpr int64_t kListLooksPerBlock = 1 << 16;
 constexpr int64_t kListLooksPerAccess = 8;
 
 class RaceChecker : public Checker {
@@ -30,7 +31,7 @@ public:
         if (order_.start_launch(context_.launch.warps_per_block())) shadows_.clear();
         signals_.start_launch();
         partial_sync_ = context_.launch.kernel->partial_sync;
-        list_looks_left_ = kListLooksPerLaunch;
+        global_looks_left_ = kListLooksPerLaunch;
     }
 
     void on_block(uint64_t block, uint32_t slot) override {
@@ -38,6 +39,7 @@ public:
         signals_.start_block(block, slot);
         if (slot >= last_barriers_.size()) last_barriers_.resize(slot + 1);
         last_barriers_[slot] = 0;
+        shared_looks_left_ = kListLooksPerBlock;
     }
 
     void on_barrier(const BarrierEvent& event) override {
@@ -60,7 +62,7 @@ public:
         RaceShadow& shadow = shadows_.at(access.region, access.region.bytes);
         const bool partly_used = instruction.used_bytes != low_bits(static_cast<int>(instruction.access_bytes()));
         if (instruction.access_bytes() < 4 || partly_used) shadow.refine(coarsest_shift(instruction.used_bytes));
-        list_looks_left_ += kListLooksPerAccess;
+        looks_left(access) += kListLooksPerAccess;
         const BarrierOrder barriers = order_.barrier_order(access.who.slot, access.region.space);
         if (shadow.deferred.is_open(barriers.floor)) {
             if (access.pattern != nullptr &&
@@ -72,6 +74,8 @@ public:
         }
         check_and_note(access, shadow, barriers);
     }
+
+    bool has_findings() const override { return !found_.empty(); }
 
     void report(Observations& observations) override {
         std::move(found_.begin(), found_.end(), std::back_inserter(observations.findings));
@@ -138,6 +142,10 @@ private:
                 }
             }
         }
+    }
+
+    int64_t& looks_left(const Access& access) {
+        return access.region.space == Space::Shared ? shared_looks_left_ : global_looks_left_;
     }
 
     static uint32_t coarsest_shift(uint32_t used_bytes) {
@@ -278,8 +286,8 @@ private:
     [[gnu::noinline]] void check_lists(const Pass& pass, const TraceLists& lists) {
         for_each_cell(pass, pass.access.who.lanes, [&](int lane, uint64_t cell, const Trace& trace) {
             lists.visit(cell, [&](const Trace& earlier) {
-                if (list_looks_left_ == 0) return false;
-                --list_looks_left_;
+                if (looks_left(pass.access) == 0) return false;
+                --looks_left(pass.access);
                 if (!pass.barriers.covers(earlier.stamp, trace.stamp.thread)) check_access(pass, earlier, lane);
                 return true;
             });
@@ -333,7 +341,8 @@ private:
     HappensBefore order_;
     SignalLog signals_;
     Scope partial_sync_ = Scope::Thread;
-    int64_t list_looks_left_ = 0;
+    int64_t global_looks_left_ = 0;
+    int64_t shared_looks_left_ = 0;
     std::vector<Site> last_barriers_;  // By slot.
     RegionMap<RaceShadow> shadows_;
     std::set<std::tuple<bool, Site, Site>> reported_;  // Whether it is only a warning, and the two lines.

@@ -43,8 +43,7 @@ Region& use_region(Machine& machine, const Allocation& allocation) {
     Region& region = machine.region_of(allocation);
     // A kernel may free what a kernel has allocated, unseen by the cache.
     if (allocation.owner == Owner::Kernel) machine.is_repeatable = false;
-    if (machine.is_repeatable && machine.used_regions.size() <= Machine::kMostUsedRegions)
-        machine.used_regions.try_emplace(&region, region.version());
+    machine.note_use(region);
     return region;
 }
 
@@ -55,7 +54,7 @@ Window global_window(const Context& context, uint64_t address) {
             return {region, region->allocation->address, region->bytes};
         }
     }
-    const Allocation* allocation = context.machine.addresses.near(address);
+    const Allocation* allocation = context.machine.main.addresses.near(address);
     if (allocation == nullptr) {
         if (address + kNullBelow < 2 * kNullBelow) return {.fault = Fault::NullPointer};
         return {.fault = AddressSpace::in_range(address) || address >= kUserSpaceEnd ? Fault::WildPointer

@@ -139,6 +139,7 @@ void call_builtin(const Context& context, const Instruction& instruction, LaneMa
                                      &BuiltinCall::release};
     const auto action = kActions.at(static_cast<size_t>(context.grid.code.calls[instruction.index].builtin) - 1);
     context.machine.is_repeatable = false;
+    if (context.machine.log != nullptr) throw LaunchEnded{};
     for_each_lane(lanes, [&](int lane) {
         context.machine.steps += kStepsPerCall;
         (BuiltinCall(context, instruction, lane).*action)();

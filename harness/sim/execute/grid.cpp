@@ -2,58 +2,14 @@
 // seem to wait for others. These are always the earliest that have not started, since right code may rely on that.
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 #include <functional>
 
 #include "harness/sim/execute/block_queue.hpp"
+#include "harness/sim/execute/parallel_blocks.hpp"
 #include "harness/sim/execute/sampling.hpp"
 
 namespace cugrade::sim {
 namespace {
-
-std::unique_ptr<Block> make_block(const Grid& grid, uint32_t slot) {
-    auto block = std::make_unique<Block>();
-    block->slot = slot;
-    block->warps.resize(grid.machine.launch_context.launch.warps_per_block());
-    const uint64_t threads = volume(grid.launch.block);
-    for (uint32_t thread = 0; thread < threads; ++thread) {
-        Warp& warp = block->warps[thread / kWarpSize];
-        const int lane = static_cast<int>(thread % kWarpSize);
-        warp.index = thread / kWarpSize;
-        warp.present |= lane_bit(lane);
-        const Dim3 index = coordinates(thread, grid.launch.block);
-        for (size_t axis = 0; axis < index.size(); ++axis) warp.thread_index[axis][lane] = index[axis];
-    }
-    grid.machine.steps += static_cast<int64_t>(block->warps.size()) * grid.kernel.register_count;
-    block->shared.resize(grid.code.shared_variables.size());
-    for (const uint32_t number : grid.kernel.shared_variables) {
-        const SharedVariable& variable = grid.code.shared_variables[number];
-        const uint32_t bytes = number == 0 ? grid.launch.shared_bytes : variable.bytes;
-        block->shared[number] = std::make_unique<Region>(Space::Shared, bytes, variable.name);
-        block->shared[number]->number = ++grid.machine.regions_made;
-        block->shared[number]->extents = variable.extents;
-    }
-    return block;
-}
-
-void start_block(Grid& grid, Block& block, uint64_t number) {
-    Machine& machine = grid.machine;
-    if (machine.steps_per_block != 0) machine.step_limit = machine.steps + machine.steps_per_block;
-    block.number = number;
-    block.index = coordinates(number, grid.launch.grid);
-    for (const uint32_t variable : grid.kernel.shared_variables)
-        block.shared[variable]->make_undefined(0, block.shared[variable]->bytes);
-    for (std::vector<Waiter>& arrivals : block.arrivals) arrivals.clear();
-    for (Warp& warp : block.warps) {
-        warp.live = warp.present;
-        warp.budget = Warp::kTimeout;
-        warp.frames.assign(1, {.function = &grid.kernel, .lanes = warp.live});
-        warp.splits.assign(1, {target_at(grid.kernel.entry), warp.live});
-        warp.registers.reserve(grid.kernel.register_count);
-        enter_frame(Context(grid, block, warp, 0), warp.live);
-    }
-    machine.notify(&Checker::on_block, number, block.slot);
-}
 
 // An interleaved launch tries to put other threads between each two strong accesses of a thread. Warps pause for a
 // while after each one. Also, the first few blocks are held after their first, second, ... strong access to global
@@ -74,6 +30,7 @@ public:
     void run() {
         if (interleaves()) hold_first_blocks();
         for (; !machine_.stopped && !(queue_.empty() && running_.empty() && held_.empty()); ++round_) {
+            if (run_in_parallel()) continue;
             start_blocks();
             const size_t ended = std::erase_if(running_, [&](Running& running) { return run_block(running); });
             if (ended > 0 && interleaves()) forget_waits();
@@ -97,6 +54,18 @@ private:
     };
 
     bool interleaves() const { return machine_.simulation == Simulation::Interleaved; }
+
+    // False if the next block has to run here.
+    bool run_in_parallel() {
+        if (machine_.cores == 1 || machine_.simulation != Simulation::Whole ||
+            grid_.kernel.partial_sync > Scope::Warp || !running_.empty() || idle_.empty())
+            return false;
+        const uint64_t count = parallel_.run_from(blocks_done_, *idle_.back());
+        for (uint64_t block = 0; block < count; ++block) queue_.take_earliest();
+        blocks_done_ += count;
+        if (machine_.on_progress) tell_progress();
+        return count > 0;
+    }
 
     void tell_progress() const {
         constexpr int64_t kStepsBetween = 1 << 20;
@@ -204,32 +173,15 @@ private:
     uint64_t round_ = 0;
     uint64_t pauses_chosen_ = 0;
     uint64_t blocks_done_ = 0;
+    ParallelBlocks parallel_{grid_};
     const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
-
-Region pack_parameters(const FunctionCode& kernel, const std::string& arguments) {
-    const Slot last = kernel.parameters.empty() ? Slot{} : kernel.parameters.back();
-    Region parameters(Space::Parameter, last.offset + last.bytes, "the kernel's arguments");
-    parameters.make_defined(0, parameters.bytes);
-    const char* next = arguments.data();
-    for (const Slot& slot : kernel.parameters) {
-        std::memcpy(parameters.data + slot.offset, next, slot.bytes);
-        next += slot.bytes;
-    }
-    return parameters;
-}
 
 }  // namespace
 
 void run_launch(Machine& machine, const Code& code, const LaunchCommand& launch, uint32_t most_resident_blocks) {
-    const FunctionCode& kernel = code.functions[launch.kernel->handle];
-    Grid grid{machine,
-              code,
-              kernel,
-              launch,
-              pack_parameters(kernel, launch.arguments),
-              std::vector<InstructionTally>(code.instructions.size()),
-              std::vector<PatternGuess>(code.instructions.size())};
+    Grid grid = make_grid(machine, code, launch);
+    const FunctionCode& kernel = grid.kernel;
     machine.patterns.start_launch();
     machine.launch_context.launch = {launch.grid, launch.block, launch.index, &kernel};
     machine.notify(&Checker::on_launch);

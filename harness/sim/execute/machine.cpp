@@ -3,6 +3,7 @@
 #include "harness/base/switches.hpp"
 #include "harness/runtime/device/host_memory.hpp"
 #include "harness/sim/checkers/tracer.hpp"
+#include "harness/sim/execute/block_log.hpp"
 #include "harness/sim/execute/sampling.hpp"
 
 namespace cugrade::sim {
@@ -23,7 +24,31 @@ Machine::Machine(Simulation how) : simulation(how), addresses(protocol::kHostBas
     } else {
         watch(make_race_checker(launch_context));
     }
-    watch(make_counters(launch_context));
+    std::unique_ptr<CounterChecker> counting = make_counters(launch_context);
+    counters = counting.get();
+    watch(std::move(counting));
+}
+
+Machine::Machine(Machine& machine, bool logs_constants)
+    : main(machine),
+      simulation(machine.simulation),
+      addresses(0),
+      uses_patterns(machine.uses_patterns),
+      regions_made(machine.regions_made) {
+    launch_context.sites = machine.launch_context.sites;
+    launch_context.launch = machine.launch_context.launch;
+    checkers.push_back(make_barrier_checker(launch_context));
+    auto logging = std::make_unique<BlockLog>(*this, logs_constants);
+    std::unique_ptr<CounterChecker> counting = make_counters(launch_context);
+    log = logging.get();
+    counters = counting.get();
+    access_checkers = {checkers.emplace_back(make_race_checker(launch_context)).get(),
+                       checkers.emplace_back(std::move(counting)).get(),
+                       checkers.emplace_back(std::move(logging)).get()};
+}
+
+void Machine::note_use(Region& region) {
+    if (is_repeatable && used_regions.size() <= kMostUsedRegions) used_regions.try_emplace(&region, region.version());
 }
 
 Allocation* Machine::allocate(Allocation wanted) {

@@ -12,6 +12,7 @@
 
 namespace cugrade::sim {
 
+class BlockLog;
 class Sampler;
 
 struct Machine {
@@ -20,11 +21,14 @@ struct Machine {
     static constexpr size_t kMostUsedRegions = 256;
 
     explicit Machine(Simulation how);
+    // For blocks that run ahead of `machine`'s, on another core. See parallel_blocks.hpp.
+    Machine(Machine& machine, bool logs_constants);
 
     Allocation* allocate(Allocation wanted);
     void attach(const Allocation& allocation);
     void detach(const Allocation& allocation);
-    Region& region_of(const Allocation& allocation) { return *regions.at(&allocation); }
+    Region& region_of(const Allocation& allocation) const { return *main.regions.at(&allocation); }
+    void note_use(Region& region);
 
     template <class Method, class... Arguments>
     void notify(Method event, const Arguments&... arguments) const {
@@ -33,6 +37,9 @@ struct Machine {
     // Ends the launch with a finding. Without a status, the device gives up altogether.
     void stop(Finding finding, std::optional<Status> status);
 
+    Machine& main = *this;    // It has the memory.
+    BlockLog* log = nullptr;  // Set in any other machine.
+    size_t cores = 1;
     Simulation simulation;
     uint64_t order_seed = 0;  // For Simulation::Interleaved.
     AddressSpace addresses;
@@ -48,6 +55,7 @@ struct Machine {
     LaunchContext launch_context;
     std::vector<std::unique_ptr<Checker>> checkers;
     std::vector<Checker*> access_checkers;  // Those of them that watch every access.
+    CounterChecker* counters = nullptr;
     std::vector<Finding> findings;
     Outcome outcome;
     bool stopped = false;
@@ -169,6 +177,11 @@ struct Context {
 
 // Thrown by an access that ends the launch, and caught in run_warp. So no instruction has to test for it.
 struct LaunchEnded {};
+
+// block_start.cpp
+Grid make_grid(Machine& machine, const Code& code, const LaunchCommand& launch);
+std::unique_ptr<Block> make_block(const Grid& grid, uint32_t slot);
+void start_block(Grid& grid, Block& block, uint64_t number);
 
 // grid.cpp
 void run_launch(Machine& machine, const Code& code, const LaunchCommand& launch, uint32_t most_resident_blocks);

@@ -1,6 +1,7 @@
 // Sorts a warp's addresses by the region they fall in, carries out those that are valid, and reports the rest.
 #include "harness/sim/execute/memory_access.hpp"
 
+#include "harness/sim/execute/block_log.hpp"
 #include "harness/sim/execute/sampling.hpp"
 
 namespace cugrade::sim {
@@ -93,6 +94,13 @@ private:
 
     void carry_out(Region& region, LaneMask lanes) const {
         const Transfer transfer{context_, instruction_, region, offsets_, lanes};
+        if (BlockLog* log = context_.machine.log;
+            log != nullptr && region.allocation != nullptr && (log->wants(region) || kind_ != AccessKind::Read)) {
+            if (instruction_.op == Op::Load) transfer.load();
+            return log->add(context_, pc_,
+                            {context_.lane_group(instruction_, lanes), instruction_, kind_, region, &offsets_, lanes,
+                             context_.wants_result(instruction_)});
+        }
         const bool is_done = context_.machine.sampler != nullptr && context_.machine.sampler->stand_in_for(transfer);
         if (instruction_.op == Op::Load && !is_done) transfer.load();
         const LaneMask unchanged = kind_ == AccessKind::Read || is_done ? lanes

@@ -2,6 +2,7 @@
 // value is defined. Anything else is left to memory_access.cpp, which gives the same results.
 #include <cstring>
 
+#include "harness/sim/execute/block_log.hpp"
 #include "harness/sim/execute/memory_access.hpp"
 
 namespace cugrade::sim {
@@ -20,10 +21,13 @@ public:
         : context_(context), instruction_(instruction), lanes_(lanes) {}
 
     bool run(PatternGuess& guess) {
-        if (!find_pattern(guess) || !find_region()) return false;
         const bool reads = instruction_.op == Op::Load;
-        if (!(reads ? load() : store())) return false;
+        if (!find_pattern(guess) || !find_region() ||
+            (!reads && region_->space != Space::Global && region_->space != Space::Shared))
+            return false;
         Machine& machine = context_.machine;
+        const bool is_logged = machine.log != nullptr && machine.log->wants(*region_);
+        if (!(reads ? load() : is_logged || store())) return false;
         machine.steps += pattern_->lane_count / 2;
         if (unchanged_ != lanes_) region_->note_change();
         PerLane<uint64_t> offsets;
@@ -37,7 +41,11 @@ public:
                             pattern_,
                             start_,
                             &offsets};
-        for (Checker* checker : machine.access_checkers) checker->on_access(access);
+        if (is_logged) {
+            machine.log->add(context_, &instruction_ - context_.grid.code.instructions.data(), access);
+        } else {
+            for (Checker* checker : machine.access_checkers) checker->on_access(access);
+        }
         return true;
     }
 
@@ -150,7 +158,7 @@ private:
     }
 
     bool store() {
-        if (pattern_->has_repeats || (region_->space != Space::Global && region_->space != Space::Shared)) return false;
+        if (pattern_->has_repeats) return false;
         for (int element = 0; element < instruction_.element_count; ++element) {
             if ((context_.registers.undefined(instruction_.sources[element]) & lanes_) != 0) return false;
         }

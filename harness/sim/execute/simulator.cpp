@@ -26,7 +26,8 @@ constexpr double kStepUs = 1e-4;
 
 class Simulator : public Device {
 public:
-    Simulator(Simulation simulation, uint64_t order_seed) : machine_(simulation) {
+    Simulator(Simulation simulation, uint64_t order_seed, size_t cores = 1) : machine_(simulation) {
+        machine_.cores = std::max<size_t>(cores, 1);
         machine_.order_seed = order_seed;
         auto recorder = std::make_unique<FootprintRecorder>(machine_.launch_context);
         recorder_ = recorder.get();
@@ -264,8 +265,8 @@ private:
 
 Sampler& sampler_of(Device& simulator) { return dynamic_cast<Simulator&>(simulator).sampler(); }
 
-std::unique_ptr<Device> make_simulator(Simulation simulation, uint64_t order_seed) {
-    return std::make_unique<Simulator>(simulation, order_seed);
+std::unique_ptr<Device> make_simulator(Simulation simulation, uint64_t order_seed, size_t cores) {
+    return std::make_unique<Simulator>(simulation, order_seed, cores);
 }
 
 }  // namespace cugrade::sim

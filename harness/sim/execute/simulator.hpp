@@ -8,6 +8,7 @@
 
 namespace cugrade::sim {
 
-std::unique_ptr<Device> make_simulator(Simulation simulation = Simulation::Whole, uint64_t order_seed = 0);
+std::unique_ptr<Device> make_simulator(Simulation simulation = Simulation::Whole, uint64_t order_seed = 0,
+                                       size_t cores = 1);
 
 }  // namespace cugrade::sim

@@ -71,6 +71,9 @@ LaneMask store_element(const Transfer& transfer, int element) {
 
 Shadow Transfer::loaded_shadow(int lane, uint64_t offset) const {
     Shadow shadow = region.shadow(offset, instruction.element_bytes);
+    // Only the main machine knows the origins in global memory.
+    if (shadow.undefined_bits != 0 && region.allocation != nullptr && context.machine.log != nullptr)
+        throw LaunchEnded{};
     if (shadow.undefined_bits == 0 || shadow.origin != 0 || instruction.in_frame) return shadow;
     const bool starts_defined = region.shadow(offsets[lane], 1).undefined_bits == 0;
     const Origin::Source source = starts_defined ? Origin::Source::Padding : Origin::Source::Memory;

@@ -1,0 +1,78 @@
+// What blocks that run ahead on another core did to global memory, to be replayed in their turn.
+//
+// Their loads read memory as it was before they started. Their stores and atomics wait for the replay, and so do the
+// checks of all three. So memory and findings are just as if the blocks had run one after another.
+#pragma once
+
+#include <set>
+
+#include "harness/sim/execute/machine.hpp"
+
+namespace cugrade::sim {
+
+// For each region that blocks both load and store, the words that they have stored.
+using StoredWords = std::map<const Region*, BitArray>;
+
+class BlockLog : public Checker {
+public:
+    // Constant memory is logged only if a checker of the replay needs it.
+    BlockLog(Machine& machine, bool logs_constants) : machine_(machine), logs_constants_(logs_constants) {}
+
+    bool wants(const Region& region) const {
+        return region.allocation != nullptr && (region.space == Space::Global || logs_constants_);
+    }
+    // A load has been carried out, and a store or an atomic has not.
+    [[gnu::noinline]] void add(const Context& context, uint32_t pc, const Access& access);
+
+    void on_block(uint64_t block, uint32_t slot) override;
+    void on_barrier(const BarrierEvent& event) override;
+    void on_warp_sync(const LaneGroup& who, bool orders_memory) override;
+
+    // The blocks give up at anything that may be a finding, or that depends on other blocks.
+    void on_access(const Access& access) override;
+    void on_invalid_access(const InvalidAccess& /*access*/) override { give_up(); }
+    void on_fetch(const Fetch& /*fetch*/) override { give_up(); }
+    void on_undefined(OriginId /*origin*/, Consumer /*consumer*/, Site /*site*/, std::string_view /*what*/) override {
+        give_up();
+    }
+    void on_fence(const LaneGroup& /*who*/, bool /*block_scope*/) override { give_up(); }
+    void report(Observations& /*observations*/) override {}
+
+    const std::set<const Region*>& loaded() const { return loaded_; }
+    const std::set<const Region*>& stored() const { return stored_; }
+    uint64_t bytes() const;
+    // False if a load may have missed an earlier store. Adds this log's stores to those regions that `stored` has.
+    bool saw_current_values(StoredWords& stored) const;
+    // `block` lends its warps' registers. The log is empty afterwards.
+    void replay(Grid& grid, Block& block);
+
+private:
+    struct Event {
+        enum class Type : uint8_t { Block, Barrier, WarpSync, WarpMeeting, Load, Store };
+        Type type;
+        bool is_wanted = false;  // A load's value.
+        uint32_t pc = 0;
+        uint32_t warp = 0;
+        LaneMask lanes = 0;
+        Site site = 0;
+        const Region* region = nullptr;
+        const AccessPattern* pattern = nullptr;
+        uint64_t start = 0;  // A block's number; or with no pattern, a place in `offsets_`.
+    };
+
+    void give_up();
+    template <class Action>
+    void for_each_word_range(const Event& event, Action action) const;
+    void replay_store(Grid& grid, Block& block, const Event& event, const Lanes*& operands) const;
+
+    Machine& machine_;
+    const bool logs_constants_;
+    const Code* code_ = nullptr;
+    std::vector<Event> events_;
+    std::vector<PerLane<uint64_t>> offsets_;
+    std::vector<Lanes> operands_;  // Of each store in turn: its address and its sources.
+    std::set<const Region*> loaded_;
+    std::set<const Region*> stored_;
+};
+
+}  // namespace cugrade::sim

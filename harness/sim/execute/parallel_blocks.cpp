@@ -1,0 +1,143 @@
+#include "harness/sim/execute/parallel_blocks.hpp"
+
+#include "harness/base/parallel.hpp"
+
+namespace cugrade::sim {
+namespace {
+
+constexpr int64_t kStepsBeforeSpreading = 1 << 19;  // A few milliseconds.
+constexpr int64_t kStepsPerStretch = 1 << 22;
+constexpr uint64_t kLogBytesPerStretch = 2 << 20;
+constexpr uint32_t kMostDoublings = 24;
+
+// False if the block needs others to go on, or has stopped.
+bool run_alone(Grid& grid, Block& block) {
+    for (;;) {
+        bool is_looping = false;
+        for (Warp& warp : block.warps) is_looping = run_warp(grid, block, warp) || is_looping;
+        if (grid.machine.stopped || is_looping) return false;
+        if (std::ranges::none_of(block.warps, &Warp::live)) return true;
+        if (!release_barriers(grid, block)) return false;
+    }
+}
+
+}  // namespace
+
+struct ParallelBlocks::Stretch {
+    explicit Stretch(Grid& main)
+        : machine(main.machine, main.launch.footprint != nullptr),
+          grid(make_grid(machine, main.code, main.launch)),
+          block(make_block(grid, 0)) {
+        machine.notify(&Checker::on_launch);
+    }
+
+    // It stops early once `is_wanted` is false.
+    template <class Test>
+    void run(uint64_t first, uint64_t count, int64_t step_limit, Test is_wanted) {
+        machine.steps = 0;
+        machine.step_limit = step_limit;
+        machine.is_repeatable = true;  // Not after a look at the clock.
+        blocks = count;
+        has_ended = true;
+        for (uint64_t number = first; number < first + count && has_ended; ++number) {
+            start_block(grid, *block, number);
+            has_ended = is_wanted() && run_alone(grid, *block) && machine.is_repeatable &&
+                        machine.launch_context.origins.size() == 1;
+        }
+        has_ended = has_ended && std::ranges::none_of(machine.checkers, &Checker::has_findings);
+    }
+
+    Machine machine;
+    Grid grid;
+    std::unique_ptr<Block> block;
+    uint64_t blocks = 0;
+    bool has_ended = false;
+};
+
+ParallelBlocks::ParallelBlocks(Grid& grid) : grid_(grid), steps_at_start_(grid.machine.steps) {}
+
+ParallelBlocks::~ParallelBlocks() = default;
+
+// 0 if it is not worth it.
+uint64_t ParallelBlocks::stretch_length(uint64_t first) const {
+    const Machine& machine = grid_.machine;
+    const int64_t steps = machine.steps - steps_at_start_;
+    const uint64_t left = volume(grid_.launch.grid) - first;
+    if (first < next_try_ || steps < kStepsBeforeSpreading || left < 2) return 0;
+    const uint64_t steps_per_block = steps / first + 1;
+    if (left < kStepsBeforeSpreading / steps_per_block) return 0;
+    const uint64_t longest = log_bytes_per_block_ == 0 ? kStepsBeforeSpreading / steps_per_block
+                                                       : std::min(kStepsPerStretch / steps_per_block,
+                                                                  kLogBytesPerStretch / log_bytes_per_block_);
+    return std::clamp<uint64_t>(longest, 1, (left + machine.cores - 1) / machine.cores);
+}
+
+bool ParallelBlocks::may_keep(const Stretch& stretch) {
+    const Machine& machine = grid_.machine;
+    // Where the budget runs out, the finding names the very instruction.
+    const bool is_in_budget =
+        machine.steps_per_block != 0 || machine.steps + stretch.machine.steps <= machine.step_limit;
+    return stretch.has_ended && is_in_budget && stretch.machine.log->saw_current_values(stored_);
+}
+
+void ParallelBlocks::keep(Stretch& stretch, Block& idle) {
+    Machine& machine = grid_.machine;
+    BlockLog& log = *stretch.machine.log;
+    log_bytes_per_block_ = log.bytes() / stretch.blocks + 1;
+    for (const auto& [region, version] : stretch.machine.used_regions) machine.note_use(*region);
+    if (stretch.machine.used_regions.size() > Machine::kMostUsedRegions) machine.is_repeatable = false;
+    const int64_t steps = machine.steps + stretch.machine.steps;
+    log.replay(grid_, idle);
+    machine.steps = steps;
+    machine.counters->take_counts(*stretch.machine.counters);
+    for (size_t pc = 0; pc < grid_.tallies.size(); ++pc) {
+        const InstructionTally tally = std::exchange(stretch.grid.tallies[pc], {});
+        grid_.tallies[pc].runs += tally.runs;
+        grid_.tallies[pc].lanes += tally.lanes;
+    }
+}
+
+uint64_t ParallelBlocks::run_from(uint64_t first, Block& idle) {
+    const Machine& machine = grid_.machine;
+    const uint64_t length = stretch_length(first);
+    if (length == 0) return 0;
+    const uint64_t end = std::min(volume(grid_.launch.grid), first + length * machine.cores);
+    const size_t count = (end - first + length - 1) / length;
+    stretches_.resize(machine.cores);
+    // A stretch that loads old values may never end, and its log would fill the memory.
+    constexpr int64_t kStepsOverExpected = 8;
+    const int64_t step_limit = kStepsOverExpected *
+                               ((machine.steps - steps_at_start_) / static_cast<int64_t>(first) + 1) *
+                               static_cast<int64_t>(length);
+    std::atomic<size_t> first_failed = count;
+    in_parallel(count, count, [&](size_t index) {
+        std::unique_ptr<Stretch>& stretch = stretches_[index];
+        if (!stretch) stretch = std::make_unique<Stretch>(grid_);
+        const uint64_t start = first + index * length;
+        stretch->run(start, std::min(length, end - start), step_limit, [&] { return index < first_failed; });
+        if (!stretch->has_ended && index < first_failed) first_failed = index;
+    });
+
+    for (size_t loader = 0; loader < count; ++loader) {
+        for (const Region* region : stretches_[loader]->machine.log->loaded()) {
+            const auto stores = [&](const auto& stretch) { return stretch->machine.log->stored().contains(region); };
+            if (!stored_.contains(region) && std::ranges::any_of(std::span(stretches_).first(count), stores))
+                stored_[region] = BitArray(region->bytes / 4 + 1);
+        }
+    }
+    uint64_t done = 0;
+    size_t kept = 0;
+    for (; kept < count && may_keep(*stretches_[kept]); ++kept) {
+        keep(*stretches_[kept], idle);
+        done += stretches_[kept]->blocks;
+    }
+    failures_ = kept == count ? 0 : std::min(failures_ + 1, kMostDoublings);
+    if (kept < count) next_try_ = first + done + (length << (failures_ - 1));
+    for (; kept < count; ++kept) {
+        retired_patterns_.push_back(std::move(stretches_[kept]->machine.patterns));
+        stretches_[kept].reset();
+    }
+    return done;
+}
+
+}  // namespace cugrade::sim

@@ -1,0 +1,41 @@
+// Spreads the blocks of a long launch over several cores, with the same result as on one.
+//
+// Each core runs a stretch of blocks ahead of their turn, on a Machine of its own that changes no global memory. Then
+// the stretches are replayed in order (see block_log.hpp). A stretch that gave up, or that loaded what an earlier block
+// was about to store, is thrown away, and its blocks run in the ordinary way. So every finding is made in the ordinary
+// order.
+#pragma once
+
+#include "harness/sim/execute/block_log.hpp"
+
+namespace cugrade::sim {
+
+class ParallelBlocks {
+public:
+    explicit ParallelBlocks(Grid& grid);
+    ParallelBlocks(const ParallelBlocks&) = delete;
+    ParallelBlocks& operator=(const ParallelBlocks&) = delete;
+    ~ParallelBlocks();
+
+    // All blocks before `first` have ended, and `idle` is free to use. Returns how many more it has run, perhaps none.
+    uint64_t run_from(uint64_t first, Block& idle);
+
+private:
+    struct Stretch;
+
+    uint64_t stretch_length(uint64_t first) const;
+    bool may_keep(const Stretch& stretch);
+    void keep(Stretch& stretch, Block& idle);
+
+    Grid& grid_;
+    const int64_t steps_at_start_;
+    std::vector<std::unique_ptr<Stretch>> stretches_;
+    // The checkers of the replay keep pointers to the patterns of a stretch until the launch ends.
+    std::vector<AccessPatterns> retired_patterns_;
+    StoredWords stored_;
+    uint64_t log_bytes_per_block_ = 0;
+    uint64_t next_try_ = 0;  // A block's number.
+    uint32_t failures_ = 0;  // In a row.
+};
+
+}  // namespace cugrade::sim
