@@ -53,7 +53,7 @@ rules:
   - measure: threads
     at_least: min(2, floor(n / 1024))
     cases: all
-    deduction: 3.5  # the stub breaks only this rule, and must earn less than half
+    deduction: 5  # the stub breaks only this rule, and must earn little
     says: Share the work among many threads.
     hint: one thread alone gets the right result, but then nothing runs in parallel. How many threads could you launch?
 
