@@ -43,6 +43,7 @@ int main(int, char** words) {
     puts("started");
     int* data = nullptr;
     cudaMalloc(&data, 32 * sizeof(int));  // leak
+    if (!asked("accumulate")) cudaMemset(data, 0, 32 * sizeof(int));
     if (asked("overrun")) overrun<<<1, 32>>>(data);
     if (asked("misalign")) misalign<<<1, 1>>>(data);
     if (asked("race")) race<<<1, 32>>>(data);
