@@ -162,7 +162,9 @@ Request debug_rerun_of(const Run& simulated, const JudgeContext& context) {
             wanted.insert(indices[places[0]]);
             std::erase_if(places, [&](size_t place) { return context.cases[indices[place]].run.is_big(); });
             if (!places.empty()) wanted.insert(indices[places.back()]);
-            request.launches = std::max(request.launches, launches_to_reach(finding, record.launches));
+            // The other side of a race with a copy or with the host may come after the last launch.
+            const uint64_t beyond = finding.kind == Kind::DataRace && finding.launch < 0 ? 1 : 0;
+            request.launches = std::max(request.launches, launches_to_reach(finding, record.launches) + beyond);
         }
     }
     if (const std::optional<size_t> place = place_to_explain(simulated)) wanted.insert(indices[*place]);

@@ -38,9 +38,10 @@ Descriptor input_again(off_t start) {
 
 // The optimiser moves a load out of its condition only if it knows the address to be valid: one in a named variable.
 // A whole program built with -G is slow enough that one with no such load is worth sparing.
-bool loads_fixed_shared_address(const Program& module) {
+bool loads_fixed_address(const Program& module) {
     return std::ranges::any_of(split(read_file(module.ptx), '\n'), [](const std::string& line) {
-        return contains(line, "ld.shared") && !contains(line, "[%");
+        return (contains(line, "ld.shared") || contains(line, "ld.global") || contains(line, "ld.const")) &&
+               !contains(line, "[%");
     });
 }
 
@@ -60,7 +61,7 @@ Run ProgramExecutor::execute(const Request& request) const {
     if (is_reordered(simulation_for(request.purpose))) return reorder(request);
     Run run{.request = request,
             .compile_findings = compiled_.findings,
-            .may_have_moved_loads = std::ranges::any_of(compiled_.modules, loads_fixed_shared_address)};
+            .may_have_moved_loads = std::ranges::any_of(compiled_.modules, loads_fixed_address)};
     if (!compiled_.modules.empty())
         run.records = {run_application(compiled_.modules, arguments_, compiler_, Simulation::Whole, listener_)};
     if (may_have_hidden_a_load(compiled_)) run.may_have_erased = {Kind::OutOfBounds};

@@ -40,11 +40,13 @@ std::string stubs_for(std::string_view log) {
     return source;
 }
 
-// For the functions of harness/runtime/guest/c_library.cpp.
+// For the functions of c_library.cpp and c_strings.cpp in harness/runtime/guest.
 std::string wrap_option() {
     return "-Wl,--wrap=" +
-           replace_all("free read __read_chk pread pread64 fread __fread_chk write pwrite pwrite64 writev fwrite", " ",
-                       ",--wrap=");
+           replace_all(
+               "free read __read_chk pread pread64 fread __fread_chk write pwrite pwrite64 writev fwrite "
+               "strlen strnlen strchr memchr strcmp strncmp strcpy",
+               " ", ",--wrap=");
 }
 
 ToolResult link_with_stubs(const BuildDir& build_dir, const Arguments& inputs) {

@@ -6,9 +6,11 @@ TEST_CASE_FIXTURE(Running, "a missing wait is one data race with both lines, and
     const std::string file = program("streams.cu");
     const std::string source = read_file(file);
     for (const std::string name :
-         {"event-joins", "event-too-early", "default-stream-joins", "non-blocking", "per-thread", "device-copy",
-          "constant", "interleaved", "long-queue", "free-in-stream", "other-stream-awaited", "half-a-page",
-          "source-in-use", "managed-variable", "asynchronous-fill", "registered", "query", "system-calls"}) {
+         {"event-joins",          "event-too-early", "default-stream-joins", "non-blocking",     "per-thread",
+          "device-copy",          "constant",        "interleaved",          "long-queue",       "free-in-stream",
+          "other-stream-awaited", "half-a-page",     "source-in-use",        "managed-variable", "asynchronous-fill",
+          "registered",           "query",           "system-calls",         "unused-constant",  "unused-variable",
+          "allocation-joins",     "strings"}) {
         const CompletedProcess right = run({file}, {name});
         INFO(name, "\n", right);
         CHECK(right.output == "ok\n");
@@ -27,7 +29,7 @@ TEST_CASE_FIXTURE(Running, "a missing wait is one data race with both lines, and
 
 TEST_CASE_FIXTURE(Running, "kernels and host code that keep their own order are clean") {
     for (const std::string name : {"default-stream", "ordinary-memory", "atomics-and-locks", "flag", "conversation",
-                                   "host-function", "own-signal-handler", "busy-threads"}) {
+                                   "host-function", "own-signal-handler", "busy-threads", "every-byte"}) {
         const CompletedProcess process = run({program("streams.cu")}, {name});
         INFO(name, "\n", process);
         CHECK(process.output == "ok\n");

@@ -45,14 +45,28 @@ Refusal refuse_shared_bytes(const protocol::DeviceFacts& device, const Kernel& k
             "cudaFuncAttributeMaxDynamicSharedMemorySize far enough."};
 }
 
+// A call through a pointer names no function, and may reach any.
+void add_callees(const ptx::Module& code, const ptx::Statement& call, std::vector<const ptx::Function*>& reached) {
+    const auto is_named = [&](const ptx::Function& function) {
+        return std::ranges::count(call.operands, function.name, &ptx::Operand::name) > 0;
+    };
+    const bool is_direct = std::ranges::any_of(code.functions, is_named);
+    for (const ptx::Function& function : code.functions) {
+        const bool may_be_called = is_direct ? is_named(function) : !function.is_kernel;
+        if (may_be_called && std::ranges::count(reached, &function) == 0) reached.push_back(&function);
+    }
+}
+
 // The kernel's own code, and that of all functions that it might call.
 bool has_modifier(const ptx::Module& code, const ptx::Function& kernel, std::string_view modifier) {
-    return std::ranges::any_of(code.functions, [&](const ptx::Function& function) {
-        return (&function == &kernel || !function.is_kernel) &&
-               std::ranges::any_of(function.statements, [&](const ptx::Statement& statement) {
-                   return contains(statement.mnemonic, modifier);
-               });
-    });
+    std::vector<const ptx::Function*> reached = {&kernel};
+    for (size_t next = 0; next < reached.size(); ++next) {
+        for (const ptx::Statement& statement : reached[next]->statements) {
+            if (contains(statement.mnemonic, modifier)) return true;
+            if (statement.mnemonic.starts_with("call")) add_callees(code, statement, reached);
+        }
+    }
+    return false;
 }
 
 std::optional<Refusal> check_launch(const protocol::DeviceFacts& device, const Kernel& kernel, const Launch& launch,
@@ -86,17 +100,16 @@ std::optional<Refusal> check_launch(const protocol::DeviceFacts& device, const K
                     kernel.has_launch_bounds ? "__launch_bounds__" : "registers", kernel.facts.max_threads)};
 }
 
-// A kernel may use registered memory on a GPU, so that is no mistake; but here the memory is the guest's alone.
-bool passes_private_memory(const Runtime& runtime, const Kernel& kernel) {
+// Those inside a struct too.
+std::vector<uint64_t> possible_pointers(const Runtime& runtime, const Kernel& kernel) {
+    std::vector<uint64_t> words;
     const char* parameter = runtime.message.payload.data();
     for (const uint32_t bytes : kernel.parameter_bytes) {
-        for (uint64_t offset = 0, word = 0; offset + sizeof word <= bytes; offset += sizeof word) {
-            std::memcpy(&word, parameter + offset, sizeof word);
-            if (!AddressSpace::in_range(word) && is_registered(runtime, word)) return true;
-        }
+        for (uint64_t offset = 0; offset + sizeof(uint64_t) <= bytes; offset += sizeof(uint64_t))
+            std::memcpy(&words.emplace_back(), parameter + offset, sizeof(uint64_t));
         parameter += bytes;
     }
-    return false;
+    return words;
 }
 
 }  // namespace
@@ -191,7 +204,10 @@ Reply launch(Runtime& runtime) {
         return runtime.abandon(Kind::Timeout, fmt::format("solve was still going after {} launches.",
                                                           with_commas(static_cast<int64_t>(runtime.limits.launches))));
     }
-    if (!runtime.registered.empty() && passes_private_memory(runtime, *kernel)) {
+    for (const uint64_t word : possible_pointers(runtime, *kernel)) {
+        if (const Allocation* buffer = runtime.device.addresses().near(word)) buffer->was_passed = true;
+        if (AddressSpace::in_range(word) || !is_registered(runtime, word)) continue;
+        // A kernel may use registered memory on a GPU, so that is no mistake; but here the memory is the guest's alone.
         return runtime.abandon(
             Kind::Unsupported,
             "cugrade does not support kernels that use memory from cudaHostRegister; cudaHostAlloc works.");

@@ -3,13 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
 
-// Freed heap memory may still hold a pointer. So a line that leaves one more buffer in call after call leaks anyway.
+// Freed heap memory may still hold a pointer. So a line that leaves one more buffer in call after call leaks anyway,
+// unless it fills a pool: a later call uses one of its buffers again.
 constexpr size_t kCallsOfGrowth = 4;
 
 // All zeros if the guest does not answer.
@@ -36,8 +38,12 @@ void Leaks::report_after_solve(Runtime& runtime) {
     ++calls_;
     const std::vector<const Allocation*> left = unreported(runtime);
     std::map<std::vector<uint64_t>, std::set<uint64_t>> calls_by_line;
-    for (const Allocation* buffer : left)
-        calls_by_line[buffer->host_frames].insert(left_in_call_.try_emplace(buffer->serial, calls_).first->second);
+    for (const Allocation* buffer : left) {
+        const uint64_t call = left_in_call_.try_emplace(buffer->serial, calls_).first->second;
+        if (std::exchange(buffer->was_passed, false) && call != calls_) pool_lines_.insert(buffer->host_frames);
+        calls_by_line[buffer->host_frames].insert(call);
+    }
+    for (const std::vector<uint64_t>& line : pool_lines_) calls_by_line.erase(line);
     const std::vector<std::byte> is_kept = find_pointers_to(runtime, left);
     std::vector<const Allocation*> leaked;
     for (size_t index = 0; index < left.size(); ++index) {

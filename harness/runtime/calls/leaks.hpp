@@ -19,6 +19,7 @@ private:
 
     uint64_t calls_ = 0;
     std::map<uint64_t, uint64_t> left_in_call_;  // By the buffer's serial.
+    std::set<std::vector<uint64_t>> pool_lines_;
     std::set<uint64_t> reported_;
 };
 

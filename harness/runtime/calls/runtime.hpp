@@ -138,6 +138,7 @@ Reply wait_for_stream(Runtime& runtime);
 Reply wait_for_event(Runtime& runtime);
 Reply record_event(Runtime& runtime);
 Reply make_stream_wait(Runtime& runtime);
+Reply mark_stream(Runtime& runtime);
 Reply tell_elapsed_time(Runtime& runtime);
 
 // host_access.cpp

@@ -54,6 +54,7 @@ constexpr Handler kHandlers[] = {
     {Call::WaitForEvent, wait_for_event, true},
     {Call::RecordEvent, record_event, true},
     {Call::MakeStreamWait, make_stream_wait, true},
+    {Call::MarkStream, mark_stream, true},
     {Call::ElapsedTime, tell_elapsed_time, true},
     {Call::HostAccess, check_host_access, false},
     {Call::Describe, [](Runtime& runtime) { return Reply{.payload = bytes_of(runtime.device.facts())}; }, false},

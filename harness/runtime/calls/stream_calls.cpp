@@ -42,6 +42,13 @@ Reply make_stream_wait(Runtime& runtime) {
     return {};
 }
 
+// In the default stream, even a call with no work makes later streams wait for earlier ones.
+Reply mark_stream(Runtime& runtime) {
+    const protocol::StreamId stream = runtime.message.request.stream;
+    runtime.graph.make_wait(stream, runtime.graph.clock_of_stream(stream));
+    return {};
+}
+
 Reply tell_elapsed_time(Runtime& runtime) {
     const uint32_t start = event_in(runtime, 0);
     const uint32_t end = event_in(runtime, 1);

@@ -37,6 +37,7 @@ struct Allocation {
     std::optional<ArrayShape> array;
     // What a variable's name means in host code, once the guest has told. It serves only to explain a fault.
     mutable uint64_t host_alias = 0;
+    mutable bool was_passed = false;  // To a kernel, since the last search for leaks.
 
     bool on_host() const { return residence >= Residence::Pinned; }
     bool holds(uint64_t start, uint64_t size) const {

@@ -34,7 +34,7 @@ cudaError_t check_managed(const void* address) {
 }
 
 cudaError_t prefetch(const void* address, size_t bytes, int device, cudaStream_t stream) {
-    if (const cudaError_t status = check_stream(stream)) return status;
+    if (const cudaError_t status = ask_in(stream, Call::MarkStream).status) return status;
     if (bytes == 0) return remember(cudaErrorInvalidValue);  // Harmless, so it is not reported.
     if (const cudaError_t status = check_managed(address)) return status;
     return device == cudaCpuDeviceId ? cudaSuccess : check_device(device);
@@ -71,7 +71,7 @@ cudaError_t cudaMallocManaged(void** place, size_t bytes, unsigned flags) {
 }
 
 cudaError_t cudaMallocAsync(void** place, size_t bytes, cudaStream_t stream) {
-    if (const cudaError_t status = check_stream(stream)) return status;
+    if (const cudaError_t status = ask_in(stream, Call::MarkStream).status) return status;
     return cudaMalloc(place, bytes);
 }
 
@@ -143,7 +143,7 @@ cudaError_t cudaGetSymbolSize(size_t* place, const void* symbol) {
 }
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* address, size_t /*bytes*/, unsigned /*flags*/) {
-    if (const cudaError_t status = check_stream(stream)) return status;
+    if (const cudaError_t status = ask_in(stream, Call::MarkStream).status) return status;
     return check_managed(address);
 }
 

@@ -49,11 +49,6 @@ void apply(const Protection& change) {
     (void)mprotect(pointer(change.address), change.bytes, kModes[static_cast<size_t>(change.allowed)]);
 }
 
-bool may_be_closed(uint64_t address, uint64_t bytes) {
-    return address < __atomic_load_n(&highest_closed, __ATOMIC_RELAXED) &&
-           address + bytes > __atomic_load_n(&lowest_closed, __ATOMIC_RELAXED) && !is_asking();
-}
-
 bool resume_access(uint64_t address, ucontext_t& context) {
     const bool writes =
         is_known_to_write(context) ||
@@ -109,6 +104,11 @@ void put_first(int number, void (*handler)(int, siginfo_t*, void*), struct sigac
 }
 
 }  // namespace
+
+bool may_be_closed(uint64_t address, uint64_t bytes) {
+    return address < __atomic_load_n(&highest_closed, __ATOMIC_RELAXED) &&
+           address + bytes > __atomic_load_n(&lowest_closed, __ATOMIC_RELAXED) && !is_asking();
+}
 
 void protect(const Protection* changes, size_t count) {
     put_first(SIGSEGV, on_fault, other_fault_handler);

@@ -53,6 +53,7 @@ enum class Call : uint32_t {
     WaitForEvent,    // whether it only asks, event
     RecordEvent,     // event, whether it is timed
     MakeStreamWait,  // event
+    MarkStream,      // For a call that has no work here, but has its place in a stream.
     ElapsedTime,     // event, event; replies with nanoseconds.
     HostAccess,  // address, bytes, whether it writes, whether the guest can single-step; replies with Resume, Allowed.
     Reset,       // Replies with the Status that later calls will get.

@@ -51,6 +51,12 @@ bool is_harmless(const Touch& earlier, const Touch& later) {
     return later.use == Use::Rewrite || (earlier.use == Use::Rewrite && later.use == Use::Read);
 }
 
+// nvcc may load a named variable in threads whose source does not, but never what a pointer leads to.
+bool may_be_moved_load(const StreamCommand& command, const Touch& touch, const Allocation* allocation) {
+    return command.type == Type::Launch && touch.use == Use::Read && !touch.is_atomic && !touch.is_volatile &&
+           allocation != nullptr && allocation->owner == Owner::Module;
+}
+
 // Kernels that share a lock or a flag may put their own accesses in order.
 bool share_a_lock(const Footprint& first, const Footprint& second) {
     return first.has_fence && second.has_fence && std::ranges::any_of(first.touches, [&](const Touch& one) {
@@ -107,6 +113,9 @@ std::optional<Finding> find_race(const StreamCommand& earlier, const StreamComma
             if (share_a_lock(earlier.footprint, later.footprint)) return std::nullopt;
             const uint32_t element_bytes = after.element_bytes != 0 ? after.element_bytes : before.element_bytes;
             found = describe_race(earlier, before, later, after, place_name(addresses, *address, element_bytes));
+            const Allocation* allocation = addresses.near(*address);
+            found->needs_confirming =
+                may_be_moved_load(earlier, before, allocation) || may_be_moved_load(later, after, allocation);
             if (!is_harmless(before, after)) return found;
         }
     }
@@ -144,6 +153,7 @@ std::optional<Finding> find_race(const StreamCommand& command, const HostAccess&
                       "the host wait for that stream?",
         .host_frames = access.host_frames,
         .related_frames = command.host_frames,
+        .needs_confirming = may_be_moved_load(command, *worst, addresses.near(address)),
         .spoils_output = !access.writes};
 }
 

@@ -67,8 +67,9 @@ void gather_from_callees(std::vector<FunctionCode>& functions) {
 }
 
 bool is_group_library(std::string_view path) {
-    return path.ends_with("/cooperative_groups.h") || path.ends_with("/cooperative_groups/details/reduce.h") ||
-           path.ends_with("/cooperative_groups/details/scan.h");
+    return path.ends_with("/cooperative_groups.h") ||
+           (path.find("/cooperative_groups/details/") != std::string_view::npos &&
+            (path.ends_with("reduce.h") || path.ends_with("scan.h")));
 }
 
 struct Position {

@@ -75,7 +75,7 @@ Shadow Transfer::loaded_shadow(int lane, uint64_t offset) const {
     if (shadow.undefined_bits != 0 && region.allocation != nullptr && context.machine.log != nullptr)
         throw LaunchEnded{};
     if (shadow.undefined_bits == 0 || shadow.origin != 0 || instruction.in_frame) return shadow;
-    const bool starts_defined = region.shadow(offsets[lane], 1).undefined_bits == 0;
+    const bool starts_defined = (region.shadow(offsets[lane], instruction.element_bytes).undefined_bits & 0xff) == 0;
     const Origin::Source source = starts_defined ? Origin::Source::Padding : Origin::Source::Memory;
     std::vector<Origin>& origins = context.machine.launch_context.origins;
     const size_t known_origins = origins.size();

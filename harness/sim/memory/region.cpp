@@ -59,6 +59,7 @@ bool Region::is_unset_word(uint64_t offset) const {
 }
 
 bool Region::has_poison(uint64_t offset, uint64_t size) const {
+    if (size == 1) return false;  // One written byte in 256 leaves the poison as it was.
     const uint64_t end = std::min(offset + size, poisoned_bytes_);
     uint32_t found = 0;
     for (uint64_t word = offset / sizeof kPoison; word * sizeof kPoison < end; ++word) {
@@ -95,11 +96,11 @@ void Region::copy_from(uint64_t offset, const Region& source, uint64_t source_of
         } else if (from < source.poisoned_bytes_) {
             count = std::min(count, sizeof kPoison - from % sizeof kPoison);
         }
-        if (source.defined_ ? source.defined_[from] : !source.is_unset_word(from)) {
+        if (source.defined_ ? source.defined_[from] : count == 1 || !source.is_unset_word(from)) {
             make_defined(offset + done, count);
         } else if (source.origins_ || source.partly_defined_ || origins_ || partly_defined_) {
             for (uint64_t byte = 0; byte < count; ++byte)
-                set_shadow(offset + done + byte, 1, source.shadow(from + byte, 1));
+                set_shadow(offset + done + byte, 1, source.defined_ ? source.shadow(from + byte, 1) : Shadow{0xff, 0});
         } else {
             const uint64_t lost = defined_.assign(false, offset + done, offset + done + count);
             undefined_bytes_ += lost;

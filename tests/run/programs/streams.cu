@@ -49,6 +49,18 @@ __global__ void publish(int* result, volatile int* flag) {
     *flag = 1;
 }
 
+__global__ void add_step(int* to, bool adds) {
+    int value = threadIdx.x + 1;
+    if (adds) value += step;
+    to[threadIdx.x] = value;
+}
+__global__ void add_total(int* to, bool adds) {
+    int value = threadIdx.x + 1;
+    if (adds) value += total;
+    to[threadIdx.x] = value;
+}
+__global__ void sum_bytes(const unsigned char* bytes, int* sum) { atomicAdd(sum, bytes[threadIdx.x]); }
+
 bool counts_up(const int* values, int count = kCount) {
     int mistakes = 0;
     for (int i = 0; i < count; ++i) mistakes += values[i] != i + 1;  // reads
@@ -201,7 +213,57 @@ bool system_calls() {
     return written == 1500 && bytes == 6000 && counts_up(pinned, 1499);
 }
 
+// nvcc loads the variable whether or not the kernel adds it.
+bool unused_constant() {
+    static const int kOne = 1;
+    add_step<<<1, 32, 0, first>>>(pinned, wrong);                                // before unused-constant
+    cudaMemcpyToSymbolAsync(step, &kOne, 4, 0, cudaMemcpyHostToDevice, second);  // unused-constant
+    cudaDeviceSynchronize();
+    return counts_up(pinned, 32);
+}
+
+bool unused_variable() {
+    add_total<<<1, 32>>>(pinned, wrong);  // before unused-variable
+    total = 1;                            // unused-variable
+    cudaDeviceSynchronize();
+    return counts_up(pinned, 32);
+}
+
+bool allocation_joins() {
+    int* unused = nullptr;
+    fill<<<1, 64, 0, first>>>(x, kCount);  // before allocation-joins
+    cudaMallocAsync(&unused, 4, wrong ? first : nullptr);
+    copy<<<1, 64, 0, second>>>(x, y);  // allocation-joins
+    return is_filled(y);
+}
+
+// The string lies between two fills, and near the end of a page.
+bool strings() {
+    char* const text = reinterpret_cast<char*>(pinned) + 4070;
+    char copied[301];
+    memset(text, 'a', 300);
+    text[300] = 0;
+    cudaMemsetAsync(pinned, 1, 4070, first);
+    cudaMemsetAsync(text + (wrong ? 300 : 301), 1, 200, first);  // before strings
+    if (wrong) return strlen(text) == 300;                       // strings
+    return strlen(text) == 300 && strnlen(text, 7) == 7 && strchr(text, 'b') == nullptr && strchr(text, 'a') == text &&
+           memchr(text, 0, 301) == text + 300 && memchr(text, 0, 300) == nullptr &&
+           strcmp(strcpy(copied, text), text) == 0 && strcmp(text + 299, "b") < 0 && strncmp(text, "aab", 2) == 0;
+}
+
 // The rest have no wrong form.
+
+// Whatever new managed memory holds, one of these values leaves it unchanged.
+bool every_byte() {
+    unsigned char* bytes = nullptr;
+    cudaMallocManaged(&bytes, 256 * 16);
+    for (int value = 0; value < 256; ++value) bytes[16 * value] = value;
+    for (int value = 0; value < 256; ++value) sum_bytes<<<1, 1>>>(bytes + 16 * value, managed);
+    cudaMemcpy2D(x, 1, bytes, 16, 1, 256, cudaMemcpyDeviceToDevice);
+    sum_bytes<<<1, 256>>>(reinterpret_cast<unsigned char*>(x), managed);
+    cudaDeviceSynchronize();
+    return *managed == 255 * 256;
+}
 
 // With --default-stream per-thread, this one is wrong.
 bool default_stream() {
@@ -302,8 +364,13 @@ int main(int count, char** words) {
                      {"registered", registered},
                      {"query", query},
                      {"system-calls", system_calls},
+                     {"unused-constant", unused_constant},
+                     {"unused-variable", unused_variable},
+                     {"allocation-joins", allocation_joins},
+                     {"strings", strings},
+                     {"every-byte", every_byte},
                      {"default-stream", default_stream},
-{"ordinary-memory", ordinary_memory},
+                     {"ordinary-memory", ordinary_memory},
                      {"atomics-and-locks", atomics_and_locks},
                      {"flag", flag},
                      {"conversation", conversation},
