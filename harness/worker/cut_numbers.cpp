@@ -105,6 +105,10 @@ bool blame_host(Finding& finding, const std::vector<WideNumber>& numbers, const 
     return false;
 }
 
+bool is_at(const Finding& finding, const SourceLine& line) {
+    return line == finding.where || (line.line != 0 && line == finding.related);
+}
+
 // An index that is cut explains a fault at its own access, and a gap that starts where the index ends.
 bool blame_kernel(Finding& finding, std::optional<Range> before_gap, const sim::Sampler& sampler) {
     for (const Step& step : sampler.history().steps()) {
@@ -113,7 +117,7 @@ bool blame_kernel(Finding& finding, std::optional<Range> before_gap, const sim::
             const bool fits = before_gap
                                   ? touch.bytes.size() >= kPastLargestInt / 2 &&
                                         (touch.bytes.end == before_gap->end || touch.bytes.size() == before_gap->size())
-                                  : sampler.line_of(touch.site) == finding.where;
+                                  : is_at(finding, sampler.line_of(touch.site));
             if (touch.cut == 0 || !fits) continue;
             const SourceLine& line = sampler.line_of(touch.cut);
             name_cause(finding,

@@ -20,6 +20,17 @@ struct Gap {
     sim::reach::Range before;  // Their buffer, up to the first of them.
 };
 
+// Only one stretch of a matrix is known to be missed, but a grid that is too narrow misses the end of every row.
+std::string rows_text(const Argument& argument, const Elements& missed) {
+    if (argument.shape.size() != 2) return "";
+    const uint64_t columns = argument.shape[1];
+    const uint64_t row = missed.first / columns;
+    if (row != missed.last / columns)
+        return fmt::format(" That starts in row {}, at column {}.", row, missed.first % columns);
+    return fmt::format(" That is row {}, from column {} on. Other rows may have the same gap.", row,
+                       missed.first % columns);
+}
+
 class GapFinder {
 public:
     GapFinder(const Case& task, const CaseBuffers& buffers, const sim::reach::History& history, const TaskNeeds& needs)
@@ -78,16 +89,28 @@ private:
                                    : fmt::format("{}[{}..{}]", name, elements.first, elements.last);
     }
 
+    // Of a gap at the end of the last row, the part that is certainly no padding.
+    Elements before_padding(size_t output, const Elements& missed) const {
+        const Argument& argument = task_.arguments[output];
+        if (argument.shape.size() != 2 || missed.last + 1 != argument.elements()) return {};
+        const uint64_t row_start = argument.elements() - argument.shape[1];
+        const uint64_t first = std::max(missed.first, row_start);
+        const uint64_t end = row_start + needs_.used_columns(output).value_or(0);
+        return first + kTellingColumns <= end ? Elements{end - first, first, end - 1} : Elements{};
+    }
+
     std::optional<Gap> find_unwritten(size_t output, const sim::reach::RangeSet& written) const {
         const sim::reach::Range bytes = written.longest_gap(bytes_of(output));
-        const Elements missed = elements_in(output, bytes);
-        if (missed.count == 0 || !needs_.must_write(output, missed.count)) return std::nullopt;
+        Elements missed = elements_in(output, bytes);
+        if (missed.count > 0 && !needs_.must_write(output, missed.count)) missed = before_padding(output, missed);
+        if (missed.count == 0) return std::nullopt;
         const Argument& argument = task_.arguments[output];
         Finding finding{.kind = Kind::UnwrittenOutput,
-                        .message = fmt::format("{} has {}, but nothing writes {}.", argument.name,
-                                               count_of(argument.elements(), "element"), name_of(output, missed)),
+                        .message = fmt::format("{} has {}, but nothing writes {}.{}", argument.name,
+                                               count_of(argument.elements(), "element"), name_of(output, missed),
+                                               rows_text(argument, missed)),
                         .hint = kCoverageHint};
-        blame_launch(finding, bytes_of(output), &sim::reach::Touch::writes);
+        blame_writer(finding, bytes_of(output));
         finding.element = static_cast<int64_t>(missed.first);
         return Gap{finding, {bytes_of(output).begin, bytes.begin}};
     }
@@ -101,28 +124,27 @@ private:
             if (missed.count == 0 || !needs_.depends_on_all_of(input, missed.first + missed.count / 2, output))
                 continue;
             const uint64_t last = output ? task_.arguments[*output].elements() - 1 : 0;
-            Finding finding{
-                .kind = Kind::WrongOutput,
-                .message = fmt::format("{} has to depend on all of {}. But nothing that is read from {} gets there.",
-                                       output ? name_of(*output, {1, last, last}) : "The output",
-                                       task_.arguments[input].name, name_of(input, missed)),
-                .title = "a part of the input is left out",
-                .hint = kCoverageHint};
+            Finding finding{.kind = Kind::WrongOutput,
+                            .message = fmt::format("{} must depend on all of {}. But {} has no effect on it.",
+                                                   output ? name_of(*output, {1, last, last}) : "The output",
+                                                   task_.arguments[input].name, name_of(input, missed)),
+                            .title = "a part of the input is left out",
+                            .hint = kCoverageHint};
             finding.element = static_cast<int64_t>(missed.first);
-            // With several launches, any of them may be the one that drops the values.
-            if (std::count_if(history_.steps().begin(), history_.steps().end(),
-                              [](const sim::reach::Step& step) { return step.call.has_value(); }) == 1)
-                blame_launch(finding, bytes_of(input), &sim::reach::Touch::reads);
+            if (const sim::reach::Step* step = history_.launch_that_drops(bytes_of(input))) {
+                finding.launch = step->launch;
+                finding.host_frames = step->host_frames;
+            }
             return Gap{finding, {bytes_of(input).begin, bytes.begin}};
         }
         return std::nullopt;
     }
 
-    // The last one that uses the buffer in that way, or else the first.
-    void blame_launch(Finding& finding, sim::reach::Range buffer, bool sim::reach::Touch::*uses) const {
+    // The last launch that writes the buffer, or else the first.
+    void blame_writer(Finding& finding, sim::reach::Range buffer) const {
         for (const sim::reach::Step& step : history_.steps()) {
             const auto is_use = [&](const sim::reach::Touch& touch) {
-                return touch.*uses && touch.bytes.overlaps(buffer);
+                return touch.writes && touch.bytes.overlaps(buffer);
             };
             const std::vector<sim::reach::Touch>& touches = step.reach.touches;
             if (!step.call || (finding.launch >= 0 && std::none_of(touches.begin(), touches.end(), is_use))) continue;

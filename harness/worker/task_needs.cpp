@@ -9,6 +9,7 @@ namespace {
 
 constexpr uint64_t kMostExampleElements = 1 << 16;
 constexpr uint64_t kTellingElements = 256;  // A smaller buffer may be all edge, or all padding.
+constexpr uint64_t kUnchangedByChance = 3;
 
 uint64_t longest_unchanged_run(const Bytes& before, const Bytes& after, uint64_t element_bytes) {
     uint64_t longest = 0;
@@ -87,6 +88,43 @@ bool TaskNeeds::must_write(size_t output, uint64_t elements) const {
         has_example = true;
     }
     return has_example;
+}
+
+std::optional<uint64_t> TaskNeeds::used_columns(size_t output) const {
+    const Argument& large = large_.arguments[output];
+    if (large.checked || large.shape.size() != 2 || !is_like_the_examples(output)) return std::nullopt;
+    std::vector<size_t> widths;
+    for (size_t index = 0; index < large_.arguments.size(); ++index) {
+        if (!large_.arguments[index].is_buffer() && !is_real(large_.arguments[index].type)) widths.push_back(index);
+    }
+    bool has_example = false;
+    for (const Case* task : examples_) {
+        const Argument& small = task->arguments[output];
+        if (small.elements() < kTellingElements) continue;
+        const Contents before = serial_.start(*task);
+        Contents after = before;
+        serial_.solve(*task, after);
+        const uint64_t size = size_of(small.type);
+        const uint64_t row = small.shape[1];
+        const auto unchanged_run = [&](uint64_t first, uint64_t end) {
+            const auto columns = [&](const Bytes& all) {
+                return Bytes(all.end() - static_cast<ptrdiff_t>((row - first) * size),
+                             all.end() - static_cast<ptrdiff_t>((row - end) * size));
+            };
+            return longest_unchanged_run(columns(before[output]), columns(after[output]), size);
+        };
+        std::erase_if(widths, [&](size_t index) {
+            const double number = number_of(task->arguments[index]);
+            if (number < 1 || number > static_cast<double>(row)) return true;
+            const auto width = static_cast<uint64_t>(number);
+            return unchanged_run(0, width) > kUnchangedByChance || unchanged_run(width, row) != row - width;
+        });
+        if (widths.empty()) return std::nullopt;
+        has_example = has_example || number_of(task->arguments[widths[0]]) >= kTellingColumns;
+    }
+    auto used = static_cast<double>(large.shape[1]);
+    for (const size_t index : widths) used = std::min(used, number_of(large_.arguments[index]));
+    return has_example && used > 0 ? std::optional(static_cast<uint64_t>(used)) : std::nullopt;
 }
 
 bool TaskNeeds::depends_on_all_of(size_t input, uint64_t suspect, std::optional<size_t> output) const {

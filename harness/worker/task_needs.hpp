@@ -5,6 +5,8 @@
 
 namespace cugrade {
 
+constexpr uint64_t kTellingColumns = 16;  // Fewer may be a border that a task leaves alone.
+
 // Arguments are given by their places. Each answer is "no" unless all the small cases that can tell agree.
 class TaskNeeds {
 public:
@@ -12,6 +14,8 @@ public:
 
     // Whether every stretch of that many elements has some that have to be written.
     bool must_write(size_t output, uint64_t elements) const;
+    // For a matrix whose rows end in padding: how many columns of the last row are written, if an argument gives that.
+    std::optional<uint64_t> used_columns(size_t output) const;
     // Whether the outputs depend on each element of the input. With `output`, whether its last element does.
     // `suspect` is an element of the large case, whose counterpart is among those tried.
     bool depends_on_all_of(size_t input, uint64_t suspect, std::optional<size_t> output) const;

@@ -39,7 +39,7 @@ void SampleChecker::on_access(const Access& access) {
 }
 
 void SampleChecker::note_update(const Access& access, int lane, uint64_t line, uint64_t bytes) {
-    Update& first = updated_.try_emplace(line, Update{access.who.block}).first->second;
+    Update& first = updated_.try_emplace(line, Update{access.who.block, access.who.site}).first->second;
     if (first.block == access.who.block) first.bytes |= bytes;
     if (first.block == access.who.block || (first.bytes & bytes) == 0) return;
     const std::string element =
@@ -49,6 +49,7 @@ void SampleChecker::note_update(const Access& access, int lane, uint64_t line, u
         Kind::DataRace, access.who.site,
         fmt::format("{} read and wrote {}. Another block did that too.",
                     context_.launch.thread_name(access.who.block, access.who.warp * kWarpSize + lane), element));
+    if (first.site != access.who.site) race_->related = context_.finding(Kind::DataRace, first.site, "").where;
     has_found_fault_ = true;
     stop_believing();
 }

@@ -30,6 +30,7 @@ public:
 private:
     struct Update {
         uint64_t block = 0;
+        Site site = 0;
         uint64_t bytes = 0;  // A bit for each.
     };
 

@@ -111,6 +111,37 @@ void History::add_sources(const Step& launch, RangeSet& bytes, int64_t& budget) 
     add_reads(launch.reach, launch.textures, bytes);
 }
 
+const Step* History::launch_that_drops(Range input) const {
+    // A launch may seem to write a little more than it does.
+    constexpr uint64_t kPartsOfWritten = 8;
+    struct Place {
+        const Step* first = nullptr;
+        RangeSet read;
+        RangeSet written_before;
+    };
+    std::map<std::vector<uint64_t>, Place> places;
+    RangeSet written;
+    for (const Step& step : steps_) {
+        if (step.call) {
+            Place& place = places[step.host_frames];
+            if (place.first == nullptr) place = {&step, {}, written};
+            add_reads(step.reach, step.textures, place.read);
+        }
+        for (const Touch& touch : step.reach.touches) {
+            if (touch.writes) written.add(touch.bytes);
+        }
+    }
+    if (places.size() == 1) return places.begin()->second.first;
+    std::vector<const Step*> suspects;
+    for (const auto& [frames, place] : places) {
+        bool drops = place.read.overlaps(input) && !place.read.longest_gap(input).empty();
+        for (const Range part : place.written_before.within(kEverything))
+            drops |= place.read.overlaps(part) && place.read.longest_gap(part).size() > part.size() / kPartsOfWritten;
+        if (drops) suspects.push_back(place.first);
+    }
+    return suspects.size() == 1 ? suspects[0] : nullptr;
+}
+
 RangeSet History::sources_of(const std::vector<Range>& results) const {
     int64_t budget = kBudget;
     RangeSet bytes = seen_by_host_;

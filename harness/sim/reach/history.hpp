@@ -33,6 +33,9 @@ public:
     RangeSet written() const;
     // All memory that can have had an influence on what `results` hold at the end. It includes those.
     RangeSet sources_of(const std::vector<Range>& results) const;
+    // The launch that reads only a part of the input, or of what an earlier step wrote. The launches that one place in
+    // the host code makes count together. Nothing if there are several such places.
+    const Step* launch_that_drops(Range input) const;
 
 private:
     BlockBox writers_of(const KernelCall& call, const RangeSet& bytes, int64_t& budget) const;

@@ -10,10 +10,12 @@
 namespace cugrade::sim::reach {
 namespace {
 
-// A loop's first turns are followed one by one, which keeps a short loop exact.
+// A loop's first turns are followed one by one, which keeps a short loop exact. A turn in which all threads take the
+// same branches counts only as work.
 constexpr int kExactTurns = 300;
 constexpr int64_t kExactWork = 30'000;
 constexpr int kTurnsWithCeilings = 8;
+constexpr size_t kDeepestCall = 8;
 constexpr int64_t kRegistersPerStep = 8;  // Copying or joining so many costs about as much as an instruction.
 
 class Analysis {
@@ -25,12 +27,12 @@ public:
     }
 
     Reach run() {
-        // A function that is not inlined gets its arguments through memory, so they can be anything.
+        // A call that is recursive or too deep is put off. Its function is then followed once, with any arguments.
         std::set<const FunctionCode*> known = {call_.kernel};
         for (std::vector<const FunctionCode*> waiting = {call_.kernel}; !waiting.empty();) {
             const FunctionCode& function = *waiting.back();
             waiting.pop_back();
-            follow(function);
+            follow(function, {});
             for (const uint32_t callee : std::exchange(callees_, {})) {
                 if (known.insert(&code_.functions[callee]).second) waiting.push_back(&code_.functions[callee]);
             }
@@ -45,7 +47,16 @@ private:
     struct Loop {
         int turns = 0;
         int leaps = 0;
+        int64_t forks = -1;         // Of the whole analysis, at the last turn.
         std::optional<State> seen;  // Holds every state that has come back to the head since the leaps began.
+    };
+
+    // One call of a function.
+    struct Activation {
+        const FunctionCode* function = nullptr;
+        std::map<std::pair<uint32_t, uint32_t>, State> waiting;  // By rank and pc.
+        std::map<uint32_t, Loop> loops;                          // By head.
+        std::optional<State> returned;
     };
 
     Value number_or_pointer(uint64_t number) const {
@@ -55,20 +66,28 @@ private:
         return value;
     }
 
-    void follow(const FunctionCode& function) {
-        go_to(target_at(function.entry), State(function.register_count, constants_, versions_));
-        while (!waiting_.empty() && !is_lost_) {
-            auto next = waiting_.extract(waiting_.begin());
+    // Gives the state in which the function returns, if it does.
+    std::optional<State> follow(const FunctionCode& function, const std::vector<Passed>& arguments) {
+        Activation activation{&function};
+        stack_.push_back(&activation);
+        State start(function.register_count, constants_, versions_);
+        start.set_in_frame({}, arguments);
+        pay_for(start);
+        go_to(target_at(function.entry), std::move(start));
+        while (!activation.waiting.empty() && !is_lost_) {
+            auto next = activation.waiting.extract(activation.waiting.begin());
             const auto [rank, pc] = next.key();
             State& state = next.mapped();
-            if (rank == target_at(pc).rank || come_round(loops_[pc], state)) run_from(pc, state);
+            if (rank == target_at(pc).rank || come_round(activation.loops[pc], state)) run_from(pc, state);
             is_lost_ = is_lost_ || budget_ < 0;
         }
+        stack_.pop_back();
+        return std::move(activation.returned);
     }
 
     // As with a warp's splits, the lowest rank goes first, so that paths meet again where they join.
     void go_to(Target target, State&& state) {
-        const auto [place, is_new] = waiting_.try_emplace({target.rank, target.pc}, std::move(state));
+        const auto [place, is_new] = stack_.back()->waiting.try_emplace({target.rank, target.pc}, std::move(state));
         if (is_new) return;
         place->second.join(state);  // NOLINT(bugprone-use-after-move): try_emplace leaves it alone then.
         pay_for(place->second);
@@ -78,12 +97,14 @@ private:
 
     // False if the loop's head has seen all these values already.
     bool come_round(Loop& loop, State& state) {
-        if (++loop.turns <= kExactTurns && start_budget_ - budget_ < kExactWork) return true;
+        if (std::exchange(loop.forks, forks_) != forks_) ++loop.turns;
+        if (!loop.seen && loop.turns <= kExactTurns && start_budget_ - budget_ < kExactWork) return true;
         pay_for(state);
         const bool is_first = !loop.seen;
         if (is_first) loop.seen = state;
         if (!loop.seen->widen(state, ++loop.leaps <= kTurnsWithCeilings) && !is_first) return false;
         state = *loop.seen;
+        state.narrow_followers();
         return true;
     }
 
@@ -110,6 +131,7 @@ private:
         const Interval outcomes = state[condition].value.as(1, false);
         if (outcomes.is_single())
             return go_to(outcomes.low == 1 ? instruction.taken : instruction.otherwise, std::move(state));
+        ++forks_;
         State taken = state;
         pay_for(taken);
         if (taken.assume(condition, true)) go_to(instruction.taken, std::move(taken));
@@ -128,20 +150,30 @@ private:
                 return true;
             case Op::Load:
             case Op::Store:
-            case Op::Atomic: access(instruction, state); break;
+            case Op::Atomic:
+                if (instruction.in_frame) {
+                    access_frame(instruction, state);
+                    return true;
+                }
+                access(instruction, state);
+                break;
             case Op::Fetch: fetches_ = true; break;
-            case Op::Call: note_call(code_.calls[instruction.index]); break;
+            case Op::Call: return call(code_.calls[instruction.index], state);
             case Op::Unsupported: is_lost_ = true; return false;
-            case Op::Return:
+            case Op::Return: return_with(state); return false;
             case Op::Exit:
             case Op::Trap: return false;
             default: break;
         }
+        set_unknown_results(instruction, state);
+        return true;
+    }
+
+    static void set_unknown_results(const Instruction& instruction, State& state) {
         Value result = Value::any(64);
         if (instruction.op == Op::Load && instruction.element_bytes < 4)
             result.range = limits_of(8 * instruction.element_bytes, instruction.is_signed);
         for (int index = 0; index < instruction.result_count; ++index) state.set(instruction.results[index], result);
-        return true;
     }
 
     void compute(const Instruction& instruction, State& state) {
@@ -153,9 +185,57 @@ private:
         state.compute(instruction, rule);
     }
 
-    void note_call(const CallSite& site) {
+    // False if it does not return.
+    bool call(const CallSite& site, State& state) {
+        const std::vector<Passed> given = state.frame();
+        state.set_in_frame(site.result, {});
         if (site.indirect) is_lost_ = true;
-        if (!site.indirect && site.builtin == Builtin::None) callees_.insert(site.function);
+        if (site.indirect || site.builtin != Builtin::None) return true;
+        const FunctionCode& callee = code_.functions[site.function];
+        const auto is_callee = [&](const Activation* activation) { return activation->function == &callee; };
+        if (stack_.size() >= kDeepestCall || std::any_of(stack_.begin(), stack_.end(), is_callee)) {
+            callees_.insert(site.function);
+            return true;
+        }
+        std::vector<Passed> arguments;
+        for (size_t index = 0; index < std::min(site.arguments.size(), callee.parameters.size()); ++index) {
+            if (callee.parameters[index].offset < callee.local_bytes) continue;
+            for (const Passed& part : passed_on(given, site.arguments[index], callee.parameters[index]))
+                arguments.push_back(part);
+        }
+        const std::optional<State> returned = follow(callee, arguments);
+        if (returned) state.set_in_frame(site.result, passed_on(returned->frame(), callee.result, site.result));
+        return returned.has_value();
+    }
+
+    void return_with(const State& state) {
+        std::optional<State>& returned = stack_.back()->returned;
+        pay_for(state);
+        if (returned) return returned->join(state);
+        returned = state;
+    }
+
+    // Only whole numbers of 32 or 64 bits are followed, and only in the part of the frame that no pointer reaches.
+    void access_frame(const Instruction& instruction, State& state) const {
+        const uint32_t bytes = instruction.element_bytes;
+        const int bits = 8 * instruction.element_bytes;
+        set_unknown_results(instruction, state);
+        for (uint32_t index = 0; index < instruction.element_count; ++index) {
+            const Slot slot{static_cast<uint32_t>(instruction.offset) + index * bytes, bytes};
+            if (instruction.op == Op::Store) {
+                const Value& value = state[instruction.sources[index]].value;
+                const bool is_kept =
+                    bits >= 32 && value.bits >= bits && slot.offset >= stack_.back()->function->local_bytes;
+                state.set_in_frame(slot, is_kept ? std::vector<Passed>{{slot, value}} : std::vector<Passed>{});
+                continue;
+            }
+            for (const Passed& passed : passed_on(state.frame(), slot, slot)) {
+                if (passed.slot.bytes != bytes) continue;
+                const bool is_widened = bits == 32 && instruction.wide_result;
+                state.set(instruction.results[index],
+                          is_widened ? Value::between(passed.value.as(32, instruction.is_signed), 64) : passed.value);
+            }
+        }
     }
 
     Value special(const Instruction& instruction) const {
@@ -188,7 +268,7 @@ private:
         const Value& address = state[instruction.address].value;
         const bool is_global = instruction.space == Space::Generic || instruction.space == Space::Global ||
                                instruction.space == Space::Constant;
-        if (!is_global || instruction.in_frame || address.buffer == kNotGlobal) return;
+        if (!is_global || address.buffer == kNotGlobal) return;
         Interval starts = address.as(instruction.wide_address ? 64 : 32, false);
         starts = {starts.low + instruction.offset, starts.high + instruction.offset};
         if (address.buffer != 0) starts.low = std::max<Int128>(starts.low, 0);
@@ -197,6 +277,9 @@ private:
             bytes = {static_cast<uint64_t>(starts.low),
                      static_cast<uint64_t>(starts.high) + instruction.access_bytes()};
         if (address.buffer != 0) bytes = bytes.within(buffers_.around(address.buffer).value_or(kEverything));
+        // A store is aligned and lies wholly in its buffer. So wide stores cannot write the last few bytes of an odd
+        // size.
+        if (instruction.op == Op::Store) bytes.end -= bytes.end % instruction.access_bytes();
         if (bytes.empty()) return;
         const Touch now{bytes, instruction.op != Op::Store, instruction.op != Op::Load, instruction.site};
         Touch& touch = touches_.try_emplace({&instruction, address.buffer}, now).first->second;
@@ -212,8 +295,8 @@ private:
     const int64_t start_budget_;
     std::vector<Entry> constants_;
     Version versions_ = 0;
-    std::map<std::pair<uint32_t, uint32_t>, State> waiting_;  // By rank and pc.
-    std::map<uint32_t, Loop> loops_;                          // By head.
+    std::vector<Activation*> stack_;
+    int64_t forks_ = 0;
     std::set<uint32_t> callees_;
     std::map<std::pair<const Instruction*, uint64_t>, Touch> touches_;
     bool fetches_ = false;

@@ -2,6 +2,27 @@
 
 namespace cugrade::sim::reach {
 
+std::vector<Passed> passed_on(const std::vector<Passed>& values, Slot from, Slot to) {
+    std::vector<Passed> arrived;
+    for (const auto& [slot, value] : values) {
+        if (slot.offset >= from.offset && slot.offset + slot.bytes <= from.offset + std::min(from.bytes, to.bytes))
+            arrived.push_back({{slot.offset - from.offset + to.offset, slot.bytes}, value});
+    }
+    return arrived;
+}
+
+void State::set(Register number, const Value& value) {
+    entries_[number] = {value, ++*versions_};
+    ties_.forget(number);
+}
+
+void State::set_in_frame(Slot slot, const std::vector<Passed>& values) {
+    std::erase_if(frame_, [&](const Passed& old) {
+        return old.slot.offset < slot.offset + slot.bytes && slot.offset < old.slot.offset + old.slot.bytes;
+    });
+    frame_.insert(frame_.end(), values.begin(), values.end());
+}
+
 void State::compute(const Instruction& instruction, Rule rule) {
     const Entry& first = (*this)[instruction.sources[0]];
     const Entry& second = (*this)[instruction.sources[1]];
@@ -9,6 +30,13 @@ void State::compute(const Instruction& instruction, Rule rule) {
                              &(*this)[instruction.sources[3]].value};
     const bool is_copy = rule.kind == Rule::Kind::Move && instruction.sources[0] >= 0 &&
                          first.value.bits == instruction.operation.result.bits;
+    std::vector<Register> copies;
+    if (may_start_tie(instruction, rule) && instruction.sources[0] >= 0 && first.value.bits != 0) {
+        for (size_t number = 0; number < entries_.size(); ++number) {
+            if (entries_[number].version == first.version) copies.push_back(static_cast<Register>(number));
+        }
+    }
+    ties_.compute(instruction, rule, sources, copies);
     entries_[instruction.results[0]] =
         is_copy
             ? first
@@ -20,6 +48,13 @@ void State::replace(Register number, const Value& value) {
     const Version version = entries_[number].version;
     for (Entry& entry : entries_) {
         if (entry.version == version) entry.value = value;
+    }
+}
+
+void State::narrow_followers() {
+    for (const Tie& tie : ties_.all()) {
+        if (const std::optional<Interval> allowed = tie.followers_for(entries_[tie.leader].value))
+            entries_[tie.follower].value.narrow(*allowed, 64, true);
     }
 }
 
@@ -46,10 +81,20 @@ bool State::assume(Register predicate, bool outcome, int depth) {
     if (!assume_comparison(rule, known.maker->operation.sources[0].bits, outcome, lefts, rights)) return false;
     replace(left, lefts);
     replace(right, rights);
+    narrow_followers();
     return true;
 }
 
 void State::join(const State& other) {
+    ties_.join(other.ties_);
+    std::vector<Passed> in_both;
+    for (const Passed& own : frame_) {
+        for (const Passed& passed : other.frame_) {
+            if (passed.slot.offset == own.slot.offset && passed.slot.bytes == own.slot.bytes)
+                in_both.emplace_back(own).value.join(passed.value);
+        }
+    }
+    frame_ = std::move(in_both);
     for (size_t number = 0; number < entries_.size(); ++number) {
         Entry& entry = entries_[number];
         entry.value.join(other.entries_[number].value);
@@ -60,7 +105,8 @@ void State::join(const State& other) {
 }
 
 bool State::widen(const State& other, bool trusts_ceilings) {
-    bool has_grown = false;
+    bool has_grown = ties_.widen(other.ties_);
+    frame_.clear();
     for (size_t number = 0; number < entries_.size(); ++number) {
         Entry& entry = entries_[number];
         has_grown = entry.value.widen(other.entries_[number].value, trusts_ceilings) || has_grown;

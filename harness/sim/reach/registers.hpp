@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "harness/sim/reach/arithmetic.hpp"
+#include "harness/sim/reach/ties.hpp"
 
 namespace cugrade::sim::reach {
 
@@ -17,6 +17,15 @@ struct Entry {
     std::array<Version, 2> made_from{};  // and the versions that it read.
 };
 
+// A part of a call's argument or result, which lies in the frame.
+struct Passed {
+    Slot slot;
+    Value value;
+};
+
+// Those that lie wholly in `from`, as they arrive in `to`.
+std::vector<Passed> passed_on(const std::vector<Passed>& values, Slot from, Slot to);
+
 class State {
 public:
     // The copies of a state share `versions`, which counts them out.
@@ -26,10 +35,17 @@ public:
     size_t size() const { return entries_.size(); }
     const Entry& operator[](Register number) const { return number >= 0 ? entries_[number] : (*constants_)[~number]; }
 
-    void set(Register number, const Value& value) { entries_[number] = {value, ++*versions_}; }
+    const std::vector<Passed>& frame() const { return frame_; }
+
+    void set(Register number, const Value& value);
+    // The rest of the slot can then hold anything.
+    void set_in_frame(Slot slot, const std::vector<Passed>& values);
     void compute(const Instruction& instruction, Rule rule);
     // Keeps the threads in which the predicate has that outcome. False if there are none.
     bool assume(Register predicate, bool outcome, int depth = 0);
+
+    // Bounds each register by those that it is tied to.
+    void narrow_followers();
 
     void join(const State& other);
     bool widen(const State& other, bool trusts_ceilings);  // False if nothing was new.
@@ -38,6 +54,8 @@ private:
     void replace(Register number, const Value& value);
 
     std::vector<Entry> entries_;
+    Ties ties_;
+    std::vector<Passed> frame_;
     const std::vector<Entry>* constants_;
     Version* versions_;
 };
