@@ -41,7 +41,8 @@ timing:
   bytes: 8 * n
 
 finding_hints:
-  data-race: a thread must not overwrite a value that another thread has yet to read. What makes it wait?
+  data-race: one thread writes a value that another thread reads, and either may come first. What makes threads wait,
+    within a block and between blocks?
   barrier-divergence: every thread of the block must reach the same __syncthreads, also those with nothing to add.
   uninitialized-read: shared memory and fresh device memory both start as garbage. Which cell did no thread write?
   leak: each allocation needs a free of its own, on every path out of the function.

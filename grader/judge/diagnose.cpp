@@ -135,9 +135,13 @@ std::vector<Finding> distinct_findings(const Evidence& evidence, const std::vect
         return std::tuple(finding.kind, finding.severity, finding.where, finding.rule,
                           finding.kind == Kind::DataRace ? finding.related : SourceLine());
     };
+    const bool excuses_gaps = !with_effects && std::ranges::any_of(cases, [](const CaseDiagnosis& found) {
+        return has_error(found.findings, Kind::InvalidLaunch);
+    });
     std::vector<Finding> distinct;
     for (const size_t index : by_size) {
         for (const Finding& finding : with_effects ? cases[index].findings : without_effects(cases[index].findings)) {
+            if (excuses_gaps && comes_of_empty_grid(finding, index, evidence)) continue;
             // Two cases may meet the same two barriers in either order.
             const auto is_mirror = [&](const Finding& other) {
                 return !with_effects && finding.kind == Kind::BarrierDivergence && finding.related.line != 0 &&

@@ -1,5 +1,7 @@
 #include "grader/judge/effects.hpp"
 
+#include <set>
+
 #include "grader/course/spec/kinds.hpp"
 
 namespace cugrade {
@@ -52,6 +54,19 @@ std::vector<Finding> without_effects(const std::vector<Finding>& findings) {
         }
     }
     return causes;
+}
+
+bool comes_of_empty_grid(const Finding& finding, size_t case_index, const Evidence& evidence) {
+    if (finding.kind != Kind::UnwrittenOutput) return false;
+    std::set<std::string> launched;
+    std::set<std::string> refused;
+    for (const CaseRun& run : evidence.runs) {
+        for (const Launch& launch : run.record.launches.first) {
+            if (run.case_index == case_index) launched.insert(launch.kernel);
+            if (volume(launch.grid) == 0) refused.insert(launch.kernel);
+        }
+    }
+    return launched.size() == 1 && refused.contains(*launched.begin());
 }
 
 }  // namespace cugrade

@@ -18,6 +18,20 @@ TEST_CASE("a bad output is left out only where a cause explains it") {
     CHECK(fake.result().findings[2].case_name == "n=1000");
 }
 
+TEST_CASE("a grid that is rounded down is one finding, although small and larger cases show it differently") {
+    FakeEvidence fake;
+    fake.find(1, finding_at(Kind::InvalidLaunch, 9));
+    fake.record(1).launches.first = {{.kernel = "add", .grid = {0, 1, 1}, .block = {256, 1, 1}}};
+    fake.record(1000).launches.first = {{.kernel = "add", .grid = {3, 1, 1}, .block = {256, 1, 1}, .ran = true}};
+    fake.record(1000).mismatches = {{.argument = "c", .unwritten = {232, 768, 999}}};
+    CHECK(kinds_in(fake.result()) == "invalid-launch");
+    const double score = fake.result().score;
+
+    fake.record(1000).launches.first[0].kernel = "another";
+    CHECK(kinds_in(fake.result()) == "invalid-launch unwritten-output");
+    CHECK(fake.result().score == score);
+}
+
 TEST_CASE("leaving after an error is its effect, but another crash is not") {
     FakeEvidence fake;
     fake.cut_short(33, Kind::Crash);

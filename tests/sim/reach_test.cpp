@@ -12,12 +12,24 @@ namespace {
 
 constexpr uint32_t kReachWords = 512;
 
-// Integer arithmetic in branches and loops. At the end it stores at an index that it has worked out.
+// Integer arithmetic in branches and loops. At the end it stores at an index that it has worked out, or through a
+// pointer that it advances in a loop.
 class RandomKernel {
 public:
     explicit RandomKernel(uint32_t seed) : random_(seed) {
-        text_ = "KERNEL kernel {\nmov.u32 %r0, %t; mov.u32 %r1, %block; mov.u32 %r2, %i; mov.u32 %r3, 7;\n";
+        text_ =
+            ".func (.param .b32 result) mix(.param .b32 x, .param .b32 y) {\n"
+            ".reg .pred %p<4>; .reg .b32 %r<10>; .reg .b64 %rd<2>;\n"
+            "ld.param.u32 %r0, [x]; ld.param.u32 %r1, [y]; mov.u32 %r2, 5; mov.u32 %r3, 7;\n";
+        add_statements(1);
+        text_ += fmt::format("st.param.b32 [result], {}; ret;\n}}\n", number());
+        text_ += "KERNEL kernel {\nmov.u32 %r0, %t; mov.u32 %r1, %block; mov.u32 %r2, %i; mov.u32 %r3, 7;\n";
         add_statements(0);
+        if (random_() % 3 == 0) add_call();
+        if (random_() % 2 == 0) {
+            add_pointer_loop();
+            return;
+        }
         text_ += fmt::format(
             "setp.ge.u32 %p0, {0}, {1}; @%p0 ret; mad.wide.u32 %rd0, {0}, 4, %a; st.global.u32 [%rd0], 1; ret;\n}}",
             number(), kReachWords);
@@ -67,6 +79,30 @@ private:
         }
     }
 
+    void add_call() {
+        text_ += "{\n.param .b32 x; .param .b32 y; .param .b32 got;\n";
+        for (const char* name : {"x", "y"}) text_ += fmt::format("st.param.b32 [{}], {};\n", name, operand());
+        text_ += fmt::format("call.uni (got), mix, (x, y); ld.param.b32 {}, [got];\n}}\n", number());
+    }
+
+    // The pointer and the index may or may not stay in step.
+    void add_pointer_loop() {
+        const std::string index = number();
+        const int step = std::stoi(one_of({"1", "1", "4", "-1"}));
+        text_ += fmt::format("add.s32 {0}, {0}, {1};\n", index, one_of({"0", "0", "-350", "200"}));
+        text_ += fmt::format("mul.wide.{}32 %rd2, {}, 4; add.s64 %rd2, %a, %rd2;\n", one_of({"s", "s", "u"}), index);
+        text_ += fmt::format(
+            "mov.u32 %r9, 0;\nwalk:\nsub.s64 %rd3, %rd2, %a; setp.lt.u64 %p0, %rd3, {}; @%p0 st.global.u32 [%rd2], 1;\n"
+            "add.s32 %r8, {}, {}; add.s64 %rd2, %rd2, {};\n",
+            4 * kReachWords, index, step, random_() % 4 == 0 ? 8 : 4 * step);
+        const std::string tested = random_() % 2 == 0 ? index : "%r8";
+        text_ += fmt::format("setp.{} %p2, {}, {};", one_of({"lt.s32", "lt.s32", "lt.u32", "gt.s32", "ne.s32"}), tested,
+                             one_of({"20", "150", "%r2", "%r3"}));
+        text_ += fmt::format("mov.u32 {}, %r8;\n", index);
+        if (random_() % 4 == 0) text_ += arithmetic();
+        text_ += "add.u32 %r9, %r9, 1; setp.lt.u32 %p3, %r9, 450; and.pred %p3, %p3, %p2; @%p3 bra walk;\nret;\n}";
+    }
+
     void add_statements(int depth) {
         for (uint32_t count = 1 + random_() % 3; count > 0; --count) {
             const int label = labels_++;
@@ -94,7 +130,62 @@ private:
     int labels_ = 0;
 };
 
+// The first and the last word of the longest stretch that no thread can write.
+std::pair<uint64_t, uint64_t> unreached(const std::string& text, Shape shape, uint64_t words) {
+    PtxRunner sampled(text, Simulation::Sampled);
+    const uint64_t start = sampled.allocate("a", words).address;
+    sampled.launch("kernel", shape, {start});
+    const reach::Range gap = sampler_of(sampled.device()).history().written().longest_gap({start, start + 4 * words});
+    return gap.empty() ? std::pair<uint64_t, uint64_t>()
+                       : std::pair((gap.begin - start) / 4, (gap.end - start) / 4 - 1);
+}
+
 }  // namespace
+
+TEST_CASE("a test of an index bounds the pointer that moves with it, and the next index") {
+    constexpr uint64_t kWords = 1 << 24;
+    const std::string start = R"(KERNEL kernel {
+        shl.b32 %r0, %i, 6; add.s32 %r1, %r0, 64; mul.wide.s32 %rd0, %r0, 4; add.s64 %rd0, %a, %rd0;
+        again:
+    )";
+    for (const char* loop :
+         {"st.global.u32 [%rd0], 1; add.s64 %rd0, %rd0, 4; add.s32 %r0, %r0, 1; setp.lt.s32 %p0, %r0, %r1;",
+          "mad.wide.s32 %rd1, %r0, 4, %a; st.global.u32 [%rd1], 1; add.s32 %r2, %r0, 1; add.s32 %r3, %r1, -1;"
+          "setp.lt.s32 %p0, %r0, %r3; mov.u32 %r0, %r2;"}) {
+        INFO(std::string(loop));
+        CHECK(unreached(start + loop + "@%p0 bra again; ret;\n}", {128, 256}, kWords) ==
+              std::pair<uint64_t, uint64_t>(128 * 256 * 64, kWords - 1));
+    }
+}
+
+TEST_CASE("arguments and results are followed through a call") {
+    const std::string text = R"(.func (.param .b64 place) at(.param .b64 base, .param .b32 index) {
+        .reg .b32 %r0; .reg .b64 %rd0;
+        ld.param.u64 %rd0, [base]; ld.param.u32 %r0, [index]; mad.wide.u32 %rd0, %r0, 4, %rd0;
+        st.param.b64 [place], %rd0; ret;
+        }
+        KERNEL kernel {
+        .param .b64 base; .param .b32 index; .param .b64 place;
+        st.param.b64 [base], %a; st.param.b32 [index], %i; call.uni (place), at, (base, index);
+        ld.param.b64 %rd0, [place]; st.global.u32 [%rd0], 1; ret;
+        })";
+    CHECK(unreached(text, {4, 100}, 1000) == std::pair<uint64_t, uint64_t>(400, 999));
+}
+
+TEST_CASE("a step that is too long leaves a gap, and wide stores leave the end of an odd size") {
+    const auto striding = [](int step) {
+        return fmt::format(
+            "KERNEL kernel {{\nagain:\nmad.wide.s32 %rd0, %i, 4, %a; st.global.u32 [%rd0], 1; add.s32 %i, %i, {};"
+            "setp.lt.s32 %p0, %i, 4000; @%p0 bra again; ret;\n}}",
+            step);
+    };
+    CHECK(unreached(striding(800), {4, 100}, 4000) == std::pair<uint64_t, uint64_t>(400, 799));
+    CHECK(unreached(striding(400), {4, 100}, 4000) == std::pair<uint64_t, uint64_t>());
+    const std::string wide = R"(KERNEL kernel {
+        ld.global.u32 %r0, [%a]; mad.wide.u32 %rd0, %r0, 16, %a; st.global.v4.u32 [%rd0], {%t, %t, %t, %t}; ret;
+        })";
+    CHECK(unreached(wide, {1, 1}, 1003) == std::pair<uint64_t, uint64_t>(1000, 1002));
+}
 
 TEST_CASE("the reach of a random kernel holds every word that it writes, and often little more") {
     constexpr uint32_t kKernels = 600;

@@ -54,7 +54,7 @@ RaceCause cause_of(const LaunchContext& context, const Race& race, const RaceDet
         // Two blocks that meet in an argument's buffer more likely have a wrong index.
         const bool has_atomic = race.access.kind == AccessKind::Atomic || race.earlier_kind == AccessKind::Atomic;
         const bool hands_over =
-            !on_one_line && !in_shared && (has_atomic || region.allocation->owner != Owner::Harness);
+            !on_one_line && !in_shared && (has_atomic || is_volatile || region.allocation->owner != Owner::Harness);
         return {
             "Blocks run in any order, and no barrier spans two of them." + about_volatile, "",
             hands_over

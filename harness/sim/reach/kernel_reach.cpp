@@ -39,7 +39,12 @@ public:
         }
         if (is_lost_) return {{{kEverything, true, true}}, true};
         Reach reach{.fetches = fetches_};
-        for (const auto& [key, touch] : touches_) reach.touches.push_back(touch);
+        std::map<uint64_t, Range> spans;  // By buffer.
+        for (const auto& [key, touch] : touches_) {
+            Range& span = spans.try_emplace(key.second, touch.bytes).first->second;
+            span = span.spanning(touch.bytes);
+        }
+        for (const auto& [key, touch] : touches_) add_around(touched_.longest_gap(spans[key.second]), touch, reach);
         return reach;
     }
 
@@ -58,6 +63,14 @@ private:
         std::map<uint32_t, Loop> loops;                          // By head.
         std::optional<State> returned;
     };
+
+    // A loop whose step is too long leaves gaps between its turns. One gap is enough to show that.
+    static void add_around(Range gap, const Touch& touch, Reach& reach) {
+        if (gap.empty()) return reach.touches.push_back(touch);
+        for (const Range side : {Range{0, gap.begin}, Range{gap.end, kEverything.end}}) {
+            if (touch.bytes.overlaps(side)) reach.touches.emplace_back(touch).bytes = touch.bytes.within(side);
+        }
+    }
 
     Value number_or_pointer(uint64_t number) const {
         Value value = Value::exactly(number, 64);
@@ -283,7 +296,8 @@ private:
         if (bytes.empty()) return;
         const Touch now{bytes, instruction.op != Op::Store, instruction.op != Op::Load, instruction.site};
         Touch& touch = touches_.try_emplace({&instruction, address.buffer}, now).first->second;
-        touch.bytes = {std::min(touch.bytes.begin, bytes.begin), std::max(touch.bytes.end, bytes.end)};
+        touch.bytes = touch.bytes.spanning(bytes);
+        touched_.add(bytes);
         if (touch.cut == 0) touch.cut = address.cut;
     }
 
@@ -299,6 +313,7 @@ private:
     int64_t forks_ = 0;
     std::set<uint32_t> callees_;
     std::map<std::pair<const Instruction*, uint64_t>, Touch> touches_;
+    RangeSet touched_;
     bool fetches_ = false;
     bool is_lost_ = false;
 };

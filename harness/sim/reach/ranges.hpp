@@ -16,6 +16,7 @@ struct Range {
     bool empty() const { return begin >= end; }
     uint64_t size() const { return empty() ? 0 : end - begin; }
     Range within(Range other) const { return {std::max(begin, other.begin), std::min(end, other.end)}; }
+    Range spanning(Range other) const { return {std::min(begin, other.begin), std::max(end, other.end)}; }
     bool overlaps(Range other) const { return !within(other).empty(); }
     bool operator==(const Range&) const = default;
 };

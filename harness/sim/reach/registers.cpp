@@ -43,11 +43,35 @@ void State::compute(const Instruction& instruction, Rule rule) {
             : Entry{evaluate(instruction, rule, sources), ++*versions_, &instruction, {first.version, second.version}};
 }
 
-void State::replace(Register number, const Value& value) {
-    if (number < 0 || entries_[number].value.bits == 0) return;
-    const Version version = entries_[number].version;
+const Value* State::added_to(Version version, const Entry& entry) const {
+    if (version == 0 || entry.maker == nullptr || entry.made_from[0] != version) return nullptr;
+    const Entry& second = (*this)[entry.maker->sources[1]];
+    const bool is_sum = rule_for(entry.maker->operation).kind == Rule::Kind::Add;
+    return is_sum && second.version == entry.made_from[1] ? &second.value : nullptr;
+}
+
+// A loop may test i, and then replace it by i + 4 before it branches.
+std::optional<Value> State::recall(Register number, Version version) const {
+    if ((*this)[number].version == version) return (*this)[number].value;
+    for (const Entry& entry : entries_) {
+        const Value* added = added_to(version, entry);
+        if (added == nullptr) continue;
+        const int bits = entry.maker->operation.result.bits;
+        const Interval sums = entry.value.as(bits, true);
+        const Interval steps = added->as(bits, true);
+        return Value::between({sums.low - steps.high, sums.high - steps.low}, bits);
+    }
+    return std::nullopt;
+}
+
+void State::replace(Version version, const Value& value) {
+    if (version == 0 || value.bits == 0) return;
     for (Entry& entry : entries_) {
         if (entry.version == version) entry.value = value;
+        const Value* added = added_to(version, entry);
+        if (added == nullptr) continue;
+        const Value sum = evaluate(*entry.maker, {Rule::Kind::Add}, {&value, added, added, added});
+        entry.value.narrow(sum.as(sum.bits, true), sum.bits, true);
     }
 }
 
@@ -63,25 +87,28 @@ bool State::assume(Register predicate, bool outcome, int depth) {
     const Entry known = (*this)[predicate];
     const Interval outcomes = known.value.as(1, false);
     if (outcomes.is_single()) return (outcomes.low == 1) == outcome;
-    replace(predicate, Value::exactly(outcome ? 1 : 0, 1));
+    replace(known.version, Value::exactly(outcome ? 1 : 0, 1));
     if (known.maker == nullptr || depth > kDeepest) return true;
 
     const Register left = known.maker->sources[0];
     const Register right = known.maker->sources[1];
-    if ((*this)[left].version != known.made_from[0] || (*this)[right].version != known.made_from[1]) return true;
     const Rule rule = rule_for(known.maker->operation);
+    if (rule.compares()) {
+        std::optional<Value> lefts = recall(left, known.made_from[0]);
+        std::optional<Value> rights = recall(right, known.made_from[1]);
+        if (!lefts || !rights) return true;
+        if (!assume_comparison(rule, known.maker->operation.sources[0].bits, outcome, *lefts, *rights)) return false;
+        replace(known.made_from[0], *lefts);
+        replace(known.made_from[1], *rights);
+        narrow_followers();
+        return true;
+    }
+    if ((*this)[left].version != known.made_from[0] || (*this)[right].version != known.made_from[1]) return true;
     if (rule.kind == Rule::Kind::Not) return assume(left, !outcome, depth + 1);
     if (rule.kind == Rule::Kind::And || rule.kind == Rule::Kind::Or) {
         if ((rule.kind == Rule::Kind::And) != outcome) return true;
         return assume(left, outcome, depth + 1) && assume(right, outcome, depth + 1);
     }
-    if (!rule.compares()) return true;
-    Value lefts = (*this)[left].value;
-    Value rights = (*this)[right].value;
-    if (!assume_comparison(rule, known.maker->operation.sources[0].bits, outcome, lefts, rights)) return false;
-    replace(left, lefts);
-    replace(right, rights);
-    narrow_followers();
     return true;
 }
 

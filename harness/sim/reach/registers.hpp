@@ -13,7 +13,7 @@ using Version = uint32_t;
 struct Entry {
     Value value;
     Version version = 0;
-    const Instruction* maker = nullptr;  // Of a predicate,
+    const Instruction* maker = nullptr;  // Of a computed value,
     std::array<Version, 2> made_from{};  // and the versions that it read.
 };
 
@@ -51,7 +51,11 @@ public:
     bool widen(const State& other, bool trusts_ceilings);  // False if nothing was new.
 
 private:
-    void replace(Register number, const Value& value);
+    void replace(Version version, const Value& value);
+    // If the entry is a sum whose first term has that version, its second term.
+    const Value* added_to(Version version, const Entry& entry) const;
+    // The values that the register had in that version, if they can still be told.
+    std::optional<Value> recall(Register number, Version version) const;
 
     std::vector<Entry> entries_;
     Ties ties_;
