@@ -78,7 +78,7 @@ void Leaks::report(Runtime& runtime, std::vector<const Allocation*> leaked, Seve
                                                       count_of(others, "more buffer")),
              .host_frames = (*first)->host_frames});
     }
-    report_leaked_textures(runtime, severity);
+    report_leaked_textures(runtime, severity, unreported(runtime));
 }
 
 }  // namespace cugrade

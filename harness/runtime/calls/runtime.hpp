@@ -118,7 +118,7 @@ Reply create_texture(Runtime& runtime);
 Reply destroy_texture(Runtime& runtime);
 Reply describe_texture(Runtime& runtime);
 void destroy_all_textures(Runtime& runtime);
-void report_leaked_textures(Runtime& runtime, Severity severity);
+void report_leaked_textures(Runtime& runtime, Severity severity, const std::vector<const Allocation*>& workspaces);
 
 // copy_calls.cpp
 struct CopyRequest {

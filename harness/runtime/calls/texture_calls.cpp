@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "harness/base/text.hpp"
 
@@ -217,9 +218,14 @@ void destroy_all_textures(Runtime& runtime) {
     for (const auto& [handle, texture] : std::exchange(runtime.textures, {})) runtime.device.destroy_texture(handle);
 }
 
-void report_leaked_textures(Runtime& runtime, Severity severity) {
+// A workspace may keep its texture. But a line that makes a second texture of the same memory has lost the first.
+void report_leaked_textures(Runtime& runtime, Severity severity, const std::vector<const Allocation*>& workspaces) {
     std::vector<const Runtime::LiveTexture*> leaked;
+    std::set<std::pair<uint64_t, std::vector<uint64_t>>> kept;
     for (auto& [handle, texture] : runtime.textures) {
+        if (std::ranges::count(workspaces, runtime.device.addresses().near(texture.facts.address)) > 0 &&
+            kept.emplace(texture.facts.address, texture.host_frames).second)
+            continue;
         if (!std::exchange(texture.was_reported, true)) leaked.push_back(&texture);
     }
     if (leaked.empty()) return;
