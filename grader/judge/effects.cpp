@@ -1,6 +1,7 @@
 #include "grader/judge/effects.hpp"
 
 #include <set>
+#include <utility>
 
 #include "grader/course/spec/kinds.hpp"
 
@@ -13,6 +14,26 @@ bool involves(const Finding& finding, const SourceLine& line) {
 
 // A kernel's fault, such as a failed assertion, and not the host's own.
 bool is_kernel_crash(const Finding& finding) { return finding.kind == Kind::Crash && finding.launch >= 0; }
+
+// Such as the null pointer that a failed call left.
+bool uses_no_buffer(const Finding& finding) {
+    return finding.kind == Kind::OutOfBounds && finding.buffer.empty() && finding.element == 0;
+}
+
+// A program may survive an allocation that fails, so that is only a warning. If a kernel then uses the pointer, the
+// error takes the warning's words.
+std::vector<Finding> with_failed_allocation_as_cause(std::vector<Finding> findings) {
+    const auto cause = std::ranges::find_if(
+        findings, [](const Finding& finding) { return finding.has_bad_size && !is_error(finding); });
+    const auto effect = std::ranges::find_if(findings, uses_no_buffer);
+    if (cause == findings.end() || effect == findings.end()) return findings;
+    effect->message = cause->message + "\n" + effect->message;
+    effect->title = cause->title;
+    effect->hint = cause->hint;
+    effect->related = std::exchange(effect->where, cause->where);
+    findings.erase(cause);
+    return findings;
+}
 
 bool explains(const Finding& cause, const Finding& effect) {
     // An error is never hidden behind a warning.
@@ -31,8 +52,7 @@ bool explains(const Finding& cause, const Finding& effect) {
                    (cause.kind == Kind::DataRace && involves(cause, effect.where));
         case Kind::DataRace: return lacks_a_barrier;
         // It uses the pointer or the texture that a failed call did not give.
-        case Kind::OutOfBounds:
-            return cause.kind == Kind::InvalidApiCall && effect.buffer.empty() && effect.element == 0;
+        case Kind::OutOfBounds: return cause.kind == Kind::InvalidApiCall && uses_no_buffer(effect);
         default: return false;
     }
 }
@@ -53,7 +73,7 @@ std::vector<Finding> without_effects(const std::vector<Finding>& findings) {
             same->message += "\n" + finding.message;
         }
     }
-    return causes;
+    return with_failed_allocation_as_cause(std::move(causes));
 }
 
 bool comes_of_empty_grid(const Finding& finding, size_t case_index, const Evidence& evidence) {

@@ -1,4 +1,6 @@
 // One cause gives one finding, with a hint that fits that cause or with none.
+#include "grader/judge/effects.hpp"
+
 #include "tests/judge/fake_evidence.hpp"
 
 namespace cugrade {
@@ -30,6 +32,20 @@ TEST_CASE("a grid that is rounded down is one finding, although small and larger
     fake.record(1000).launches.first[0].kernel = "another";
     CHECK(kinds_in(fake.result()) == "invalid-launch unwritten-output");
     CHECK(fake.result().score == score);
+}
+
+TEST_CASE("a kernel's use of the pointer from a failed allocation is one error, which leads with the allocation") {
+    Finding allocation = finding_at(Kind::InvalidApiCall, 20, Severity::Warning);
+    allocation.has_bad_size = true;
+    Finding access = finding_at(Kind::OutOfBounds, 5);
+    const std::vector<Finding> causes = without_effects({allocation, access});
+    REQUIRE(causes.size() == 1);
+    CHECK(causes[0].severity == Severity::Error);
+    CHECK(causes[0].where.line == 20);
+    CHECK(causes[0].related.line == 5);
+
+    access.element = 250;
+    CHECK(without_effects({allocation, access}).size() == 2);
 }
 
 TEST_CASE("leaving after an error is its effect, but another crash is not") {

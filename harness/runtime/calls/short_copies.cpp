@@ -11,6 +11,9 @@ namespace {
 
 constexpr const char* kShortCopyTitle = "a size in elements, not in bytes";
 constexpr const char* kShortCopyHint = "cudaMemcpy and cudaMemset count bytes, not elements. Is a sizeof missing?";
+constexpr const char* kPointerSizeTitle = "the size of a pointer, not of its array";
+constexpr const char* kPointerSizeHint = "sizeof of a pointer is always 8. How many bytes does the array have?";
+constexpr uint64_t kFewestArrayBytes = 128;
 
 bool looks_like_a_count(const Allocation& buffer, uint64_t bytes) {
     if (buffer.bytes % bytes != 0) return false;
@@ -25,14 +28,18 @@ bool looks_like_a_count(const Allocation& buffer, uint64_t bytes) {
 
 void ShortCopies::note(Suspects& suspects, const Allocation& buffer, uint64_t address, uint64_t bytes,
                        std::vector<uint64_t> host_frames) {
-    if (address != buffer.address || !looks_like_a_count(buffer, bytes)) {
+    // To fetch just the first value of an array is common. To send just that is not.
+    const bool is_count = looks_like_a_count(buffer, bytes);
+    const bool is_pointer_size = &suspects == &uploads_ && bytes == sizeof(void*) && buffer.bytes >= kFewestArrayBytes;
+    if (address != buffer.address || !(is_count || is_pointer_size)) {
         suspects[buffer.serial].reset();
         return;
     }
     suspects.try_emplace(buffer.serial,
                          Suspect{fmt::format("covers only the first {} of {}, which has {}.", count_of(bytes, "byte"),
                                              buffer.description(), with_commas(static_cast<int64_t>(buffer.bytes))),
-                                 std::move(host_frames)});
+                                 std::move(host_frames), is_count ? kShortCopyTitle : kPointerSizeTitle,
+                                 is_count ? kShortCopyHint : kPointerSizeHint});
 }
 
 void ShortCopies::note_upload(const Allocation& to, uint64_t address, uint64_t bytes,
@@ -57,8 +64,8 @@ void ShortCopies::explain(Record& record, bool is_whole_program) const {
     const auto unset = std::ranges::find(record.findings, Kind::UninitializedRead, &Finding::kind);
     if (upload != nullptr && unset != record.findings.end()) {
         unset->message += "\nThe copy or cudaMemset before it " + upload->fact;
-        unset->title = kShortCopyTitle;
-        unset->hint = kShortCopyHint;
+        unset->title = upload->title;
+        unset->hint = upload->hint;
         unset->related_frames = upload->host_frames;
         return;
     }
@@ -68,8 +75,8 @@ void ShortCopies::explain(Record& record, bool is_whole_program) const {
     record.findings.push_back({.kind = Kind::InvalidApiCall,
                                .severity = Severity::Warning,
                                .message = "This call " + suspect->fact,
-                               .title = kShortCopyTitle,
-                               .hint = kShortCopyHint,
+                               .title = suspect->title,
+                               .hint = suspect->hint,
                                .host_frames = suspect->host_frames});
 }
 

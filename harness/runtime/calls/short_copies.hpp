@@ -1,5 +1,5 @@
 // Copies and fills whose size looks like a count of elements: `n` in place of `n * sizeof(float)`.
-// Such a call is valid, so it is named only as the cause of something else.
+// Or like the size of a pointer: `sizeof(p)`. Such a call is valid, so it is named only as the cause of something else.
 #pragma once
 
 #include <map>
@@ -23,12 +23,14 @@ private:
     struct Suspect {
         std::string fact;
         std::vector<uint64_t> host_frames;
+        const char* title;
+        const char* hint;
     };
     // By the buffer's serial. Empty once some call has reached further into that buffer.
     using Suspects = std::map<uint64_t, std::optional<Suspect>>;
 
-    static void note(Suspects& suspects, const Allocation& buffer, uint64_t address, uint64_t bytes,
-                     std::vector<uint64_t> host_frames);
+    void note(Suspects& suspects, const Allocation& buffer, uint64_t address, uint64_t bytes,
+              std::vector<uint64_t> host_frames);
     static const Suspect* first_of(const Suspects& suspects);
 
     Suspects uploads_;
