@@ -25,10 +25,11 @@ std::string rows_text(const Argument& argument, const Elements& missed) {
     if (argument.shape.size() != 2) return "";
     const uint64_t columns = argument.shape[1];
     const uint64_t row = missed.first / columns;
+    if (missed.count == 1) return fmt::format(" That is row {}, column {}.", row, missed.first % columns);
     if (row != missed.last / columns)
         return fmt::format(" That starts in row {}, at column {}.", row, missed.first % columns);
-    return fmt::format(" That is row {}, from column {} on. Other rows may have the same gap.", row,
-                       missed.first % columns);
+    return fmt::format(" That is row {}, columns {} to {}. Other rows may have the same gap.", row,
+                       missed.first % columns, missed.last % columns);
 }
 
 class GapFinder {

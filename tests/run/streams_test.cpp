@@ -56,6 +56,7 @@ TEST_CASE_FIXTURE(Running, "the cause of a mistake in host code is named") {
     const std::string file = program("host_mistakes.cu");
     for (const Mistake& mistake : std::initializer_list<Mistake>{
              {"short-upload", "uninitialized-read", "error", "only the first 1,000 bytes", "unset"},
+             {"pointer-size", "uninitialized-read", "error", "sizeof of a pointer", "unset"},
              {"short-download", "invalid-api-call", "warning", "sizeof"},
              {"short-grid", "unwritten-output", "warning", "bytes 3,072 to 3,999"},
              {"half-set", "uninitialized-read", "error", "element 500 of a buffer from cudaMallocManaged", "unset"},

@@ -1,5 +1,5 @@
 // expect: wrong-output
-// Each block adds a fixed chunk, in a loop that nvcc unrolls. The second launch has one block, so it adds only 8,192 sums.
+// Each block adds a fixed chunk, in a loop that nvcc unrolls. The second launch has one block: 8,192 sums at most.
 #include <cuda_runtime.h>
 
 __global__ void sum(const float* in, float* out, int n, int chunk) {

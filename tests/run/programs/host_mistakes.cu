@@ -34,12 +34,13 @@ int main(int count, char** words) {
     cudaMallocManaged(&managed, sizeof host);
     cudaMallocManaged(&sum, 2 * sizeof(int));
 
-    cudaMemcpy(in, host, is("short-upload") ? kCount : sizeof host, cudaMemcpyHostToDevice);  // short-upload
+    const size_t sent = is("short-upload") ? kCount : is("pointer-size") ? sizeof in : sizeof host;
+    cudaMemcpy(in, host, sent, cudaMemcpyHostToDevice);  // short-upload
     twice<<<is("short-grid") ? 3 : 4, 256>>>(in, out);
     cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);  // short-grid
     twice<<<4, 256>>>(in, in);
     if (is("short-download")) cudaMemcpy(host, in, kCount, cudaMemcpyDeviceToHost);  // short-download
-    for (int part = 0; part < 4 && !is("short-download") && !is("short-upload"); ++part)
+    for (int part = 0; part < 4 && !is("short-download") && sent == sizeof host; ++part)
         cudaMemcpy(host + part * 250, in + part * 250, kCount, cudaMemcpyDeviceToHost);
     tag<<<1, 8>>>(items);
     cudaMemcpy(copies, items, sizeof copies, cudaMemcpyDeviceToHost);
