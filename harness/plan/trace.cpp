@@ -17,7 +17,7 @@ auto fields_of(TracedRace& it) {
 }
 auto fields_of(TracedBuffer& it) {
     return std::tie(it.name, it.space, it.is_argument, it.bytes, it.element_bytes, it.digest, it.last_writers,
-                    it.has_all_writers, it.written_outside);
+                    it.has_all_writers, it.written_outside, it.shape);
 }
 auto fields_of(TracedRequest& it) {
     return std::tie(it.launch, it.block, it.warp, it.line, it.buffer, it.verb, it.bytes, it.barriers, it.lanes,

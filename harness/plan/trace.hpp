@@ -38,6 +38,7 @@ struct TracedBuffer {
     std::vector<WriterId> last_writers;  // By element; empty if no kernel wrote it, or past the limit.
     bool has_all_writers = true;
     std::vector<int64_t> written_outside;  // Elements, in order.
+    std::vector<uint64_t> shape;           // Of a shared array with two or more dimensions.
 };
 
 struct TracedLaunch {

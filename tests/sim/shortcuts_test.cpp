@@ -139,8 +139,9 @@ TEST_CASE("values, findings and counters do not depend on the number of cores") 
         {"wait: ld.shared.u32 %r1, [%r8]; @%p9 bra wait; // waits", "timeout"}};
     for (const auto& body : bodies) {
         INFO(body.first);
+        const std::string text = kernel_named("kernel", fmt::format("{}{}{}", start, body.first, usual_end));
         const auto run = [&](size_t cores) {
-            PtxRunner runner(kernel_named("kernel", start + body.first + usual_end), Simulation::Whole, cores);
+            PtxRunner runner(text, Simulation::Whole, cores);
             runner.device().begin_call(TimeBudget::Short);
             Words counting(kShape.blocks * kShape.threads + 1);
             std::iota(counting.begin(), counting.end(), 0);

@@ -37,6 +37,7 @@ ReportJson traced_buffer_json(const TracedBuffer& buffer) {
             {"space", kSpaces[static_cast<size_t>(buffer.space)]},
             {"bytes", buffer.bytes},
             {"element_bytes", buffer.element_bytes},
+            {"shape", buffer.shape},
             {"writers", run_lengths(buffer.has_all_writers ? buffer.last_writers : std::vector<WriterId>())}};
 }
 

@@ -129,6 +129,7 @@ std::optional<uint32_t> Tracer::buffer_number(const Buffer& buffer, const Instru
                        .is_argument = allocation != nullptr && allocation->owner == Owner::Harness,
                        .bytes = bytes,
                        .element_bytes = std::max(buffer.element_bytes(instruction.element_bytes), 1U)});
+    if (buffer.has_shape()) buffers.back().shape.assign(buffer.shape().begin(), buffer.shape().end());
     return call_.buffers[std::move(key)] = buffers.size() - 1;
 }
 

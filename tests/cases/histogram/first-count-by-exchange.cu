@@ -5,7 +5,7 @@
 __global__ void hist(const int* in, int* bins, int n) {
     for (int i = blockIdx.x; i < n; i += gridDim.x) {
         int* p = bins + in[i];
-        if (*p == 0)
+        if (*p == 0)           // <-
             atomicExch(p, 1);  // <-
         else
             atomicAdd(p, 1);  // <-

@@ -90,7 +90,7 @@ TEST_CASE("a race shows the two sides that its finding names") {
 
 TEST_CASE("a line that races both harmfully and harmlessly shows the harm, once") {
     OpenedPage opened("histogram", mistake_in("19-histogram", "increment-not-atomic.cu"));
-    CHECK(contains(opened.text("summary"), "warning: data race"));
+    CHECK(!contains(opened.text(".leading"), "warning"));
     CHECK(opened.count(".race") == 1);
     CHECK(contains(opened.text(".race header"), "Either may come first."));
     opened.expect_no_problems();

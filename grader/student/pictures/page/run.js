@@ -32,6 +32,7 @@ class Memory {
         const type = argument && window[`${argument.type}Array`];
         const unpack = text => text && new type(Uint8Array.from(atob(text), letter => letter.charCodeAt(0)).buffer);
         this.name = name;
+        this.innerExtents = traced?.shape.slice(1) ?? [];
         this.argument = argument;
         this.space = traced?.space ?? 'global';
         this.elementBytes = type?.BYTES_PER_ELEMENT ?? traced.element_bytes;
@@ -74,7 +75,13 @@ class Memory {
 
     elementName(first, last = first) {
         if (this.space === 'nowhere') return 'an address in no buffer';
-        return `${this.name}[${first}${last > first ? `..${last}` : ''}]`;
+        const subscripts = [first];
+        for (const extent of [...this.innerExtents].reverse()) {
+            const outer = Math.floor(subscripts[0] / extent);
+            subscripts.splice(0, 1, outer, subscripts[0] - outer * extent);
+        }
+        const end = last > first ? `..${subscripts.at(-1) + last - first}` : '';
+        return `${this.name}[${subscripts.join('][')}${end}]`;
     }
 
     // With the fewest digits that tell it from every other value of its type.
