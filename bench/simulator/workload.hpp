@@ -1,6 +1,7 @@
 // The workloads' data and their check, shared by the CUDA program and its OpenCL twin.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -23,11 +24,12 @@ struct Workload {
         c.resize(name == "sum" ? n / kBlock : name == "histogram" ? kBins : a.size());
         const bool is_random = name == "histogram" || name == "collatz";
         unsigned state = 1;
-        for (size_t index = 0; index < a.size(); ++index) {
+        // Plain pointers, since nvcc does not optimise host code.
+        for (float *value = a.data(), *const end = value + a.size(); value != end; ++value) {
             state = state * 1664525 + 1013904223;
-            a[index] = static_cast<float>(is_random ? state >> 24 : index % 7);
+            *value = static_cast<float>(state >> (is_random ? 24 : 29));
         }
-        for (size_t index = 0; index < b.size(); ++index) b[index] = static_cast<float>(index % 5);
+        std::copy_n(a.data(), b.size(), b.data());
     }
 
     static size_t bytes(const std::vector<float>& buffer) { return buffer.size() * sizeof(float); }
@@ -40,23 +42,33 @@ struct Workload {
     }
 
     bool is_right() const {
-        const size_t size = n;
         if (name == "histogram") {
             std::vector<int> counts(kBins);
             for (const float value : a) ++counts[static_cast<size_t>(value)];
             return std::memcmp(counts.data(), c.data(), bytes(c)) == 0;
         }
         const char kind = name[0];
-        for (size_t index = 0; index < c.size(); ++index) {
-            float expected = kind == 'a' ? a[index] + b[index] : 0;
-            for (size_t step = 0; kind == 'm' && step < size; ++step)
-                expected += a[index / size * size + step] * b[step * size + index % size];
-            for (size_t step = 0; kind == 's' && step < kBlock; ++step) expected += a[index * kBlock + step];
-            for (int x = kind == 'c' ? static_cast<int>(a[index]) : 0; x > 1; x = x % 2 == 0 ? x / 2 : 3 * x + 1)
-                ++expected;
-            if (c[index] != expected) return false;
+        const float* const left = a.data();
+        const float* const right = b.data();
+        const float* const results = c.data();
+        for (size_t index = 0, count = c.size(); index < count; ++index) {
+            const float expected = kind == 'a' ? left[index] + right[index] : expected_at(kind, index);
+            if (results[index] != expected) return false;
         }
         return true;
+    }
+
+    float expected_at(char kind, size_t index) const {
+        const size_t size = n;
+        const float* const left = a.data();
+        const float* const right = b.data();
+        float expected = 0;
+        for (size_t step = 0; kind == 'm' && step < size; ++step)
+            expected += left[index / size * size + step] * right[step * size + index % size];
+        for (size_t step = 0; kind == 's' && step < kBlock; ++step) expected += left[index * kBlock + step];
+        for (int x = kind == 'c' ? static_cast<int>(left[index]) : 0; x > 1; x = x % 2 == 0 ? x / 2 : 3 * x + 1)
+            ++expected;
+        return expected;
     }
 
     // Prints the kernel's time if its result is right, and returns the exit status.

@@ -49,7 +49,9 @@ void BlockLog::add(const Context& context, uint32_t pc, const Access& access) {
         access.kind == AccessKind::Atomic ? access.observes : instruction.is_strong || instruction.is_volatile;
     if (may_communicate || (!loads && access.region.space != Space::Global)) return give_up();
     code_ = &context.grid.code;
-    (loads ? loaded_ : stored_).insert(&access.region);
+    std::vector<const Region*>& regions = loads ? loaded_ : stored_;
+    if (std::ranges::find(regions, &access.region) == regions.end()) regions.push_back(&access.region);
+    if (regions.size() > Machine::kMostUsedRegions) return give_up();
     events_.push_back({loads ? Event::Type::Load : Event::Type::Store, access.observes, pc, access.who.warp,
                        access.who.lanes, access.who.site, &access.region, access.pattern,
                        access.pattern != nullptr ? access.start : offsets_.size()});

@@ -4,8 +4,6 @@
 // checks of all three. So memory and findings are just as if the blocks had run one after another.
 #pragma once
 
-#include <set>
-
 #include "harness/sim/execute/machine.hpp"
 
 namespace cugrade::sim {
@@ -38,8 +36,8 @@ public:
     void on_fence(const LaneGroup& /*who*/, bool /*block_scope*/) override { give_up(); }
     void report(Observations& /*observations*/) override {}
 
-    const std::set<const Region*>& loaded() const { return loaded_; }
-    const std::set<const Region*>& stored() const { return stored_; }
+    const std::vector<const Region*>& loaded() const { return loaded_; }
+    const std::vector<const Region*>& stored() const { return stored_; }
     uint64_t bytes() const;
     // False if a load may have missed an earlier store. Adds this log's stores to those regions that `stored` has.
     bool saw_current_values(StoredWords& stored) const;
@@ -71,8 +69,8 @@ private:
     std::vector<Event> events_;
     std::vector<PerLane<uint64_t>> offsets_;
     std::vector<Lanes> operands_;  // Of each store in turn: its address and its sources.
-    std::set<const Region*> loaded_;
-    std::set<const Region*> stored_;
+    std::vector<const Region*> loaded_;
+    std::vector<const Region*> stored_;
 };
 
 }  // namespace cugrade::sim

@@ -14,6 +14,7 @@ using State = WarpSplit::State;
 
 constexpr uint32_t kNoOtherSplit = ~0U;
 
+template <auto kTryRegularAccess>
 class SplitRunner {
 public:
     SplitRunner(const Context& context, const WarpSplit& split, uint32_t next_rank)
@@ -80,7 +81,7 @@ private:
                                                instruction.block_scope);
             case Op::Nothing: return;
             default:
-                if (!try_regular_access(context_, instruction, pc_, active))
+                if (!kTryRegularAccess(context_, instruction, pc_, active))
                     access_memory(context_, instruction, pc_, active);
         }
     }
@@ -187,11 +188,11 @@ private:
 };
 
 void run_split_portably(const Context& context, const WarpSplit& split, uint32_t next_rank) {
-    SplitRunner(context, split, next_rank).run();
+    SplitRunner<try_regular_access>(context, split, next_rank).run();
 }
 
 CUGRADE_AVX2 void run_split_with_avx2(const Context& context, const WarpSplit& split, uint32_t next_rank) {
-    SplitRunner(context, split, next_rank).run();
+    SplitRunner<try_regular_access_with_avx2>(context, split, next_rank).run();
 }
 
 // Deeper calls go first, so that their lanes catch up with those that did not call.

@@ -25,6 +25,8 @@ void test_space(const Context& context, const Instruction& instruction, LaneMask
 void access_memory(const Context& context, const Instruction& instruction, uint32_t pc, LaneMask lanes);
 // False, with nothing done, if it needs a look at each lane.
 bool try_regular_access(const Context& context, const Instruction& instruction, uint32_t pc, LaneMask lanes);
+CUGRADE_AVX2 bool try_regular_access_with_avx2(const Context& context, const Instruction& instruction, uint32_t pc,
+                                               LaneMask lanes);
 void fetch_texels(const Context& context, const Instruction& instruction, LaneMask lanes);
 void load_kernel_parameter(const Context& context, const Instruction& instruction, LaneMask lanes);
 

@@ -97,10 +97,22 @@ void ParallelBlocks::keep(Stretch& stretch, Block& idle) {
     }
 }
 
+// Where most of the work is in the replay, or the other cores are busy, one core is quicker.
+bool ParallelBlocks::note_time(Clock::time_point start, int64_t steps) {
+    const Clock::duration time = Clock::now() - start;
+    const std::chrono::duration<double> time_alone = start - started_ - spread_time_;
+    const int64_t steps_alone = grid_.machine.steps - steps - steps_at_start_ - spread_steps_;
+    spread_time_ += time;
+    spread_steps_ += steps;
+    return time < time_alone * static_cast<double>(steps) / static_cast<double>(steps_alone);
+}
+
 uint64_t ParallelBlocks::run_from(uint64_t first, Block& idle) {
     const Machine& machine = grid_.machine;
     const uint64_t length = stretch_length(first);
     if (length == 0) return 0;
+    const Clock::time_point start_time = Clock::now();
+    const int64_t steps_before = machine.steps;
     const uint64_t end = std::min(volume(grid_.launch.grid), first + length * machine.cores);
     const size_t count = (end - first + length - 1) / length;
     stretches_.resize(machine.cores);
@@ -120,7 +132,9 @@ uint64_t ParallelBlocks::run_from(uint64_t first, Block& idle) {
 
     for (size_t loader = 0; loader < count; ++loader) {
         for (const Region* region : stretches_[loader]->machine.log->loaded()) {
-            const auto stores = [&](const auto& stretch) { return stretch->machine.log->stored().contains(region); };
+            const auto stores = [&](const auto& stretch) {
+                return std::ranges::count(stretch->machine.log->stored(), region) != 0;
+            };
             if (!stored_.contains(region) && std::ranges::any_of(std::span(stretches_).first(count), stores))
                 stored_[region] = BitArray(region->bytes / 4 + 1);
         }
@@ -131,8 +145,9 @@ uint64_t ParallelBlocks::run_from(uint64_t first, Block& idle) {
         keep(*stretches_[kept], idle);
         done += stretches_[kept]->blocks;
     }
-    failures_ = kept == count ? 0 : std::min(failures_ + 1, kMostDoublings);
-    if (kept < count) next_try_ = first + done + (length << (failures_ - 1));
+    const bool was_quicker = note_time(start_time, machine.steps - steps_before);
+    failures_ = kept == count && was_quicker ? 0 : std::min(failures_ + 1, kMostDoublings);
+    if (failures_ > 0) next_try_ = first + done + (length << (failures_ - 1));
     for (; kept < count; ++kept) {
         retired_patterns_.push_back(std::move(stretches_[kept]->machine.patterns));
         stretches_[kept].reset();

@@ -6,6 +6,8 @@
 // order.
 #pragma once
 
+#include <chrono>
+
 #include "harness/sim/execute/block_log.hpp"
 
 namespace cugrade::sim {
@@ -21,14 +23,19 @@ public:
     uint64_t run_from(uint64_t first, Block& idle);
 
 private:
+    using Clock = std::chrono::steady_clock;  // It decides only where blocks run.
     struct Stretch;
 
     uint64_t stretch_length(uint64_t first) const;
     bool may_keep(const Stretch& stretch);
     void keep(Stretch& stretch, Block& idle);
+    bool note_time(Clock::time_point start, int64_t steps);
 
     Grid& grid_;
     const int64_t steps_at_start_;
+    const Clock::time_point started_ = Clock::now();
+    Clock::duration spread_time_{};
+    int64_t spread_steps_ = 0;
     std::vector<std::unique_ptr<Stretch>> stretches_;
     // The checkers of the replay keep pointers to the patterns of a stretch until the launch ends.
     std::vector<AccessPatterns> retired_patterns_;

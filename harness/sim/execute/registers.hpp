@@ -14,7 +14,8 @@ namespace cugrade::sim {
 struct RegisterFile {
     struct State {
         LaneMask undefined = kAllLanes;
-        LaneMask described = 0;  // The other undefined lanes were never written at all.
+        LaneMask described = 0;                  // The other undefined lanes were never written at all.
+        const AccessPattern* pattern = nullptr;  // One that the values are known to fit.
     };
 
     void reserve(size_t count) {
@@ -47,7 +48,14 @@ public:
     // The caller writes the values of these lanes, which count as defined.
     Lanes& write(Register number, LaneMask lanes) const {
         states_[number].undefined &= ~lanes;
+        states_[number].pattern = nullptr;
         return values_[number];
+    }
+
+    // Unrolled code uses one address with many offsets.
+    const AccessPattern* pattern_of(Register number) const { return number >= 0 ? states_[number].pattern : nullptr; }
+    void note_pattern(Register number, const AccessPattern* pattern) const {
+        if (number >= 0) states_[number].pattern = pattern;
     }
 
     Shadow shadow(Register number, int lane) const {

@@ -20,9 +20,10 @@ public:
     RegularAccess(const Context& context, const Instruction& instruction, LaneMask lanes)
         : context_(context), instruction_(instruction), lanes_(lanes) {}
 
-    bool run(PatternGuess& guess) {
+    bool run(uint32_t pc) {
+        if (!is_plain()) return false;
         const bool reads = instruction_.op == Op::Load;
-        if (!find_pattern(guess) || !find_region() ||
+        if (!find_pattern(context_.grid.guesses[pc]) || !find_region() ||
             (!reads && region_->space != Space::Global && region_->space != Space::Shared))
             return false;
         Machine& machine = context_.machine;
@@ -42,7 +43,7 @@ public:
                             start_,
                             &offsets};
         if (is_logged) {
-            machine.log->add(context_, &instruction_ - context_.grid.code.instructions.data(), access);
+            machine.log->add(context_, pc, access);
         } else {
             for (Checker* checker : machine.access_checkers) checker->on_access(access);
         }
@@ -50,15 +51,23 @@ public:
     }
 
 private:
+    bool is_plain() const {
+        return (instruction_.op == Op::Load || instruction_.op == Op::Store) && !instruction_.in_frame &&
+               !instruction_.is_volatile && !instruction_.is_strong && instruction_.space != Space::Local &&
+               context_.machine.uses_patterns && (context_.registers.undefined(instruction_.address) & lanes_) == 0;
+    }
+
     bool find_pattern(PatternGuess& guess) {
         const Lanes& base = context_.registers.read(instruction_.address);
         const int first = first_lane(lanes_);
         pattern_ = guess.latest;
         if (pattern_ == nullptr || pattern_->lanes != lanes_ ||
-            !pattern_->fits(base.low, base.low[first] - pattern_->distances[first])) {
+            (pattern_ != context_.registers.pattern_of(instruction_.address) &&
+             !pattern_->fits(base.low, base.low[first] - pattern_->distances[first]))) {
             pattern_ = context_.machine.patterns.find(base.low, lanes_, instruction_.access_bytes(), guess);
             if (pattern_ == nullptr) return false;
         }
+        context_.registers.note_pattern(instruction_.address, pattern_);
         const uint32_t lowest = base.low[first] - pattern_->distances[first];
         const auto offset = static_cast<uint64_t>(instruction_.offset);
         if (!instruction_.wide_address || instruction_.space == Space::Shared) {
@@ -185,24 +194,17 @@ private:
     uint64_t start_ = 0;
 };
 
-[[gnu::flatten]] bool run_portably(const Context& context, const Instruction& instruction, LaneMask lanes,
-                                   PatternGuess& guess) {
-    return RegularAccess(context, instruction, lanes).run(guess);
-}
-
-[[gnu::flatten]] CUGRADE_AVX2 bool run_with_avx2(const Context& context, const Instruction& instruction, LaneMask lanes,
-                                                 PatternGuess& guess) {
-    return RegularAccess(context, instruction, lanes).run(guess);
-}
-
 }  // namespace
 
-bool try_regular_access(const Context& context, const Instruction& instruction, uint32_t pc, LaneMask lanes) {
-    if ((instruction.op != Op::Load && instruction.op != Op::Store) || instruction.in_frame ||
-        instruction.is_volatile || instruction.is_strong || instruction.space == Space::Local ||
-        !context.machine.uses_patterns || (context.registers.undefined(instruction.address) & lanes) != 0)
-        return false;
-    return (has_avx2() ? run_with_avx2 : run_portably)(context, instruction, lanes, context.grid.guesses[pc]);
+[[gnu::flatten, gnu::noinline]] bool try_regular_access(const Context& context, const Instruction& instruction,
+                                                        uint32_t pc, LaneMask lanes) {
+    return RegularAccess(context, instruction, lanes).run(pc);
+}
+
+[[gnu::flatten, gnu::noinline]] CUGRADE_AVX2 bool try_regular_access_with_avx2(const Context& context,
+                                                                               const Instruction& instruction,
+                                                                               uint32_t pc, LaneMask lanes) {
+    return RegularAccess(context, instruction, lanes).run(pc);
 }
 
 }  // namespace cugrade::sim
