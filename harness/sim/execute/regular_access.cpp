@@ -21,14 +21,16 @@ public:
         : context_(context), instruction_(instruction), lanes_(lanes) {}
 
     bool run(uint32_t pc) {
-        if (!is_plain()) return false;
+        if (!is_plain()) [[unlikely]]
+            return false;
         const bool reads = instruction_.op == Op::Load;
         if (!find_pattern(context_.grid.guesses[pc]) || !find_region() ||
-            (!reads && region_->space != Space::Global && region_->space != Space::Shared))
+            (!reads && region_->space != Space::Global && region_->space != Space::Shared)) [[unlikely]]
             return false;
         Machine& machine = context_.machine;
         const bool is_logged = machine.log != nullptr && machine.log->wants(*region_);
-        if (!(reads ? load() : is_logged || store())) return false;
+        if (!(reads ? load() : is_logged || store())) [[unlikely]]
+            return false;
         machine.steps += pattern_->lane_count / 2;
         if (unchanged_ != lanes_) region_->note_change();
         PerLane<uint64_t> offsets;
@@ -42,7 +44,7 @@ public:
                             pattern_,
                             start_,
                             &offsets};
-        if (is_logged) {
+        if (is_logged) [[unlikely]] {
             machine.log->add(context_, pc, access);
         } else {
             for (Checker* checker : machine.access_checkers) checker->on_access(access);
@@ -52,9 +54,11 @@ public:
 
 private:
     bool is_plain() const {
-        return (instruction_.op == Op::Load || instruction_.op == Op::Store) && !instruction_.in_frame &&
-               !instruction_.is_volatile && !instruction_.is_strong && instruction_.space != Space::Local &&
-               context_.machine.uses_patterns && (context_.registers.undefined(instruction_.address) & lanes_) == 0;
+        // In one test. After many, the compiler would take the rest for rare code.
+        const int obstacles = int{instruction_.op != Op::Load && instruction_.op != Op::Store} +
+                              int{instruction_.in_frame} + int{instruction_.is_volatile} + int{instruction_.is_strong} +
+                              int{instruction_.space == Space::Local} + int{!context_.machine.uses_patterns};
+        return obstacles == 0 && (context_.registers.undefined(instruction_.address) & lanes_) == 0;
     }
 
     bool find_pattern(PatternGuess& guess) {
