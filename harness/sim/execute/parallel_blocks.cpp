@@ -9,6 +9,7 @@ constexpr int64_t kStepsBeforeSpreading = 1 << 19;  // A few milliseconds.
 constexpr int64_t kStepsPerStretch = 1 << 22;
 constexpr uint64_t kLogBytesPerStretch = 2 << 20;
 constexpr uint32_t kMostDoublings = 24;
+constexpr uint32_t kMeasuredWaves = 2;  // A few blocks run on one core after each, for comparison.
 
 // False if the block needs others to go on, or has stopped.
 bool run_alone(Grid& grid, Block& block) {
@@ -97,14 +98,11 @@ void ParallelBlocks::keep(Stretch& stretch, Block& idle) {
     }
 }
 
-// Where most of the work is in the replay, or the other cores are busy, one core is quicker.
-bool ParallelBlocks::note_time(Clock::time_point start, int64_t steps) {
-    const Clock::duration time = Clock::now() - start;
-    const std::chrono::duration<double> time_alone = start - started_ - spread_time_;
-    const int64_t steps_alone = grid_.machine.steps - steps - steps_at_start_ - spread_steps_;
-    spread_time_ += time;
-    spread_steps_ += steps;
-    return time < time_alone * static_cast<double>(steps) / static_cast<double>(steps_alone);
+// The first blocks also pay for fresh memory, so the best of several measures counts.
+void ParallelBlocks::measure_one_core(Clock::time_point now) {
+    const int64_t steps = grid_.machine.steps - steps_after_wave_;
+    if (steps >= kStepsBeforeSpreading / 2)
+        step_time_alone_ = std::min(step_time_alone_, Seconds(now - end_of_wave_) / static_cast<double>(steps));
 }
 
 uint64_t ParallelBlocks::run_from(uint64_t first, Block& idle) {
@@ -113,14 +111,14 @@ uint64_t ParallelBlocks::run_from(uint64_t first, Block& idle) {
     if (length == 0) return 0;
     const Clock::time_point start_time = Clock::now();
     const int64_t steps_before = machine.steps;
+    measure_one_core(start_time);
     const uint64_t end = std::min(volume(grid_.launch.grid), first + length * machine.cores);
     const size_t count = (end - first + length - 1) / length;
     stretches_.resize(machine.cores);
     // A stretch that loads old values may never end, and its log would fill the memory.
     constexpr int64_t kStepsOverExpected = 8;
-    const int64_t step_limit = kStepsOverExpected *
-                               ((machine.steps - steps_at_start_) / static_cast<int64_t>(first) + 1) *
-                               static_cast<int64_t>(length);
+    const int64_t steps_per_block = (machine.steps - steps_at_start_) / static_cast<int64_t>(first) + 1;
+    const int64_t step_limit = kStepsOverExpected * steps_per_block * static_cast<int64_t>(length);
     std::atomic<size_t> first_failed = count;
     in_parallel(count, count, [&](size_t index) {
         std::unique_ptr<Stretch>& stretch = stretches_[index];
@@ -145,9 +143,14 @@ uint64_t ParallelBlocks::run_from(uint64_t first, Block& idle) {
         keep(*stretches_[kept], idle);
         done += stretches_[kept]->blocks;
     }
-    const bool was_quicker = note_time(start_time, machine.steps - steps_before);
+    end_of_wave_ = Clock::now();
+    steps_after_wave_ = machine.steps;
+    // Where most of the work is in the replay, or the other cores are busy, one core is quicker.
+    const bool was_quicker =
+        end_of_wave_ - start_time < step_time_alone_ * static_cast<double>(machine.steps - steps_before);
+    if (++waves_ <= kMeasuredWaves) next_try_ = first + done + kStepsBeforeSpreading / steps_per_block;
     failures_ = kept == count && was_quicker ? 0 : std::min(failures_ + 1, kMostDoublings);
-    if (failures_ > 0) next_try_ = first + done + (length << (failures_ - 1));
+    if (failures_ > 0) next_try_ = std::max(next_try_, first + done + (length << (failures_ - 1)));
     for (; kept < count; ++kept) {
         retired_patterns_.push_back(std::move(stretches_[kept]->machine.patterns));
         stretches_[kept].reset();

@@ -24,18 +24,21 @@ public:
 
 private:
     using Clock = std::chrono::steady_clock;  // It decides only where blocks run.
+    using Seconds = std::chrono::duration<double>;
     struct Stretch;
 
     uint64_t stretch_length(uint64_t first) const;
     bool may_keep(const Stretch& stretch);
     void keep(Stretch& stretch, Block& idle);
-    bool note_time(Clock::time_point start, int64_t steps);
+    void measure_one_core(Clock::time_point now);
 
     Grid& grid_;
     const int64_t steps_at_start_;
-    const Clock::time_point started_ = Clock::now();
-    Clock::duration spread_time_{};
-    int64_t spread_steps_ = 0;
+    // In a wave, each core runs one stretch.
+    uint32_t waves_ = 0;
+    Clock::time_point end_of_wave_ = Clock::now();
+    int64_t steps_after_wave_ = steps_at_start_;
+    Seconds step_time_alone_{1};
     std::vector<std::unique_ptr<Stretch>> stretches_;
     // The checkers of the replay keep pointers to the patterns of a stretch until the launch ends.
     std::vector<AccessPatterns> retired_patterns_;
