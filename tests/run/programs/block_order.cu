@@ -18,7 +18,8 @@ __global__ void chained(Memory* m) {
     if (threadIdx.x != 0) return;
     const int b = blockIdx.x;
     volatile int* flags = m->flags;
-    while (b > 0 && flags[b - 1] == 0) {}
+    while (b > 0 && flags[b - 1] == 0) {
+    }
     __threadfence();
     m->per_block[b] = kThreads + (b > 0 ? m->per_block[b - 1] : 0);
     __threadfence();
@@ -41,7 +42,8 @@ __global__ void last_block(Memory* m) {
 
 __global__ void locked(Memory* m) {
     if (threadIdx.x % 32 != 0) return;
-    while (*(volatile int*)&m->lock != 0 || atomicCAS(&m->lock, 0, 1) != 0) {}
+    while (*(volatile int*)&m->lock != 0 || atomicCAS(&m->lock, 0, 1) != 0) {
+    }
     __threadfence();
     m->total += 32;
     __threadfence();
@@ -87,7 +89,8 @@ __global__ void grid_barrier(Memory* m) {
     __threadfence();
     atomicAdd(&m->tickets, 1);
     if (blockIdx.x != 0) return;
-    while (*(volatile int*)&m->tickets < kBlocks) {}
+    while (*(volatile int*)&m->tickets < kBlocks) {
+    }
     __threadfence();
     *(volatile int*)&m->tickets = 0;
     m->total = kCount;
