@@ -103,6 +103,16 @@ TEST_CASE("regular accesses give the same values, findings and counters as a loo
     CHECK(with_races < 4 * seed_count() - seed_count() / 2);
 }
 
+TEST_CASE("threads that update their own elements still race with another warp that only read them") {
+    const KernelResult result = try_kernel(R"(
+        and.b32 %r1, %t, 31; mad.wide.u32 %rd0, %r1, 4, %a; setp.ge.u32 %p0, %t, 32;
+        ld.global.u32 %r0, [%rd0]; add.u32 %r0, %r0, 1; // load
+        @%p0 st.global.u32 [%rd0], %r0; // store
+    )",
+                                           {1, 64});
+    CHECK(result.found == "data-race at load and store");
+}
+
 TEST_CASE("values, findings and counters do not depend on the number of cores") {
     constexpr Shape kShape{160, 64};
     // %p9 holds in a few late blocks, which run ahead on another core. Each block works for a while first.
