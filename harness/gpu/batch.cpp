@@ -58,7 +58,7 @@ void BatchRunner::begin_call(TimeBudget budget) {
     used_ = {};
 }
 
-Result BatchRunner::queue(const LaunchCommand& launch) const {
+Result BatchRunner::queue(const LaunchCommand& launch, Handle stream) const {
     std::vector<void*> arguments;
     std::string values = launch.arguments;
     char* next = values.data();
@@ -73,37 +73,37 @@ Result BatchRunner::queue(const LaunchCommand& launch) const {
     }
     return driver_.cuLaunchKernel(reinterpret_cast<Handle>(launch.kernel->handle), launch.grid[0], launch.grid[1],
                                   launch.grid[2], launch.block[0], launch.block[1], launch.block[2],
-                                  launch.shared_bytes, stream_.handle(), arguments.data(), nullptr);
+                                  launch.shared_bytes, stream, arguments.data(), nullptr);
 }
 
-Result BatchRunner::queue(const CopyCommand& copy) const {
+Result BatchRunner::queue(const CopyCommand& copy, Handle stream) const {
     const Rows staged{reinterpret_cast<Address>(staging_.data()), copy.width};
     const Rows to = copy.download != nullptr ? staged : copy.to;
     const Rows from = copy.upload != nullptr ? staged : copy.from;
     if (copy.upload != nullptr) std::copy_n(copy.upload, copy.width * copy.height, staging_.begin());
     if (textures_.is_in_array(to) || textures_.is_in_array(from))
-        return textures_.queue_copy(to, from, copy.width, copy.height);
-    if (copy.height == 1) return driver_.cuMemcpyAsync(to.address, from.address, copy.width, stream_.handle());
+        return textures_.queue_copy(to, from, copy.width, copy.height, stream);
+    if (copy.height == 1) return driver_.cuMemcpyAsync(to.address, from.address, copy.width, stream);
     const Copy2D rectangle{{.address = from.address, .pitch = from.pitch},
                            {.address = to.address, .pitch = to.pitch},
                            copy.width,
                            copy.height};
-    return driver_.cuMemcpy2DAsync(&rectangle, stream_.handle());
+    return driver_.cuMemcpy2DAsync(&rectangle, stream);
 }
 
-Result BatchRunner::queue(const FillCommand& fill) const {
+Result BatchRunner::queue(const FillCommand& fill, Handle stream) const {
     const Address start = memory_.on_device(fill.to.address);
-    if (fill.height == 1) return driver_.cuMemsetD8Async(start, fill.byte, fill.width, stream_.handle());
-    return driver_.cuMemsetD2D8Async(start, fill.to.pitch, fill.byte, fill.width, fill.height, stream_.handle());
+    if (fill.height == 1) return driver_.cuMemsetD8Async(start, fill.byte, fill.width, stream);
+    return driver_.cuMemsetD2D8Async(start, fill.to.pitch, fill.byte, fill.width, fill.height, stream);
 }
 
-Outcome BatchRunner::run(std::span<const Work> batch, bool gated) {
+Outcome BatchRunner::run(std::span<const Work> batch, std::span<const StreamAssignment> streams, bool gated) {
+    pool_.prepare(batch, streams);
     const auto start = std::chrono::steady_clock::now();
     stream_.start_timer(gated);
-    Result result = kSuccess;
-    for (const Work& work : batch) {
-        if (result == kSuccess) result = std::visit([&](const auto& command) { return queue(command); }, work);
-    }
+    const Result result = pool_.queue_all([&](const Work& work, Handle stream) {
+        return std::visit([&](const auto& command) { return this->queue(command, stream); }, work);
+    });
     stream_.stop_timer();
     const Result finished = stream_.finish_by(std::chrono::steady_clock::now() +
                                               std::chrono::duration_cast<std::chrono::nanoseconds>(allowed_ - used_));
@@ -113,7 +113,7 @@ Outcome BatchRunner::run(std::span<const Work> batch, bool gated) {
     if (const auto* copy = std::get_if<CopyCommand>(&batch.back()); copy != nullptr && copy->download != nullptr) {
         std::copy_n(staging_.begin(), copy->width * copy->height, copy->download);
     }
-    return {.time_us = stream_.elapsed_us(), .printed = take_printed()};
+    return {.time_us = stream_.elapsed_us(), .printed = take_printed(), .marks_us = pool_.marks_us()};
 }
 
 Outcome BatchRunner::fail(Result result, std::span<const Work> batch) {

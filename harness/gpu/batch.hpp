@@ -3,6 +3,7 @@
 
 #include "harness/base/descriptor.hpp"
 #include "harness/gpu/guarded_memory.hpp"
+#include "harness/gpu/stream_pool.hpp"
 #include "harness/gpu/textures.hpp"
 #include "harness/runtime/device/device.hpp"
 
@@ -13,19 +14,21 @@ public:
     BatchRunner(const Driver& driver, Stream& stream, const GuardedMemory& memory, const Textures& textures);
 
     void begin_call(TimeBudget budget);
-    Outcome run(std::span<const Work> batch, bool gated);
+    Outcome run(std::span<const Work> batch, std::span<const StreamAssignment> streams, bool gated);
     std::vector<Finding> take_findings() { return std::exchange(findings_, {}); }
     bool is_spent() const { return spent_; }
 
 private:
-    Result queue(const LaunchCommand& launch) const;
-    Result queue(const CopyCommand& copy) const;
-    Result queue(const FillCommand& fill) const;
+    Result queue(const LaunchCommand& launch, Handle stream) const;
+    Result queue(const CopyCommand& copy, Handle stream) const;
+    Result queue(const FillCommand& fill, Handle stream) const;
+    static Result queue(const TimeMark& /*mark*/, Handle /*stream*/) { return kSuccess; }  // The pool records it.
     Outcome fail(Result result, std::span<const Work> batch);
     std::string take_printed() const;
 
     const Driver& driver_;
     Stream& stream_;
+    StreamPool pool_{driver_, stream_};
     const GuardedMemory& memory_;
     const Textures& textures_;
     std::span<std::byte> staging_;  // Pinned, since a copy from pageable memory would block behind the gate.

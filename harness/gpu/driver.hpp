@@ -142,6 +142,7 @@ struct SamplingDescription {
       void**, void**)                                                                                           \
     X(cuStreamCreate, "", Handle*, unsigned)                                                                    \
     X(cuStreamQuery, "", Handle)                                                                                \
+    X(cuStreamWaitEvent, "", Handle, Handle, unsigned)                                                          \
     X(cuStreamSynchronize, "", Handle)                                                                          \
     X(cuEventCreate, "", Handle*, unsigned)                                                                     \
     X(cuEventRecord, "", Handle, Handle)                                                                        \

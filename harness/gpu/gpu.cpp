@@ -148,7 +148,10 @@ public:
     }
 
     void begin_call(TimeBudget budget) override { batches_.begin_call(budget); }
-    Outcome run(std::span<const Work> batch) override { return batches_.run(batch, gated_); }
+    Outcome run(std::span<const Work> batch) override { return batches_.run(batch, {}, gated_); }
+    Outcome run_in_streams(std::span<const Work> batch, std::span<const StreamAssignment> streams) override {
+        return batches_.run(batch, streams, gated_);
+    }
     bool is_spent() const override { return batches_.is_spent(); }
     Observations take_observations() override {
         return {is_spent() ? batches_.take_findings() : memory_.take_overruns()};

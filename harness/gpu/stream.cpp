@@ -73,9 +73,9 @@ void Stream::stop_timer() {
     signals_->opened = ticket_;
 }
 
-double Stream::elapsed_us() const {
+double Stream::elapsed_us(Handle until) const {
     float milliseconds = 0;
-    driver_.check(driver_.cuEventElapsedTime(&milliseconds, start_, stop_), "read the GPU's timer");
+    driver_.check(driver_.cuEventElapsedTime(&milliseconds, start_, until), "read the GPU's timer");
     return milliseconds * 1e3;
 }
 

@@ -1,4 +1,4 @@
-// The one stream on which all work runs, with the harness's own kernels and a gate for timing.
+// The stream in which work is timed, with the harness's own kernels and a gate for timing.
 #pragma once
 
 #include <chrono>
@@ -25,7 +25,9 @@ public:
     // time is the GPU's alone: without it, a 9 µs kernel reads as 44 µs.
     void start_timer(bool gated);
     void stop_timer();
-    double elapsed_us() const;
+    Handle start_event() const { return start_; }
+    double elapsed_us() const { return elapsed_us(stop_); }
+    double elapsed_us(Handle until) const;
     bool gate_gave_up() const { return signals_->gate_gave_up != 0; }
 
     // The share of a few milliseconds in which the GPU ran other processes.

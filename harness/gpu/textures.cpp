@@ -44,7 +44,7 @@ bool Textures::add_array(const Allocation& allocation) {
     stream_.poison(poison, bytes);
     for (uint64_t offset = 0; offset < allocation.bytes; offset += shape.slice_bytes()) {
         driver_.check(queue_rectangle({allocation.address + offset}, {poison, shape.row_bytes()}, shape.row_bytes(),
-                                      shape.size(1)),
+                                      shape.size(1), stream_.handle()),
                       "fill a CUDA array");
     }
     stream_.finish();
@@ -99,15 +99,16 @@ Copy3D::Side Textures::side_at(const Rows& rows, uint64_t height) const {
 }
 
 // Only the 2D call takes parts of texels, and only the 3D call reaches beyond the first slice.
-Result Textures::queue_rectangle(const Rows& to, const Rows& from, uint64_t width, uint64_t height) const {
+Result Textures::queue_rectangle(const Rows& to, const Rows& from, uint64_t width, uint64_t height,
+                                 Handle stream) const {
     const Copy3D box{side_at(from, height), side_at(to, height), width, height};
-    if (box.from.z != 0 || box.to.z != 0) return driver_.cuMemcpy3DAsync(&box, stream_.handle());
+    if (box.from.z != 0 || box.to.z != 0) return driver_.cuMemcpy3DAsync(&box, stream);
     const Copy2D rectangle{flat(box.from), flat(box.to), width, height};
-    return driver_.cuMemcpy2DAsync(&rectangle, stream_.handle());
+    return driver_.cuMemcpy2DAsync(&rectangle, stream);
 }
 
-Result Textures::queue_copy(Rows to, Rows from, uint64_t width, uint64_t height) const {
-    if (height > 1) return queue_rectangle(to, from, width, height);
+Result Textures::queue_copy(Rows to, Rows from, uint64_t width, uint64_t height, Handle stream) const {
+    if (height > 1) return queue_rectangle(to, from, width, height, stream);
     // A single run of bytes may go on from one of an array's rows into the next, so it is cut at their ends.
     Result result = kSuccess;
     for (uint64_t done = 0; done < width && result == kSuccess;) {
@@ -123,7 +124,7 @@ Result Textures::queue_copy(Rows to, Rows from, uint64_t width, uint64_t height)
                                 array->shape.row_bytes() == piece ? array->shape.size(1) - side_at({address}, 1).y : 1);
         }
         rows = std::min(rows, (width - done) / piece);
-        result = queue_rectangle({to.address + done, piece}, {from.address + done, piece}, piece, rows);
+        result = queue_rectangle({to.address + done, piece}, {from.address + done, piece}, piece, rows, stream);
         done += piece * rows;
     }
     return result;

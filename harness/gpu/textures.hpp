@@ -21,7 +21,7 @@ public:
 
     bool is_in_array(const Rows& rows) const { return array_at(rows.address) != nullptr; }
     // For a copy with an array on at least one side.
-    Result queue_copy(Rows to, Rows from, uint64_t width, uint64_t height) const;
+    Result queue_copy(Rows to, Rows from, uint64_t width, uint64_t height, Handle stream) const;
 
 private:
     struct Array {
@@ -32,7 +32,7 @@ private:
 
     const Array* array_at(Address address) const;
     Copy3D::Side side_at(const Rows& rows, uint64_t height) const;
-    Result queue_rectangle(const Rows& to, const Rows& from, uint64_t width, uint64_t height) const;
+    Result queue_rectangle(const Rows& to, const Rows& from, uint64_t width, uint64_t height, Handle stream) const;
 
     const Driver& driver_;
     const Stream& stream_;

@@ -48,9 +48,11 @@ TEST_CASE_FIXTURE(OnGpu, "by default the simulator goes first, and keeps wrong c
     CHECK(wrong.result.at("backends") == Json::array({"sim"}));
 }
 
-TEST_CASE_FIXTURE(OnGpu, "copies, pinned memory and managed memory work, also while timed") {
-    for (const Checked& checked :
-         check_files({{kVectorAdd, kernel("copies_much")}, {kVectorAdd, kernel("pinned_and_managed")}}, "gpu"))
+TEST_CASE_FIXTURE(OnGpu, "copies, streams, pinned memory and managed memory work, also while timed") {
+    for (const Checked& checked : check_files({{kVectorAdd, kernel("copies_much")},
+                                               {kVectorAdd, kernel("many_streams")},
+                                               {kVectorAdd, kernel("pinned_and_managed")}},
+                                              "gpu"))
         check_right_and_timed(checked);
     for (const Checked& checked :
          check_files({{"host-device", labelled_case("host-device/ok-pinned-streams-events.cu")},

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "harness/runtime/order/stream_assignment.hpp"
 #include "tests/worker/scripted_link.hpp"
 #include "tests/worker/simulated_session.hpp"
 
@@ -98,6 +99,50 @@ TEST_CASE("random programs of streams and events race exactly where a search of 
     }
     CHECK(races > kPrograms / 10);
     CHECK(races < kPrograms - kPrograms / 10);
+}
+
+TEST_CASE("in a GPU's streams, work waits for all that the program says, and for nothing else while streams are left") {
+    int with_spare_streams = 0;
+    constexpr int kPrograms = 300;
+    for (int seed = 0; seed < kPrograms; ++seed) {
+        INFO(seed);
+        std::mt19937 random(seed);
+        const uint64_t stream_count = 1 + random() % (3 * StreamAssignment::kMostStreams);
+        StreamOrder order;
+        std::deque<StreamCommand> commands;
+        std::vector<const StreamCommand*> owners;
+        for (CommandId id = 1; id <= 60; ++id) {
+            const StreamId number = random() % stream_count;
+            const StreamId stream = 4 * number + (number % 3 == 1 ? protocol::kNonBlockingStream : 0);
+            if (id > 1 && random() % 4 == 0) order.make_wait(stream, commands[random() % commands.size()].clock);
+            commands.push_back({.stream = stream, .id = id, .clock = order.add(stream, id)});
+            owners.insert(owners.end(), random() % 3, &commands.back());
+        }
+        const std::vector<StreamAssignment> assignments = assign_streams(owners);
+        REQUIRE(assignments.size() == owners.size());
+        std::vector<std::set<size_t>> streams;  // What each has done, or waited for.
+        std::vector<std::set<size_t>> done_by;
+        bool waits_too_long = false;
+        for (size_t place = 0; place < owners.size(); ++place) {
+            if (assignments[place].stream == streams.size()) streams.emplace_back();
+            std::set<size_t>& done = streams.at(assignments[place].stream);
+            for (const size_t earlier : assignments[place].waits_for)
+                done.insert(done_by.at(earlier).begin(), done_by.at(earlier).end());
+            for (size_t earlier = 0; earlier < place; ++earlier) {
+                const bool must_wait = owners[earlier]->is_in(owners[place]->clock);
+                REQUIRE((done.contains(earlier) || !must_wait));
+                waits_too_long = waits_too_long || (done.contains(earlier) && !must_wait);
+            }
+            done.insert(place);
+            done_by.push_back(done);
+        }
+        CHECK(streams.size() <= StreamAssignment::kMostStreams);
+        if (streams.size() == StreamAssignment::kMostStreams) continue;
+        ++with_spare_streams;
+        CHECK(!waits_too_long);
+    }
+    CHECK(with_spare_streams > kPrograms / 10);
+    CHECK(with_spare_streams < kPrograms - kPrograms / 10);
 }
 
 TEST_CASE("a set of bytes answers as a plain set does") {

@@ -99,13 +99,25 @@ struct FillCommand {
     Footprint* footprint = nullptr;
 };
 
-using Work = std::variant<LaunchCommand, CopyCommand, FillCommand>;
+// Asks for the time at which its stream gets so far.
+struct TimeMark {};
+
+using Work = std::variant<LaunchCommand, CopyCommand, FillCommand, TimeMark>;
+
+// Where a piece of work runs, among the others of its batch.
+struct StreamAssignment {
+    static constexpr uint32_t kMostStreams = 16;
+
+    uint32_t stream = 0;              // They are numbered in the order of their first use.
+    std::vector<uint32_t> waits_for;  // Earlier places of the batch, in other streams.
+};
 
 struct Outcome {
     Status status = Status::Success;  // Anything else sticks, as on a real device.
     bool gave_up = false;             // Out of time, or unable to go on; a finding says which.
     double time_us = 0;
     std::string printed;
+    std::vector<double> marks_us;  // From the batch's start to each TimeMark. Some may be missing after a fault.
 };
 
 struct Observations {
@@ -150,6 +162,10 @@ public:
     virtual void begin_call(TimeBudget budget) = 0;
     // Runs the work to its end, in order.
     virtual Outcome run(std::span<const Work> batch) = 0;
+    // The same, but work in different streams may overlap.
+    virtual Outcome run_in_streams(std::span<const Work> batch, std::span<const StreamAssignment> /*streams*/) {
+        return run(batch);
+    }
     virtual bool records_footprints() const { return false; }
     // It calls this while a kernel with a footprint keeps reading a flag in host memory.
     virtual void on_waiting_for_host(const std::function<void()>& /*listener*/) {}

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/runtime/order/stream_assignment.hpp"
+
 namespace cugrade {
 namespace {
 
@@ -47,7 +49,7 @@ void CommandGraph::enqueue(Work work) {
     commands_.back().is_queued = true;
 }
 
-bool CommandGraph::is_queue_full() const { return queue_.size() + timed_events_.size() >= kMaxBatch; }
+bool CommandGraph::is_queue_full() const { return queue_.size() >= kMaxBatch; }
 
 // A footprint costs time, so a program with one stream, which waits for its work, does without.
 Footprint* CommandGraph::footprint_for(StreamCommand& command) const {
@@ -57,26 +59,28 @@ Footprint* CommandGraph::footprint_for(StreamCommand& command) const {
 }
 
 Outcome CommandGraph::run_queue() {
+    std::vector<const StreamCommand*> owners;
     for (size_t place = 0; place < queue_.size(); ++place) {
         StreamCommand& owner = *std::ranges::lower_bound(commands_, queue_owners_[place], {}, &StreamCommand::id);
-        std::visit([&](auto& work) { work.footprint = footprint_for(owner); }, queue_[place]);
+        owners.push_back(&owner);
+        const auto give_footprint = [&](auto& work) {
+            if constexpr (requires { work.footprint; }) work.footprint = footprint_for(owner);
+        };
+        std::visit(give_footprint, queue_[place]);
     }
-    Outcome whole;
-    size_t done = 0;
-    const auto run_up_to = [&](size_t end) {
-        if (end == done || whole.status != Status::Success) return;
-        const Outcome part = device_.run(std::span(queue_).subspan(done, end - done));
-        whole = {part.status, part.gave_up, whole.time_us + part.time_us, whole.printed + part.printed};
-        time_us_ += part.time_us;
-        done = end;
-    };
-    for (const TimedEvent& timed : timed_events_) {
-        run_up_to(timed.place);
-        events_[timed.event].time_us = time_us_;
+    Outcome outcome;
+    // Even an empty batch would take some time on a GPU.
+    if (queue_.size() > timed_events_.size()) {
+        outcome = std::ranges::any_of(owners, &StreamCommand::may_overlap)
+                      ? device_.run_in_streams(queue_, assign_streams(owners))
+                      : device_.run(queue_);
     }
-    run_up_to(queue_.size());
+    outcome.marks_us.resize(timed_events_.size(), outcome.time_us);
+    for (size_t mark = 0; mark < timed_events_.size(); ++mark)
+        events_[timed_events_[mark]].time_us = time_us_ + outcome.marks_us[mark];
+    time_us_ += outcome.time_us;
     drop_queue();
-    return whole;
+    return outcome;
 }
 
 void CommandGraph::drop_queue() {
@@ -89,7 +93,9 @@ void CommandGraph::drop_queue() {
 
 void CommandGraph::record_event(uint32_t event, StreamCommand command, bool is_timed) {
     events_[event].clock = issue(std::move(command)).clock;
-    if (is_timed) timed_events_.push_back({queue_.size(), event});
+    if (!is_timed) return;
+    enqueue(TimeMark());
+    timed_events_.push_back(event);
 }
 
 Clock CommandGraph::clock_of_event(uint32_t event) const {

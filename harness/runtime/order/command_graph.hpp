@@ -1,6 +1,6 @@
 // The commands that the host has not yet waited for, and the order that streams and events give them.
 //
-// Work is queued, and runs in the order of issue when a call needs it. That is one of the orders that a GPU may choose.
+// Work is queued, and runs when a call needs it: on a GPU in streams, and on the simulator in the order of issue.
 // To run a command is not to wait for it: it stays in the graph, with its footprint, until the host has waited. Any two
 // commands there with no path between them are checked against each other, and so is host code.
 #pragma once
@@ -54,11 +54,6 @@ private:
         double time_us = 0;
     };
 
-    struct TimedEvent {
-        size_t place;  // In the queue.
-        uint32_t event;
-    };
-
     Footprint* footprint_for(StreamCommand& command) const;
     void check_commands();
     void check(StreamCommand& later);
@@ -74,7 +69,7 @@ private:
     std::deque<StreamCommand> commands_;
     std::vector<Work> queue_;
     std::vector<CommandId> queue_owners_;
-    std::vector<TimedEvent> timed_events_;
+    std::vector<uint32_t> timed_events_;  // For each TimeMark in the queue.
     std::map<uint32_t, Event> events_;
     double time_us_ = 0;
     std::map<std::vector<uint64_t>, size_t> reported_;  // From the call at fault to a place in `findings_`.

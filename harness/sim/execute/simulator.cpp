@@ -92,14 +92,17 @@ public:
     }
 
     Outcome run(std::span<const Work> batch) override {
-        const int64_t steps_before = machine_.steps;
         machine_.stopped = false;
+        time_us_ = 0;
         for (const Work& work : batch) {
             if (machine_.outcome.status != Status::Success) break;
+            const int64_t steps_before = machine_.steps;
             std::visit([&](const auto& command) { execute(command); }, work);
+            if (!std::holds_alternative<TimeMark>(work))
+                time_us_ += kCommandUs + kStepUs * static_cast<double>(machine_.steps - steps_before);
         }
-        machine_.outcome.time_us = kCommandUs * static_cast<double>(batch.size()) +
-                                   kStepUs * static_cast<double>(machine_.steps - steps_before);
+        machine_.outcome.time_us = time_us_;
+        machine_.outcome.marks_us = std::exchange(marks_us_, {});
         return std::exchange(machine_.outcome, {});
     }
 
@@ -172,6 +175,8 @@ private:
         const Allocation& allocation = *machine_.addresses.near(rows.address);
         return {machine_.region_of(allocation), rows.address - allocation.address + row * rows.pitch};
     }
+
+    void execute(const TimeMark& /*mark*/) { marks_us_.push_back(time_us_); }
 
     void execute(const LaunchCommand& launch) {
         if (sampler_) return sampler_->run(modules_[launch.kernel->module]->code(), launch);
@@ -253,6 +258,8 @@ private:
     Machine machine_;
     std::unique_ptr<Sampler> sampler_ =
         machine_.simulation == Simulation::Sampled ? std::make_unique<Sampler>(machine_) : nullptr;
+    double time_us_ = 0;  // Since the start of the batch.
+    std::vector<double> marks_us_;
     FootprintRecorder* recorder_;
     UnwrittenDownloads unwritten_downloads_;
     LaunchCache cache_{machine_};

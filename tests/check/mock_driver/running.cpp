@@ -1,6 +1,6 @@
 // The mock driver's context. It does the work of cugrade's own kernels on the CPU, and takes any other kernel for a
 // vector addition: of (a, b, c, n), or of (pointers, n) if its name has "indirect" in it. An addition takes 100 µs, or
-// 200 µs if its name has "slow" in it.
+// 200 µs if its name has "slow" in it. Each stream has its own clock, so any number of kernels can overlap.
 #include <fcntl.h>
 #include <sys/file.h>
 
@@ -31,8 +31,7 @@ struct MockContext {
     Descriptor timing;
     std::map<Address, size_t> pinned;
     std::set<std::string> kernels;
-    std::deque<double> events_us;
-    double clock_us = 0;
+    std::deque<double> clocks_us;  // Of streams and events, whose handles point here.
     Result error = kSuccess;
 };
 
@@ -59,6 +58,8 @@ void open_or_close(const char* event) {
     note(not_timing ? event : "disturbed");
     usleep(30'000);
 }
+
+double& clock_us(Handle stream_or_event) { return *static_cast<double*>(stream_or_event); }
 
 template <class Value>
 Value argument(void** arguments, int place) {
@@ -88,13 +89,12 @@ void add(const std::string& name, void** arguments) {
     };
     const float* left = array(0);
     std::transform(left, left + argument<int>(arguments, is_indirect ? 1 : 3), array(1), array(2), std::plus());
-    context().clock_us += has(name, "slow") ? 200 : 100;
     if (!has(name, "unlucky")) return;
     context().error = setting("MOCK_LAUNCH_ERROR");
     if (setting("MOCK_LOST") != 0) try_lock("lost", LOCK_SH);
 }
 
-void launch(const std::string& name, void** arguments) {
+void launch(const std::string& name, void** arguments, Handle stream) {
     if (name == "fill") {
         auto* data = pointer<float>(arguments, 0);
         for (uint64_t index = 0; index < argument<uint64_t>(arguments, 1); ++index)
@@ -111,8 +111,9 @@ void launch(const std::string& name, void** arguments) {
         *pointer<uint32_t>(arguments, 1) = argument<uint64_t>(arguments, 0) / 1000 * setting("MOCK_BUSY_PERCENT") / 100;
     } else if (name.starts_with("_Z")) {
         add(name, arguments);
+        clock_us(stream) += has(name, "slow") ? 200 : 100;
     } else {
-        context().clock_us += 1;
+        clock_us(stream) += 1;
     }
 }
 
@@ -150,13 +151,20 @@ Result cuModuleGetFunction(Handle* function, Handle /*module*/, const char* name
 Result cuFuncGetAttribute(int* value, int number, Handle /*function*/) { return give(value, number == 0 ? 1024 : 0); }
 
 Result cuLaunchKernel(Handle function, unsigned /*x*/, unsigned /*y*/, unsigned /*z*/, unsigned /*block_x*/,
-                      unsigned /*block_y*/, unsigned /*block_z*/, unsigned /*shared*/, Handle /*stream*/,
-                      void** arguments, void** /*extra*/) {
-    launch(*static_cast<const std::string*>(function), arguments);
+                      unsigned /*block_y*/, unsigned /*block_z*/, unsigned /*shared*/, Handle stream, void** arguments,
+                      void** /*extra*/) {
+    launch(*static_cast<const std::string*>(function), arguments, stream);
     return kSuccess;
 }
 
-Result cuStreamCreate(Handle* /*stream*/, unsigned /*flags*/) { return kSuccess; }
+Result cuStreamCreate(Handle* stream, unsigned /*flags*/) {
+    return give<Handle>(stream, &context().clocks_us.emplace_back());
+}
+
+Result cuStreamWaitEvent(Handle stream, Handle event, unsigned /*flags*/) {
+    return give(&clock_us(stream), std::max(clock_us(stream), clock_us(event)));
+}
+
 Result cuStreamQuery(Handle /*stream*/) { return context().error; }
 
 Result cuStreamSynchronize(Handle /*stream*/) {
@@ -165,12 +173,12 @@ Result cuStreamSynchronize(Handle /*stream*/) {
 }
 
 Result cuEventCreate(Handle* event, unsigned /*flags*/) {
-    return give<Handle>(event, &context().events_us.emplace_back());
+    return give<Handle>(event, &context().clocks_us.emplace_back());
 }
-Result cuEventRecord(Handle event, Handle /*stream*/) { return give(static_cast<double*>(event), context().clock_us); }
+Result cuEventRecord(Handle event, Handle stream) { return give(&clock_us(event), clock_us(stream)); }
 
 Result cuEventElapsedTime(float* milliseconds, Handle start, Handle stop) {
-    const double elapsed_us = *static_cast<double*>(stop) - *static_cast<double*>(start);
+    const double elapsed_us = clock_us(stop) - clock_us(start);
     return give(milliseconds, static_cast<float>(std::max(elapsed_us, 1.0) / 1e3));
 }
 
