@@ -45,7 +45,8 @@ std::string wrap_option() {
     return "-Wl,--wrap=" +
            replace_all(
                "free read __read_chk pread pread64 fread __fread_chk write pwrite pwrite64 writev fwrite "
-               "strlen strnlen strchr memchr strcmp strncmp strcpy",
+               "strlen strnlen strchr strchrnul strrchr memchr memrchr strstr strspn strcspn strpbrk strcmp strncmp "
+               "strcasecmp strncasecmp stpcpy strcpy strncpy strcat strncat",
                " ", ",--wrap=");
 }
 

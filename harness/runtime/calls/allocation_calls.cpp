@@ -196,21 +196,26 @@ Reply reset_device(Runtime& runtime) {
     return {.first = static_cast<uint64_t>(runtime.sticky_status)};
 }
 
+const Allocation* find_variable(Runtime& runtime, ModuleId module, const ptx::Variable& declared) {
+    const Variable variable = runtime.device.find_variable(module, declared);
+    if (variable.pages) runtime.map_in_guest(*variable.allocation, variable.pages.get());
+    return variable.allocation;
+}
+
 Reply find_symbol(Runtime& runtime) {
     const uint64_t number = runtime.message.request.words[0];
     if (number >= runtime.modules.size()) return runtime.abandon(Kind::Forbidden, kTampered);
     const Runtime::Module& module = runtime.modules[number];
     for (const ptx::Variable& declared : module.code.variables) {
         if (declared.name != runtime.message.payload) continue;
-        const Variable variable = runtime.device.find_variable(module.id, declared);
-        if (variable.allocation == nullptr) {
+        const Allocation* variable = find_variable(runtime, module.id, declared);
+        if (variable == nullptr) {
             return runtime.abandon(
                 Kind::Unsupported,
                 fmt::format("This back end cannot give host code the variable {}.", source_name(declared.name)));
         }
-        variable.allocation->host_alias = runtime.message.request.words[1];
-        if (variable.pages) runtime.map_in_guest(*variable.allocation, variable.pages.get());
-        return {.first = variable.allocation->address, .second = variable.allocation->bytes};
+        variable->host_alias = runtime.message.request.words[1];
+        return {.first = variable->address, .second = variable->bytes};
     }
     return runtime.refuse(Status::InvalidSymbol, Kind::InvalidApiCall,
                           "A symbol call named a variable that is not on the device.");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "harness/base/text.hpp"
@@ -22,6 +23,49 @@ std::vector<std::byte> find_pointers_to(Runtime& runtime, const std::vector<cons
     if (!buffers.empty() && runtime.link.send({protocol::Action::FindPointers}, ranges, -1))
         runtime.receive_data(found);
     return found;
+}
+
+// The start of it. A table of pointers is small, and a large buffer would be slow to read.
+std::vector<uint64_t> words_in(Device& device, const Allocation& holder) {
+    constexpr uint64_t kMostBytes = 1 << 20;
+    std::vector<uint64_t> words(holder.array ? 0 : std::min(holder.bytes, kMostBytes) / sizeof(uint64_t));
+    const std::span<std::byte> bytes = std::as_writable_bytes(std::span(words));
+    if (bytes.empty()) return words;
+    if (holder.on_host()) {
+        std::memcpy(bytes.data(), reinterpret_cast<const void*>(holder.address), bytes.size());
+    } else {
+        device.read(holder, bytes);
+    }
+    return words;
+}
+
+// A device variable may hold the only pointer to a buffer, and so may another buffer that is kept.
+void find_pointers_on_device(Runtime& runtime, const std::vector<const Allocation*>& buffers,
+                             std::vector<std::byte>& is_kept) {
+    std::map<const Allocation*, size_t> lost;
+    std::vector<const Allocation*> holders;
+    for (size_t index = 0; index < buffers.size(); ++index) {
+        if (is_kept[index] == std::byte{0}) {
+            lost[buffers[index]] = index;
+        } else {
+            holders.push_back(buffers[index]);
+        }
+    }
+    if (lost.empty()) return;
+    for (const Runtime::Module& module : runtime.modules) {
+        for (const ptx::Variable& declared : module.code.variables) {
+            if (declared.space != ptx::Space::Global && declared.space != ptx::Space::Constant) continue;
+            if (const Allocation* variable = find_variable(runtime, module.id, declared)) holders.push_back(variable);
+        }
+    }
+    for (size_t next = 0; next < holders.size() && !lost.empty(); ++next) {
+        for (const uint64_t word : words_in(runtime.device, *holders[next])) {
+            const auto found = lost.find(runtime.device.addresses().near(word));
+            if (found == lost.end() || !found->first->holds(word, 0)) continue;
+            is_kept[found->second] = std::byte{1};
+            holders.push_back(lost.extract(found).key());
+        }
+    }
 }
 
 }  // namespace
@@ -44,7 +88,8 @@ void Leaks::report_after_solve(Runtime& runtime) {
         calls_by_line[buffer->host_frames].insert(call);
     }
     for (const std::vector<uint64_t>& line : pool_lines_) calls_by_line.erase(line);
-    const std::vector<std::byte> is_kept = find_pointers_to(runtime, left);
+    std::vector<std::byte> is_kept = find_pointers_to(runtime, left);
+    find_pointers_on_device(runtime, left, is_kept);
     std::vector<const Allocation*> leaked;
     for (size_t index = 0; index < left.size(); ++index) {
         if (is_kept[index] == std::byte{0} || calls_by_line[left[index]->host_frames].size() >= kCallsOfGrowth)

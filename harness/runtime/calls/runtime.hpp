@@ -99,6 +99,8 @@ Reply free_memory(Runtime& runtime);
 Reply classify(Runtime& runtime);
 Reply tell_budget(Runtime& runtime);
 Reply reset_device(Runtime& runtime);
+// Null if the device cannot give it to the host.
+const Allocation* find_variable(Runtime& runtime, ModuleId module, const ptx::Variable& declared);
 Reply find_symbol(Runtime& runtime);
 
 // registration_calls.cpp

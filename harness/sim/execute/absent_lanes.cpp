@@ -11,10 +11,12 @@ uint32_t addends_of(const Operation& operation) {
     return operation.arithmetic == Arithmetic::Add || operation.arithmetic == Arithmetic::Merge ? 0b11 : 0;
 }
 
-// As in `if (lane < distance) sum += __shfl_down_sync(...)`, which keeps out the lanes whose values are wanted.
+// As in `if (lane < distance) sum += __shfl_down_sync(...)`, which keeps out the lanes whose values are wanted. A
+// lane that has shuffled before may have left a loop, and then holds only what remains of its last turn.
 bool left_with_a_value(const Context& context, const Instruction& shuffle, const AbsentLane& absent) {
     const Register source = shuffle.sources[0];
-    return absent.is_in_mask && source >= 0 && has_lane(context.warp.present, absent.lane) &&
+    return absent.is_in_mask && source >= 0 &&
+           has_lane(context.warp.present & ~context.warp.have_shuffled, absent.lane) &&
            !has_lane(context.registers.undefined(source), absent.lane) &&
            context.registers.read(source).low[absent.lane] != 0;
 }

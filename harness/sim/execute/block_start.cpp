@@ -66,6 +66,7 @@ void start_block(Grid& grid, Block& block, uint64_t number) {
     for (std::vector<Waiter>& arrivals : block.arrivals) arrivals.clear();
     for (Warp& warp : block.warps) {
         warp.live = warp.present;
+        warp.have_shuffled = 0;
         warp.budget = Warp::kTimeout;
         warp.recent_polls = {};
         warp.frames.assign(1, {.function = &grid.kernel, .lanes = warp.live});

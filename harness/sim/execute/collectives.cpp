@@ -34,6 +34,8 @@ public:
         const Lanes& masks = context.registers.read(instruction.sources[kMaskSource]);
         for_each_lane(lanes, [&](int lane) { outside_own_mask_ |= lane_bit(lane) & ~masks.low[lane]; });
         present_ |= lanes;
+        if (instruction.collective != Collective::Sync && instruction.collective <= Collective::ShuffleIndex)
+            context.warp.have_shuffled |= lanes;
     }
 
     void take(const Context& context, const Instruction& instruction, LaneMask lanes) const {

@@ -97,6 +97,7 @@ struct Warp {
     uint32_t index = 0;
     LaneMask present = 0;
     LaneMask live = 0;
+    LaneMask have_shuffled = 0;
     std::array<PerLane<uint32_t>, 3> thread_index{};
     RegisterFile registers;
     std::vector<Frame> frames;

@@ -35,6 +35,15 @@ __global__ void sum_after_return(const int* in, int* out, int n) {
     if (threadIdx.x == 0) *out = sum;
 }
 
+// In the last turn, most lanes have left the loop. They still hold the sums of their own last turn.
+__global__ void sum_in_loop(const int* in, int* out, int n) {
+    for (int i = threadIdx.x; i < n; i += 32) {
+        int sum = in[i % 32];
+        for (int step = warpSize / 2; step > 0; step /= 2) sum += __shfl_down_sync(~0U, sum, step);
+        if (threadIdx.x == 0) *out += sum;
+    }
+}
+
 // Thread 0 divides by 0, and nothing comes of it.
 __global__ void discarded_quotient(const int* in, int* out) {
     __shared__ int quotients[32];
@@ -65,9 +74,9 @@ int main() {
     for (int i = 0; i < 32; ++i) counting[i] = i;
     int *in = nullptr, *out = nullptr;
     cudaMalloc(&in, 32 * sizeof(int));
-    cudaMalloc(&out, 10 * sizeof(int));
+    cudaMalloc(&out, 11 * sizeof(int));
     cudaMemcpy(in, counting.data(), 32 * sizeof(int), cudaMemcpyHostToDevice);
-    cudaMemset(out, 0, 10 * sizeof(int));
+    cudaMemset(out, 0, 11 * sizeof(int));
 
     sum_past_mask<int><<<1, 32>>>(in, out);
     sum_past_mask<float><<<1, 32>>>(in, out + 1);
@@ -79,12 +88,13 @@ int main() {
     hashed<<<1, 1>>>({counting.data(), in}, out + 7);
     by_own_name<<<1, 32>>>(out + 8);
     guarded_loads<<<1, 64>>>(in, out + 9, 32);
+    sum_in_loop<<<1, 32>>>(in, out + 10, 37);
 
-    std::vector<int> got(10);
-    cudaMemcpy(got.data(), out, 10 * sizeof(int), cudaMemcpyDeviceToHost);
+    std::vector<int> got(11);
+    cudaMemcpy(got.data(), out, 11 * sizeof(int), cudaMemcpyDeviceToHost);
     cudaFree(in);
     cudaFree(out);
-    const bool is_right = got == std::vector<int>{28, 28, 28, 28, 35, 55, 72, 27, 31, 122};
+    const bool is_right = got == std::vector<int>{28, 28, 28, 28, 35, 55, 72, 27, 31, 122, 506};
     puts(is_right ? "ok" : "wrong");
     return is_right ? 0 : 1;
 }

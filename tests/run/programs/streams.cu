@@ -248,7 +248,13 @@ bool strings() {
     if (wrong) return strlen(text) == 300;                       // strings
     return strlen(text) == 300 && strnlen(text, 7) == 7 && strchr(text, 'b') == nullptr && strchr(text, 'a') == text &&
            memchr(text, 0, 301) == text + 300 && memchr(text, 0, 300) == nullptr &&
-           strcmp(strcpy(copied, text), text) == 0 && strcmp(text + 299, "b") < 0 && strncmp(text, "aab", 2) == 0;
+           strcmp(strcpy(copied, text), text) == 0 && strcmp(text + 299, "b") < 0 && strncmp(text, "aab", 2) == 0 &&
+           strrchr(text, 'a') == text + 299 && memrchr(text, 'b', 300) == nullptr &&
+           strchrnul(text, 'b') == text + 300 && strstr(text, "ab") == nullptr && strstr(text, "aa") == text &&
+           strspn(text, "ca") == 300 && strcspn(text, "bc") == 300 && strpbrk(text, "bc") == nullptr &&
+           strpbrk(text, "ca") == text && strcasecmp(text + 298, "AA") == 0 && strncasecmp(text, "AB", 2) < 0 &&
+           stpcpy(copied, text) == copied + 300 && strlen(strncpy(copied, text + 297, 301)) == 3 &&
+           strlen(strcat(copied, text + 100)) == 203 && strlen(strncat(copied, text, 9)) == 212;
 }
 
 // The rest have no wrong form.
