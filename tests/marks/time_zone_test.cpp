@@ -23,6 +23,11 @@ TEST_CASE("a deadline takes the offset that its zone has on that day") {
         {"2026-03-29 Europe/Berlin", "2026-03-29T21:59:59Z"},
         {"July 1, 2050 5 pm America/Los_Angeles", "2050-07-02T00:00:59Z"},
         {"2026-01-15 12:00 Australia/Adelaide", "2026-01-15T01:30:59Z"},
+        // There the clocks go forward on Saturday at 23:00, which the zone's rule writes as hour -1 of Sunday.
+        {"2050-03-26 22:59 America/Nuuk", "2050-03-27T00:59:59Z"},
+        {"2050-03-27 00:00:00 America/Nuuk", "2050-03-27T01:00:00Z"},
+        {"2050-10-29 22:59 America/Scoresbysund", "2050-10-29T23:59:59Z"},
+        {"2050-10-30 00:00:00 America/Scoresbysund", "2050-10-30T02:00:00Z"},
         // There the clocks go back at midnight, so the day has its last hour twice.
         {"2024-04-06 America/Santiago", "2024-04-07T03:59:59Z"}};
     for (const auto& [written, meant] : deadlines)

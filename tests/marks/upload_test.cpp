@@ -43,7 +43,7 @@ TEST_CASE("a Canvas gradebook gets the complete totals, scaled, and nothing else
     fake.student("stranger").identities = {{"sid", "16"}};
     fake.set_overrides("login5,,excused,,Ill\n");
     fake.set_gradebook(kCanvasTop + std::string("\"1, Student\",11,,,A,4.00,,80\r\n"
-                                                "=2+2,12,0042,,A,-1,0,\r\n"
+                                                "=2+2,12,0042,,A,-1,,\r\n"
                                                 "Student 3,13,,login3,A,,1.00,\r\n"
                                                 "Student 4,14,,login4,A,,,\r\n"
                                                 "Student 5,15,,LOGIN5,A,,,\r\n"
@@ -99,7 +99,7 @@ TEST_CASE("no mark that a person entered in the gradebook is replaced without a 
         fake.grade();
         return std::string(after(read_file(fake.out("upload/canvas.csv")), kOneColumn));
     };
-    for (int run = 0; run < 2; ++run) CHECK(upload_over("0", "") == "Three,3,,,A,0\nFour,4,,,A,15\nFive,5,,,A,15\n");
+    for (int run = 0; run < 2; ++run) CHECK(upload_over("", "") == "Three,3,,,A,0\nFour,4,,,A,15\nFive,5,,,A,15\n");
     CHECK(contains(fake.notices("gradebook"), "1: Their row has EX already"));
     CHECK(contains(fake.holds(), "2: Their cell in the gradebook has 9, which cugrade did not give, and would get 0."));
 
@@ -110,14 +110,27 @@ TEST_CASE("no mark that a person entered in the gradebook is replaced without a 
     CHECK(upload_over("15", "3") == "Two,2,,,A,9\nThree,3,,,A,0\nFour,4,,,A,12\nFive,5,,,A,15\n");
 }
 
-TEST_CASE("a first total raises a platform's zero, but not a person's mark") {
+TEST_CASE("a 0 in the gradebook is replaced only if Canvas or cugrade must have entered it") {
     FakeClass fake;
     fake.set_policy("title: Lab");
-    for (const char* id : {"1", "2", "3"}) fake.hand_in_both(id, passed(), passed());
-    fake.set_gradebook(kOneColumn + std::string("One,1,,,A,5\nTwo,2,,,A,0\nThree,3,,,A,20\n"));
-    fake.grade();
-    CHECK(read_file(fake.out("upload/canvas.csv")) == kOneColumn + std::string("Two,2,,,A,20\nThree,3,,,A,20\n"));
-    CHECK(fake.holds().starts_with("1: Their cell in the gradebook has 5"));
+    for (const char* id : {"1", "2"}) fake.hand_in_both(id, passed(), passed());
+    fake.student("2").punctuality = Punctuality::Late;
+    fake.student("3").submitted = false;
+    const auto totals_over = [&](const std::string& one, const std::string& two, const std::string& three) {
+        fake.set_gradebook(kOneColumn + ("One,1,,,A," + one) + "\nTwo,2,,,A," + two + "\nThree,3,,,A," + three);
+        fake.grade();
+        return fake.cell("1", "total") + "/" + fake.cell("2", "total") + "/" + fake.cell("3", "total");
+    };
+    // Canvas would have entered a 0 for the third student too, but never for work that was on time.
+    CHECK(totals_over("0", "0", "") == "//0");
+    CHECK(fake.holds().starts_with("1: Their cell in the gradebook has 0"));
+    CHECK(totals_over("0", "0", "0") == "/20/0");
+    fake.student("3").submitted = true;
+    fake.hand_in_both("3", passed(), passed());
+    for (int run = 0; run < 2; ++run) CHECK(totals_over("0", "0", "0") == "/20/20");
+    // After that upload, a person has typed the zeros again.
+    CHECK(totals_over("0", "20", "0") == "/20/");
+    CHECK(totals_over("0", "0", "20") == "//20");
 }
 
 TEST_CASE("an export's only assignment is filled in only if it can be this one") {
@@ -209,7 +222,7 @@ TEST_CASE("a Moodle worksheet gets grades that Moodle takes, and keeps the instr
     fake.student("d").identities = {{"moodle", "84"}};
     fake.set_overrides("b,,points,9,Bonus\nc,,excused,,Ill\n");
     fake.set_gradebook(kMoodleTop +
-                       std::string("Participant 81,Student 1,,Submitted,0.00,100.00,Yes,-,Autograder: old\n"
+                       std::string("Participant 81,Student 1,,Submitted,,100.00,Yes,-,Autograder: old\n"
                                    "Participant 82,Student 2,b@example.edu,Submitted,,100.00,Yes,-,- Well done\n"
                                    "Participant 83,Student 3,,Submitted,,100.00,Yes,-,\n"
                                    "Participant 84,Student 4,,Submitted,9.00,100.00,No,-,\n"));

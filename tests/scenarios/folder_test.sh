@@ -106,4 +106,16 @@ scenario_folder_of_format_1() {
     expect_upload '4001=70 4002=100 4004=90 4005=0'
 }
 
+scenario_deleted_seed() {
+    hand_in "$overruns" s1/kernel.cu
+    grade 0
+    cp -r out first
+    rm -r out/cugrade-data
+    grade 0
+    [[ $(seed_in out) == "$(seed_in first)" ]] || fail "The seed has changed."
+    rm -r out/cugrade-data/seed.yaml out/results
+    grade 2
+    expect_told 'seed.yaml is missing'
+}
+
 run_scenarios

@@ -182,7 +182,8 @@ scenario_work_removed_from_a_clone() {
     for student in deleted reverted reset stashed idle; do commit "in/$student" "$stub" 2026-09-20T10:00Z; done
     for student in deleted reverted reset; do commit "in/$student" "$right" 2026-09-30T10:00Z; done
     git -C in/deleted rm -q kernel.cu
-    GIT_COMMITTER_DATE=2026-10-01T10:00Z git -C in/deleted -c user.name=s -c user.email=s@example.edu commit -qm remove
+    GIT_AUTHOR_DATE=2026-10-01T10:00Z GIT_COMMITTER_DATE=2026-10-01T10:00Z \
+        git -C in/deleted -c user.name=s -c user.email=s@example.edu commit -qm remove
     commit in/reverted "$stub" 2026-10-01T10:00Z
     git -C in/reset reset -q --hard HEAD~
     cp "$right" in/stashed/kernel.cu
@@ -206,7 +207,7 @@ scenario_changed_files_in_a_clone_with_one_branch() {
 }
 
 scenario_section_in_the_group_column() {
-    printf '%s\n' id,group s{1,2,3}',Tuesday' s{4,5,6}',Friday' >roster.csv
+    printf '%s\n' id,group s{1,2,3}',Red' s{4,5,6}',Blue' >roster.csv
     policy 'roster: roster.csv'
     hand_in "$right" s1/vector-add.cu
     hand_in "$right" s4/vector-add.cu
@@ -217,9 +218,98 @@ scenario_section_in_the_group_column() {
     expect_total s4 8
     expect_held s3 s5 s6
     ! grep -q __global__ out/feedback/s[356].html || fail "A student was shown another's code."
-    override 's5,,file,work of Friday,They are a group'
+    override 's5,,file,work of Blue,They are a group'
     grade 2
     expect_total s5 8
+}
+
+# sections GROUP=STUDENTS..., as in A=s1,s2.
+sections() {
+    local group student
+    echo id,group >roster.csv
+    for group in "$@"; do
+        for student in $(tr , ' ' <<<"${group#*=}"); do echo "$student,${group%=*}" >>roster.csv; done
+    done
+    policy 'roster: roster.csv'
+}
+
+scenario_small_section_beside_a_large_one() {
+    sections "A=$(echo a{1..9} | tr ' ' ,)" B=b1,b2,b3 C=c1,c2
+    hand_in "$right" a1/vector-add.cu
+    hand_in "$right" b1/vector-add.cu
+    hand_in "$stub" b2/vector-add.cu
+    hand_in "$right" c1/vector-add.cu
+    grade 2
+    for student in a1 b1 c1; do expect_total $student 8; done
+    expect_held b2 b3 c2
+    ! grep -qF 'a[i] + b[i]' out/feedback/{b2,b3,c2}.html || fail "A student was shown another's code."
+}
+
+scenario_group_with_the_name_of_a_section() {
+    hand_in "$right" s1/vector-add.cu
+    sections 'Section 2B=s1,s2,s3'
+    grade 2
+    expect_held s2 s3
+    hand_in "$right" s2/vector-add.cu
+    grade 2
+    expect_total s2 8
+    assign vector-add
+    sections 'Section 2 team 1=s1,s2,s3'
+    grade 0
+    expect_total s3 8
+}
+
+# notebook PATH FILE..., with a cell that writes each file, as on Colab.
+notebook() {
+    local file
+    echo '{"cells": [{"cell_type": "markdown", "source": "My `void solve`"}'
+    for file in "${@:2}"; do
+        echo ', {"cell_type": "code", "source": ["%%writefile vector-add.cu\n"'
+        sed 's/[\\"]/\\&/g; s/.*/, "&\\n"/' "$file"
+        echo ']}'
+    done
+    echo ']}'
+} >"in/$1"
+
+scenario_better_code_beside_the_work() {
+    for student in saved notebook same broken; do hand_in "$overruns" "$student/vector-add.cu"; done
+    hand_in "$right" saved/vector-add.cu.save
+    hand_in "$right" same/vector-add.cu~
+    notebook notebook/lab.ipynb "$overruns" "$right"
+    notebook same/lab.ipynb "$stub" "$overruns"
+    echo '{"cells": [7, {"source": [7, "void solve"]}, {"source": {}}' | tee in/broken/cut.ipynb >in/broken/odd.ipynb
+    echo ']}' >>in/broken/odd.ipynb
+    grade 2
+    expect_held saved notebook
+    expect_total same 4
+    expect_total broken 4
+    override_as_told file
+    grade 2
+    expect_total notebook 8
+}
+
+scenario_repository_beside_the_stub() {
+    commit work "$right" 2026-10-01T10:00Z
+    hand_in "$stub" bundle/kernel.cu
+    git -C work bundle create -q ../in/bundle/lab.bundle main
+    mkdir in/nested && cp -r work in/nested
+    commit in/nested "$stub" 2026-10-01T10:00Z 2>/dev/null
+    rm -r in/nested/work
+    policy 'deadline: 2026-10-02 23:59 UTC'
+    grade 2
+    expect_held bundle nested
+    expect_told 'a submodule'
+}
+
+scenario_work_in_an_included_cu_file() {
+    hand_in "$right" s1/add.cu
+    echo '#include "add.cu"' >in/s1/vector-add.cu
+    grade 2
+    expect_told 's1/add.cu earns 8'
+    expect_told 'Join the files into one'
+    override s1,vector-add,file,s1/add.cu,Included
+    grade 0
+    expect_total s1 8
 }
 
 run_scenarios

@@ -92,4 +92,28 @@ scenario_corrected_time_with_keep_higher() {
     expect_total s1 5.6
 }
 
+scenario_commit_with_one_date_set_back() {
+    late_penalty
+    commit in/s1 "$overruns" 2026-10-01T10:00Z
+    cp "$right" in/s1/kernel.cu
+    GIT_AUTHOR_DATE=2026-10-03T10:00Z GIT_COMMITTER_DATE=2026-10-02T10:00Z \
+        git -C in/s1 -c user.name=s -c user.email=s@example.edu commit -qam work
+    grade 2
+    expect_told 'may have been set back'
+    override 's1,,time,2026-10-03 10:00,When it was written'
+    grade 0
+    expect_total s1 7.2
+}
+
+scenario_folder_added_to_an_upload_that_was_on_time() {
+    local student
+    late_penalty
+    for student in s1_4001 s2_4002; do hand_in "$right" "$student/vector-add.cu"; done
+    hand_in "$stub" s1_4001_77881_vector-add.cu
+    hand_in "$right" s2_4002_77882_vector-add.cu
+    grade 2
+    expect_total s1_4001 ''
+    expect_total s2_4002 8
+}
+
 run_scenarios

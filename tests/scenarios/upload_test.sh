@@ -72,4 +72,15 @@ scenario_write_up() {
     expect_upload 4001=45
 }
 
+scenario_zero_in_the_gradebook() {
+    canvas_export 'Lab 1 (5)' 100 0 0 0
+    canvas_class
+    hand_in "$right" s2student_LATE_4002_77882_vector-add.cu
+    grade 2
+    expect_upload '4002=100 4003=0'
+    override_as_told confirm
+    grade 0
+    expect_upload '4001=100 4002=100 4003=0'
+}
+
 run_scenarios

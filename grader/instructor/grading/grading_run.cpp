@@ -45,7 +45,7 @@ void GradingRun::prepare_exercises() {
 
 void GradingRun::ensure_seed(const fs::path& file) {
     if (policy_.seed) return;
-    policy_.seed = settings_.seed = secret_seed_in(file);
+    policy_.seed = settings_.seed = secret_seed_in(file, settings_.out);
     prepare_exercises();
 }
 

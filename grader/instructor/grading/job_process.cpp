@@ -51,16 +51,16 @@ std::string JobProcess::ask(const Job& job) {
                                    : fmt::format("the process that judged it left with status {}", status.code));
 }
 
-void JobProcess::take_step(const Answer& answer) {
+Step JobProcess::take_step(const Answer& answer) {
+    const std::optional<std::string> gpu = name_if_any(gpu_.info);
     std::string obstacle;
     try {
         obstacle = ask({grading_.settings(), {answer}, step_, gpu_.info});
     } catch (const Error& error) {
         process_.reset();
-        const std::optional<std::string> gpu = name_if_any(gpu_.info);
         if (next_step(grading_, answer, gpu) == step_) store_failure(grading_, answer, gpu, error.what());
     }
-    if (!obstacle.empty()) throw Error(obstacle);
+    return obstacle.empty() ? next_step(grading_, answer, gpu) : throw Error(obstacle);
 }
 
 }  // namespace cugrade

@@ -20,9 +20,9 @@ public:
 
     // Has a new CUDA context opened for the next step. Returns at once.
     void open_gpu_ahead();
-    // Returns once the step has left evidence or an error. Throws only if no other step could do better: the folder
-    // cannot be written, or the course has changed.
-    void take_step(const Answer& answer);
+    // Returns the next step, once this one has left evidence or an error. Throws only if no other step could do better:
+    // the folder cannot be written, or the course has changed.
+    Step take_step(const Answer& answer);
 
 private:
     void start_if_needed();

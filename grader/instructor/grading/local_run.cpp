@@ -77,8 +77,7 @@ private:
         while (!failure_ && !for_cpu_.empty()) {
             const Answer answer = take_from(for_cpu_);
             lock.unlock();
-            process.take_step(answer);
-            const Step next = next_step(grading_, answer, name_if_any(gpus_.model));
+            const Step next = process.take_step(answer);
             lock.lock();
             if (next != Step::OnGpu) {
                 --may_come_to_gpu_;
@@ -112,8 +111,7 @@ private:
             const Answer answer = take_from(for_gpu_);
             changed_.notify_all();
             lock.unlock();
-            process.take_step(answer);
-            const Step next = next_step(grading_, answer, name_if_any(gpus_.model));
+            const Step next = process.take_step(answer);
             lock.lock();
             finish(answer, next);
         }

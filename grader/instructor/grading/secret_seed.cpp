@@ -5,7 +5,9 @@
 #include <random>
 
 #include "grader/course/spec/field.hpp"
+#include "grader/instructor/marks/history.hpp"
 #include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
@@ -13,28 +15,39 @@ namespace {
 // Any program that reads JSON holds such a number exactly.
 constexpr uint64_t kLargestSeed = (uint64_t{1} << 48) - 1;
 
-std::optional<uint64_t> stored_seed(const fs::path& file) {
+double stored_seed(const fs::path& file) {
     try {
-        const double seed = read_yaml(file).at("seed").number();
-        return seed > 1 && seed <= kLargestSeed ? std::optional(static_cast<uint64_t>(seed)) : std::nullopt;
+        return read_yaml(file).at("seed").number();
     } catch (const Error&) {
-        return std::nullopt;
+        return 0;
     }
+}
+
+// 0 if there has been no run.
+uint64_t seed_of_results(const fs::path& file, const OutFolder& out) {
+    std::error_code is_absent;
+    for (const fs::path& result : fs::directory_iterator(out.results(), is_absent)) {
+        const std::string rest(after(fs::is_regular_file(result) ? read_file(result) : "", "\"seed\": "));
+        if (!rest.empty()) return std::strtoull(rest.c_str(), nullptr, 10);
+    }
+    if (!fs::exists(out.root / kHistoryFile)) return 0;
+    throw Error(file.string() +
+                " is missing, and so is results/. Another seed could change marks. Restore one of them, "
+                "or put a new `seed` into the policy.");
 }
 
 }  // namespace
 
-std::string new_seed_file() {
+std::string seed_file(uint64_t earlier) {
     std::random_device entropy;
-    return fmt::format("format: 1\nseed: {}\n", std::uniform_int_distribution<uint64_t>(2, kLargestSeed)(entropy));
+    const uint64_t drawn = std::uniform_int_distribution<uint64_t>(2, kLargestSeed)(entropy);
+    return fmt::format("format: 1\nseed: {}\n", earlier > 1 && earlier <= kLargestSeed ? earlier : drawn);
 }
 
-uint64_t secret_seed_in(const fs::path& file) {
-    if (!fs::exists(file)) write_file(file, new_seed_file());
-    if (const std::optional<uint64_t> seed = stored_seed(file)) return *seed;
-    throw Error(file.string() +
-                " is damaged. It holds the secret seed, and another seed could change marks. Restore it, or copy the "
-                "`seed` of a file in results/ into the policy.");
+uint64_t secret_seed_in(const fs::path& file, const OutFolder& out) {
+    if (!fs::exists(file)) write_file(file, seed_file(seed_of_results(file, out)));
+    if (const double seed = stored_seed(file); seed > 1 && seed <= kLargestSeed) return static_cast<uint64_t>(seed);
+    throw Error(file.string() + " is damaged. Delete it, and cugrade takes the secret seed from results/.");
 }
 
 }  // namespace cugrade

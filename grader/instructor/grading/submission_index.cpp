@@ -3,6 +3,7 @@
 #include "grader/instructor/grading/file_results.hpp"
 #include "grader/instructor/grading/reproduce.hpp"
 #include "grader/instructor/grading/stored_runs.hpp"
+#include "grader/instructor/submissions/copies.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/client/run_store.hpp"
@@ -12,16 +13,6 @@ namespace {
 
 // A program takes about 1 MB. Beyond so many, each leaves the compile cache once it has been judged.
 constexpr size_t kMostProgramsKept = 256;
-
-// The file comes last, so where it is, its headers are too.
-void copy_with_headers(const fs::path& file, const fs::path& copy) {
-    const fs::path folder = file.parent_path();
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-        if (entry.is_regular_file() && entry.path() != file)
-            write_file(copy.parent_path() / entry.path().lexically_relative(folder), read_file(entry.path()));
-    }
-    write_file(copy, read_file(file));
-}
 
 bool is_whole_copy(const GradingRun& grading, const Answer& answer) {
     try {

@@ -1,5 +1,4 @@
-#include "grader/instructor/marks/class_page.hpp"
-
+// index.html, the instructor's view of a class. It reads well without its script, which only sorts and filters.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,8 +7,8 @@
 
 #include "embedded/class_page_css.hpp"
 #include "embedded/class_page_js.hpp"
-#include "grader/instructor/marks/feedback_page.hpp"
 #include "grader/instructor/marks/notices.hpp"
+#include "grader/instructor/marks/output_files.hpp"
 #include "grader/instructor/marks/templates.hpp"
 #include "grader/report/html.hpp"
 #include "harness/base/text.hpp"
@@ -21,6 +20,12 @@ constexpr size_t kRowsAtFirst = 100;  // Laying out a thousand takes a browser s
 
 double median_of_sorted(const std::vector<double>& values) {
     return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+// The name of a mark's colour.
+std::string_view outcome_of(const Mark& mark) {
+    if (mark.state == Mark::State::Flagged || mark.verdict == Verdict::Error) return "flagged";
+    return !mark.verdict || mark.verdict == Verdict::Todo ? "none" : name_of(*mark.verdict);
 }
 
 // A histogram on an axis of doublings. Each `x` is from 0 to 1.
@@ -134,11 +139,6 @@ Overview overview_of(const ClassMarks& marks) {
     overview.mean = std::accumulate(totals.begin(), totals.end(), 0.0) / static_cast<double>(totals.size());
     overview.median = median_of_sorted(totals);
     return overview;
-}
-
-std::string_view outcome_of(const Mark& mark) {
-    if (mark.state == Mark::State::Flagged || mark.verdict == Verdict::Error) return "flagged";
-    return !mark.verdict || mark.verdict == Verdict::Todo ? "none" : name_of(*mark.verdict);
 }
 
 std::string class_page(const ClassMarks& marks, const std::vector<fs::path>& files, const fs::path& folder) {

@@ -1,12 +1,13 @@
-#include "grader/instructor/marks/feedback_page.hpp"
-
+// The page that a student gets. It is made from `result_for_student`, their own files and their own marks alone.
 #include <fmt/core.h>
 
 #include <set>
 
 #include "embedded/feedback_page_css.hpp"
+#include "grader/instructor/marks/output_files.hpp"
 #include "grader/instructor/marks/templates.hpp"
 #include "grader/judge/timing.hpp"
+#include "grader/judge/weights.hpp"
 #include "grader/report/finding_text.hpp"
 #include "grader/report/html.hpp"
 #include "harness/base/parallel.hpp"
@@ -69,7 +70,7 @@ struct ResultInFolder {
     }
 
     PageData data(const AssignedExercise& assigned, const Policy& policy) const {
-        PageData data = {{"counted_points", policy.counted_points(assigned.spec)},
+        PageData data = {{"counted_points", counted_points(assigned.spec, policy.timing_counts)},
                          {"timing", nullptr},
                          {"printed", result.printed},
                          {"printed_case", case_text(result.printed_case)},
@@ -151,8 +152,6 @@ std::string feedback_page(const StudentMarks& marked, const Policy& policy,
 }
 
 }  // namespace
-
-std::string feedback_path(const Student& student) { return "feedback/" + student.id + ".html"; }
 
 void write_feedback_pages(const ClassMarks& marks, const fs::path& folder, const StudentWriter& also_write) {
     fs::create_directories(folder / "feedback");

@@ -29,10 +29,12 @@ struct Gradebook {
     std::optional<size_t> feedback_column;
     std::vector<GradebookRow> rows;  // One for each student that it lists.
 
-    // match_students fills in these three.
+    // match_students fills in the rest.
     std::multimap<std::string, size_t> rows_by_student;
     std::string unmatched_student;  // The id of one whose work may belong to a row, but matches none.
     std::string moodle_group;       // A group whose number would be taken for a student's.
+    std::string column_digest;      // It changes with an upload, and when a person enters a mark.
+    bool enters_zeros = false;      // Canvas seems to enter 0 for all work that is missing at the deadline.
 
     const GradebookRow* row_of(const Student& student) const;  // Null unless exactly one matches.
 };

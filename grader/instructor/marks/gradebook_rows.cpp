@@ -48,14 +48,19 @@ Gradebook match_students(Gradebook gradebook, const std::vector<StudentMarks>& s
             known.emplace(std::pair(key == "roster" ? "id" : key, comparable(value)), &marked.student);
     }
     std::vector<NamesOfNumber> moodle_names;
+    std::set<std::optional<double>> of_absent;  // The marks of those who handed in nothing.
     for (GradebookRow& row : gradebook.rows) {
         const Student* student = student_in(row, known);
+        gradebook.column_digest = short_digest({gradebook.column_digest, row.entered});
+        if ((student == nullptr || !student->submitted) && !row.is_excused())
+            of_absent.insert(cell_number(row.entered, gradebook.csv.dialect));
         if (student == nullptr) continue;
         row.is_matched = true;
         gradebook.rows_by_student.emplace(student->id, &row - gradebook.rows.data());
         if (student->identities.contains("moodle") && student->submitted && !student->is_moodle_group_work)
             moodle_names.push_back({student->name, row.name});
     }
+    gradebook.enters_zeros = !gradebook.is_moodle && of_absent.contains(0) && !of_absent.contains(std::nullopt);
     gradebook.moodle_group = moodle_group_among(moodle_names);
     for (const StudentMarks& marked : students) {
         // The platform's own number would tell that the work belongs to none of the rows.
@@ -78,9 +83,14 @@ void check_gradebook_cell(StudentMarking& marking, const Gradebook& gradebook, d
     const auto is_entered = [&](double one) {
         return std::abs(one * row->maximum - *entered) < 0.011 || (one > 1 && *entered == row->maximum);
     };
-    // Before the first total, a platform may have filled in a zero for missing work.
+    // A person may type a 0 at any time, as for misconduct. So a 0 is not known again once a total has replaced it.
+    std::string& column = marking.past.gradebook_column;
+    const bool is_late = marking.lateness.late || marking.student.punctuality == Punctuality::Late;
+    const bool is_zero_known = known.empty()
+                                   ? gradebook.enters_zeros && is_late
+                                   : known.contains(0) && (column.empty() || column == gradebook.column_digest);
     const bool is_known =
-        entered && (is_entered(share) || std::ranges::any_of(known, is_entered) || (known.empty() && entered == 0));
+        entered && (is_entered(share) || (entered == 0 ? is_zero_known : std::ranges::any_of(known, is_entered)));
     if (!is_known && !row->locked && !row->entered.empty() && row->entered != "-" && !row->is_excused()) {
         const std::string doubt = "Their cell in the gradebook has " + row->entered +
                                   ", which cugrade did not give, and would get " + points_text(share * row->maximum) +
@@ -88,7 +98,9 @@ void check_gradebook_cell(StudentMarking& marking, const Gradebook& gradebook, d
         assume_of_total(marking, {"gradebook", "", doubt,
                                   "To keep that mark, set their total with the override `mark`.", "replace it"});
     }
-    if (!marking.marked.is_held) known.insert({share, entered ? *entered / row->maximum : share});
+    if (marking.marked.is_held) return;
+    known.insert({share, entered ? *entered / row->maximum : share});
+    column = share == 0 ? "" : gradebook.column_digest;
 }
 
 }  // namespace cugrade

@@ -18,7 +18,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PastMark, shown, judged, handed_in, best_shar
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PastSubmission, time, share, work)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Document, file, origin, sha256)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PastStudent, has_handed_in, marks, holds, typed_marks, documents, submissions,
-                                   gradebook_shares)
+                                   gradebook_shares, gradebook_column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PastOverride, work, holds, maximum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Change, regrade, student, exercise, before, after, cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(History, title, grades, replaced_grades, overrides)  // The rest goes row by row.
@@ -74,10 +74,11 @@ History parse_history(const fs::path& file) {
     std::string section;
     std::string student;
     nlohmann::json format;
-    const nlohmann::json rest = nlohmann::json::parse(text, [&](int depth, Event event, const nlohmann::json& json) {
+    const nlohmann::json rest = nlohmann::json::parse(text, [&](int depth, Event event, nlohmann::json& json) {
         if (event == Event::key && depth <= 2) (depth == 1 ? section : student) = json;
         if (event == Event::value && depth == 1 && section == "format") format = json;
         if (event != Event::object_end || depth != 2 || section == "overrides") return true;
+        json.emplace("gradebook_column", "");  // Older files lack it.
         if (format == kHistoryFormat && section == "students") json.get_to(history.students[student]);
         if (format == kHistoryFormat && section == "changes") history.changes.push_back(json);
         return false;

@@ -48,6 +48,7 @@ struct PastStudent {
     std::vector<PastSubmission> submissions;
     // The totals that cugrade gave, and the gradebook's marks that it replaced, as shares of the points.
     std::set<double> gradebook_shares;
+    std::string gradebook_column;  // Gradebook::column_digest at their last total; empty if that total was 0.
 };
 
 // What the last run had shown when an override was added. That is the report which the instructor was reading.

@@ -104,6 +104,9 @@ private:
         const Instant latest = earliest + (student.has_date_only ? kSecondsInDay - 1 : 0);
         time.doubt = "Their time of submission is a date with no time of day, and the penalty depends on that.";
         if (add_if_other(time, percent_at(latest), lateness)) return true;
+        time.doubt = "Their commit's date may have been set back: its author date is " +
+                     iso_time(student.author_time, policy_.zone) + ".";
+        if (student.author_time > latest) return add_if_other(time, percent_at(student.author_time), lateness);
         if (is_late ? latest > *policy_.deadline : !is_on_time || !platform_has_deadline_) return false;
         time.doubt = fmt::format("Their time is {}, but the platform marks their work as {}.",
                                  iso_time(earliest, policy_.zone), is_late ? "late" : "on time");

@@ -33,8 +33,10 @@ public:
         }
         for (size_t index = header.value_or(0) + 1; index < csv_.rows.size(); ++index) {
             const CsvRow& row = csv_.rows[index];
+            if (awaits_mark(row)) continue;
+            csv_.check_width(row, header_);
             try {
-                if (!awaits_mark(row)) overrides.push_back(read_row(row));
+                overrides.push_back(read_row(row));
             } catch (const Error& error) {
                 throw Error(printable(fmt::format("{}: {}", csv_.place(row), error.what())));
             }
@@ -72,11 +74,6 @@ private:
     }
 
     Override read_row(const CsvRow& row) const {
-        // An unquoted 7,5 would otherwise be a mark of 7, for the reason "5".
-        for (size_t column = header_.cells.size(); column < row.cells.size(); ++column) {
-            if (!row.cell(column).empty())
-                throw Error("this row has more cells than the header. Put quotes around a cell that holds a comma.");
-        }
         using enum Override::Action;
         const std::string action = caseless(cell(row, "override"));
         const auto* const known = std::ranges::find(kActionNames, action);

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "grader/instructor/marks/class_page.hpp"
-#include "grader/instructor/marks/feedback_page.hpp"
 #include "grader/instructor/marks/gradebook.hpp"
 #include "grader/instructor/marks/history.hpp"
 #include "grader/instructor/marks/notices.hpp"

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "grader/instructor/marks/overrides.hpp"
+#include "grader/instructor/submissions/copies.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
@@ -20,11 +21,8 @@ void put_in_place(Override& entry, Student& student, const std::string& exercise
 void use_outside_file(Override& entry, Student& student, const fs::path& staging) {
     const fs::path folder = staging / ".replaced" / student.id / entry.exercise;
     const auto own = student.files.find(entry.exercise);
-    if (own != student.files.end() && own->second.file.parent_path() != folder) {
-        fs::create_directories(folder);
-        fs::copy(own->second.file.parent_path(), folder,
-                 fs::copy_options::recursive | fs::copy_options::overwrite_existing);
-    }
+    if (own != student.files.end() && own->second.file.parent_path() != folder)
+        copy_with_headers(own->second.file, folder / "kernel.cu");
     const std::string bytes = read_file(entry.file);
     write_file(folder / "kernel.cu", bytes);
     put_in_place(entry, student, entry.exercise, HandedIn{folder / "kernel.cu", entry.file.string(), sha256(bytes)});
@@ -32,6 +30,7 @@ void use_outside_file(Override& entry, Student& student, const fs::path& staging
 
 void set_time(Student& student, Instant time, bool has_date_only = false) {
     student.submitted_at = time;
+    student.author_time = 0;
     student.has_date_only = has_date_only;
     student.punctuality = Punctuality::Unknown;
 }

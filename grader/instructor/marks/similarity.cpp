@@ -2,6 +2,7 @@
 #include "embedded/similarity_readme_txt.hpp"
 #include "grader/instructor/marks/history.hpp"
 #include "grader/instructor/marks/output_files.hpp"
+#include "grader/instructor/submissions/copies.hpp"
 #include "grader/instructor/submissions/csv.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
@@ -43,13 +44,8 @@ void export_exercise(const ClassMarks& marks, const Exercise& exercise, const fs
         const std::string code = "s" + short_digest({marks.policy.title, student.id});
         const bool has_name = !student.name.empty() && student.name != student.id;
         const std::string who = has_name ? student.name + " (" + student.id + ")" : student.id;
+        copy_with_headers(own.file, folder / "submissions" / code / "kernel.cu");
         add(code, own.file, student.group.empty() ? who : student.group, "student");
-        // Their own headers.
-        for (const fs::path& file : fs::recursive_directory_iterator(own.file.parent_path())) {
-            if (fs::is_regular_file(file) && file != own.file)
-                write_file(folder / "submissions" / code / file.lexically_relative(own.file.parent_path()),
-                           read_file(file));
-        }
     }
     write_file(folder / "info.csv", csv_bytes(info));
 }

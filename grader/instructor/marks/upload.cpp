@@ -4,10 +4,8 @@
 
 #include <algorithm>
 
-#include "grader/instructor/marks/feedback_page.hpp"
 #include "grader/instructor/marks/gradebook.hpp"
 #include "grader/instructor/marks/output_files.hpp"
-#include "grader/instructor/marks/zip.hpp"
 #include "grader/instructor/submissions/unicode.hpp"
 #include "harness/base/text.hpp"
 
@@ -102,15 +100,15 @@ Csv filled_gradebook(ClassMarks& marks, const Gradebook& sheet) {
 }
 
 // Moodle splits a name at its underscores and goes by the number, so the student's own name is left out.
-std::vector<ZipEntry> moodle_feedback(const ClassMarks& marks, const Gradebook& sheet, const fs::path& folder) {
-    std::vector<ZipEntry> entries;
+std::map<fs::path, std::string> moodle_feedback(const ClassMarks& marks, const Gradebook& sheet,
+                                                const fs::path& folder) {
+    std::map<fs::path, std::string> entries;
     for (const StudentMarks& marked : marks.students) {
         const Student& student = marked.student;
         std::string number = student.identity("moodle");
         if (sheet.is_moodle && sheet.row_of(student)) number = sheet.row_of(student)->identities.front().second;
         if (!student.submitted || !marked.is_complete() || !is_digits(number)) continue;
-        entries.push_back(
-            {"Participant_" + number + "_assignsubmission_file_feedback.html", folder / feedback_path(student)});
+        entries["Participant_" + number + "_assignsubmission_file_feedback.html"] = folder / feedback_path(student);
     }
     return entries;
 }
@@ -140,8 +138,9 @@ std::string write_new_uploads(ClassMarks& marks, const fs::path& folder, std::ve
         return "There is no zip of feedback for group work: Moodle would give each page to a whole group, and a page "
                "is one student's. They are in feedback/.";
     }
-    const std::vector<ZipEntry> pages = moodle_feedback(marks, sheet, folder);
-    if (!pages.empty()) write_zip(written.emplace_back(folder / kMoodleFeedbackFile), pages);
+    const auto pages = moodle_feedback(marks, sheet, folder);
+    const auto read_page = [](const std::string& page) { return read_file(page); };
+    if (!pages.empty()) write_zip(written.emplace_back(folder / kMoodleFeedbackFile), pages, read_page);
     return "";
 }
 

@@ -1,15 +1,15 @@
-#include "grader/instructor/marks/zip.hpp"
-
 #include <archive.h>
 #include <archive_entry.h>
 
 #include <memory>
 
+#include "grader/instructor/marks/output_files.hpp"
 #include "harness/base/error.hpp"
 
 namespace cugrade {
 
-void write_zip(const fs::path& file, const std::vector<ZipEntry>& entries) {
+void write_zip(const fs::path& file, const std::map<fs::path, std::string>& files,
+               const std::function<std::string(const std::string&)>& content_of) {
     std::string bytes;
     const std::unique_ptr<archive, decltype(&archive_write_free)> zip(archive_write_new(), archive_write_free);
     const auto check = [&](la_ssize_t status) {
@@ -24,11 +24,11 @@ void write_zip(const fs::path& file, const std::vector<ZipEntry>& entries) {
     check(archive_write_set_format_zip(zip.get()));
     check(archive_write_set_bytes_in_last_block(zip.get(), 1));
     check(archive_write_open(zip.get(), &bytes, nullptr, append, nullptr));
-    for (const ZipEntry& entry : entries) {
-        const std::string content = read_file(entry.file);
+    for (const auto& [name, source] : files) {
+        const std::string content = content_of(source);
         const std::unique_ptr<archive_entry, void (*)(archive_entry*)> header(archive_entry_new(), archive_entry_free);
-        archive_entry_set_pathname(header.get(), entry.name.c_str());
-        archive_entry_set_mode(header.get(), AE_IFREG | (entry.executable ? 0755 : 0644));
+        archive_entry_set_pathname(header.get(), name.c_str());
+        archive_entry_set_mode(header.get(), AE_IFREG | (content.starts_with("#!") ? 0755 : 0644));
         archive_entry_set_size(header.get(), static_cast<la_int64_t>(content.size()));
         check(archive_write_header(zip.get(), header.get()));
         check(archive_write_data(zip.get(), content.data(), content.size()));

@@ -14,15 +14,13 @@
 #include "grader/instructor/grading/secret_seed.hpp"
 #include "grader/instructor/handout/contents.hpp"
 #include "grader/instructor/handout/target_folder.hpp"
-#include "grader/instructor/marks/marks.hpp"
-#include "grader/instructor/marks/zip.hpp"
+#include "grader/instructor/marks/output_files.hpp"
 #include "grader/instructor/platforms/gradescope.hpp"
 #include "grader/judge/judge.hpp"
 #include "grader/report/json_report.hpp"
 #include "grader/student/classroom50.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/sandbox/scratch.hpp"
 
 namespace cugrade {
 namespace {
@@ -44,19 +42,9 @@ FileSet gradescope_zip_files(const Course& course, const Policy& policy, uint64_
         for (const std::string& data : data_files_of({.cases = assigned.hidden_cases}))
             files[kPrivateFolder / path_within(data, fs::absolute(policy.file).parent_path())] = read_file(data);
     }
-    if (!policy.seed) files[fs::path(kPrivateFolder) / kPrivateSeed] = new_seed_file();
+    if (!policy.seed) files[fs::path(kPrivateFolder) / kPrivateSeed] = seed_file();
     if (!policy.file.empty()) files[fs::path(kPrivateFolder) / kPrivatePolicy] = read_file(policy.file);
     return files;
-}
-
-void write_zip_of(const FileSet& files, const fs::path& zip) {
-    const ScratchFolder stage;
-    std::vector<ZipEntry> entries;
-    for (const auto& [name, content] : files) {
-        write_file(stage.path() / name, content);
-        entries.push_back({name, stage.path() / name, content.starts_with("#!")});
-    }
-    write_zip(zip, entries);
 }
 
 // JSON is YAML too.
@@ -90,7 +78,7 @@ std::vector<std::string> pack_for_gradescope(const Course& course, const Policy&
     const uint64_t seed = policy.seed.value_or(JudgeSettings().seed);
     for (const AssignedExercise& assigned : policy.exercises)
         check_course_files(assigned.exercise, prepare_exercise(assigned, seed).context.spec, seed);
-    write_zip_of(gradescope_zip_files(course, policy, minutes), zip);
+    write_zip(zip, gradescope_zip_files(course, policy, minutes));
     std::error_code has_no_modes;
     fs::permissions(zip, fs::perms::owner_read | fs::perms::owner_write, has_no_modes);
     std::vector<std::string> lines = {

@@ -7,7 +7,6 @@
 #include <charconv>
 
 #include "grader/instructor/policy/sections.hpp"
-#include "grader/judge/weights.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -94,8 +93,6 @@ double Policy::max_total() const {
     for (const MarkedPart& part : manual) total += part.max_points;
     return total;
 }
-
-double Policy::counted_points(const Spec& spec) const { return cugrade::counted_points(spec, timing_counts); }
 
 Policy load_policy(const fs::path& file, const Course& course, const std::vector<std::string>& only) {
     Policy policy{.file = file, .title = "CUDA exercises", .names_exercises = !only.empty()};

@@ -74,8 +74,6 @@ struct Policy {
     size_t part_count() const { return exercises.size() + manual.size(); }
     MarkedPart part(size_t index) const;
     double max_total() const;
-    // The spec's points that count, which an exercise's max_points stand for.
-    double counted_points(const Spec& spec) const;
 };
 
 // With no file, the defaults: every exercise, at its spec's points. `only` narrows the exercises, if it names any.

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "grader/instructor/policy/sections.hpp"
-#include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -96,17 +95,6 @@ Instant extended_until(const std::string& text, Instant deadline, const TimeZone
     return zone.instant_showing(deadline + zone.offset_at(deadline) + more->seconds);
 }
 
-// What `read` makes of the field's text. Its Error gets the field's place.
-template <class Read>
-auto read_at(const Field& field, Read read) {
-    const std::string text = field.text();
-    try {
-        return read(text);
-    } catch (const Error& error) {
-        field.fail(error.what());
-    }
-}
-
 LatePenalty read_late_penalty(const Field& field) {
     field.with_keys({"penalty", "per", "grace", "cap"});
     LatePenalty late;
@@ -129,7 +117,7 @@ void read_extensions(const Field& field, Instant deadline, Policy& policy) {
     if (field.form != Field::Form::Map) field.fail("expected a line for each student, as in `s001: 2 days`.");
     for (const Field& entry : field.children) {
         const Instant until =
-            read_at(entry, [&](const std::string& text) { return extended_until(text, deadline, policy.zone); });
+            read_at(entry, entry.text(), [&](auto& text) { return extended_until(text, deadline, policy.zone); });
         if (until < deadline)
             entry.fail(fmt::format("this is before the deadline, {}.", iso_time(deadline, policy.zone)));
         policy.extensions[entry.key] = until;
@@ -144,7 +132,7 @@ void read_deadline(const Field& root, Policy& policy) {
         for (const std::string_view key : {"late", "extensions"}) root.refuse(key, "this needs a `deadline`.");
         return;
     }
-    const LastMoment time = read_at(*deadline, [](const std::string& text) { return last_moment_of(text, {}); });
+    const LastMoment time = read_at(*deadline, deadline->text(), [](auto& text) { return last_moment_of(text, {}); });
     // The machine's own zone would give other marks on a cluster than on a laptop.
     if (!time.own_zone) {
         deadline->fail(

@@ -3,10 +3,9 @@
 
 #include <algorithm>
 
-#include "grader/course/spec/field.hpp"
 #include "grader/course/spec/sections.hpp"
 #include "grader/instructor/policy/sections.hpp"
-#include "harness/base/error.hpp"
+#include "grader/judge/weights.hpp"
 #include "harness/base/hash.hpp"
 
 namespace cugrade {
@@ -36,7 +35,7 @@ void read_hidden_cases(const Field& field, AssignedExercise& assigned) {
 // `terms` is nothing, its points, or a map.
 AssignedExercise assign(const Exercise& exercise, const Field& terms, const Policy& policy) {
     AssignedExercise assigned{.exercise = exercise, .spec = load_spec(exercise.spec())};
-    assigned.max_points = policy.counted_points(assigned.spec);
+    assigned.max_points = counted_points(assigned.spec, policy.timing_counts);
     const Field* points = terms.form == Field::Form::Empty ? nullptr : &terms;
     if (terms.form == Field::Form::Map) {
         points = terms.with_keys({"points", "hidden"}).find("points");
@@ -64,12 +63,7 @@ Listing read_listing(const Field& field, const Course& course) {
         if (!has_terms && entry.form == Field::Form::Map)
             entry.fail("to give an exercise points or hidden cases, write `vector-add: 10`, with no dash before it.");
         const std::string name = has_terms ? entry.key : entry.text();
-        const Exercise* exercise = nullptr;
-        try {
-            exercise = &course.find(name);
-        } catch (const Error& error) {
-            entry.fail(error.what());
-        }
+        const Exercise* exercise = read_at(entry, name, [&](auto& text) { return &course.find(text); });
         if (find_listed(listing, exercise) != listing.end()) entry.fail(exercise->id + " is listed twice.");
         listing.emplace_back(exercise, has_terms ? entry : Field{});
     }

@@ -36,8 +36,11 @@ const date::time_zone* find_zone(const std::string& name) {
 // A zone's file lists the changes of the clocks up to some year: 2037, or in a "slim" file as early as 1996. Its last
 // line has the rule for the years after that, which date's own reader ignores.
 int offset_by_rule(const std::string& name, const std::string& rule, Instant instant) {
+    // date reads no negative hour, which Greenland's rule has. So both changes, and the time, move an hour on.
+    const std::string moved = replace_all(rule, "/-1,M10.5.0/0", "/0,M10.5.0/1");
+    if (moved != rule) instant += 3600;
     try {
-        return static_cast<int>(Posix::time_zone(rule).get_info(time_point_of(instant)).offset.count());
+        return static_cast<int>(Posix::time_zone(moved).get_info(time_point_of(instant)).offset.count());
     } catch (const std::runtime_error&) {
         throw Error(fmt::format("cugrade cannot read the rule of {}, `{}`. Give an offset in place of the zone.", name,
                                 printable(rule)));

@@ -5,6 +5,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct HandedIn {
     fs::path file;       // A copy in the staging folder, named kernel.cu, with the student's own headers beside it.
     std::string origin;  // Where it lay in what was handed in.
     std::string sha256;  // Of the file's bytes.
+    std::set<size_t> uploads;  // Those of a group that have it, if it is work.
 };
 
 // Another way to read what a student handed in, which can be graded.

@@ -40,7 +40,8 @@ bool classify(Candidate& one, const ExerciseMatcher& matcher) {
     if (!is_source) {
         const bool is_plain = !file.bytes.empty() && !contains(file.bytes, {"\0", 1});
         const bool has_solve = contains(file.bytes, contains(file.bytes, "__global__") ? "solve" : "void solve");
-        one.state = !is_plain ? Unknown : has_solve && file.name.stem != "serial" ? Code : Text;
+        const bool may_compile = file.name.stem != "serial" && !file.name.is_notebook();
+        one.state = !is_plain ? Unknown : has_solve && may_compile ? Code : Text;
         if (one.state != Code) return true;
     }
     const std::optional<std::string> text = decode_source(file.bytes);

@@ -133,6 +133,7 @@ struct FileChooser {
             assumption.confirming.clear();
             return;
         }
+        for (const Candidate* one : work) distinct[0].uploads.insert(one->file->upload);
         const ChosenFile& taken = choice.answers[exercise.id] = distinct[0];
         distinct.erase(distinct.begin());
         if (!distinct.empty())
@@ -143,7 +144,9 @@ struct FileChooser {
     }
 
     bool could_be_answer(const Candidate& one) const {
-        if (!matcher.fits(one.shape, exercise) || (one.is_aside && !work.empty())) return false;
+        // An editor writes NAME~ at each save, so the student has replaced that text. Other backups may be newer.
+        const bool may_be_newer = one.file->name.is_backup() && !one.file->path.ends_with('~');
+        if (!matcher.fits(one.shape, exercise) || (one.is_aside && !work.empty() && !may_be_newer)) return false;
         const Exercise* named = one.match.exercise;
         if (one.could_be_for(exercise) || !matcher.fits(one.shape, *named)) return true;
         // In a copy of the course, each kernel.cu is for the exercise whose folder it is in.
@@ -181,7 +184,7 @@ struct FileChooser {
         const FileName& name = one.file->name;
         if (name.kind == FileKind::Source || !one.could_be_for(exercise) || (one.is_aside && !name.is_backup()))
             return false;
-        if (name.extension == ".ipynb") return true;  // Its cells can hold any number of answers.
+        if (name.is_notebook()) return true;  // Its cells can hold any number of answers.
         const bool has_its_name = one.match.strength >= Hinted;
         if (one.state == Unknown || (one.state == Refused && name.could_hold_code()))
             return has_its_name || stubs.empty();
@@ -208,9 +211,8 @@ struct FileChooser {
             could_be("unmatched", "in " + listed_origins(hiding) + ", but only .cu files are graded");
         else if (has_no_source && !files.unread_origin().empty())
             could_be("unmatched", "in " + files.unread_origin() + ", which is hidden or lies in a build folder");
-        else if (const std::string& archive = files.archive_with_branches(); work.empty() && !archive.empty())
-            could_be("commit",
-                     "on another branch of the repository in " + archive + ", which is not read inside an archive");
+        else if (work.empty() && !files.unread_commits.empty())
+            could_be("commit", files.unread_commits);
     }
 };
 

@@ -14,6 +14,7 @@ struct ChosenFile {
     std::string doubt;                           // A sentence, if it is not sure that these are the headers it means.
     HoldsOn doubt_holds_on = HoldsOn::AnyChange;
     bool is_stub = false;
+    std::set<size_t> uploads;  // As HandedIn::uploads.
 
     // Whether they would compile from the same text.
     bool is_same_as(const ChosenFile& other) const;

@@ -30,7 +30,7 @@ std::map<std::string, HandedIn> plan_files(const ChosenFiles& answers, const fs:
         const fs::path home = folder / exercise;
         wanted[home / "kernel.cu"] = &answer.bytes;
         for (const auto& [name, bytes] : answer.headers) wanted[home / name] = &bytes;
-        files[exercise] = {home / "kernel.cu", answer.origin, sha256(answer.bytes)};
+        files[exercise] = {home / "kernel.cu", answer.origin, sha256(answer.bytes), answer.uploads};
     }
     return files;
 }
@@ -77,6 +77,16 @@ void write_copies(const fs::path& folder, const Choice& choice, Student& student
     for (const auto& [file, bytes] : wanted) {
         if (!fs::exists(file)) write_file(file, *bytes);
     }
+}
+
+// The file comes last, so where it is, its headers are too.
+void copy_with_headers(const fs::path& file, const fs::path& copy) {
+    const fs::path folder = file.parent_path();
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+        if (entry.is_regular_file() && entry.path() != file)
+            write_file(copy.parent_path() / entry.path().lexically_relative(folder), read_file(entry.path()));
+    }
+    write_file(copy, read_file(file));
 }
 
 void remove_copies_of_others(const fs::path& folder, const std::vector<Student>& students) {

@@ -15,5 +15,6 @@ void make_folder_for_copies(const fs::path& folder, const fs::path& submissions)
 void write_copies(const fs::path& folder, const Choice& choice, Student& student);
 
 void remove_copies_of_others(const fs::path& folder, const std::vector<Student>& students);
+void copy_with_headers(const fs::path& file, const fs::path& copy);  // Of a file that write_copies wrote.
 
 }  // namespace cugrade

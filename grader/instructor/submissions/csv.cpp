@@ -136,6 +136,15 @@ std::optional<size_t> CsvRow::column(const std::vector<std::string_view>& names)
 
 std::string Csv::place(const CsvRow& row) const { return fmt::format("{}:{}", name, row.line); }
 
+void Csv::check_width(const CsvRow& row, const CsvRow& header) const {
+    for (size_t column = header.cells.size(); column < row.cells.size(); ++column) {
+        if (row.cell(column).empty()) continue;
+        throw Error(
+            fmt::format("{}: this row has more cells than the header's {}. Put quotes around a cell that holds a `{}`.",
+                        place(row), header.cells.size(), dialect.separator));
+    }
+}
+
 std::optional<size_t> Csv::header(const std::vector<std::string_view>& names) const {
     for (size_t index = 0; index < rows.size(); ++index) {
         if (rows[index].column(names)) return index;

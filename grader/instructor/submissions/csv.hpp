@@ -34,7 +34,8 @@ struct Csv {
     CsvDialect dialect;
     std::string name;  // Of the file, for messages.
 
-    std::string place(const CsvRow& row) const;  // "roster.csv:7"
+    std::string place(const CsvRow& row) const;                       // "roster.csv:7"
+    void check_width(const CsvRow& row, const CsvRow& header) const;  // Throws, as an unquoted 7,5 is not a 7.
     // The index of the first row with one of these columns. A title may stand above it.
     std::optional<size_t> header(const std::vector<std::string_view>& names) const;
 };

@@ -13,7 +13,7 @@
 namespace cugrade {
 namespace {
 
-constexpr std::string_view kArchiveExtensions = ".zip .7z .rar .tar .tgz .tbz2 .txz .gz .bz2 .xz .zst";
+constexpr std::string_view kArchiveExtensions = ".zip .7z .rar .tar .tgz .tbz2 .txz .gz .bz2 .xz .zst .bundle";
 constexpr std::string_view kCopyWords =
     "late copy kopie copie copia final new fixed latest updated revised resubmit resubmission";
 constexpr std::string_view kJunkNames =

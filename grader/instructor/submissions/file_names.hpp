@@ -20,6 +20,7 @@ struct FileName {
     // These three are for a file of the kind Other. They go by exclusion, so an unknown extension could be either.
     bool could_hold_code() const;
     bool could_be_document() const;
+    bool is_notebook() const { return extension == ".ipynb"; }
     bool is_backup() const;
 };
 

@@ -189,6 +189,7 @@ struct GroupFormer {
             for (Member* member : group) {
                 const std::string written = std::exchange(member->student.group, "");
                 if (!has_work) continue;
+                member->is_in_section = group.size() > kLargestGroup;
                 member->if_absent.push_back(may_have_handed_in(
                     fmt::format("They handed in nothing themselves, and `{}`, with {}, may not be a real group.",
                                 written, count_of(group.size(), "member")),
@@ -246,6 +247,10 @@ struct GroupFormer {
             if (!part.is_replaced) shared.submitted_at = std::max(shared.submitted_at, part.time);
             shared.punctuality = std::max(shared.punctuality, part.punctuality);
         }
+        // "On time" says nothing about a folder that was added by hand.
+        if (shared.punctuality == Punctuality::OnTime &&
+            std::ranges::count(group.parts, Punctuality::Unknown, &GroupPart::punctuality) > 0)
+            shared.punctuality = Punctuality::Unknown;
         bool has_named_upload = false;
         for (const Upload* upload : uploads) {
             const bool is_named = !group_named_by(upload->submitters[0]).empty();
@@ -266,8 +271,11 @@ struct GroupFormer {
             student.commit.clear();
             if (uploads.empty())
                 notices.push_back({"missing", student.id, "", "They are on the roster, and handed in nothing."});
-            else if (member->uploads.empty() && !has_named_upload)
-                group.sharing_by_roster.push_back(student.id);
+            group.is_in_section = member->is_in_section;
+            if (has_named_upload) continue;
+            std::set<size_t>& own = group.own_uploads[student.id];
+            for (const Upload* upload : member->uploads)
+                own.insert(std::distance(uploads.begin(), uploads.find(upload)));
         }
         return group;
     }

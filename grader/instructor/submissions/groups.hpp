@@ -11,6 +11,7 @@ struct Member {
     std::vector<const Upload*> uploads;
     const RosterRow* row = nullptr;
     std::vector<Assumption> if_absent;  // These matter only if no one of their group handed anything in.
+    bool is_in_section = false;         // Their group in the roster has work, but is too large to be real.
 };
 
 // Adds an assumption to each student whose work may lie under another name: in a second folder or archive, such as
@@ -28,8 +29,9 @@ struct StudentGroup {
     std::vector<GroupPart> parts;
     std::vector<std::string> commits;  // Those that the roster lists, each once.
     std::optional<Instant> deadline;   // The latest of its members'.
-    // The ids of members who handed in nothing, where only the roster's column says that the others' work is theirs.
-    std::vector<std::string> sharing_by_roster;
+    // By a member's id, where only the roster's column says that the other uploads are theirs too.
+    std::map<std::string, std::set<size_t>> own_uploads;
+    bool is_in_section = false;
 };
 
 // With an empty roster, of the submitters alone.

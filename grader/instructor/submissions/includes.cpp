@@ -69,7 +69,8 @@ std::string IncludeFinder::why_not_found(const fs::path& name) const {
     if (is_unread_path(path_parts(shown))) return shown + ", in a folder that is not read";
     const auto elsewhere = by_file_name_.find(caseless(name_of_entry(name)));
     if (elsewhere == by_file_name_.end()) return "";
-    if (!is_header_name(name)) return shown + ", but only headers, such as .cuh files, are compiled with it";
+    if (!is_header_name(name))
+        return shown + ", but only headers, such as .cuh files, are compiled with it. Join the files into one";
     return fmt::format("{}, which is not beside it but could be {}", shown, elsewhere->second->origin);
 }
 

@@ -12,6 +12,7 @@ constexpr uint64_t kMaxSourceBytes = CompileLimits{}.source_bytes;  // One .cu f
 constexpr uint64_t kMaxKeptBytes = uint64_t{64} << 20;              // All of them.
 constexpr uint64_t kMaxArchiveBytes = uint64_t{256} << 20;          // Packed.
 constexpr uint64_t kMaxDocumentBytes = uint64_t{64} << 20;          // One write-up. All of them may take twice that.
+constexpr uint64_t kMaxNotebookBytes = uint64_t{16} << 20;
 constexpr uint64_t kMaxUnpackedBytes = uint64_t{1} << 30;
 constexpr uint64_t kMaxPackingRatio = 200;  // For an archive that unpacks to more than kMaxKeptBytes.
 constexpr uint64_t kMaxEntries = 50'000;

@@ -155,11 +155,13 @@ std::string Repository::git(const std::vector<std::string>& arguments, const std
 
 std::vector<Commit> Repository::list_commits(std::vector<std::string> arguments) const {
     arguments.insert(arguments.begin(),
-                     {"rev-list", "--timestamp", "--ignore-missing", fmt::format("-n{}", kMaxEntries)});
+                     {"rev-list", "--format=%H %ct %at", "--ignore-missing", fmt::format("-n{}", kMaxEntries)});
     if (std::ranges::count(arguments, "--") == 0) arguments.emplace_back("--");
     std::vector<Commit> commits;
+    const auto seconds = [](const std::string& text) { return std::strtoll(text.c_str(), nullptr, 10); };
     for (const std::string& line : split(git(arguments), '\n')) {
-        if (!line.empty()) commits.push_back({std::string(after(line, " ")), std::strtoll(line.c_str(), nullptr, 10)});
+        if (const std::vector<std::string> words = split(line, ' '); words.size() == 3)
+            commits.push_back({words[0], seconds(words[1]), seconds(words[2])});
     }
     return commits;
 }
@@ -248,6 +250,9 @@ void Repository::add_files(const Commit& commit, const Place& place, SubmittedFi
                                  fields[0].starts_with("100") ? EntryType::File : EntryType::Link,
                                  std::strtoull(fields[3].c_str(), nullptr, 10)};
         entries.emplace_back(entry, fields[2]);
+        if (fields[1] == "commit")
+            files.unread_commits =
+                "in " + place.inside(readable_name(entry.path)).origin + ", a submodule that is not read";
         const FileName name = read_file_name(entry.path);
         const uint64_t limit = reading_limit(name, entry.bytes, files.reads_documents());
         if (entry.type != EntryType::File || limit == 0 || entry.bytes > limit ||

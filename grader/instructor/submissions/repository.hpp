@@ -13,6 +13,7 @@ bool is_bare_repository(const fs::path& folder);
 struct Commit {
     std::string hash;
     Instant time = 0;  // The committer's.
+    Instant author_time = 0;
 };
 
 // The commits of a clone that could be the work.

@@ -154,12 +154,7 @@ private:
     bool is_a_students(const CsvRow& row) const {
         const CsvRow& header = csv_.rows[header_];
         if (row.cells == header.cells || contains(row.cell(0), "Points Possible")) return false;
-        for (size_t column = header.cells.size(); column < row.cells.size(); ++column) {
-            if (row.cell(column).empty()) continue;
-            throw Error(fmt::format(
-                "{}: this row has more cells than the header's {}. Put quotes around a cell that holds a `{}`.",
-                csv_.place(row), header.cells.size(), csv_.dialect.separator));
-        }
+        csv_.check_width(row, header);
         return std::ranges::any_of(columns_, [&](const auto& column) { return !value(row, column.first).empty(); });
     }
 

@@ -34,28 +34,42 @@ void set_deadlines(std::vector<StudentGroup>& groups, const SubmissionSettings& 
     }
 }
 
-// The members of a lab section hand in different files, and those of a group seldom do. If half of the groups of three
-// or more do so, the roster's column may name sections. Then no one gets the mark or the code of another.
-void doubt_sections(std::vector<StudentGroup>& groups) {
-    const auto is_large = [](const StudentGroup& group) { return group.members.size() > 2 && !group.parts.empty(); };
-    const auto differing = std::ranges::count_if(groups, [&](const StudentGroup& group) {
-        return is_large(group) && std::ranges::any_of(group.members[0].assumptions, &Assumption::needs_decision);
+// "Section 2B" or "Tuesday", but not "Section 2 team 1".
+bool is_name_of_section(const std::string& name) {
+    std::vector<std::string> words = bare_words(name);
+    std::erase_if(words, [](const std::string& word) { return word.size() <= 2 || leading_number(word) > 0; });
+    return !words.empty() && std::ranges::all_of(words, [](const std::string& word) {
+        return is_listed(
+            word, "section sec lab tutorial recitation discussion seminar monday tuesday wednesday thursday friday");
     });
-    if (2 * differing < std::ranges::count_if(groups, is_large)) return;
+}
+
+// The members of a lab section hand in different files, and those of a group seldom do. If half of those in groups seem
+// to be in sections, the roster's column may name sections. Then no one gets the mark or the code of another.
+void doubt_sections(std::vector<StudentGroup>& groups) {
+    ptrdiff_t balance = 0;
+    for (const StudentGroup& group : groups) {
+        const Student& first = group.members[0];
+        const bool differ =
+            group.members.size() > 2 && std::ranges::any_of(first.assumptions, &Assumption::needs_decision);
+        if (group.is_in_section || (group.members.size() > 1 && !group.parts.empty()))
+            balance +=
+                std::ssize(group.members) * (group.is_in_section || differ || is_name_of_section(first.group) ? 1 : -1);
+    }
     for (StudentGroup& group : groups) {
         for (Student& student : group.members) {
-            if (!is_large(group) || student.files.empty() ||
-                std::ranges::count(group.sharing_by_roster, student.id) == 0)
-                continue;
-            student.assumptions.push_back(
-                {.kind = "unmatched",
-                 .doubt = "They handed in nothing themselves, and `" + student.group +
-                          "` may be a section and not a group: "
-                          "in much of this class, the members of a group handed in different files.",
-                 .remedy = "If the roster's column `group` has sections, remove it.",
-                 .confirming = "give a zero",
-                 .holds_on = HoldsOn::Gain,
-                 .others = {{std::exchange(student.files, {}), "work of " + student.group}}});
+            if (balance < 0 || !group.own_uploads.contains(student.id)) continue;
+            const auto is_own = [&](size_t upload) { return group.own_uploads.at(student.id).contains(upload); };
+            const Reading shared{student.files, "work of " + student.group};
+            const size_t count = std::erase_if(student.files, [&](const auto& file) {
+                return !file.second.uploads.empty() && std::ranges::none_of(file.second.uploads, is_own);
+            });
+            if (count == 0) continue;
+            const std::string doubt =
+                "They have work that only another member handed in, but `" + student.group +
+                "` may be a section: many groups are large, have a section's name, or handed in different files.";
+            const char* remedy = "If the roster's column `group` has sections, remove it.";
+            student.assumptions.push_back({"unmatched", "", doubt, remedy, "leave it out", HoldsOn::Gain, {shared}});
         }
     }
 }
@@ -75,8 +89,8 @@ Submissions read_class(const SubmissionSettings& settings) {
     const ExerciseMatcher matcher(settings);
     bool has_trusted_dates = false;
     for (StudentGroup& group : groups) {
-        const GroupWork work = read_work(group, settings, matcher, uploads.refusals);
-        has_trusted_dates = has_trusted_dates || work.has_trusted_dates;
+        const Choice work = read_work(group, settings, matcher, uploads.refusals);
+        has_trusted_dates |= group.deadline && group.commits.empty() && !group.members[0].commit.empty();
         for (Student& student : group.members) {
             write_copies(settings.staging, work, student);
             std::ranges::copy(uploads.assumptions, std::back_inserter(student.assumptions));

@@ -35,6 +35,7 @@ struct Student {
     std::string group;
 
     std::optional<Instant> submitted_at;
+    Instant author_time = 0;      // Of the commit that gave `submitted_at`. It is later only if a date is false.
     bool has_date_only = false;   // `submitted_at` is the start of the day.
     bool has_typed_time = false;  // The instructor wrote it, so another time in the next run is a correction.
     Punctuality punctuality = Punctuality::Unknown;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -56,7 +57,8 @@ uint64_t reading_limit(const FileName& name, uint64_t bytes, bool reads_document
     if (name.is_incomplete) return 0;
     if (name.kind != FileKind::Other) return name.is_code() ? kMaxSourceBytes : kMaxArchiveBytes;
     if (reads_documents && name.could_be_document() && bytes <= kMaxDocumentBytes) return kMaxDocumentBytes;
-    return name.could_hold_code() && bytes <= kMaxSourceBytes ? kMaxSourceBytes : 0;
+    const uint64_t most = name.is_notebook() ? kMaxNotebookBytes : kMaxSourceBytes;
+    return name.could_hold_code() && bytes <= most ? most : 0;
 }
 
 // An archive can hold one name twice, and an override has to tell the two apart.
@@ -138,7 +140,9 @@ void SubmittedFiles::add_entry(const Place& container, const ArchiveEntry& entry
         check_path(path);
         const std::vector<std::string> parts = path_parts(path);
         const bool is_branch = entry.type == EntryType::File && contains("/" + join(parts, "/"), "/.git/refs/heads/");
-        if (is_branch && ++branches_by_archive_[container.origin] > 1) archive_with_branches_ = container.origin;
+        if (is_branch && ++branches_by_archive_[container.origin] > 1)
+            unread_commits =
+                "on another branch of the repository in " + container.origin + ", which is not read inside an archive";
         if (entry.type == EntryType::Folder || skips(parts, container.inside(path))) return;
         check_type(entry.type);
         add_file(container.inside(join(parts, "/")), entry.bytes, read);
@@ -181,6 +185,23 @@ void SubmittedFiles::add_other(const Place& place, uint64_t limit, const ReadByt
         return;
     }
     other_bytes_ += file.bytes.size();
+    if (file.name.is_notebook() && file.bytes.size() <= kMaxNotebookBytes) add_cells(place, file.bytes);
+}
+
+// Each cell that has a `solve` is listed as a .cpp file, so it is graded only to compare. `%%writefile` gives its name.
+void SubmittedFiles::add_cells(const Place& place, const std::string& bytes) {
+    nlohmann::json notebook = nlohmann::json::parse(bytes, nullptr, false);
+    if (!notebook.contains("cells")) return;
+    for (size_t number = 0; auto& cell : notebook["cells"]) {
+        const std::string origin = fmt::format("{}/cell {}", place.origin, ++number);
+        if (!cell.contains("source") || cell["cell_type"] != "code") continue;
+        std::string text;
+        for (const nlohmann::json& line : cell["source"]) text += line.is_string() ? line.get<std::string>() : "";
+        const std::string name = readable_name(trim(after(before(text, "\n"), "%%writefile")));
+        if (text.starts_with("%%")) text.erase(0, text.find('\n') + 1);
+        if (contains(text, "solve") && text.size() <= kMaxSourceBytes && ++entries_ <= kMaxEntries)
+            list({place.path + "/" + (name.empty() ? "cell" : name) + ".cpp", origin, place.upload}).bytes = text;
+    }
 }
 
 }  // namespace cugrade

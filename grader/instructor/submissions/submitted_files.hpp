@@ -44,10 +44,10 @@ public:
     SubmittedFiles(const Refusals& earlier, bool reads_documents)
         : earlier_(earlier), reads_documents_(reads_documents) {}
 
+    std::string unread_commits;  // Where there are any, as "in NAME, which ..."; otherwise empty.
+
     const std::vector<SubmittedFile>& all() const { return files_; }
     bool reads_documents() const { return reads_documents_; }
-    // The origin of an archive that holds a repository with several branches; empty if there is none.
-    const std::string& archive_with_branches() const { return archive_with_branches_; }
     // The origin of something hidden, or deep in a build folder, that could be or hold a source file; empty if none.
     const std::string& unread_origin() const { return unread_origin_; }
 
@@ -66,6 +66,7 @@ private:
     void add_folder(const fs::path& folder, const Place& place);
     void add_file(const Place& place, uint64_t bytes, const ReadBytes& read, const fs::path& on_disk = {});
     void add_other(const Place& place, uint64_t limit, const ReadBytes& read);
+    void add_cells(const Place& place, const std::string& bytes);
     bool skips(const std::vector<std::string>& parts, const Place& place);
     void check_totals() const;
 
@@ -74,7 +75,6 @@ private:
     std::vector<SubmittedFile> files_;
     std::map<std::string, int> files_by_origin_;
     std::map<std::string, int> branches_by_archive_;
-    std::string archive_with_branches_;
     std::string unread_origin_;
     // The work done for this student, refused or not, so that a thousand zip bombs cost no more than one.
     uint64_t entries_ = 0;

@@ -173,7 +173,7 @@ struct WorkReader {
         return is_read_at_commit(clone) ? commits.graded : std::nullopt;
     }
 
-    void read_clones(const std::vector<Clone>& clones, GroupWork& work) {
+    void read_clones(const std::vector<Clone>& clones, Choice& work) {
         std::vector<std::string> replaced;  // The origins of the clones whose files no longer count as they lie.
         std::optional<Commit> latest;
         for (const Clone& clone : clones) {
@@ -187,10 +187,9 @@ struct WorkReader {
             if (const auto commit = add_clone(clone); commit && (!latest || commit->time >= latest->time))
                 latest = commit;
             if (is_read_at_commit(clone)) replaced.push_back(clone.place.origin);
-            work.has_trusted_dates = work.has_trusted_dates || (clone.deadline && group.commits.empty());
         }
         if (replaced.empty()) return;
-        const Choice as_they_lie = std::exchange<Choice>(work, choose(files));
+        const Choice as_they_lie = std::exchange(work, choose(files));
         if (group.commits.empty()) versions.push_back({Uncommitted, {.name = replaced[0]}, as_they_lie});
         if (!latest) return;
         const bool is_all_committed = std::ranges::all_of(work.answers, [&](const auto& answer) {
@@ -201,7 +200,9 @@ struct WorkReader {
         });
         for (Student& member : group.members) {
             member.commit = latest->hash;
-            if (!member.submitted_at && is_all_committed) member.submitted_at = latest->time;
+            if (member.submitted_at || !is_all_committed) continue;
+            member.submitted_at = latest->time;
+            member.author_time = latest->author_time;
         }
     }
 
@@ -242,12 +243,12 @@ struct WorkReader {
 
 }  // namespace
 
-GroupWork read_work(StudentGroup& group, const SubmissionSettings& settings, const ExerciseMatcher& matcher,
-                    const Refusals& refusals) {
+Choice read_work(StudentGroup& group, const SubmissionSettings& settings, const ExerciseMatcher& matcher,
+                 const Refusals& refusals) {
     if (group.parts.empty()) return {};
     WorkReader reader{group, settings, matcher, refusals};
     const std::vector<Clone> clones = reader.add_parts();
-    GroupWork work{reader.choose(reader.files)};
+    Choice work = reader.choose(reader.files);
     reader.read_clones(clones, work);
     if (clones.empty()) reader.read_earlier_uploads(work);
     add_versions(std::move(reader.versions), settings, work);

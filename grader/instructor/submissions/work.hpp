@@ -6,13 +6,9 @@
 
 namespace cugrade {
 
-struct GroupWork : Choice {
-    bool has_trusted_dates = false;  // A commit was chosen by its date.
-};
-
 // Also gives the members the commit and the time of the work that is chosen.
-GroupWork read_work(StudentGroup& group, const SubmissionSettings& settings, const ExerciseMatcher& matcher,
-                    const Refusals& refusals);
+Choice read_work(StudentGroup& group, const SubmissionSettings& settings, const ExerciseMatcher& matcher,
+                 const Refusals& refusals);
 
 // The work as it once was, or as it is elsewhere than where it is graded from.
 struct WorkVersion {
