@@ -33,7 +33,8 @@ constexpr const char* kSystemPaths =
     "/bin /lib /lib32 /lib64 /usr/bin /usr/include /usr/lib /usr/lib32 /usr/lib64 /usr/libexec "
     "/usr/local/bin /usr/local/include /usr/local/lib /usr/local/lib64 /usr/local/libexec "
     "/etc/alternatives /etc/ld.so.cache /etc/ld.so.conf /etc/ld.so.conf.d /etc/nvcc.profile "
-    "/dev/urandom /dev/zero /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu/online";
+    "/dev/urandom /dev/zero /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu/online "
+    "/sys/kernel/mm/transparent_hugepage/enabled /sys/kernel/mm/transparent_hugepage/hpage_pmd_size";
 
 // A toolchain installed straight into /usr or /usr/local shares that prefix with much else.
 std::vector<fs::path> toolchain_parts(const fs::path& path) {
