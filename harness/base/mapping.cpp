@@ -13,6 +13,11 @@ constexpr size_t kOwnPagesFrom = size_t{1} << 20;
 
 }  // namespace
 
+void populate(void* pages, size_t bytes) {
+    constexpr int kPopulateForWriting = 23;  // Older C libraries have no name for it.
+    madvise(pages, bytes, kPopulateForWriting);
+}
+
 Mapping::Mapping(size_t bytes) : bytes_(bytes) {
     if (bytes < kOwnPagesFrom) {
         data_ = std::calloc(bytes + 1, 1);

@@ -9,6 +9,9 @@ namespace cugrade {
 constexpr uint64_t round_up(uint64_t value, uint64_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 // Owns zeroed memory. A large one costs nothing until it is touched.
+// Asks for the memory behind these pages now, and changes no byte. A kernel before Linux 5.14 does nothing.
+void populate(void* pages, size_t bytes);
+
 class Mapping {
 public:
     Mapping() = default;

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "harness/base/text.hpp"
 #include "tests/sim/ptx_runner.hpp"
 #include "tests/sim/random_choices.hpp"
 
@@ -165,6 +166,50 @@ TEST_CASE("values, findings and counters do not depend on the number of cores") 
         CHECK(plain.found.find(body.second) != std::string::npos);
         for (const size_t cores : {2, 5}) check_same(run(cores), plain);
     }
+}
+
+TEST_CASE("a race with a block that ran ahead does not depend on the number of cores") {
+    constexpr Shape kShape{160, 64};
+    int with_races = 0;
+    for (uint64_t seed = 0; seed < seed_count() / 4; ++seed) {
+        RandomChoices random(seed);
+        const char* const type = random.pick({"u32", "u32", "u16", "u8"});
+        // Each block uses its own part of `out`, in order or not. One block also uses the part of an earlier one.
+        const uint32_t late = 100 + random.below(60);
+        const std::string text = kernel_named(
+            "kernel", fmt::format(R"(
+            mov.u32 %r7, 0; mov.u32 %r0, %i; again: add.u32 %r7, %r7, 1; setp.lt.u32 %p8, %r7, 1500; @%p8 bra again;
+            mul.lo.u32 %r1, %block, {0}; rem.u32 %r1, %r1, 160; mad.lo.u32 %r1, %r1, 64, %t;
+            mad.wide.u32 %rd0, %r1, 4, %out; {1}
+            {2} {3}
+            {4}
+            setp.eq.u32 %p9, %block, {5}; add.u32 %r1, %t, {6}; mad.wide.u32 %rd0, %r1, 4, %out;
+            @%p9 {7} // late)",
+                                  random.pick({1, 1, 37}), random.pick({"", "bar.sync 0;"}),
+                                  random.pick({"", "ld.global.u32 %r0, [%rd0]; add.u32 %r0, %r0, 1;"}),
+                                  random.pick({"", "bar.sync 0;"}),
+                                  random.one_in(3) ? "" : fmt::format("st.global.{} [%rd0], %r0; // early", type), late,
+                                  64 * (late - 1 - random.below(random.pick({2U, 90U}))),
+                                  random.pick({"ld.global.u32 %r0, [%rd0];", "st.global.u32 [%rd0], %t;",
+                                               "st.global.u8 [%rd0+3], %t;", "red.global.add.u32 [%rd0], 1;"})));
+        INFO(seed, "\n", text);
+        const bool starts_set = random.one_in(2);
+        const auto run = [&](size_t cores) {
+            PtxRunner runner(text + kernel_named("empty", ""), Simulation::Whole, cores);
+            runner.launch("empty", {1000, 32}, {});  // So the main core's clock is ahead of a new core's.
+            const Words zeros(size_t{kShape.blocks} * kShape.threads);
+            const Allocation& out = starts_set ? runner.upload("out", zeros) : runner.allocate("out", zeros.size());
+            KernelResult result = runner.result_of(runner.launch("kernel", kShape, {0, 0, out.address}), out);
+            std::ranges::copy(runner.device().inspect_output(out).value_or(std::vector<bool>()),
+                              std::back_inserter(result.out));
+            return result;
+        };
+        const KernelResult plain = run(1);
+        with_races += contains(plain.found, "data-race") ? 1 : 0;
+        check_same(run(random.pick({2, 5})), plain);
+    }
+    CHECK(with_races > seed_count() / 16);
+    CHECK(with_races < seed_count() / 4);
 }
 
 TEST_CASE("a loop gives the same result whether its launches run or are repeated") {

@@ -139,13 +139,23 @@ public:
 
 class CounterChecker : public Checker {
 public:
-    // From the counters of blocks that ran on another core, and saw no global memory.
+    // From the counters of blocks that ran on another core.
     virtual void take_counts(CounterChecker& other) = 0;
+};
+
+// These two spare the main core a look at each global access of blocks that run on another.
+class RaceChecker : public Checker {
+public:
+    // On the other core, for a plain access with a pattern. False if it may race with an earlier one since on_launch,
+    // or may read what one of them wrote.
+    virtual bool try_defer(const Access& access) = 0;
+    // In place of all events of those blocks. False, with nothing done, if they may conflict with an earlier block.
+    virtual bool take_deferred(RaceChecker& other) = 0;
 };
 
 std::unique_ptr<Checker> make_bounds_checker(const LaunchContext& context);
 std::unique_ptr<Checker> make_barrier_checker(const LaunchContext& context);
-std::unique_ptr<Checker> make_race_checker(const LaunchContext& context);
+std::unique_ptr<RaceChecker> make_race_checker(const LaunchContext& context);
 std::unique_ptr<Checker> make_undefined_checker(const LaunchContext& context);
 std::unique_ptr<Checker> make_texture_checker(const LaunchContext& context);
 std::unique_ptr<CounterChecker> make_counters(const LaunchContext& context);

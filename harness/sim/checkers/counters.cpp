@@ -66,6 +66,12 @@ public:
             if (const std::optional<Counts> counts = std::exchange(twin.by_site_[site], std::nullopt))
                 at(site).add(*counts);
         }
+        for (const auto& [region, by_site] : twin.loaded_now_) {
+            std::vector<uint64_t>& own = loaded_now_.at(*region);
+            own.resize(std::max(own.size(), by_site.size()));
+            for (Site site = 0; site < by_site.size(); ++site) own[site] += by_site[site];
+        }
+        twin.loaded_now_.clear();
         communication_.blocks = std::max(communication_.blocks, twin.communication_.blocks);
         for (const SourceLine& line : twin.communication_.in_shared) add_line(communication_.in_shared, line);
     }

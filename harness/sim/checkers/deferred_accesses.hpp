@@ -28,6 +28,9 @@ public:
 
         uint64_t start_of(uint32_t index) const { return start + static_cast<uint64_t>(int64_t{start_step} * index); }
         uint32_t thread_of(uint32_t index) const { return first_thread + static_cast<uint32_t>(thread_step) * index; }
+        // Gives the first word and the end of each run of words that it touches.
+        template <class Action>
+        void for_each_run(Action action) const;
     };
 
     explicit DeferredAccesses(uint64_t region_bytes) : region_bytes_(region_bytes) {}
@@ -50,9 +53,16 @@ public:
     // Until the floor moves, every access then goes to the shadow.
     std::vector<Series> close();
 
+    Time floor() const { return floor_; }
+    bool has_read_written() const { return has_read_written_; }  // A thread has read what it wrote.
+    // For the log of later blocks, whose clock was `delay` behind. False if they share a word that one of them writes.
+    bool can_take(const DeferredAccesses& later);
+    void take(DeferredAccesses& later, Time delay);
+
 private:
     struct Span {
         bool meets(uint64_t other_start, uint64_t other_end) const { return other_start < end && start < other_end; }
+        bool meets(const Span& other) const { return meets(other.start, other.end); }
         // Whole words, since a cell of the shadow may be a word.
         void include(uint64_t other_start, uint64_t other_end) {
             start = std::min(start, other_start / kWordBytes * kWordBytes);
@@ -68,6 +78,12 @@ private:
         BitArray read;
         BitArray read_again;
         BitArray written;
+    };
+
+    // A part of the log that is complete. To copy it would keep all other cores waiting.
+    struct OlderLog {
+        std::vector<Series> series;
+        Time delay;
     };
 
     static constexpr uint64_t kWordBytes = 4;
@@ -91,17 +107,22 @@ private:
     }
 
     void restart(Time floor);
+    bool has_room(size_t count) const;
     bool append(Series access);
+    void make_marks();
     bool mark_if_safe(Series access);
-    void mark(const AccessPattern& pattern, uint64_t start, bool writes);
+    void mark(const Series& series);
     const Series* recent_twin(const Series& access) const;
 
     uint64_t region_bytes_;
     Time floor_ = 0;
     bool is_open_ = true;
+    bool has_read_written_ = false;
     Span read_;
     Span written_;
     std::unique_ptr<Marks> marks_;
+    std::vector<OlderLog> older_logs_;
+    size_t older_count_ = 0;  // Of their series.
     std::vector<Series> log_;
 };
 

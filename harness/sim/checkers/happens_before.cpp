@@ -32,12 +32,6 @@ void HappensBefore::start_block(uint64_t block, uint32_t slot) {
     clocks.own_channels.clear();
 }
 
-HappensBefore::BarrierOrder HappensBefore::barrier_order(uint32_t slot, Space space) const {
-    const BlockClocks& block = blocks_[slot];
-    return {space == Space::Shared ? block.barrier : launch_start_, block.barrier, block.first_thread,
-            threads_per_block_};
-}
-
 void HappensBefore::barrier(const BarrierEvent& event) {
     if (!event.whole_block) return partial_barrier(event);
     BlockClocks& block = blocks_[event.slot];

@@ -48,15 +48,20 @@ public:
     // For a strong access. `location` is unique among the launch's addresses of all spaces.
     void communicate(const LaneGroup& who, int lane, uint64_t location, bool acquires, bool releases);
 
-    void tick() { ++now_; }
+    void tick(Time count = 1) { now_ += count; }
     bool may_communicate(const LaneGroup& who) const {
         const BlockClocks& block = blocks_[who.slot];
         return !channel_store_.empty() || !block.fences.empty() || !block.warps[who.warp].fences.empty();
     }
 
     Time now() const { return now_; }
+    Time launch_start() const { return launch_start_; }
     uint32_t first_thread(const LaneGroup& who) const { return blocks_[who.slot].first_thread + who.warp * kWarpSize; }
-    BarrierOrder barrier_order(uint32_t slot, Space space) const;
+    BarrierOrder barrier_order(uint32_t slot, Space space) const {
+        const BlockClocks& block = blocks_[slot];
+        return {space == Space::Shared ? block.barrier : launch_start_, block.barrier, block.first_thread,
+                threads_per_block_};
+    }
     // For what the BarrierOrder does not cover.
     bool orders(Stamp earlier, bool earlier_only_read, const LaneGroup& who, int lane);
 

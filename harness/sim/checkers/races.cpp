@@ -22,9 +22,9 @@ constexpr int64_t kListLooksPerLaunch = 1 << 18;
 constexpr int64_t kListLooksPerBlock = 1 << 16;
 constexpr int64_t kListLooksPerAccess = 8;
 
-class RaceChecker : public Checker {
+class ShadowRaceChecker : public RaceChecker {
 public:
-    RaceChecker(const LaunchContext& context, std::function<void(const Race&)> listener)
+    ShadowRaceChecker(const LaunchContext& context, std::function<void(const Race&)> listener)
         : context_(context), listener_(std::move(listener)) {}
 
     void on_launch() override {
@@ -59,20 +59,40 @@ public:
         const Instruction& instruction = access.instruction;
         if ((access.region.space != Space::Global && access.region.space != Space::Shared) || instruction.is_speculated)
             return;
-        RaceShadow& shadow = shadows_.at(access.region, access.region.bytes);
-        const bool partly_used = instruction.used_bytes != low_bits(static_cast<int>(instruction.access_bytes()));
-        if (instruction.access_bytes() < 4 || partly_used) shadow.refine(coarsest_shift(instruction.used_bytes));
-        looks_left(access) += kListLooksPerAccess;
+        RaceShadow& shadow = shadow_for(access);
         const BarrierOrder barriers = order_.barrier_order(access.who.slot, access.region.space);
         if (shadow.deferred.is_open(barriers.floor)) {
-            if (access.pattern != nullptr &&
-                shadow.deferred.try_add({access.pattern, access.start, order_.first_thread(access.who), order_.now(),
-                                         barriers.barrier, access.who.site, instruction.used_bytes,
-                                         access.kind == AccessKind::Write ? 1U : 0U}))
-                return;
+            if (access.pattern != nullptr && defer(access, shadow, barriers)) return;
             replay_deferred(access, shadow, barriers);
         }
         check_and_note(access, shadow, barriers);
+    }
+
+    bool try_defer(const Access& access) override {
+        if (access.instruction.is_speculated) return false;
+        RaceShadow& shadow = shadow_for(access);
+        const BarrierOrder barriers = order_.barrier_order(access.who.slot, Space::Global);
+        return shadow.deferred.is_open(barriers.floor) && defer(access, shadow, barriers) &&
+               !shadow.deferred.has_read_written();
+    }
+
+    bool take_deferred(RaceChecker& other) override {
+        auto& twin = static_cast<ShadowRaceChecker&>(other);
+        const Time start = twin.order_.launch_start();
+        std::vector<std::pair<RaceShadow*, RaceShadow*>> shadows;
+        for (auto& [region, later] : twin.shadows_) {
+            if (region->space != Space::Global || later.deferred.floor() != start) continue;
+            RaceShadow& own = shadows_.at(*region, region->bytes);
+            if (!own.deferred.is_open(order_.launch_start()) || !own.deferred.can_take(later.deferred)) return false;
+            shadows.emplace_back(&own, &later);
+        }
+        for (const auto& [own, later] : shadows) {
+            own->refine(later->shift());
+            own->deferred.take(later->deferred, order_.now() - start);
+        }
+        order_.tick(twin.order_.now() - start);
+        global_looks_left_ += twin.global_looks_left_ - kListLooksPerLaunch;
+        return true;
     }
 
     bool has_findings() const override { return !found_.empty(); }
@@ -94,6 +114,21 @@ private:
         uint32_t first_thread;
         Time now;
     };
+
+    [[gnu::always_inline]] RaceShadow& shadow_for(const Access& access) {
+        const Instruction& instruction = access.instruction;
+        RaceShadow& shadow = shadows_.at(access.region, access.region.bytes);
+        const bool partly_used = instruction.used_bytes != low_bits(static_cast<int>(instruction.access_bytes()));
+        if (instruction.access_bytes() < 4 || partly_used) shadow.refine(coarsest_shift(instruction.used_bytes));
+        looks_left(access) += kListLooksPerAccess;
+        return shadow;
+    }
+
+    [[gnu::always_inline]] bool defer(const Access& access, RaceShadow& shadow, const BarrierOrder& barriers) const {
+        return shadow.deferred.try_add({access.pattern, access.start, order_.first_thread(access.who), order_.now(),
+                                        barriers.barrier, access.who.site, access.instruction.used_bytes,
+                                        access.kind == AccessKind::Write ? 1U : 0U});
+    }
 
     [[gnu::noinline]] void check_and_note(const Access& access, RaceShadow& shadow, const BarrierOrder& barriers) {
         const Instruction& instruction = access.instruction;
@@ -351,10 +386,13 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Checker> make_race_checker(const LaunchContext& context, std::function<void(const Race&)> listener) {
-    return std::make_unique<RaceChecker>(context, std::move(listener));
+std::unique_ptr<RaceChecker> make_race_checker(const LaunchContext& context,
+                                               std::function<void(const Race&)> listener) {
+    return std::make_unique<ShadowRaceChecker>(context, std::move(listener));
 }
 
-std::unique_ptr<Checker> make_race_checker(const LaunchContext& context) { return make_race_checker(context, nullptr); }
+std::unique_ptr<RaceChecker> make_race_checker(const LaunchContext& context) {
+    return make_race_checker(context, nullptr);
+}
 
 }  // namespace cugrade::sim

@@ -16,6 +16,6 @@ struct Race {
     AccessKind earlier_kind;
 };
 
-std::unique_ptr<Checker> make_race_checker(const LaunchContext& context, std::function<void(const Race&)> listener);
+std::unique_ptr<RaceChecker> make_race_checker(const LaunchContext& context, std::function<void(const Race&)> listener);
 
 }  // namespace cugrade::sim

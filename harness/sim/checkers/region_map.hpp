@@ -30,8 +30,8 @@ public:
         values_.clear();
     }
 
-    auto begin() const { return values_.begin(); }
-    auto end() const { return values_.end(); }
+    auto begin() { return values_.begin(); }
+    auto end() { return values_.end(); }
 
 private:
     struct Recent {

@@ -16,21 +16,32 @@ void for_each_operand(const Instruction& instruction, Action action) {
 
 }  // namespace
 
+void BlockLog::start(bool expects_independence) {
+    expects_independence_ = expects_independence;
+    events_.clear();
+    offsets_.clear();
+    regular_stores_.clear();
+    operands_.clear();
+    loaded_.clear();
+    stored_.clear();
+}
+
 void BlockLog::give_up() {
     machine_.stopped = true;
     machine_.step_limit = 0;
 }
 
 void BlockLog::on_block(uint64_t block, uint32_t /*slot*/) {
-    events_.push_back({.type = Event::Type::Block, .start = block});
+    if (!expects_independence_) events_.push_back({.type = Event::Type::Block, .start = block});
 }
 
 void BlockLog::on_barrier(const BarrierEvent& event) {
     if (!event.whole_block) return give_up();
-    events_.push_back({.type = Event::Type::Barrier, .site = event.waiters[0].who.site});
+    if (!expects_independence_) events_.push_back({.type = Event::Type::Barrier, .site = event.waiters[0].who.site});
 }
 
 void BlockLog::on_warp_sync(const LaneGroup& who, bool orders_memory) {
+    if (expects_independence_) return;
     events_.push_back({.type = orders_memory ? Event::Type::WarpSync : Event::Type::WarpMeeting,
                        .warp = who.warp,
                        .lanes = who.lanes,
@@ -42,20 +53,38 @@ void BlockLog::on_access(const Access& access) {
     if (access.instruction.is_strong && access.observes) give_up();
 }
 
+void BlockLog::add_event(const Context& context, uint32_t pc, const Access& access, uint64_t start) {
+    const bool loads = access.kind == AccessKind::Read;
+    code_ = &context.grid.code;
+    std::vector<const Region*>& regions = loads ? loaded_ : stored_;
+    if (std::ranges::find(regions, &access.region) == regions.end()) regions.push_back(&access.region);
+    if (regions.size() > Machine::kMostUsedRegions) give_up();
+    events_.emplace_back() = {loads ? Event::Type::Load : Event::Type::Store,
+                              access.observes,
+                              pc,
+                              access.who.warp,
+                              access.who.lanes,
+                              access.who.site,
+                              &access.region,
+                              access.pattern,
+                              start};
+}
+
+void BlockLog::add_regular(const Context& context, uint32_t pc, const Access& access) {
+    machine_.counters->on_access(access);
+    if (access.kind != AccessKind::Read) regular_stores_.add(context, access);
+    if (!expects_independence_) return add_event(context, pc, access, access.start);
+    if (!machine_.races->try_defer(access)) give_up();
+}
+
 void BlockLog::add(const Context& context, uint32_t pc, const Access& access) {
     const Instruction& instruction = access.instruction;
     const bool loads = access.kind == AccessKind::Read;
     const bool may_communicate =
         access.kind == AccessKind::Atomic ? access.observes : instruction.is_strong || instruction.is_volatile;
-    if (may_communicate || (!loads && access.region.space != Space::Global)) return give_up();
-    code_ = &context.grid.code;
-    std::vector<const Region*>& regions = loads ? loaded_ : stored_;
-    if (std::ranges::find(regions, &access.region) == regions.end()) regions.push_back(&access.region);
-    if (regions.size() > Machine::kMostUsedRegions) return give_up();
-    events_.push_back({loads ? Event::Type::Load : Event::Type::Store, access.observes, pc, access.who.warp,
-                       access.who.lanes, access.who.site, &access.region, access.pattern,
-                       access.pattern != nullptr ? access.start : offsets_.size()});
-    if (access.pattern == nullptr) offsets_.push_back(access.offsets());
+    if (expects_independence_ || may_communicate || (!loads && access.region.space != Space::Global)) return give_up();
+    add_event(context, pc, access, offsets_.size());
+    offsets_.push_back(access.offsets());
     if (loads) return;
     for_each_operand(instruction, [&](Register number) {
         if ((context.registers.undefined(number) & access.who.lanes) != 0) give_up();
@@ -65,7 +94,8 @@ void BlockLog::add(const Context& context, uint32_t pc, const Access& access) {
 }
 
 uint64_t BlockLog::bytes() const {
-    return std::span(events_).size_bytes() + std::span(offsets_).size_bytes() + std::span(operands_).size_bytes();
+    return std::span(events_).size_bytes() + std::span(offsets_).size_bytes() + regular_stores_.bytes() +
+           std::span(operands_).size_bytes();
 }
 
 template <class Action>
@@ -106,8 +136,7 @@ void BlockLog::replay_store(Grid& grid, Block& block, const Event& event, const 
     warp.frames.assign(1, {.function = &grid.kernel, .site = event.site});
     const Context context(grid, block, warp, 0);
     for_each_operand(instruction, [&](Register number) { context.registers.write(number, kAllLanes) = *operands++; });
-    if (!try_regular_access(context, instruction, event.pc, event.lanes))
-        access_memory(context, instruction, event.pc, event.lanes);
+    access_memory(context, instruction, event.pc, event.lanes);
 }
 
 void BlockLog::replay(Grid& grid, Block& block) {
@@ -115,7 +144,22 @@ void BlockLog::replay(Grid& grid, Block& block) {
         for (Checker* checker : grid.machine.access_checkers) (checker->*method)(arguments...);
     };
     const Lanes* operands = operands_.data();
-    PerLane<uint64_t> room;
+    const auto check = [&](const Event& event, const LaneGroup& who, LaneMask unchanged) {
+        PerLane<uint64_t> room;
+        const Access access{who,
+                            grid.code.instructions[event.pc],
+                            event.type == Event::Type::Load ? AccessKind::Read : AccessKind::Write,
+                            *event.region,
+                            event.pattern == nullptr ? &offsets_[event.start] : nullptr,
+                            unchanged,
+                            event.is_wanted,
+                            event.pattern,
+                            event.start,
+                            &room};
+        for (Checker* checker : grid.machine.access_checkers) {
+            if (event.pattern == nullptr || checker != grid.machine.counters) checker->on_access(access);
+        }
+    };
     for (const Event& event : events_) {
         if (event.type == Event::Type::Block) block.number = event.start;
         const LaneGroup who{block.number, block.slot, event.warp, event.lanes, event.site};
@@ -129,19 +173,12 @@ void BlockLog::replay(Grid& grid, Block& block) {
             case Event::Type::WarpMeeting:
                 notify(&Checker::on_warp_sync, who, event.type == Event::Type::WarpSync);
                 break;
-            case Event::Type::Store: replay_store(grid, block, event, operands); break;
-            case Event::Type::Load:
-                notify(&Checker::on_access,
-                       Access{who, grid.code.instructions[event.pc], AccessKind::Read, *event.region,
-                              event.pattern == nullptr ? &offsets_[event.start] : nullptr, event.lanes, event.is_wanted,
-                              event.pattern, event.start, &room});
+            case Event::Type::Load: check(event, who, event.lanes); break;
+            case Event::Type::Store:
+                event.pattern != nullptr ? check(event, who, regular_stores_.replay_next())
+                                         : replay_store(grid, block, event, operands);
         }
     }
-    events_.clear();
-    offsets_.clear();
-    operands_.clear();
-    loaded_.clear();
-    stored_.clear();
 }
 
 }  // namespace cugrade::sim

@@ -2,9 +2,12 @@
 //
 // Their loads read memory as it was before they started. Their stores and atomics wait for the replay, and so do the
 // checks of all three. So memory and findings are just as if the blocks had run one after another.
+//
+// The blocks of most launches are independent: each access has a pattern, and none can race or read what a block has
+// stored. Then only the stores are logged. They need no order, and the checks need no replay.
 #pragma once
 
-#include "harness/sim/execute/machine.hpp"
+#include "harness/sim/execute/store_log.hpp"
 
 namespace cugrade::sim {
 
@@ -16,11 +19,16 @@ public:
     // Constant memory is logged only if a checker of the replay needs it.
     BlockLog(Machine& machine, bool logs_constants) : machine_(machine), logs_constants_(logs_constants) {}
 
+    // Empties the log. Blocks that are expected to be independent give up if they are not.
+    void start(bool expects_independence);
+
     bool wants(const Region& region) const {
         return region.allocation != nullptr && (region.space == Space::Global || logs_constants_);
     }
     // A load has been carried out, and a store or an atomic has not.
     [[gnu::noinline]] void add(const Context& context, uint32_t pc, const Access& access);
+    // The same, for an access with a pattern. It is counted at once, and not in the replay.
+    [[gnu::noinline]] void add_regular(const Context& context, uint32_t pc, const Access& access);
 
     void on_block(uint64_t block, uint32_t slot) override;
     void on_barrier(const BarrierEvent& event) override;
@@ -41,8 +49,10 @@ public:
     uint64_t bytes() const;
     // False if a load may have missed an earlier store. Adds this log's stores to those regions that `stored` has.
     bool saw_current_values(StoredWords& stored) const;
-    // `block` lends its warps' registers. The log is empty afterwards.
+    // `block` lends its warps' registers.
     void replay(Grid& grid, Block& block);
+    // All that independent blocks leave.
+    StoreLog& regular_stores() { return regular_stores_; }
 
 private:
     struct Event {
@@ -59,16 +69,19 @@ private:
     };
 
     void give_up();
+    void add_event(const Context& context, uint32_t pc, const Access& access, uint64_t start);
     template <class Action>
     void for_each_word_range(const Event& event, Action action) const;
     void replay_store(Grid& grid, Block& block, const Event& event, const Lanes*& operands) const;
 
     Machine& machine_;
     const bool logs_constants_;
+    bool expects_independence_ = false;
     const Code* code_ = nullptr;
     std::vector<Event> events_;
     std::vector<PerLane<uint64_t>> offsets_;
-    std::vector<Lanes> operands_;  // Of each store in turn: its address and its sources.
+    StoreLog regular_stores_;
+    std::vector<Lanes> operands_;  // Of each other store in turn: its address and its sources.
     std::vector<const Region*> loaded_;
     std::vector<const Region*> stored_;
 };

@@ -220,7 +220,7 @@ void give_up(const Context& context, const WarpSplit& split) {
 
 }  // namespace
 
-void add_split(Warp& warp, WarpSplit split) {
+void add_split(Warp& warp, const WarpSplit& split) {
     if (split.lanes == 0) return;
     for (WarpSplit& other : warp.splits) {
         const bool both_wait = other.state == State::Waiting && split.state == State::Waiting;

@@ -7,26 +7,34 @@
 #include "harness/sim/execute/sampling.hpp"
 
 namespace cugrade::sim {
+namespace {
+
+// Adds a checker that watches every access.
+template <class Watcher>
+Watcher* watch(Machine& machine, std::unique_ptr<Watcher> checker) {
+    Watcher* const added = checker.get();
+    machine.access_checkers.push_back(added);
+    machine.checkers.push_back(std::move(checker));
+    return added;
+}
+
+}  // namespace
 
 Machine::Machine(Simulation how) : simulation(how), addresses(protocol::kHostBase - protocol::kDeviceBase) {
     uses_patterns = simulation != Simulation::Sampled && !is_switched_off("patterns");
     if (simulation == Simulation::Sampled) return;  // The sampler brings its own checker.
     for (const auto make : {make_bounds_checker, make_barrier_checker, make_undefined_checker, make_texture_checker})
         checkers.push_back(make(launch_context));
-    const auto watch = [&](std::unique_ptr<Checker> checker) {
-        access_checkers.push_back(checkers.emplace_back(std::move(checker)).get());
-    };
     if (simulation == Simulation::Traced) {
         auto tracer = std::make_unique<Tracer>(launch_context);
-        watch(make_race_checker(launch_context,
-                                [listener = tracer.get()](const Race& race) { listener->on_race(race); }));
-        watch(std::move(tracer));
+        races = watch(*this, make_race_checker(launch_context, [listener = tracer.get()](const Race& race) {
+            listener->on_race(race);
+        }));
+        watch(*this, std::move(tracer));
     } else {
-        watch(make_race_checker(launch_context));
+        races = watch(*this, make_race_checker(launch_context));
     }
-    std::unique_ptr<CounterChecker> counting = make_counters(launch_context);
-    counters = counting.get();
-    watch(std::move(counting));
+    counters = watch(*this, make_counters(launch_context));
 }
 
 Machine::Machine(Machine& machine, bool logs_constants)
@@ -38,13 +46,9 @@ Machine::Machine(Machine& machine, bool logs_constants)
     launch_context.sites = machine.launch_context.sites;
     launch_context.launch = machine.launch_context.launch;
     checkers.push_back(make_barrier_checker(launch_context));
-    auto logging = std::make_unique<BlockLog>(*this, logs_constants);
-    std::unique_ptr<CounterChecker> counting = make_counters(launch_context);
-    log = logging.get();
-    counters = counting.get();
-    access_checkers = {checkers.emplace_back(make_race_checker(launch_context)).get(),
-                       checkers.emplace_back(std::move(counting)).get(),
-                       checkers.emplace_back(std::move(logging)).get()};
+    races = watch(*this, make_race_checker(launch_context));
+    counters = watch(*this, make_counters(launch_context));
+    log = watch(*this, std::make_unique<BlockLog>(*this, logs_constants));
 }
 
 void Machine::note_use(Region& region) {

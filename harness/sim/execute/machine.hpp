@@ -56,6 +56,7 @@ struct Machine {
     std::vector<std::unique_ptr<Checker>> checkers;
     std::vector<Checker*> access_checkers;  // Those of them that watch every access.
     CounterChecker* counters = nullptr;
+    RaceChecker* races = nullptr;
     std::vector<Finding> findings;
     Outcome outcome;
     bool stopped = false;
@@ -189,7 +190,7 @@ void run_launch(Machine& machine, const Code& code, const LaunchCommand& launch,
 
 // interpreter.cpp. Runs until every split waits or has exited; true if one was still looping and has to go on later.
 bool run_warp(Grid& grid, Block& block, Warp& warp);
-void add_split(Warp& warp, WarpSplit split);
+void add_split(Warp& warp, const WarpSplit& split);
 void exit_lanes(Warp& warp, LaneMask lanes);
 
 // special_registers.cpp

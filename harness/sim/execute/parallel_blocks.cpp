@@ -1,6 +1,6 @@
 #include "harness/sim/execute/parallel_blocks.hpp"
 
-#include "harness/base/parallel.hpp"
+#include <atomic>
 
 namespace cugrade::sim {
 namespace {
@@ -35,6 +35,7 @@ struct ParallelBlocks::Stretch {
     // It stops early once `is_wanted` is false.
     template <class Test>
     void run(uint64_t first, uint64_t count, int64_t step_limit, Test is_wanted) {
+        machine.races->on_launch();  // The main machine has taken all that came before.
         machine.steps = 0;
         machine.step_limit = step_limit;
         machine.is_repeatable = true;  // Not after a look at the clock.
@@ -73,23 +74,19 @@ uint64_t ParallelBlocks::stretch_length(uint64_t first) const {
     return std::clamp<uint64_t>(longest, 1, (left + machine.cores - 1) / machine.cores);
 }
 
-bool ParallelBlocks::may_keep(const Stretch& stretch) {
+bool ParallelBlocks::is_complete(const Stretch& stretch) const {
     const Machine& machine = grid_.machine;
     // Where the budget runs out, the finding names the very instruction.
-    const bool is_in_budget =
-        machine.steps_per_block != 0 || machine.steps + stretch.machine.steps <= machine.step_limit;
-    return stretch.has_ended && is_in_budget && stretch.machine.log->saw_current_values(stored_);
+    return stretch.has_ended &&
+           (machine.steps_per_block != 0 || machine.steps + stretch.machine.steps <= machine.step_limit);
 }
 
-void ParallelBlocks::keep(Stretch& stretch, Block& idle) {
+void ParallelBlocks::take_counts(Stretch& stretch) {
     Machine& machine = grid_.machine;
-    BlockLog& log = *stretch.machine.log;
-    log_bytes_per_block_ = log.bytes() / stretch.blocks + 1;
+    log_bytes_per_block_ = stretch.machine.log->bytes() / stretch.blocks + 1;
     for (const auto& [region, version] : stretch.machine.used_regions) machine.note_use(*region);
     if (stretch.machine.used_regions.size() > Machine::kMostUsedRegions) machine.is_repeatable = false;
-    const int64_t steps = machine.steps + stretch.machine.steps;
-    log.replay(grid_, idle);
-    machine.steps = steps;
+    machine.steps += stretch.machine.steps;
     machine.counters->take_counts(*stretch.machine.counters);
     for (size_t pc = 0; pc < grid_.tallies.size(); ++pc) {
         const InstructionTally tally = std::exchange(stretch.grid.tallies[pc], {});
@@ -98,11 +95,48 @@ void ParallelBlocks::keep(Stretch& stretch, Block& idle) {
     }
 }
 
-// The first blocks also pay for fresh memory, so the best of several measures counts.
+// These two return how many of the first stretches have taken effect.
+size_t ParallelBlocks::keep_independent(size_t count) {
+    size_t kept = 0;
+    for (; kept < count; ++kept) {
+        Stretch& stretch = *stretches_[kept];
+        if (!is_complete(stretch) || !grid_.machine.races->take_deferred(*stretch.machine.races)) break;
+        take_counts(stretch);
+    }
+    team_->run(kept, [&](size_t index) { stretches_[index]->machine.log->regular_stores().write_data(); });
+    for (size_t index = 0; index < kept; ++index) stretches_[index]->machine.log->regular_stores().note_writes();
+    return kept;
+}
+
+size_t ParallelBlocks::replay(size_t count, Block& idle) {
+    for (size_t loader = 0; loader < count; ++loader) {
+        for (const Region* region : stretches_[loader]->machine.log->loaded()) {
+            const auto stores = [&](const auto& stretch) {
+                return std::ranges::count(stretch->machine.log->stored(), region) != 0;
+            };
+            if (!stored_.contains(region) && std::ranges::any_of(std::span(stretches_).first(count), stores))
+                stored_[region] = BitArray(region->bytes / 4 + 1);
+        }
+    }
+    size_t kept = 0;
+    for (; kept < count; ++kept) {
+        Stretch& stretch = *stretches_[kept];
+        if (!is_complete(stretch) || !stretch.machine.log->saw_current_values(stored_)) break;
+        take_counts(stretch);
+        const int64_t steps = grid_.machine.steps;
+        stretch.machine.log->replay(grid_, idle);
+        grid_.machine.steps = steps;
+    }
+    return kept;
+}
+
+// The first blocks also pay for fresh memory, so at first the best of several measures counts. Later blocks may be of
+// another sort.
 void ParallelBlocks::measure_one_core(Clock::time_point now) {
     const int64_t steps = grid_.machine.steps - steps_after_wave_;
-    if (steps >= kStepsBeforeSpreading / 2)
-        step_time_alone_ = std::min(step_time_alone_, Seconds(now - end_of_wave_) / static_cast<double>(steps));
+    if (steps < kStepsBeforeSpreading / 2) return;
+    const Seconds measured = Seconds(now - end_of_wave_) / static_cast<double>(steps);
+    step_time_alone_ = waves_ <= kMeasuredWaves ? std::min(step_time_alone_, measured) : measured;
 }
 
 uint64_t ParallelBlocks::run_from(uint64_t first, Block& idle) {
@@ -120,36 +154,27 @@ uint64_t ParallelBlocks::run_from(uint64_t first, Block& idle) {
     const int64_t steps_per_block = (machine.steps - steps_at_start_) / static_cast<int64_t>(first) + 1;
     const int64_t step_limit = kStepsOverExpected * steps_per_block * static_cast<int64_t>(length);
     std::atomic<size_t> first_failed = count;
-    in_parallel(count, count, [&](size_t index) {
+    if (!team_) team_.emplace(machine.cores);
+    team_->run(count, [&](size_t index) {
         std::unique_ptr<Stretch>& stretch = stretches_[index];
         if (!stretch) stretch = std::make_unique<Stretch>(grid_);
+        stretch->machine.log->start(are_blocks_independent_);
         const uint64_t start = first + index * length;
         stretch->run(start, std::min(length, end - start), step_limit, [&] { return index < first_failed; });
         if (!stretch->has_ended && index < first_failed) first_failed = index;
     });
 
-    for (size_t loader = 0; loader < count; ++loader) {
-        for (const Region* region : stretches_[loader]->machine.log->loaded()) {
-            const auto stores = [&](const auto& stretch) {
-                return std::ranges::count(stretch->machine.log->stored(), region) != 0;
-            };
-            if (!stored_.contains(region) && std::ranges::any_of(std::span(stretches_).first(count), stores))
-                stored_[region] = BitArray(region->bytes / 4 + 1);
-        }
-    }
-    uint64_t done = 0;
-    size_t kept = 0;
-    for (; kept < count && may_keep(*stretches_[kept]); ++kept) {
-        keep(*stretches_[kept], idle);
-        done += stretches_[kept]->blocks;
-    }
+    size_t kept = are_blocks_independent_ ? keep_independent(count) : replay(count, idle);
+    const uint64_t done = std::min(kept * length, end - first);
     end_of_wave_ = Clock::now();
     steps_after_wave_ = machine.steps;
     // Where most of the work is in the replay, or the other cores are busy, one core is quicker.
     const bool was_quicker =
         end_of_wave_ - start_time < step_time_alone_ * static_cast<double>(machine.steps - steps_before);
     if (++waves_ <= kMeasuredWaves) next_try_ = first + done + kStepsBeforeSpreading / steps_per_block;
-    failures_ = kept == count && was_quicker ? 0 : std::min(failures_ + 1, kMostDoublings);
+    const bool needs_replay = kept < count && std::exchange(are_blocks_independent_, false);
+    if (needs_replay) log_bytes_per_block_ = 0;
+    failures_ = (kept == count && was_quicker) || needs_replay ? 0 : std::min(failures_ + 1, kMostDoublings);
     if (failures_ > 0) next_try_ = std::max(next_try_, first + done + (length << (failures_ - 1)));
     for (; kept < count; ++kept) {
         retired_patterns_.push_back(std::move(stretches_[kept]->machine.patterns));

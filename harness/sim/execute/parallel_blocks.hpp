@@ -1,13 +1,14 @@
 // Spreads the blocks of a long launch over several cores, with the same result as on one.
 //
 // Each core runs a stretch of blocks ahead of their turn, on a Machine of its own that changes no global memory. Then
-// the stretches are replayed in order (see block_log.hpp). A stretch that gave up, or that loaded what an earlier block
+// the stretches take effect in order (see block_log.hpp). A stretch that gave up, or that loaded what an earlier block
 // was about to store, is thrown away, and its blocks run in the ordinary way. So every finding is made in the ordinary
 // order.
 #pragma once
 
 #include <chrono>
 
+#include "harness/base/thread_team.hpp"
 #include "harness/sim/execute/block_log.hpp"
 
 namespace cugrade::sim {
@@ -28,8 +29,10 @@ private:
     struct Stretch;
 
     uint64_t stretch_length(uint64_t first) const;
-    bool may_keep(const Stretch& stretch);
-    void keep(Stretch& stretch, Block& idle);
+    bool is_complete(const Stretch& stretch) const;
+    void take_counts(Stretch& stretch);
+    size_t keep_independent(size_t count);
+    size_t replay(size_t count, Block& idle);
     void measure_one_core(Clock::time_point now);
 
     Grid& grid_;
@@ -42,6 +45,9 @@ private:
     std::vector<std::unique_ptr<Stretch>> stretches_;
     // The checkers of the replay keep pointers to the patterns of a stretch until the launch ends.
     std::vector<AccessPatterns> retired_patterns_;
+    // Until a stretch shows otherwise. A footprint needs the replay.
+    bool are_blocks_independent_ = grid_.launch.footprint == nullptr;
+    std::optional<ThreadTeam> team_;
     StoredWords stored_;
     uint64_t log_bytes_per_block_ = 0;
     uint64_t next_try_ = 0;  // A block's number.

@@ -1,19 +1,11 @@
 // The short way through a plain load or store: its lanes have a known pattern, all of it lies in one region, and every
 // value is defined. Anything else is left to memory_access.cpp, which gives the same results.
-#include <cstring>
-
 #include "harness/sim/execute/block_log.hpp"
 #include "harness/sim/execute/memory_access.hpp"
+#include "harness/sim/memory/pattern_copy.hpp"
 
 namespace cugrade::sim {
 namespace {
-
-using Group = AccessPattern::Group;
-constexpr int kGroupLanes = AccessPattern::kGroupLanes;
-
-// The compiler turns these into the vector instructions of x86 or Arm.
-using Word [[gnu::may_alias]] = uint32_t;
-using Words [[gnu::vector_size(kGroupLanes * sizeof(uint32_t)), gnu::may_alias, gnu::aligned(4)]] = uint32_t;
 
 class RegularAccess {
 public:
@@ -29,8 +21,9 @@ public:
             return false;
         Machine& machine = context_.machine;
         const bool is_logged = machine.log != nullptr && machine.log->wants(*region_);
-        if (!(reads ? load() : is_logged || store())) [[unlikely]]
+        if (!(reads ? load() : can_store())) [[unlikely]]
             return false;
+        if (!reads && !is_logged) store();
         machine.steps += pattern_->lane_count / 2;
         if (unchanged_ != lanes_) region_->note_change();
         PerLane<uint64_t> offsets;
@@ -45,7 +38,7 @@ public:
                             start_,
                             &offsets};
         if (is_logged) [[unlikely]] {
-            machine.log->add(context_, pc, access);
+            machine.log->add_regular(context_, pc, access);
         } else {
             for (Checker* checker : machine.access_checkers) checker->on_access(access);
         }
@@ -94,30 +87,11 @@ private:
                start_ <= window.bytes - pattern_->extent && (address_ & (pattern_->access_bytes - 1)) == 0;
     }
 
-    template <class T>
-    void gather(const std::byte* data, PerLane<T>& values) const {
-        const AccessPattern& pattern = *pattern_;
-#pragma GCC unroll 4
-        for (int first = 0; first < kWarpSize; first += kGroupLanes) {
-            const Group group = sizeof(T) == sizeof(uint32_t) ? pattern.groups[first / kGroupLanes] : Group::Scattered;
-            if (group == Group::Scattered) {
-#pragma GCC unroll 8
-                for (int lane = first; lane < first + kGroupLanes; ++lane)
-                    std::memcpy(&values[lane], data + pattern.distances[lane], sizeof(T));
-                continue;
-            }
-            const std::byte* const place = data + pattern.distances[first];
-            *reinterpret_cast<Words*>(&values[first]) = group == Group::Consecutive
-                                                            ? *reinterpret_cast<const Words*>(place)
-                                                            : Words{} + *reinterpret_cast<const Word*>(place);
-        }
-    }
-
     // Into a word for each lane.
     template <class T>
     void gather_extended(const std::byte* data, PerLane<uint32_t>& words) const {
         PerLane<T> values;
-        gather(data, values);
+        gather(*pattern_, data, values);
         for (int lane = 0; lane < kWarpSize; ++lane)
             words[lane] = instruction_.is_signed ? static_cast<std::make_signed_t<T>>(values[lane]) : values[lane];
     }
@@ -129,16 +103,16 @@ private:
         for (int element = 0; element < instruction_.element_count; ++element, data += size) {
             Lanes& result = context_.registers.write(instruction_.results[element], lanes_);
             if (size == 4 && lanes_ == kAllLanes && !instruction_.wide_result) {
-                gather(data, result.low);
+                gather(*pattern_, data, result.low);
                 continue;
             }
             PerLane<uint32_t> words;
             size == 1   ? gather_extended<uint8_t>(data, words)
             : size == 2 ? gather_extended<uint16_t>(data, words)
-                        : gather(data, words);
+                        : gather(*pattern_, data, words);
             blend(result.low, words, lanes_);
             if (size == 8) {
-                gather(data + 4, words);
+                gather(*pattern_, data + 4, words);
             } else if (instruction_.wide_result) {
                 for (uint32_t& word : words) word = instruction_.is_signed ? -(word >> 31) : 0;
             } else {
@@ -149,43 +123,20 @@ private:
         return true;
     }
 
-    template <class T>
-    void scatter(std::byte* data, const PerLane<uint32_t>& words) {
-        PerLane<T> old;
-        gather(data, old);
-        LaneMask changed = 0;
-        for (int lane = 0; lane < kWarpSize; ++lane)
-            changed |= old[lane] != static_cast<T>(words[lane]) ? kLaneBits[lane] : 0;
-        unchanged_ &= ~changed;
-        LaneMask left = lanes_;
-        for (int first = 0; first < kWarpSize && sizeof(T) == sizeof(uint32_t); first += kGroupLanes) {
-            if (pattern_->groups[first / kGroupLanes] != Group::Consecutive) continue;
-            *reinterpret_cast<Words*>(data + pattern_->distances[first]) =
-                *reinterpret_cast<const Words*>(&words[first]);
-            left &= ~(low_bits(kGroupLanes) << first);
-        }
-        for_each_lane(left, [&](int lane) {
-            const auto value = static_cast<T>(words[lane]);
-            std::memcpy(data + pattern_->distances[lane], &value, sizeof value);
-        });
+    bool can_store() const {
+        LaneMask undefined = 0;
+        for (int element = 0; element < instruction_.element_count; ++element)
+            undefined |= context_.registers.undefined(instruction_.sources[element]);
+        return !pattern_->has_repeats && (undefined & lanes_) == 0;
     }
 
-    bool store() {
-        if (pattern_->has_repeats) return false;
-        for (int element = 0; element < instruction_.element_count; ++element) {
-            if ((context_.registers.undefined(instruction_.sources[element]) & lanes_) != 0) return false;
-        }
-        const uint32_t size = instruction_.element_bytes;
-        std::byte* data = region_->data + start_;
-        for (int element = 0; element < instruction_.element_count; ++element, data += size) {
+    void store() {
+        const auto words_of = [&](int element, bool is_high) -> const PerLane<uint32_t>& {
             const Lanes& values = context_.registers.read(instruction_.sources[element]);
-            size == 1   ? scatter<uint8_t>(data, values.low)
-            : size == 2 ? scatter<uint16_t>(data, values.low)
-                        : scatter<uint32_t>(data, values.low);
-            if (size == 8) scatter<uint32_t>(data + 4, values.high);
-        }
+            return is_high ? values.high : values.low;
+        };
+        unchanged_ = store_by_pattern(instruction_, *pattern_, region_->data + start_, words_of);
         region_->make_defined(start_, *pattern_);
-        return true;
     }
 
     const Context& context_;
