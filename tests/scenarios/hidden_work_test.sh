@@ -262,9 +262,9 @@ scenario_group_with_the_name_of_a_section() {
 # notebook PATH FILE..., with a cell that writes each file, as on Colab.
 notebook() {
     local file
-    echo '{"cells": [{"cell_type": "markdown", "source": "My `void solve`"}'
+    echo '{"cells": [{"cell_type": "markdown", "source": "My void solve"}'
     for file in "${@:2}"; do
-        echo ', {"cell_type": "code", "source": ["%%writefile vector-add.cu\n"'
+        printf '%s\n' ', {"cell_type": "code", "source": ["%%writefile vector-add.cu\n"'
         sed 's/[\\"]/\\&/g; s/.*/, "&\\n"/' "$file"
         echo ']}'
     done
