@@ -15,7 +15,7 @@ foreach(need LibArchive_FOUND date_FOUND CMARK_INCLUDE_DIR CMARK_LIBRARY INJA_IN
     endif()
 endforeach()
 
-cugrade_library(author author USES cugrade_console)
+cugrade_library(author author USES cugrade_report)
 cugrade_embed(cugrade_author template_lesson author/template/README.md)
 cugrade_embed(cugrade_author template_spec author/template/spec.yaml)
 cugrade_embed(cugrade_author template_serial author/template/serial.cpp)
@@ -31,7 +31,7 @@ target_include_directories(cugrade_handout SYSTEM PRIVATE ${CMARK_INCLUDE_DIR})
 cugrade_library(submissions submissions USES cugrade_policy LibArchive::LibArchive ${UTF8PROC_LIBRARY})
 target_include_directories(cugrade_submissions SYSTEM PRIVATE ${UTF8PROC_INCLUDE_DIR})
 
-cugrade_library(marks marks USES cugrade_submissions cugrade_console)
+cugrade_library(marks marks USES cugrade_submissions cugrade_report)
 target_include_directories(cugrade_marks SYSTEM PRIVATE ${INJA_INCLUDE_DIR})
 # inja is slow to compile, and unoptimised it is slow to render a large class.
 cugrade_optimise(marks/templates.cpp)

@@ -1,1 +1,1 @@
-cugrade_test(spec USES cugrade_course)
+cugrade_test(spec USES cugrade_judge)

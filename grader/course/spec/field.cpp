@@ -21,7 +21,7 @@ void expect(const Field& field, Field::Form form, std::string_view wanted) {
                            colon_in_text ? " Text with a colon needs quotes around it." : ""));
 }
 
-bool contains(const Names& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
+bool is_among(const Names& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
 
 std::string suggest(const std::string& word, const Names& choices) {
     if (choices.empty()) return "None can be used here.";
@@ -55,7 +55,7 @@ std::string Field::text() const {
 }
 
 // YAML has three spellings of each.
-bool Field::is_flag() const { return contains({"true", "True", "TRUE", "false", "False", "FALSE"}, scalar); }
+bool Field::is_flag() const { return is_among({"true", "True", "TRUE", "false", "False", "FALSE"}, scalar); }
 
 bool Field::flag() const {
     if (!is_flag()) choice({"false", "true"});
@@ -73,7 +73,7 @@ Expression Field::expression(const Names& variables) const {
     expect(*this, Form::Scalar, "a number or an expression");
     Expression value(std::string(trim(scalar)), origin());
     for (const std::string& name : value.variables()) {
-        if (!contains(variables, name)) fail(fmt::format("unknown variable `{}`. {}", name, suggest(name, variables)));
+        if (!is_among(variables, name)) fail(fmt::format("unknown variable `{}`. {}", name, suggest(name, variables)));
     }
     return value;
 }
@@ -112,7 +112,7 @@ fs::path Field::file() const {
 const Field& Field::with_keys(const Names& allowed) const {
     expect(*this, Form::Map, "`key: value` pairs");
     for (const Field& child : children) {
-        if (contains(allowed, child.key)) continue;
+        if (is_among(allowed, child.key)) continue;
         const std::string_view cause =
             child.form == Form::Empty ? " A colon needs a space after it, and inside { } a comma needs quotes." : "";
         child.fail(fmt::format("unknown key. {}{}", suggest(child.key, allowed), cause));
