@@ -2,7 +2,7 @@
 // value is defined. Anything else is left to memory_access.cpp, which gives the same results.
 #include "harness/sim/execute/block_log.hpp"
 #include "harness/sim/execute/memory_access.hpp"
-#include "harness/sim/memory/pattern_copy.hpp"
+#include "harness/sim/execute/pattern_copy.hpp"
 
 namespace cugrade::sim {
 namespace {

@@ -1,6 +1,6 @@
 #include "harness/sim/execute/store_log.hpp"
 
-#include "harness/sim/memory/pattern_copy.hpp"
+#include "harness/sim/execute/pattern_copy.hpp"
 
 namespace cugrade::sim {
 namespace {
