@@ -107,7 +107,7 @@ TEST_CASE("in a GPU's streams, work waits for all that the program says, and for
     for (int seed = 0; seed < kPrograms; ++seed) {
         INFO(seed);
         std::mt19937 random(seed);
-        const uint64_t stream_count = 1 + random() % (3 * StreamAssignment::kMostStreams);
+        const uint64_t stream_count = 1 + random() % (uint64_t{3} * StreamAssignment::kMostStreams);
         StreamOrder order;
         std::deque<StreamCommand> commands;
         std::vector<const StreamCommand*> owners;
