@@ -20,6 +20,7 @@ boundaries:
 efficiency:
   points: 1
   case: {n: 65536}
+  limits_at: timing
   limits:
     - measure: active_lanes
       at_least: 20

@@ -28,6 +28,7 @@ boundaries:
 efficiency:
   points: 1
   case: {n: 32768, max_blocks: 4}
+  limits_at: timing
   limits:
     - measure: active_lanes
       at_least: 20

@@ -38,6 +38,7 @@ boundaries:
 efficiency:
   points: 1
   case: {width: 384, height: 64, rgb_pitch: 1280, gray_pitch: 512}
+  limits_at: timing
   limits:
     - measure: sector_overhead
       at_most: 12  # 32 x 8 blocks measure 2.5, and four pixels a thread 10; rows on x measure 16 with 16 x 16

@@ -30,6 +30,7 @@ boundaries:
 efficiency:
   points: 1
   case: {width: 256, height: 128}
+  limits_at: timing
   limits:
     - measure: sector_overhead
       at_most: 7  # a sector holds 32 pixels, so even 8 x 8 blocks measure nearly 5; rows on x measure 8 or more

@@ -30,6 +30,7 @@ boundaries:
 efficiency:
   points: 1
   case: {width: 128, height: 16, depth: 16}
+  limits_at: timing
   limits:
     - measure: sector_overhead
       at_most: 3  # 8 x 8 x 8 blocks measure 1.2, and 4 x 4 x 4 measure 2.3; slices on x measure 8

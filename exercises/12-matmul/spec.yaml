@@ -33,10 +33,14 @@ boundaries:
 efficiency:
   points: 1
   case: {m: 64, k: 32, n: 160}
+  limits_at: timing
   limits:
     - measure: sector_overhead
       at_most: 3.5  # 8 x 8 blocks measure 2.5; rows on x measure 4.5 or more
       hint: the threads of a warp differ first in threadIdx.x. In one round of the loop, where does each of them read?
+    - measure: global_store_bytes
+      at_most: 4 * m * n * k / 16
+      hint: each element of c is stored again and again. Where could a thread keep its sum until the loop ends?
     - measure: active_lanes
       at_least: 20
       hint: a block of x by y threads is cut into warps of 32. How full are yours?

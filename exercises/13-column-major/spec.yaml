@@ -32,9 +32,11 @@ boundaries:
 efficiency:
   points: 2
   case: {rows: 512, cols: 96}
+  limits_at: timing
   limits:
     - measure: sector_overhead
       at_most: 1.6  # columns on x measure 1.8 with 8 x 8 blocks, and 3.2 with 16 x 16
+      always: true
       hint: the threads of a warp differ first in threadIdx.x. In this layout, which elements lie side by side?
     - measure: active_lanes
       at_least: 20

@@ -30,12 +30,15 @@ boundaries:
 efficiency:
   points: 1
   case: {rows: 128, cols: 256}
+  limits_at: timing
   limits:
     - measure: sector_overhead
       at_most: 1.45  # a tile measures 1; without one, 8 x 8 blocks measure 1.5 and 16 x 16 blocks 2.5
+      always: true
       hint: reads and writes should both run along rows of global memory. The turn can happen somewhere else.
     - measure: bank_conflict_ways
       at_most: 3  # a 16 x 17 tile measures 2; 16 x 16 measures 4.5 and 32 x 32 measures 16.5
+      always: true
       hint: work out the bank of each element in one column of your tile. What would spread them out?
     - measure: active_lanes
       at_least: 20

@@ -33,6 +33,7 @@ boundaries:
 efficiency:
   points: 1
   case: {m: 32, k: 72, n: 160}  # two blocks, even with tiles of 128; the rules must hold for a ragged k too
+  limits_at: timing
   limits:
     - measure: sector_overhead
       at_most: 3.5  # leaves room for a thread that stores a patch of c; rows on x measure 4 or more

@@ -36,6 +36,7 @@ boundaries:
 efficiency:
   points: 1
   case: {n: 16384 + 136, filter_size: 137}  # the rules must hold for long filters too
+  limits_at: timing
   limits:
     - measure: active_lanes
       at_least: 18

@@ -31,6 +31,7 @@ boundaries:
 efficiency:
   points: 1
   case: {width: 61, height: 47, n: 16384}
+  limits_at: timing
   limits:
     - measure: active_lanes
       at_least: 18

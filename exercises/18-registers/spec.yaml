@@ -19,16 +19,20 @@ boundaries:
 efficiency:
   points: 3
   case: {n: 16384 + 8}
+  limits_at: timing
   limits:
     - measure: local_bytes
-      at_most: 0
+      at_most: n / 64  # leaves room for a few threads that print
+      always: true
       hint: an array stays in registers only if the compiler knows every index. Which of yours depends on the data, or
         on an argument? A printf uses local memory too.
     - measure: global_load_bytes
       at_most: 4 * 18 * n  # twice the window
+      always: true
       hint: read each of the nine values once, and compare the copies.
     - measure: shared_load_bytes
       at_most: 4 * 18 * n
+      always: true
       hint: shared memory is for what threads hand to each other. A thread's own nine values fit in its registers.
     - measure: active_lanes
       at_least: 12  # swaps behind an if may stay branches

@@ -29,9 +29,11 @@ boundaries:
 efficiency:
   points: 1
   case: {n: 65536, num_bins: 8}  # so few bins that even blocks of 32 gain from their own
+  limits_at: timing
   limits:
     - measure: global_atomics
       at_most: 3 * n / 4
+      always: true
       hint: the whole grid queues for the same few addresses. Could a block do most of its counting among itself?
     - measure: active_lanes
       at_least: 8

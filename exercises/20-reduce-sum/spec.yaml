@@ -24,6 +24,7 @@ boundaries:
 efficiency:
   points: 1
   case: {n: 65536}
+  limits_at: timing
   limits:
     - measure: contended_atomics
       at_most: n / 4

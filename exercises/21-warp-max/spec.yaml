@@ -35,9 +35,11 @@ boundaries:
 efficiency:
   points: 2
   case: {rows: 160, cols: 256, values_below: 100}
+  limits_at: timing
   limits:
     - measure: sector_overhead
       at_most: 5  # leaves room for four neighbouring elements a lane; a thread for each row measures 8
+      always: true
       hint: in each round of the loop, the 32 lanes of a warp should read neighbouring elements of one row.
     - measure: global_load_bytes
       at_most: 4.4 * rows * cols

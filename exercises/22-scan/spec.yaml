@@ -24,6 +24,7 @@ boundaries:
 efficiency:
   points: 1
   case: {n: 32768}
+  limits_at: timing
   limits:
     - measure: global_load_bytes
       at_most: 40 * n  # the three steps load about 12 * n

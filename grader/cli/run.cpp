@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "grader/cli/commands.hpp"
+#include "grader/console/common_options.hpp"
 #include "grader/console/launch_progress.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/judge/causes.hpp"
@@ -25,6 +26,7 @@ struct RunOptions {
     std::vector<std::string> include_folders;
     std::string arch;
     bool has_per_thread_streams = false;
+    DeviceModel model;
     std::string report;
     std::vector<std::string> arguments;
 };
@@ -88,7 +90,7 @@ int run(const RunOptions& options) {
     application.has_per_thread_streams = options.has_per_thread_streams;
     application.keeps_arch = !options.arch.empty();
     if (application.keeps_arch) application.arch = options.arch;
-    const ProgramExecutor executor(application, options.arguments, compiler, LaunchProgressPrinter());
+    const ProgramExecutor executor(application, options.arguments, compiler, LaunchProgressPrinter(), options.model);
     const DeferredInterrupt until_reported;
     return report_run(simulate(executor), options);
 }
@@ -103,6 +105,7 @@ void add_run(CommandLine& line) {
     command.text("--arch", options.arch, "The virtual architecture (default: compute_75, or a newer one if needed)");
     command.choice("--default-stream", options.has_per_thread_streams, {{"legacy", false}, {"per-thread", true}},
                    "Which default stream the program uses, as for nvcc (default: legacy)");
+    add_model_option(command, options.model);
     command.text("--report", options.report, "Write the findings and counters to this file, as JSON");
     command.after_dashes(options.arguments);
     command.footer("Arguments after -- go to the program.");

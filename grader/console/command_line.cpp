@@ -23,6 +23,11 @@ void Subcommand::text(const std::string& name, std::string& value, const std::st
     app_.add_option(name, value, help)->check(check_not_empty)->required(presence == Presence::Required);
 }
 
+void Subcommand::text(const std::string& name, const std::function<void(const std::string&)>& take,
+                      const std::string& help) {
+    app_.add_option_function<std::string>(name, take, help);
+}
+
 void Subcommand::list(const std::string& name, std::vector<std::string>& values, const std::string& help,
                       Presence presence) {
     app_.add_option(name, values, help)

@@ -36,6 +36,7 @@ public:
 
     void text(const std::string& name, std::string& value, const std::string& help,
               Presence presence = Presence::Optional);
+    void text(const std::string& name, const std::function<void(const std::string&)>& take, const std::string& help);
     void list(const std::string& name, std::vector<std::string>& values, const std::string& help,
               Presence presence = Presence::Optional);
     void number(const std::string& name, const std::function<void(uint64_t)>& take, const std::string& help);

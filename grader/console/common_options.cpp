@@ -1,6 +1,7 @@
 #include "grader/console/common_options.hpp"
 
 #include "harness/base/error.hpp"
+#include "harness/base/text.hpp"
 
 namespace cugrade {
 namespace {
@@ -23,6 +24,14 @@ void add_one_exercise(Subcommand& command, std::string& id, std::string& course,
     add_course_option(command, course);
 }
 
+void add_model_option(Subcommand& command, DeviceModel& model) {
+    std::vector<std::string> names;
+    for (const DeviceModel& known : known_models()) names.push_back(known.name);
+    command.text(
+        "--model", [&model](const std::string& name) { model = find_model(name); },
+        "The GPU to simulate and to estimate for: " + join(names, ", ") + ", or a file (default: estimates for H100)");
+}
+
 void add_judge_options(Subcommand& command, JudgeSettings& settings) {
     command.choice("--backend", settings.backend,
                    {{"auto", BackendChoice::Auto}, {"gpu", BackendChoice::Gpu}, {"sim", BackendChoice::Simulator}},
@@ -31,6 +40,7 @@ void add_judge_options(Subcommand& command, JudgeSettings& settings) {
         "--seed", [&settings](uint64_t seed) { settings.seed = seed; },
         "Chooses the inputs and the random sizes (default: 1)");
     command.flag("--fresh", settings.fresh, "Run and time again, even if nothing has changed");
+    add_model_option(command, settings.model);
 }
 
 void add_text_or_json(Subcommand& command, bool& as_json) {

@@ -14,6 +14,7 @@ struct Selection {
 void add_course_option(Subcommand& command, std::string& course);
 void add_selection(Subcommand& command, Selection& selection);
 void add_one_exercise(Subcommand& command, std::string& id, std::string& course, Presence presence);
+void add_model_option(Subcommand& command, DeviceModel& model);
 void add_judge_options(Subcommand& command, JudgeSettings& settings);
 void add_text_or_json(Subcommand& command, bool& as_json);
 

@@ -58,7 +58,9 @@ bool TimingRules::accepts(const std::string& gpu_name) const { return gpu.empty(
 JudgeContext make_context(const Exercise& exercise, Spec spec, uint64_t seed, BackendChoice backend) {
     std::vector<SpecCase> cases = make_cases(spec, seed);
     CourseFiles course = describe_course_files(exercise, spec);
-    return {std::move(spec), std::move(cases), backend, exercise.id, std::move(course)};
+    JudgeContext context{std::move(spec), std::move(cases), backend, exercise.id, std::move(course)};
+    if (context.spec.timing) context.profiled = make_cases(context.spec, 1).back();
+    return context;
 }
 
 std::string verified_files_record(const Exercise& exercise, const Spec& spec) {

@@ -35,6 +35,8 @@ struct JudgeContext {
     CourseFiles course;
     TimingRules timing;
     bool is_program = false;  // A program with its own main: one case, no spec and no GPU.
+    SpecCase profiled;        // The timed case, if any, for seed 1. So an estimate does not depend on the seed.
+    DeviceModel model;        // Its name is empty unless the user chose one.
 };
 
 JudgeContext make_context(const Exercise& exercise, Spec spec, uint64_t seed, BackendChoice backend);

@@ -6,10 +6,10 @@
 
 #include "grader/judge/causes.hpp"
 #include "grader/judge/effects.hpp"
+#include "grader/judge/efficiency.hpp"
 #include "grader/judge/endless.hpp"
 #include "grader/judge/explain.hpp"
 #include "grader/judge/hints.hpp"
-#include "grader/judge/limits.hpp"
 #include "grader/judge/rules.hpp"
 #include "grader/judge/timing.hpp"
 #include "harness/base/text.hpp"
@@ -161,19 +161,20 @@ void diagnose_speed(const Spec& spec, const Evidence& evidence, Diagnosis& diagn
         if (finding) apply_severity(spec, diagnosis.findings.emplace_back(*finding));
     };
     for (const CaseRun& run : evidence.runs) {
-        const SpecCase& task = evidence.cases[run.case_index];
-        if (task.counted && run.backend == Backend::Simulator && run.record.returned) {
-            diagnosis.was_counted = true;
-            for (const Limit& limit : spec.efficiency) add(check_limit(limit, Kind::Inefficient, task, run.record));
-        }
         if (!spec.timing || run.record.times.student_us.empty()) continue;
-        TimingResult& timing =
-            diagnosis.timing.emplace(summarise_times(*spec.timing, task, run.record.times, evidence.gpu_name));
+        TimingResult& timing = diagnosis.timing.emplace(
+            summarise_times(*spec.timing, evidence.cases[run.case_index], run.record.times, evidence.gpu_name));
         timing.serial_us = evidence.serial_us;
         timing.tuned_us = evidence.tuned_ratio * timing.reference_us;
-        if (timing.advisory.empty()) add(check_time(timing));
-        if (evidence.has_slow_doubles && check_time(timing)) add(slow_doubles_warning(timing));
     }
+    diagnosis.estimate = summarise_estimate(spec, evidence);
+    if (const auto missed = check_efficiency(spec, evidence, diagnosis.estimate, diagnosis.timing)) {
+        diagnosis.was_counted = true;
+        std::ranges::for_each(*missed, add);
+    }
+    if (!diagnosis.timing) return;
+    if (diagnosis.timing->advisory.empty()) add(check_time(*diagnosis.timing));
+    if (evidence.has_slow_doubles && check_time(*diagnosis.timing)) add(slow_doubles_warning(*diagnosis.timing));
 }
 
 // The mistake that spoilt the output of the counted case, if there is one.

@@ -26,6 +26,7 @@ struct Diagnosis {
     // These are only for right code.
     bool was_counted = false;
     std::optional<TimingResult> timing;
+    std::optional<EstimateResult> estimate;
     std::string why_no_gpu;
     std::string why_not_counted;
 };

@@ -156,6 +156,11 @@ Evidence evidence_of(const JudgeContext& context, const CurrentRuns& runs, Subje
     if (const Run* sampled = find_run(runs, subject, Purpose::Sample)) add_samples(context, *sampled, evidence);
     if (on_gpu != nullptr) add_gpu_cases(context, *on_gpu, evidence);
     if (const Run* counted = find_run(runs, subject, Purpose::Count)) add_counts(*counted, evidence);
+    const Run* profiled = find_run(runs, subject, Purpose::Profile);
+    if (profiled != nullptr && !profiled->records.empty() && profiled->records[0].estimate.us > 0) {
+        evidence.profile = {context.profiled, profiled->records[0], model_for_times(context.model),
+                            profiled->of_reference, profiled->of_tuned};
+    }
     return evidence;
 }
 

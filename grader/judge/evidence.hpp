@@ -17,6 +17,14 @@ struct CaseRun {
     Record record;
 };
 
+struct ProfileEvidence {
+    SpecCase task;
+    Record record;  // It has an estimate and counters, and judges nothing.
+    DeviceModel model;
+    Estimate of_reference;
+    Estimate of_tuned;
+};
+
 struct Evidence {
     std::vector<SpecCase> cases;
     std::vector<Finding> compile_findings;
@@ -30,6 +38,7 @@ struct Evidence {
     double serial_us = 0;
     double tuned_ratio = 0;
     std::string why_not_counted;  // Why the simulator could not count, if only the GPU was asked for.
+    std::optional<ProfileEvidence> profile;
 };
 
 // The records of a run on the simulator, as the build with -G and the other orders of blocks leave them.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "grader/course/exercise_files.hpp"
+#include "grader/judge/execute_profile.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/parallel.hpp"
 #include "harness/compile/hidden_loads.hpp"
@@ -16,6 +17,7 @@ Executor::Executor(const Exercise& exercise, const JudgeContext& context, fs::pa
         Plan plan = plan_for(exercise_, context_.spec, compiler_);
         // A class keeps the cores busy with other files.
         plan.cores = class_worker != nullptr ? 1 : allowed_cores();
+        plan.model = context_.model;
         return plan;
     });
     on_gpu_ = std::async(std::launch::async, [this, class_worker, found = gpu_] {
@@ -72,6 +74,17 @@ void Executor::run_on_simulator(Plan plan, Run& run) const {
     }
 }
 
+Run Executor::profile(Plan plan, const Compiled& compiled, Run run) const {
+    const auto policy = plan.cores > 1 ? std::launch::async : std::launch::deferred;
+    const ProfileExecutor executor(exercise_, context_, compiler_, std::move(plan));
+    std::future<Baselines> later = std::async(policy, &ProfileExecutor::baselines, &executor);
+    run.records = {executor.profile(compiled)};
+    Baselines baselines = later.get();
+    run.of_reference = std::move(baselines.reference);
+    run.of_tuned = std::move(baselines.tuned);
+    return run;
+}
+
 Run Executor::execute(const Request& request) {
     const bool uses_gpu = request.purpose == Purpose::Gpu;
     try {
@@ -82,6 +95,7 @@ Run Executor::execute(const Request& request) {
             (!compiled.unoptimised_ptx.empty() || may_have_hidden_a_load(compiled)))
             run.may_have_erased = {Kind::OutOfBounds, Kind::UninitializedRead};
         Plan plan = plan_.get();
+        if (request.purpose == Purpose::Profile) return profile(std::move(plan), compiled, std::move(run));
         plan.student = compiled.modules;
         uses_gpu ? on_gpu_.get().execute(plan, run) : run_on_simulator(std::move(plan), run);
         return run;

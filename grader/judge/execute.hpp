@@ -20,6 +20,7 @@ public:
 private:
     Compiled compile(const Request& request);
     void run_on_simulator(Plan plan, Run& run) const;
+    Run profile(Plan plan, const Compiled& compiled, Run run) const;
 
     const Exercise& exercise_;
     const JudgeContext& context_;

@@ -39,8 +39,8 @@ ExerciseResult Judge::run_or_recall(const Exercise& exercise, const JudgeContext
     const auto current_key = [&] {
         return fingerprint({engine_digest(), machine_identity(), compiler_.toolchain().identity,
                             std::to_string(static_cast<int>(context.backend)), std::to_string(settings_.seed),
-                            read_file(exercise.spec()), file, compiler_.digest(file),
-                            exercise_files_digest(exercise, context.spec, compiler_)});
+                            encode(Plan{.model = context.model}), read_file(exercise.spec()), file,
+                            compiler_.digest(file), exercise_files_digest(exercise, context.spec, compiler_)});
     };
     const std::string key = current_key();
     const std::optional<fs::path> entry = settings_.fresh ? std::nullopt : find_cached(kRunsSection, key);
@@ -69,7 +69,9 @@ ExerciseResult Judge::check(const Exercise& exercise, const fs::path& file, Chec
             result.verdict = Verdict::Todo;
         } else {
             const std::string key = !mode.even_if_stub && file == exercise.kernel() ? answer_key(exercise) : "";
-            result = run_or_recall(exercise, make_context(exercise, spec, settings_.seed, backend), file);
+            JudgeContext context = make_context(exercise, spec, settings_.seed, backend);
+            context.model = settings_.model;
+            result = run_or_recall(exercise, context, file);
             if (!key.empty() && result.error.empty()) keep_latest_result(exercise, key, result);
         }
     } catch (const std::exception& error) {

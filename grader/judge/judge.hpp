@@ -15,6 +15,7 @@ struct JudgeSettings {
     BackendChoice backend = BackendChoice::Auto;
     uint64_t seed = 1;
     bool fresh = false;  // Run it even if its runs are remembered.
+    DeviceModel model;
 };
 
 // For verifying a course.

@@ -46,6 +46,7 @@ constexpr MeasureInfo kMeasureInfos[] = {
     {.sentence = "The kernels make {} atomic updates to global memory", .counted = &Counts::global_atomics},
     {.sentence = "{} atomic updates queue on one address", .counted = &Counts::contended_atomics},
     {.sentence = "The kernels load {} bytes from global memory", .counted = &Counts::global_load_bytes},
+    {.sentence = "The kernels store {} bytes to global memory", .counted = &Counts::global_store_bytes},
     {.sentence = "The kernels load {} bytes from shared memory", .counted = &Counts::shared_load_bytes},
     {.sentence = "The kernels load {} bytes from constant memory", .counted = &Counts::constant_load_bytes},
     {.sentence = "The kernels make {} texture fetches", .counted = &Counts::texture_fetches},

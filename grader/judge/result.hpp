@@ -46,6 +46,18 @@ struct TimingResult {
     std::string advisory;  // Why it earns no points either way, if so.
 };
 
+struct EstimateResult {
+    std::string case_name;
+    DeviceModel model;
+    Estimate student;
+    Estimate reference;  // These two may be empty, or have only their totals.
+    Estimate tuned;
+    double ratio = 0;       // 0 if the reference has no estimate.
+    double task_bytes = 0;  // 0 unless the spec says how many bytes or operations the task needs.
+    double task_flops = 0;
+    Counters counters;  // At the timed size.
+};
+
 struct ExerciseResult {
     std::string id;
     std::string name;
@@ -62,9 +74,10 @@ struct ExerciseResult {
     std::vector<PartResult> parts;
     std::vector<Deduction> deductions;
     std::optional<TimingResult> timing;
-    std::vector<Finding> findings;  // The one to lead with is first.
-    std::vector<Finding> effects;   // Those that only follow from these. No report shows them.
-    std::string printed;            // In the case of that finding, or else in the first case.
+    std::optional<EstimateResult> estimate;  // For right code. Where `timing` is there, only `profile` shows it.
+    std::vector<Finding> findings;           // The one to lead with is first.
+    std::vector<Finding> effects;            // Those that only follow from these. No report shows them.
+    std::string printed;                     // In the case of that finding, or else in the first case.
     std::string printed_case;
     std::string compiler_warnings;
     std::string picture;  // Of the leading finding's case, ready for a terminal. Drawn only when it will be shown.

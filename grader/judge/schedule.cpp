@@ -40,10 +40,12 @@ public:
             rule_out_course_faults();
             // A GPU may be shared, so wrong code is kept away from it.
             if (!is_right()) return result_;
+            need(profile_request());
         }
         need(gpu_request(Subject::Student));
         if (context_.backend == BackendChoice::Gpu && (is_right() || has_rules_to_count()))
             need({Subject::Student, Purpose::Count, cases_where([](const SpecCase& task) { return task.counted; })});
+        if (context_.backend == BackendChoice::Gpu && is_right()) need(profile_request());
         rule_out_course_faults();
         return result_;
     }
@@ -60,6 +62,11 @@ private:
 
     std::vector<size_t> sampled_cases() const {
         return cases_where([](const SpecCase& task) { return task.run.large; });
+    }
+
+    Request profile_request() const {
+        return {Subject::Student, Purpose::Profile,
+                cases_where([](const SpecCase& task) { return task.part == Part::Timing; })};
     }
 
     // The large cases come last, since the worker stops before them if the code has gone wrong.

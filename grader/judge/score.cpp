@@ -159,7 +159,10 @@ Verdict verdict_of(const std::vector<Finding>& findings) {
 
 ExerciseResult score(const Spec& spec, const Diagnosis& diagnosis) {
     const std::vector<Finding>& findings = diagnosis.findings;
-    ExerciseResult result{.verdict = verdict_of(findings), .max_score = spec.max_score(), .timing = diagnosis.timing};
+    ExerciseResult result{.verdict = verdict_of(findings),
+                          .max_score = spec.max_score(),
+                          .timing = diagnosis.timing,
+                          .estimate = diagnosis.estimate};
     double lost_in_cases = 0;
     for (const auto& [which, points] :
          {std::pair(Part::Correctness, spec.correctness_points), {Part::Boundaries, spec.boundaries_points}}) {

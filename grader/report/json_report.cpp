@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "grader/judge/bounds.hpp"
 #include "grader/report/report.hpp"
 #include "harness/base/text.hpp"
 
@@ -36,8 +37,9 @@ Json findings_json(const std::vector<Finding>& findings, const fs::path& submiss
     return list;
 }
 
+Json if_known(double value, double scale) { return value > 0 ? json_number(value, scale) : Json(); }
+
 Json timing_json(const TimingResult& timing) {
-    const auto if_known = [](double value, double scale) { return value > 0 ? json_number(value, scale) : Json(); };
     return {{"median_us", json_number(timing.median_us)},
             {"reference_us", json_number(timing.reference_us)},
             {"ratio", json_number(timing.ratio, 1e4)},
@@ -53,6 +55,17 @@ Json timing_json(const TimingResult& timing) {
             {"speedup_over_serial", if_known(timing.serial_us / timing.median_us, 10)},
             {"tuned_us", if_known(timing.tuned_us, 100)},
             {"advisory", json_text(timing.advisory)}};
+}
+
+Json estimate_json(const EstimateResult& estimate) {
+    return {{"device", estimate.model.name},
+            {"us", json_number(estimate.student.us)},
+            {"reference_us", if_known(estimate.reference.us, 100)},
+            {"ratio", if_known(estimate.ratio, 1e4)},
+            {"bound", info_of(estimate.student.bound()).name},
+            {"case", estimate.case_name},
+            {"tuned_us", if_known(estimate.tuned.us, 100)},
+            {"validated", estimate.model.validated}};
 }
 
 Json exercise_json(const ExerciseResult& result) {
@@ -81,6 +94,7 @@ Json exercise_json(const ExerciseResult& result) {
             {"parts", parts},
             {"deductions", deductions},
             {"timing", result.timing ? timing_json(*result.timing) : Json()},
+            {"estimate", result.estimate && !result.timing ? estimate_json(*result.estimate) : Json()},
             {"findings", findings_json(result.findings, result.file)},
             {"printed", printable(result.printed)}};
 }

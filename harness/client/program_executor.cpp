@@ -48,11 +48,12 @@ bool loads_fixed_address(const Program& module) {
 }  // namespace
 
 ProgramExecutor::ProgramExecutor(Application application, std::vector<std::string> arguments, const Compiler& compiler,
-                                 ProgressListener listener)
+                                 ProgressListener listener, DeviceModel model)
     : application_(std::move(application)),
       arguments_(std::move(arguments)),
       compiler_(compiler),
       listener_(std::move(listener)),
+      model_(std::move(model)),
       compiled_(compiler.compile(application_)),
       input_start_(::lseek(STDIN_FILENO, 0, SEEK_CUR)) {}
 
@@ -63,7 +64,7 @@ Run ProgramExecutor::execute(const Request& request) const {
             .compile_findings = compiled_.findings,
             .may_have_moved_loads = std::ranges::any_of(compiled_.modules, loads_fixed_address)};
     if (!compiled_.modules.empty())
-        run.records = {run_application(compiled_.modules, arguments_, compiler_, Simulation::Whole, listener_)};
+        run.records = {run_application(compiled_.modules, arguments_, compiler_, Simulation::Whole, listener_, model_)};
     if (may_have_hidden_a_load(compiled_)) run.may_have_erased = {Kind::OutOfBounds};
     return run;
 }
@@ -94,7 +95,8 @@ Run ProgramExecutor::rerun_silently(const Request& request, Simulation simulatio
     const Redirection input(STDIN_FILENO, input_again(input_start_));
     const Redirection output(STDOUT_FILENO, nowhere);
     const Redirection errors(STDERR_FILENO, nowhere);
-    Run run{.request = request, .records = {run_application(compiled.modules, arguments_, compiler_, simulation)}};
+    Run run{.request = request,
+            .records = {run_application(compiled.modules, arguments_, compiler_, simulation, nullptr, model_)}};
     ::lseek(STDIN_FILENO, input_end, SEEK_SET);
     return run;
 }

@@ -12,7 +12,7 @@ class ProgramExecutor {
 public:
     // Compiles the program.
     ProgramExecutor(Application application, std::vector<std::string> arguments, const Compiler& compiler,
-                    ProgressListener listener);
+                    ProgressListener listener, DeviceModel model);
 
     Run execute(const Request& request) const;
 
@@ -26,6 +26,7 @@ private:
     std::vector<std::string> arguments_;
     const Compiler& compiler_;
     ProgressListener listener_;
+    DeviceModel model_;
     Compiled compiled_;
     off_t input_start_;  // Where stdin stood before the first run; -1 if it cannot be read twice.
 };

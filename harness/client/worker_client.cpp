@@ -117,12 +117,14 @@ std::vector<Record> run_cases(Plan plan, const Compiler& compiler, std::unique_p
 }
 
 Record run_application(const std::vector<Program>& modules, const std::vector<std::string>& arguments,
-                       const Compiler& compiler, Simulation simulation, const ProgressListener& listener) {
+                       const Compiler& compiler, Simulation simulation, const ProgressListener& listener,
+                       const DeviceModel& model) {
     std::vector<Record> records;
     {
         Worker worker({.task = Task::Application,
                        .simulation = simulation,
                        .cores = allowed_cores(),
+                       .model = model,
                        .student = modules,
                        .arguments = arguments});
         const InterruptRelay relay(worker.id());

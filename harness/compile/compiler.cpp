@@ -6,6 +6,7 @@
 
 #include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
+#include "harness/compile/architecture.hpp"
 #include "harness/compile/cache.hpp"
 #include "harness/compile/diagnostics.hpp"
 #include "harness/compile/guest_runtime.hpp"
@@ -14,6 +15,8 @@
 
 namespace cugrade {
 namespace {
+
+constexpr const char* kAssemblerLog = "log";
 
 bool knows(const Toolchain& toolchain, int architecture) {
     return std::binary_search(toolchain.architectures.begin(), toolchain.architectures.end(), architecture);
@@ -57,15 +60,25 @@ fs::path Compiler::assemble(const fs::path& ptx, int compute_capability) const {
     std::string target = fmt::format("sm_{}", compute_capability);
     if (contains(text, fmt::format("\n.target {}a", target))) target += "a";
     const fs::path entry =
-        cached("cubin", fingerprint({toolchain_.identity, target, text}), [&](const fs::path& draft) {
+        cached("cubin", fingerprint({toolchain_.identity, target, text, kAssemblerLog}), [&](const fs::path& draft) {
             const BuildDir build_dir(toolchain_, limits_, Trust::Confined);
             build_dir.write("module.ptx", text);
-            const ToolResult result = build_dir.run(toolchain_.ptxas, {"-arch=" + target, "module.ptx", "-o", kCubin});
+            const ToolResult result =
+                build_dir.run(toolchain_.ptxas, {"-v", "-arch=" + target, "module.ptx", "-o", kCubin});
             if (!result.succeeded)
                 throw Error(fmt::format("ptxas cannot build for {}:\n{}", target, excerpt(result.log)));
             copy_to(build_dir.path(kCubin), draft / kCubin);
+            write_file(draft / kAssemblerLog, result.log);
         });
     return entry / kCubin;
+}
+
+void Compiler::fit_resources(Program& program, int compute_capability) const {
+    const int needed = capability_needed_by(program);
+    const bool is_for_one_gpu = contains(read_file(program.ptx), fmt::format("\n.target sm_{}a", needed));
+    if (needed > compute_capability || (is_for_one_gpu && needed != compute_capability)) return;
+    if (const fs::path cubin = assemble(program.ptx, compute_capability); !cubin.empty())
+        program.resources = kernel_resources(read_file(cubin.parent_path() / kAssemblerLog));
 }
 
 fs::path Compiler::harness_kernels() const {

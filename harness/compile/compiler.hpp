@@ -109,6 +109,9 @@ public:
     // The cubin for a GPU such as 90; empty if this toolkit does not know that GPU.
     fs::path assemble(const fs::path& ptx, int compute_capability) const;
 
+    // Gives the kernels the registers that they have on that GPU, if this toolkit can build them for it.
+    void fit_resources(Program& program, int compute_capability) const;
+
     // The PTX of harness/gpu/kernels.cu.
     fs::path harness_kernels() const;
 

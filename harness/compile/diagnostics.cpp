@@ -159,6 +159,7 @@ std::map<std::string, KernelResources> kernel_resources(std::string_view log) {
         if (kernel == nullptr) continue;
         kernel->local_bytes = std::max(
             {kernel->local_bytes, bytes_of(line, "bytes stack frame"), bytes_of(line, "bytes cumulative stack size")});
+        kernel->spill_bytes = std::max(kernel->spill_bytes, bytes_of(line, "bytes spill stores"));
         if (is_info && contains(line, ": Used ")) {
             kernel->registers = leading_number(after(line, ": Used "));
             kernel = nullptr;  // What follows is about the functions that it calls.

@@ -8,10 +8,15 @@ CUGRADE_FIELDS(Values, min, max, density, whole, nonzero)
 CUGRADE_FIELDS(Tolerance, absolute, relative)
 CUGRADE_FIELDS(Argument, name, type, role, scalar_bits, shape, values, poisoned, tolerance, generated, checked, file)
 CUGRADE_FIELDS(Case, name, arguments, seed, large, sampled, sizes)
-CUGRADE_FIELDS(KernelResources, registers, local_bytes)
+CUGRADE_FIELDS(KernelResources, registers, local_bytes, spill_bytes)
 CUGRADE_FIELDS(Program, guest, ptx, cubin, sources, main_source, resources)
 CUGRADE_FIELDS(TimingGoal, threshold_ratio, zero_ratio, only_for_marks, max_us)
-CUGRADE_FIELDS(Plan, task, backend, simulation, cores, student, arguments, cases, host_pointers, serial_library,
+CUGRADE_FIELDS(DeviceModel, name, source, validated, compute_capability, multiprocessors, threads_per_multiprocessor,
+               blocks_per_multiprocessor, shared_kib_per_multiprocessor, l1_kib, l2_kib, memory_gib, memory_clock_mhz,
+               memory_bus_bits, clock_mhz, float_lanes, double_lanes, integer_lanes, special_lanes, l1_passes,
+               dram_gb_per_s, l2_gb_per_s, l2_stores_per_ns, host_gb_per_s, l2_latency_ns, dram_latency_ns, atomic_ns,
+               atomic_sector_ns, block_start_ns, launch_us)
+CUGRADE_FIELDS(Plan, task, backend, simulation, cores, model, student, arguments, cases, host_pointers, serial_library,
                reference, harness_kernels, time_last_case, timing_goal, tolerated, unoptimised, short_budget,
                locates_launches, trivial_output, small_cases)
 
@@ -26,7 +31,7 @@ CUGRADE_FIELDS(Mismatch, argument, is_input, wrong, unwritten, actual, expected,
 CUGRADE_FIELDS(Counts, instructions, active_lanes, load_requests, load_sectors, store_requests, store_sectors,
                ideal_sectors, ideal_shared_passes, shared_load_conflicts, shared_store_conflicts, global_atomics,
                contended_atomics, global_load_bytes, shared_load_bytes, constant_load_bytes, texture_fetches,
-               local_bytes)
+               local_bytes, global_store_bytes)
 CUGRADE_FIELDS(LineCounts, where, counts)
 CUGRADE_FIELDS(Communication, in_global, in_shared, blocks)
 CUGRADE_FIELDS(Counters, lines, bytes_loaded_from, communication, main_loader)
@@ -34,19 +39,27 @@ CUGRADE_FIELDS(Times, student_us, reference_us, copy_gb_per_s, peak_gflop_per_s,
 CUGRADE_FIELDS(BufferImage, argument, initial, actual, expected, unwritten)
 CUGRADE_FIELDS(MemoryShortage, needed_bytes, free_bytes, total_bytes)
 CUGRADE_FIELDS(HostUsage, seconds, calls, printed_bytes)
+CUGRADE_FIELDS(ByBound, values)
+CUGRADE_FIELDS(Occupancy, blocks, share, limit)
+CUGRADE_FIELDS(KernelEstimate, launches, us, alone_us, share_us, launch, longest_us, occupancy, waves, registers,
+               spill_bytes, local_bytes, shared_bytes)
+CUGRADE_FIELDS(LineEstimate, where, share_us)
+CUGRADE_FIELDS(Estimate, us, share_us, dram_bytes, flops, kernels, lines)
 CUGRADE_FIELDS(Record, findings, returned, mismatches, host_made_output, launches, counters, times, printed,
-               exit_status, images, trace, shortage, host)
+               exit_status, images, trace, shortage, host, estimate)
 CUGRADE_FIELDS(GpuInfo, name, problem, compute_capability, driver_version, memory_bytes, has_only_driver, may_recover)
 CUGRADE_FIELDS(LaunchProgress, number, kernel, blocks_done, blocks, seconds)
 CUGRADE_FIELDS(Report, record, gpu, last, error, blames_course, progress)
 
 CUGRADE_FIELDS(Request, subject, purpose, cases, launches, number)
 CUGRADE_FIELDS(Run, request, obstacle, problem, compile_findings, compiler_warnings, may_have_moved_loads,
-               may_have_erased, records, gpu_name, has_slow_doubles, serial_us, tuned_ratio)
+               may_have_erased, records, gpu_name, has_slow_doubles, serial_us, tuned_ratio, of_reference, of_tuned)
 
 std::string encode(const Plan& plan) { return to_cbor(plan); }
 std::string encode(const Report& report) { return to_cbor(report); }
 std::string encode(const Runs& runs) { return to_cbor(runs); }
+std::string encode(const Estimate& estimate) { return to_cbor(estimate); }
+Estimate decode_estimate(std::string_view bytes) { return nlohmann::json::from_cbor(bytes).get<Estimate>(); }
 Runs decode_runs(std::string_view bytes) { return nlohmann::json::from_cbor(bytes).get<Runs>(); }
 Plan decode_plan(std::string_view bytes) { return nlohmann::json::from_cbor(bytes).get<Plan>(); }
 Report decode_report(std::string_view bytes) { return nlohmann::json::from_cbor(bytes).get<Report>(); }

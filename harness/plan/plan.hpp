@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/plan/case.hpp"
+#include "harness/plan/device_model.hpp"
 #include "harness/plan/program.hpp"
 #include "harness/plan/timing.hpp"
 
@@ -27,8 +28,9 @@ enum class Task : uint8_t {
 
 enum class Simulation : uint8_t {
     Whole,
-    Traced,   // Records also carry the buffers' contents and a trace, to draw pictures from.
-    Sampled,  // Only some blocks of each launch run, and outputs are not compared.
+    Traced,    // Records also carry the buffers' contents and a trace, to draw pictures from.
+    Sampled,   // Only some blocks of each launch run, and outputs are not compared.
+    Profiled,  // A few blocks of each launch are measured for an estimate, and nothing is checked.
     // Whole, but in another order. Right code gives the same result.
     Backwards,    // The last block and the last warp run first.
     Interleaved,  // A few blocks run at a time, and take turns as the seed says.
@@ -43,6 +45,7 @@ struct Plan {
     Backend backend = Backend::Simulator;
     Simulation simulation = Simulation::Whole;
     size_t cores = 1;  // For the simulator. They change only its speed.
+    DeviceModel model;
     std::vector<Program> student;
     std::vector<std::string> arguments;  // An application's.
     // If not empty, no program runs in a small case. Each output is filled from the argument of this name, or with

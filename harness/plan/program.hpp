@@ -10,6 +10,7 @@ namespace cugrade {
 struct KernelResources {
     uint32_t registers = 0;
     uint32_t local_bytes = 0;
+    uint32_t spill_bytes = 0;
 };
 
 // Compiled CUDA: a student's file and a reference kernel are the same kind of thing. Paths are absolute.

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/plan/finding.hpp"
+#include "harness/plan/estimate.hpp"
 
 namespace cugrade {
 
@@ -85,6 +85,7 @@ struct Counts {
     uint64_t global_atomics = 0;
     uint64_t contended_atomics = 0;  // The most on one address in one launch.
     uint64_t global_load_bytes = 0;
+    uint64_t global_store_bytes = 0;
     uint64_t shared_load_bytes = 0;
     uint64_t constant_load_bytes = 0;
     uint64_t texture_fetches = 0;
@@ -107,6 +108,7 @@ constexpr std::pair<const char*, uint64_t Counts::*> kCountFields[] = {
     {"global_atomics", &Counts::global_atomics},
     {"contended_atomics", &Counts::contended_atomics},
     {"global_load_bytes", &Counts::global_load_bytes},
+    {"global_store_bytes", &Counts::global_store_bytes},
     {"shared_load_bytes", &Counts::shared_load_bytes},
     {"constant_load_bytes", &Counts::constant_load_bytes},
     {"texture_fetches", &Counts::texture_fetches},
@@ -180,6 +182,7 @@ struct Record {
     std::string trace;  // Encoded.
     MemoryShortage shortage;
     HostUsage host;
+    Estimate estimate;
 };
 
 }  // namespace cugrade

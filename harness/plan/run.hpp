@@ -16,11 +16,13 @@ enum class Purpose : uint8_t {
     Count,        // One case on the simulator, only for its counters.
     Backwards,    // A few small cases again, with the blocks in reverse order,
     Interleaved,  // and with the blocks taking turns.
+    Profile,      // Some blocks of the timed case, for an estimate of its time.
 };
 
 constexpr Simulation simulation_for(Purpose purpose) {
     switch (purpose) {
         case Purpose::Sample: return Simulation::Sampled;
+        case Purpose::Profile: return Simulation::Profiled;
         case Purpose::Backwards: return Simulation::Backwards;
         case Purpose::Interleaved: return Simulation::Interleaved;
         default: return Simulation::Whole;
@@ -54,6 +56,8 @@ struct Run {
     bool has_slow_doubles = false;  // The code computes in double, the reference does not, and this GPU is slow at it.
     double serial_us = 0;           // Times to compare with in the timed case, or 0.
     double tuned_ratio = 0;
+    Estimate of_reference;  // In a profile. They may be empty.
+    Estimate of_tuned;
 };
 
 using Runs = std::vector<Run>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/worker/large_case.hpp"
+#include "harness/worker/profiled_case.hpp"
 #include "harness/worker/sampled_case.hpp"
 
 namespace cugrade {
@@ -73,6 +74,7 @@ Record CaseRunner::run(const Case& task, bool timed) {
                                                                 : TimeBudget::Normal;
     const auto attempt = [&] {
         if (plan_.simulation == Simulation::Sampled) return run_sampled_case(device_, plan_, task, serial_, student_);
+        if (plan_.simulation == Simulation::Profiled) return run_profiled_case(device_, task, serial_, student_);
         return task.large && gpu_ != nullptr && !plan_.host_pointers
                    ? LargeCase(*gpu_, plan_, task, serial_, student_, reference_).run(timed)
                    : run_and_compare_on_host(task, budget);

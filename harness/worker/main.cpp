@@ -37,7 +37,8 @@ void report_cases(const Plan& plan, CaseRunner& runner, const Device& device) {
 }
 
 void simulate(const Plan& plan) {
-    const std::unique_ptr<Device> simulator = sim::make_simulator(plan.simulation, plan.cases.at(0).seed, plan.cores);
+    const std::unique_ptr<Device> simulator =
+        sim::make_simulator(plan.simulation, plan.cases.at(0).seed, plan.cores, plan.model);
     const CaseDataCache case_data(plan);
     CaseRunner runner(plan, case_data, *simulator, nullptr);
     report_cases(plan, runner, *simulator);
@@ -80,7 +81,7 @@ void simulate(const Plan& plan) {
 
 void run_application(const Plan& plan) {
     const DeferredInterrupt until_reported;
-    const std::unique_ptr<Device> device = sim::make_simulator(plan.simulation, 0, plan.cores);
+    const std::unique_ptr<Device> device = sim::make_simulator(plan.simulation, 0, plan.cores, plan.model);
     auto next_report = std::chrono::steady_clock::now();
     device->on_progress([&](const LaunchProgress& progress) {
         if (std::chrono::steady_clock::now() < next_report) return;

@@ -71,8 +71,9 @@ public:
 
     // Evaluates what the judge will, for the case made last.
     void check_thresholds() const {
-        for (const Limit& rule : spec_.rules) check(rule);
-        for (const Limit& limit : spec_.efficiency) check(limit);
+        for (const Limit& rule : spec_.rules) check(rule, false);
+        for (const Limit& limit : spec_.efficiency)
+            check(limit, spec_.limits_at_timed_size && given_.part == Part::Timing);
         if (given_.part != Part::Timing || !spec_.timing) return;
         for (const auto* work : {&spec_.timing->bytes, &spec_.timing->flops}) {
             if (*work && (*work)->evaluate(variables_) <= 0) reject(**work, "it must be above 0");
@@ -195,8 +196,8 @@ private:
         return argument;
     }
 
-    void check(const Limit& limit) const {
-        if (!limit.every_case && !given_.counted) return;
+    void check(const Limit& limit, bool holds_here) const {
+        if (!holds_here && !limit.every_case && !given_.counted) return;
         const double most = limit.at_most ? not_negative(*limit.at_most) : INFINITY;
         if (limit.at_least && not_negative(*limit.at_least) > most)
             reject(*limit.at_least, fmt::format("it must not be above `at_most`, {}", most));

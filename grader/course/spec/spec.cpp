@@ -69,7 +69,7 @@ std::string read_measured_buffer(const Field& field, Measure measure, const Spec
 }
 
 Limit read_limit(const Field& field, const Spec& spec, const Names& variables) {
-    field.with_keys({"measure", "of", "at_least", "at_most", "cases", "says", "hint", "deduction"});
+    field.with_keys({"measure", "of", "at_least", "at_most", "cases", "says", "hint", "deduction", "always"});
     Limit limit{.measure = static_cast<Measure>(field.at("measure").choice(measure_names()))};
     if (const Field* of = field.find("of")) limit.of = read_measured_buffer(*of, limit.measure, spec);
     if (const Field* least = field.find("at_least")) limit.at_least = least->expression(variables);
@@ -78,6 +78,7 @@ Limit read_limit(const Field& field, const Spec& spec, const Names& variables) {
     if (const Field* says = field.find("says")) limit.says = says->text();
     if (const Field* hint = field.find("hint")) limit.hint = hint->text();
     if (const Field* points = field.find("deduction")) limit.deduction = read_points(*points);
+    if (const Field* always = field.find("always")) limit.always = always->flag();
     if (const Field* cases = field.find("cases")) {
         limit.every_case = cases->choice({"counted", "all"}) == 1;
         if (limit.every_case && needs_simulator(limit.measure)) {
@@ -107,7 +108,7 @@ void read_only_case(const Field& field, Part part, const Declarations& declared,
 }
 
 void read_efficiency(const Field& field, const Declarations& declared, Spec& spec) {
-    field.with_keys({"points", "case", "limits"});
+    field.with_keys({"points", "case", "limits", "limits_at", "max_estimate_ratio"});
     spec.efficiency_points = read_points(field.at("points"));
     read_only_case(field.at("case"), Part::Efficiency, declared, spec);
     for (const Field& limit : field.at("limits").items()) {
@@ -116,6 +117,20 @@ void read_efficiency(const Field& field, const Declarations& declared, Spec& spe
         spec.efficiency.push_back(read_limit(limit, spec, declared.variables));
     }
     if (spec.efficiency.empty()) field.at("limits").fail("the list is empty.");
+}
+
+// The keys of `efficiency` that are about the timed case.
+void read_estimate_keys(const Field& efficiency, Spec& spec) {
+    if (!spec.timing) {
+        for (const char* key : {"limits_at", "max_estimate_ratio"})
+            efficiency.refuse(key, "this needs a timed case. Add `timing`, or remove this key.");
+        return;
+    }
+    if (const Field* where = efficiency.find("limits_at"))
+        spec.limits_at_timed_size = where->choice({"case", "timing"}) == 1;
+    // An estimate may be a third too high, and code that earns the timing points should still keep this one.
+    const Field* most = efficiency.find("max_estimate_ratio");
+    spec.max_estimate_ratio = most != nullptr ? read_positive(*most) : std::max(4.0, spec.timing->max_ratio * 4 / 3);
 }
 
 void read_timing(const Field& field, const Declarations& declared, Spec& spec) {
@@ -187,7 +202,8 @@ std::string_view name_of(Measure measure) { return measure_names().at(static_cas
 const Names& measure_names() {
     static const Names names = split(
         "launches blocks threads block_size active_lanes sector_overhead bank_conflict_ways global_atomics "
-        "contended_atomics global_load_bytes shared_load_bytes constant_load_bytes texture_fetches local_bytes",
+        "contended_atomics global_load_bytes global_store_bytes shared_load_bytes constant_load_bytes "
+        "texture_fetches local_bytes",
         ' ');
     return names;
 }
@@ -213,9 +229,13 @@ Spec load_spec(const fs::path& file) {
         spec.boundaries_points = read_checked_part(*boundaries, Part::Boundaries, declared, spec);
     if (const Field* efficiency = root.find("efficiency")) read_efficiency(*efficiency, declared, spec);
     if (const Field* timing = root.find("timing")) read_timing(*timing, declared, spec);
+    if (const Field* efficiency = root.find("efficiency")) read_estimate_keys(*efficiency, spec);
     mark_counted_case(root.at("correctness"), spec.cases);
 
-    for (const Field& rule : root.items_of("rules")) spec.rules.push_back(read_limit(rule, spec, declared.variables));
+    for (const Field& rule : root.items_of("rules")) {
+        rule.refuse("always", "only an efficiency limit has this key. A rule always holds.");
+        spec.rules.push_back(read_limit(rule, spec, declared.variables));
+    }
     read_deductions(root.find("deductions"), spec);
     read_feedback(root, spec);
     check_extreme_cases(spec);

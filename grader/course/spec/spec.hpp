@@ -75,6 +75,7 @@ enum class Measure : uint8_t {
     GlobalAtomics,     // One for each thread's atomic on global memory.
     ContendedAtomics,  // The most atomics on any one global address.
     GlobalLoadBytes,   // Summed over threads; of one argument, with `of`.
+    GlobalStoreBytes,
     SharedLoadBytes,
     ConstantLoadBytes,
     TextureFetches,  // One for each thread's.
@@ -92,7 +93,8 @@ struct Limit {
     std::optional<Expression> at_most;
     std::string says;  // The rule in the author's words; may be empty.
     std::string hint;
-    bool every_case = false;          // Otherwise it holds for the counted case alone.
+    bool every_case = false;  // Otherwise it holds for the counted case alone.
+    bool always = false;      // At the timed size, it also holds for code that is about as fast as the reference.
     std::optional<double> deduction;  // A rule's own, in place of that of `broken-rule`.
 };
 
@@ -120,6 +122,8 @@ struct Spec {
     double boundaries_points = 0;
     double efficiency_points = 0;
     std::vector<Limit> efficiency;
+    bool limits_at_timed_size = false;
+    double max_estimate_ratio = 0;  // Code whose estimate is above this is inefficient.
     std::optional<TimingSpec> timing;
     std::vector<Limit> rules;
 

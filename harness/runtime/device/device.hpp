@@ -55,6 +55,7 @@ struct Kernel {
     bool has_launch_bounds = false;
     bool uses_system_scope = false;  // It has a fence or an atomic that is meant for the host to see.
     bool uses_volatile = false;
+    uint32_t spill_bytes = 0;
     protocol::KernelFacts facts{};
 };
 
@@ -72,6 +73,7 @@ struct LaunchCommand {
     int index = 0;          // In the launch log.
     std::vector<uint64_t> host_frames;
     Footprint* footprint = nullptr;  // In each command: where to add what it touches, if that is wanted.
+    bool is_timed = false;           // An event may ask how long it took.
 };
 
 struct Rows {
@@ -126,6 +128,7 @@ struct Observations {
     std::vector<Finding> escapes;
     Counters counters;
     std::string trace;
+    Estimate estimate;
 };
 
 // How long one call of solve may keep the device busy.

@@ -65,6 +65,7 @@ Outcome CommandGraph::run_queue() {
         owners.push_back(&owner);
         const auto give_footprint = [&](auto& work) {
             if constexpr (requires { work.footprint; }) work.footprint = footprint_for(owner);
+            if constexpr (requires { work.is_timed; }) work.is_timed = has_timed_events_;
         };
         std::visit(give_footprint, queue_[place]);
     }
@@ -94,6 +95,7 @@ void CommandGraph::drop_queue() {
 void CommandGraph::record_event(uint32_t event, StreamCommand command, bool is_timed) {
     events_[event].clock = issue(std::move(command)).clock;
     if (!is_timed) return;
+    has_timed_events_ = true;
     enqueue(TimeMark());
     timed_events_.push_back(event);
 }

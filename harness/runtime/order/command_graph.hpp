@@ -65,6 +65,7 @@ private:
     StreamOrder order_;
     CommandId latest_id_ = 0;
     uint64_t version_ = 0;
+    bool has_timed_events_ = false;
     bool has_seen_streams_ = false;
     std::deque<StreamCommand> commands_;
     std::vector<Work> queue_;

@@ -16,17 +16,19 @@ public:
         if (access.instruction.is_strong) note_communication(access);
         Counts& counts = at(access.who.site);
         const uint64_t lanes = access.pattern != nullptr ? access.pattern->lane_count : std::popcount(access.who.lanes);
-        const uint64_t bytes = access.instruction.access_bytes() * lanes;
+        const uint64_t bytes = access.instruction.access_bytes() * lanes * context_.weight;
         const uint64_t loaded = access.kind == AccessKind::Read ? bytes : 0;
         switch (access.region.space) {
-            case Space::Global: return count_global(access, loaded, counts);
+            case Space::Global: return count_global(access, bytes, counts);
             case Space::Shared: return count_shared(access, loaded, counts);
             case Space::Local: counts.local_bytes += bytes; return;
             default: counts.constant_load_bytes += loaded;
         }
     }
 
-    void on_fetch(const Fetch& fetch) override { at(fetch.who.site).texture_fetches += std::popcount(fetch.who.lanes); }
+    void on_fetch(const Fetch& fetch) override {
+        at(fetch.who.site).texture_fetches += context_.weight * std::popcount(fetch.who.lanes);
+    }
 
     void on_launch() override { before_launch_ = by_site_; }
 
@@ -122,10 +124,11 @@ private:
             lines.push_back(line);
     }
 
-    void count_global(const Access& access, uint64_t loaded, Counts& counts) {
+    void count_global(const Access& access, uint64_t bytes, Counts& counts) {
+        const uint64_t weight = context_.weight;
         if (access.kind == AccessKind::Atomic) {
             for_each_lane(access.who.lanes, [&](int lane) {
-                ++counts.global_atomics;
+                counts.global_atomics += weight;
                 const uint64_t queued =
                     ++atomics_by_address_[access.region.allocation->address + access.offsets()[lane]];
                 counts.contended_atomics = std::max(counts.contended_atomics, queued);
@@ -134,22 +137,23 @@ private:
         }
         const AddressSpread spread = spread_of(access);
         const bool reads = access.kind == AccessKind::Read;
-        ++(reads ? counts.load_requests : counts.store_requests);
-        (reads ? counts.load_sectors : counts.store_sectors) += spread.sectors;
-        counts.ideal_sectors += ideal_sectors(access, spread);
-        counts.global_load_bytes += loaded;
+        (reads ? counts.load_requests : counts.store_requests) += weight;
+        (reads ? counts.load_sectors : counts.store_sectors) += weight * spread.sectors;
+        counts.ideal_sectors += weight * ideal_sectors(access, spread);
+        (reads ? counts.global_load_bytes : counts.global_store_bytes) += bytes;
         if (!reads) return;
         std::vector<uint64_t>& by_site = loaded_now_.at(access.region);
         if (access.who.site >= by_site.size()) by_site.resize(access.who.site + 1);
-        by_site[access.who.site] += loaded;
+        by_site[access.who.site] += bytes;
     }
 
-    static void count_shared(const Access& access, uint64_t loaded, Counts& counts) {
+    void count_shared(const Access& access, uint64_t loaded, Counts& counts) const {
         counts.shared_load_bytes += loaded;
         if (access.kind == AccessKind::Atomic) return;
         const Passes passes = passes_of(access);
-        counts.ideal_shared_passes += passes.ideal;
-        (loaded != 0 ? counts.shared_load_conflicts : counts.shared_store_conflicts) += passes.taken - passes.ideal;
+        counts.ideal_shared_passes += context_.weight * passes.ideal;
+        (loaded != 0 ? counts.shared_load_conflicts : counts.shared_store_conflicts) +=
+            context_.weight * (passes.taken - passes.ideal);
     }
 
     const LaunchContext& context_;

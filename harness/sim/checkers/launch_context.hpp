@@ -79,6 +79,7 @@ struct LaunchContext {
     Sites sites;
     LaunchShape launch;
     std::vector<Origin> origins = {{}};
+    uint64_t weight = 1;  // In a profile, the running instruction may also count for others that do not run.
 
     // Junk is often loaded and thrown away, so after a while one origin stands for all those of its line.
     template <class Describe>

@@ -58,6 +58,8 @@ void gather_from_callees(std::vector<FunctionCode>& functions) {
             pending.pop_back();
             variables.insert(function.shared_variables.begin(), function.shared_variables.end());
             functions[kernel].partial_sync = std::max(functions[kernel].partial_sync, function.partial_sync);
+            functions[kernel].reads_clock |= function.reads_clock;
+            functions[kernel].polls_global_memory |= function.polls_global_memory;
             for (const uint32_t callee : function.callees) {
                 if (reached.insert(callee).second) pending.push_back(callee);
             }
@@ -124,8 +126,11 @@ void decode_function(const ptx::Function& function, const std::vector<Position>&
     for (Instruction& instruction : std::span(code.instructions).subspan(decoded.entry)) {
         if (instruction.operation.arithmetic == Arithmetic::Divide) instruction.op = Op::Divide;
     }
-    for (size_t pc = decoded.entry; pc < code.instructions.size(); ++pc)
-        decoded.partial_sync = std::max(decoded.partial_sync, partial_sync_of(code.instructions[pc]));
+    for (const Instruction& instruction : std::span(code.instructions).subspan(decoded.entry)) {
+        decoded.partial_sync = std::max(decoded.partial_sync, partial_sync_of(instruction));
+        decoded.reads_clock |= instruction.special == Special::Clock || instruction.special == Special::Nanoseconds;
+        decoded.polls_global_memory |= instruction.is_polled && instruction.space != Space::Shared;
+    }
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "harness/plan/program.hpp"
 #include "harness/ptx/module.hpp"
 #include "harness/sim/alu/operation.hpp"
+#include "harness/sim/decode/instruction_cost.hpp"
 
 namespace cugrade::sim {
 
@@ -90,6 +91,7 @@ enum class Special : uint8_t {
     Multiprocessor,
     Multiprocessors,
     Clock,
+    Nanoseconds,
     DynamicSharedBytes,
     TotalSharedBytes,
     Zero,
@@ -185,6 +187,7 @@ struct Instruction {
     Target taken;        // Branch: for the lanes whose sources[0] is true,
     Target otherwise;    // and for the rest.
     uint32_t index = 0;  // Into Code::calls or Code::unsupported. For a barrier, the same for copies of one statement.
+    InstructionCost cost;
 
     uint32_t access_bytes() const { return uint32_t{element_bytes} * element_count; }
     bool counts() const {
@@ -234,6 +237,8 @@ struct FunctionCode {
     std::vector<uint32_t> callees;
     // How far apart two threads can be that it orders without a barrier for the whole block. Callees count too.
     Scope partial_sync = Scope::Thread;
+    bool reads_clock = false;  // These two are for its callees too.
+    bool polls_global_memory = false;
 };
 
 struct Code {

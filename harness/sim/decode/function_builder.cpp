@@ -86,7 +86,7 @@ void FunctionBuilder::begin(const ptx::Statement& statement, Site site, uint32_t
     scope_ = statement.scope;
     is_in_group_library_ =
         statement.location >= 0 && module_.group_library_files.contains(function_.locations[statement.location].file);
-    pattern_ = {.site = site, .index = position};
+    pattern_ = {.site = site, .index = position, .cost = cost_of(statement.mnemonic)};
     pattern_.in_library =
         statement.location >= 0 && module_.library_files.contains(function_.locations[statement.location].file);
     if (statement.guard.name.empty()) return;

@@ -29,8 +29,8 @@ std::optional<Special> special_named(std::string_view name) {
         {"%nsmid", Multiprocessors},
         {"%clock", Clock},
         {"%clock64", Clock},
-        {"%globaltimer", Clock},
-        {"%globaltimer_lo", Clock},
+        {"%globaltimer", Nanoseconds},
+        {"%globaltimer_lo", Nanoseconds},
         {"%dynamic_smem_size", DynamicSharedBytes},
         {"%total_smem_size", TotalSharedBytes},
         // Cooperative groups read these two, which are zero unless the launch is cooperative.

@@ -1,7 +1,7 @@
 // Makes the state of a launch, and of a block at its start.
 #include <cstring>
 
-#include "harness/sim/execute/machine.hpp"
+#include "harness/sim/execute/profiler.hpp"
 
 namespace cugrade::sim {
 namespace {
@@ -74,6 +74,7 @@ void start_block(Grid& grid, Block& block, uint64_t number) {
         warp.registers.reserve(grid.kernel.register_count);
         enter_frame(Context(grid, block, warp, 0), warp.live);
     }
+    block.profiled = machine.profiler != nullptr ? machine.profiler->start(block) : nullptr;
     machine.notify(&Checker::on_block, number, block.slot);
 }
 

@@ -6,6 +6,7 @@
 
 #include "harness/sim/execute/block_queue.hpp"
 #include "harness/sim/execute/parallel_blocks.hpp"
+#include "harness/sim/execute/profiler.hpp"
 #include "harness/sim/execute/sampling.hpp"
 
 namespace cugrade::sim {
@@ -60,7 +61,8 @@ private:
         if (machine_.cores == 1 || machine_.simulation != Simulation::Whole ||
             grid_.kernel.partial_sync > Scope::Warp || !running_.empty() || idle_.empty())
             return false;
-        const uint64_t count = parallel_.run_from(blocks_done_, *idle_.back());
+        const uint64_t end = machine_.profiler->next_watched(blocks_done_, volume(grid_.launch.grid));
+        const uint64_t count = parallel_.run_from(blocks_done_, end, *idle_.back());
         for (uint64_t block = 0; block < count; ++block) queue_.take_earliest();
         blocks_done_ += count;
         if (machine_.on_progress) tell_progress();

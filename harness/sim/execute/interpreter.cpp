@@ -6,6 +6,7 @@
 #include "harness/base/interrupt.hpp"
 #include "harness/sim/execute/machine.hpp"
 #include "harness/sim/execute/memory_access.hpp"
+#include "harness/sim/execute/profiler.hpp"
 
 namespace cugrade::sim {
 namespace {
@@ -14,7 +15,7 @@ using State = WarpSplit::State;
 
 constexpr uint32_t kNoOtherSplit = ~0U;
 
-template <auto kTryRegularAccess>
+template <auto kTryRegularAccess, bool kIsProfiled = false>
 class SplitRunner {
 public:
     SplitRunner(const Context& context, const WarpSplit& split, uint32_t next_rank)
@@ -31,8 +32,10 @@ public:
         for (;;) {
             const Instruction& instruction = code[pc_];
             ++context_.machine.steps;
-            ++tallies[pc_].runs;
-            tallies[pc_].lanes += width;
+            const uint64_t weight =
+                kIsProfiled ? context_.block.profiled->on_instruction(context_, instruction, pc_, lanes_) : 1;
+            tallies[pc_].runs += weight;
+            tallies[pc_].lanes += weight * width;
             const LaneMask active = instruction.guarded ? guarded_lanes(instruction) : lanes_;
             if (active == 0) {
                 ++pc_;
@@ -191,6 +194,10 @@ void run_split_portably(const Context& context, const WarpSplit& split, uint32_t
     SplitRunner<try_regular_access>(context, split, next_rank).run();
 }
 
+void run_split_profiled(const Context& context, const WarpSplit& split, uint32_t next_rank) {
+    SplitRunner<try_regular_access, true>(context, split, next_rank).run();
+}
+
 CUGRADE_AVX2 void run_split_with_avx2(const Context& context, const WarpSplit& split, uint32_t next_rank) {
     SplitRunner<try_regular_access_with_avx2>(context, split, next_rank).run();
 }
@@ -257,7 +264,9 @@ bool run_warp(Grid& grid, Block& block, Warp& warp) {
                 next_rank = std::min(next_rank, other.at.rank);
         }
         try {
-            (has_avx2() ? run_split_with_avx2 : run_split_portably)(context, split, next_rank);
+            (block.profiled != nullptr ? run_split_profiled
+             : has_avx2()              ? run_split_with_avx2
+                                       : run_split_portably)(context, split, next_rank);
         } catch (const LaunchEnded&) {
             grid.machine.stopped = true;
         }

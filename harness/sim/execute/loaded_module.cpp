@@ -5,7 +5,7 @@
 
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
-#include "harness/sim/execute/properties.hpp"
+#include "harness/sim/cost/occupancy.hpp"
 
 namespace cugrade::sim {
 namespace {
@@ -88,6 +88,7 @@ bool LoadedModule::describe_kernel(const std::string& symbol, Kernel& kernel) co
     if (const auto known = resources_.find(symbol); known != resources_.end()) {
         facts.registers = known->second.registers;
         facts.local_bytes = known->second.local_bytes;
+        kernel.spill_bytes = known->second.spill_bytes;
     }
     for (const uint32_t number : function->shared_variables) {
         const SharedVariable& variable = code_.shared_variables[number];

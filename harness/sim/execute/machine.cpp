@@ -4,7 +4,8 @@
 #include "harness/runtime/device/host_memory.hpp"
 #include "harness/sim/checkers/tracer.hpp"
 #include "harness/sim/execute/block_log.hpp"
-#include "harness/sim/execute/sampling.hpp"
+#include "harness/sim/execute/partial_memory.hpp"
+#include "harness/sim/execute/profiler.hpp"
 
 namespace cugrade::sim {
 namespace {
@@ -20,9 +21,17 @@ Watcher* watch(Machine& machine, std::unique_ptr<Watcher> checker) {
 
 }  // namespace
 
-Machine::Machine(Simulation how) : simulation(how), addresses(protocol::kHostBase - protocol::kDeviceBase) {
+Machine::Machine(Simulation how, const DeviceModel& chosen)
+    : simulation(how),
+      model(how == Simulation::Profiled ? model_for_times(chosen) : model_for_limits(chosen)),
+      addresses(protocol::kHostBase - protocol::kDeviceBase) {
     uses_patterns = simulation != Simulation::Sampled && !is_switched_off("patterns");
-    if (simulation == Simulation::Sampled) return;  // The sampler brings its own checker.
+    if (simulation == Simulation::Profiled) counters = watch(*this, make_counters(launch_context));
+    auto own_profiler = std::make_unique<Profiler>(*this, model_for_times(chosen));
+    profiler = own_profiler.get();
+    checkers.push_back(std::move(own_profiler));
+    // A sampler brings its own checker.
+    if (simulation == Simulation::Sampled || simulation == Simulation::Profiled) return;
     for (const auto make : {make_bounds_checker, make_barrier_checker, make_undefined_checker, make_texture_checker})
         checkers.push_back(make(launch_context));
     if (simulation == Simulation::Traced) {
@@ -40,6 +49,7 @@ Machine::Machine(Simulation how) : simulation(how), addresses(protocol::kHostBas
 Machine::Machine(Machine& machine, bool logs_constants)
     : main(machine),
       simulation(machine.simulation),
+      model(machine.model),
       addresses(0),
       uses_patterns(machine.uses_patterns),
       regions_made(machine.regions_made) {
@@ -63,11 +73,13 @@ Allocation* Machine::allocate(Allocation wanted) {
 
 void Machine::attach(const Allocation& allocation) {
     const Space space = allocation.residence == Residence::Constant ? Space::Constant : Space::Global;
-    std::unique_ptr<Region> region = sampler != nullptr ? sampler->attach(allocation) : nullptr;
+    std::unique_ptr<Region> region = partial_memory != nullptr ? partial_memory->attach(allocation) : nullptr;
     if (allocation.on_host())
         region = std::make_unique<Region>(HostMemory::bytes_of(allocation).data(), allocation.bytes);
     if (!region) region = std::make_unique<Region>(space, allocation.bytes, "");
-    if (allocation.residence == Residence::Managed && allocation.owner == Owner::Student) region->start_unset();
+    if (allocation.residence == Residence::Managed && allocation.owner == Owner::Student &&
+        simulation != Simulation::Profiled)
+        region->start_unset();
     region->number = ++regions_made;
     region->name = allocation.name;
     region->allocation = &allocation;
@@ -77,7 +89,7 @@ void Machine::attach(const Allocation& allocation) {
 void Machine::detach(const Allocation& allocation) {
     notify(&Checker::on_release, region_of(allocation));
     regions.erase(&allocation);
-    if (sampler != nullptr) sampler->detach(allocation);
+    if (partial_memory != nullptr) partial_memory->detach(allocation);
 }
 
 void Machine::stop(Finding finding, std::optional<Status> status) {

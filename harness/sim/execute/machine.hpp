@@ -13,6 +13,9 @@
 namespace cugrade::sim {
 
 class BlockLog;
+class PartialMemory;
+class Profiler;
+struct ProfiledBlock;
 class Sampler;
 
 struct Machine {
@@ -20,7 +23,7 @@ struct Machine {
     static constexpr uint64_t kFirstTexture = 0x7e01;
     static constexpr size_t kMostUsedRegions = 256;
 
-    explicit Machine(Simulation how);
+    Machine(Simulation how, const DeviceModel& chosen);
     // For blocks that run ahead of `machine`'s, on another core. See parallel_blocks.hpp.
     Machine(Machine& machine, bool logs_constants);
 
@@ -41,6 +44,7 @@ struct Machine {
     BlockLog* log = nullptr;  // Set in any other machine.
     size_t cores = 1;
     Simulation simulation;
+    DeviceModel model;        // The one whose limits it has.
     uint64_t order_seed = 0;  // For Simulation::Interleaved.
     AddressSpace addresses;
     std::unordered_map<const Allocation*, std::unique_ptr<Region>> regions;
@@ -48,7 +52,9 @@ struct Machine {
     std::map<uint64_t, Site> new_heap_buffers;  // Those of them from this call of solve, by serial.
     std::map<uint64_t, Texture> textures;       // By handle.
     uint64_t next_texture = kFirstTexture;
-    Sampler* sampler = nullptr;  // Set for Simulation::Sampled.
+    Sampler* sampler = nullptr;               // Set for Simulation::Sampled.
+    PartialMemory* partial_memory = nullptr;  // For that, and for Simulation::Profiled.
+    Profiler* profiler = nullptr;             // Set in the main machine.
     AccessPatterns patterns;
     bool uses_patterns = true;  // They change only the speed.
     uint32_t regions_made = 0;
@@ -130,6 +136,7 @@ struct Block {
     std::vector<std::unique_ptr<Region>> shared;   // By variable; null for those that the kernel does not use.
     std::array<std::vector<Waiter>, 16> arrivals;  // By barrier: those who arrived and went on.
     EarlyReturn early_return;
+    ProfiledBlock* profiled = nullptr;
 };
 
 struct Grid {

@@ -2,7 +2,7 @@
 #include "harness/sim/execute/memory_access.hpp"
 
 #include "harness/sim/execute/block_log.hpp"
-#include "harness/sim/execute/sampling.hpp"
+#include "harness/sim/execute/partial_memory.hpp"
 
 namespace cugrade::sim {
 namespace {
@@ -101,7 +101,8 @@ private:
                             {context_.lane_group(instruction_, lanes), instruction_, kind_, region, &offsets_, lanes,
                              context_.wants_result(instruction_)});
         }
-        const bool is_done = context_.machine.sampler != nullptr && context_.machine.sampler->stand_in_for(transfer);
+        PartialMemory* const partial = context_.machine.partial_memory;
+        const bool is_done = partial != nullptr && partial->stand_in_for(transfer);
         if (instruction_.op == Op::Load && !is_done) transfer.load();
         const LaneMask unchanged = kind_ == AccessKind::Read || is_done ? lanes
                                    : kind_ == AccessKind::Write         ? transfer.store()

@@ -61,10 +61,9 @@ ParallelBlocks::ParallelBlocks(Grid& grid) : grid_(grid), steps_at_start_(grid.m
 ParallelBlocks::~ParallelBlocks() = default;
 
 // 0 if it is not worth it.
-uint64_t ParallelBlocks::stretch_length(uint64_t first) const {
+uint64_t ParallelBlocks::stretch_length(uint64_t first, uint64_t left) const {
     const Machine& machine = grid_.machine;
     const int64_t steps = machine.steps - steps_at_start_;
-    const uint64_t left = volume(grid_.launch.grid) - first;
     if (first < next_try_ || steps < kStepsBeforeSpreading || left < 2) return 0;
     const uint64_t steps_per_block = steps / first + 1;
     if (left < kStepsBeforeSpreading / steps_per_block) return 0;
@@ -139,14 +138,14 @@ void ParallelBlocks::measure_one_core(Clock::time_point now) {
     step_time_alone_ = waves_ <= kMeasuredWaves ? std::min(step_time_alone_, measured) : measured;
 }
 
-uint64_t ParallelBlocks::run_from(uint64_t first, Block& idle) {
+uint64_t ParallelBlocks::run_from(uint64_t first, uint64_t limit, Block& idle) {
     const Machine& machine = grid_.machine;
-    const uint64_t length = stretch_length(first);
+    const uint64_t length = stretch_length(first, limit - first);
     if (length == 0) return 0;
     const Clock::time_point start_time = Clock::now();
     const int64_t steps_before = machine.steps;
     measure_one_core(start_time);
-    const uint64_t end = std::min(volume(grid_.launch.grid), first + length * machine.cores);
+    const uint64_t end = std::min(limit, first + length * machine.cores);
     const size_t count = (end - first + length - 1) / length;
     stretches_.resize(machine.cores);
     // A stretch that loads old values may never end, and its log would fill the memory.

@@ -21,14 +21,15 @@ public:
     ~ParallelBlocks();
 
     // All blocks before `first` have ended, and `idle` is free to use. Returns how many more it has run, perhaps none.
-    uint64_t run_from(uint64_t first, Block& idle);
+    // It stops before block `limit`.
+    uint64_t run_from(uint64_t first, uint64_t limit, Block& idle);
 
 private:
     using Clock = std::chrono::steady_clock;  // It decides only where blocks run.
     using Seconds = std::chrono::duration<double>;
     struct Stretch;
 
-    uint64_t stretch_length(uint64_t first) const;
+    uint64_t stretch_length(uint64_t first, uint64_t left) const;
     bool is_complete(const Stretch& stretch) const;
     void take_counts(Stretch& stretch);
     size_t keep_independent(size_t count);

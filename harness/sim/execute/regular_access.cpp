@@ -83,7 +83,9 @@ private:
         const Window window = window_at(context_, instruction_.space, address_);
         region_ = window.region;
         start_ = address_ - window.base;
-        return region_ != nullptr && window.lane_stride == 0 && window.bytes >= pattern_->extent &&
+        if (region_ == nullptr || (context_.machine.partial_memory != nullptr && region_->space == Space::Global))
+            return false;
+        return window.lane_stride == 0 && window.bytes >= pattern_->extent &&
                start_ <= window.bytes - pattern_->extent && (address_ & (pattern_->access_bytes - 1)) == 0;
     }
 

@@ -1,7 +1,5 @@
 #include "harness/sim/execute/sampled_memory.hpp"
 
-#include <cstring>
-
 #include "harness/runtime/device/contents.hpp"
 
 namespace cugrade::sim {
@@ -14,18 +12,6 @@ constexpr uint64_t kMostRelayedBytes = 16 << 20;  // To and from the host's own 
 
 reach::Range span_of(Rows rows, uint64_t width, uint64_t height) {
     return {rows.address, rows.address + rows.pitch * (height - 1) + width};
-}
-
-void SampledMemory::Input::make(uint64_t offset, std::span<std::byte> bytes) const {
-    with_type(type, [&](auto zero) {
-        for (uint64_t done = 0; done < bytes.size();) {
-            const auto value = generate<decltype(zero)>(values, key, (offset + done) / sizeof zero);
-            const uint64_t skipped = (offset + done) % sizeof zero;
-            const uint64_t size = std::min(sizeof zero - skipped, bytes.size() - done);
-            std::memcpy(&bytes[done], reinterpret_cast<const std::byte*>(&value) + skipped, size);
-            done += size;
-        }
-    });
 }
 
 std::unique_ptr<Region> SampledMemory::attach(const Allocation& allocation) {
@@ -141,18 +127,18 @@ bool SampledMemory::stand_in_for(const Transfer& transfer) {
     if (origin_ == 0) origin_ = machine_.launch_context.add_origin(Origin::Source::Memory, 0, [] { return ""; });
     const Registers& registers = transfer.context.registers;
     const uint32_t size = instruction.element_bytes;
-    const int spare_bits = 64 - 8 * static_cast<int>(size);
     for (int element = 0; element < instruction.result_count; ++element) {
         Lanes& result = registers.write(instruction.results[element], transfer.lanes);
         for_each_lane(transfer.lanes, [&](int lane) {
-            uint64_t value = is_known ? 0 : low_bits(64 - spare_bits);
+            uint64_t value = is_known ? 0 : low_bits(8 * static_cast<int>(size));
             if (is_known) {
                 known.input->make(transfer.offsets[lane] + uint64_t{size} * element,
                                   {reinterpret_cast<std::byte*>(&value), size});
             }
-            if (instruction.is_signed) value = static_cast<int64_t>(value << spare_bits) >> spare_bits;
-            set_value(result, lane, is_known ? value : 0);
-            if (!is_known) registers.set_shadow(instruction.results[element], lane, {value, origin_});
+            set_loaded_value(transfer, result, lane, value);
+            if (is_known) return;
+            registers.set_shadow(instruction.results[element], lane, {value_in(result, lane), origin_});
+            set_value(result, lane, 0);
         });
     }
     return true;

@@ -2,7 +2,7 @@
 // read, and whatever a kernel may have written is unknown, since most of its blocks did not run.
 #pragma once
 
-#include "harness/sim/execute/memory_access.hpp"
+#include "harness/sim/execute/partial_memory.hpp"
 #include "harness/sim/reach/ranges.hpp"
 
 namespace cugrade::sim {
@@ -33,20 +33,12 @@ public:
     bool stand_in_for(const Transfer& transfer);
 
 private:
-    struct Input {
-        ElementType type;
-        Values values;
-        uint64_t key;
-
-        void make(uint64_t offset, std::span<std::byte> bytes) const;
-    };
-
     struct Known {
         const Allocation* allocation = nullptr;
         Mapping untouched_pages;  // Behind a large buffer's region.
         bool is_stored = true;    // Its region holds its bytes.
         bool is_open_to_host = false;
-        std::optional<Input> input;  // What it holds, if it is not stored.
+        std::optional<GeneratedInput> input;  // What it holds, if it is not stored.
         reach::RangeSet unknown;
 
         reach::Range bytes() const { return {allocation->address, allocation->address + allocation->bytes}; }

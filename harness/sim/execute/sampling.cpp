@@ -52,6 +52,7 @@ Sampler::Sampler(Machine& machine) : machine_(machine), memory_(machine) {
     machine.access_checkers.push_back(checker_);
     machine.checkers.push_back(std::move(checker));
     machine.sampler = this;
+    machine.partial_memory = this;
 }
 
 void Sampler::begin_call(uint64_t seed) {

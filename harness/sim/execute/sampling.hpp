@@ -12,7 +12,7 @@ namespace cugrade::sim {
 // of two, and some that the seed chooses.
 std::vector<uint64_t> sample_blocks(const Dim3& grid, uint64_t block_size, uint64_t seed);
 
-class Sampler {
+class Sampler : public PartialMemory {
 public:
     explicit Sampler(Machine& machine);
 
@@ -23,11 +23,11 @@ public:
     const SourceLine& line_of(Site site) const { return machine_.launch_context.sites[site]; }
 
     // For the simulator. See SampledMemory.
-    std::unique_ptr<Region> attach(const Allocation& allocation);
-    void detach(const Allocation& allocation) { memory_.detach(allocation); }
-    bool stand_in_for(const CopyCommand& copy);
-    bool stand_in_for(const FillCommand& fill);
-    bool stand_in_for(const Transfer& transfer) { return memory_.stand_in_for(transfer); }
+    std::unique_ptr<Region> attach(const Allocation& allocation) override;
+    void detach(const Allocation& allocation) override { memory_.detach(allocation); }
+    bool stand_in_for(const CopyCommand& copy) override;
+    bool stand_in_for(const FillCommand& fill) override;
+    bool stand_in_for(const Transfer& transfer) override { return memory_.stand_in_for(transfer); }
     void run(const Code& code, const LaunchCommand& launch);
     uint64_t running_block() const { return running_block_; }
 

@@ -7,8 +7,11 @@
 #include "harness/base/text.hpp"
 #include "harness/sim/checkers/footprints.hpp"
 #include "harness/sim/checkers/unwritten_downloads.hpp"
+#include "harness/sim/cost/occupancy.hpp"
 #include "harness/sim/execute/launch_cache.hpp"
 #include "harness/sim/execute/loaded_module.hpp"
+#include "harness/sim/execute/profiled_memory.hpp"
+#include "harness/sim/execute/profiler.hpp"
 #include "harness/sim/execute/properties.hpp"
 #include "harness/sim/execute/sampling.hpp"
 
@@ -20,13 +23,11 @@ constexpr std::array<int64_t, 4> kStepBudgets = {4'000'000, 200'000'000, 2'000'0
 
 constexpr uint64_t kBytesPerStep = 64;
 
-// Events need some time to pass. These are made up, and say nothing of a real GPU.
-constexpr double kCommandUs = 2;
-constexpr double kStepUs = 1e-4;
-
 class Simulator : public Device {
 public:
-    Simulator(Simulation simulation, uint64_t order_seed, size_t cores = 1) : machine_(simulation) {
+    Simulator(Simulation simulation, uint64_t order_seed, size_t cores, const DeviceModel& model)
+        : machine_(simulation, model) {
+        if (profiled_memory_) machine_.partial_memory = profiled_memory_.get();
         machine_.cores = std::max<size_t>(cores, 1);
         machine_.order_seed = order_seed;
         auto recorder = std::make_unique<FootprintRecorder>(machine_.launch_context);
@@ -35,6 +36,7 @@ public:
     }
 
     Sampler& sampler() { return *sampler_; }
+    ProfiledMemory& profiled_memory() { return *profiled_memory_; }
 
     AddressSpace& addresses() override { return machine_.addresses; }
     const protocol::DeviceFacts& facts() const override { return facts_; }
@@ -48,6 +50,7 @@ public:
 
     void unload(ModuleId module) override {
         cache_.clear();
+        machine_.profiler->forget_code();
         modules_[module].reset();
     }
 
@@ -60,7 +63,7 @@ public:
     }
 
     uint32_t occupancy(const Kernel& kernel, uint32_t block_size, uint32_t shared_bytes) override {
-        return resident_blocks(kernel.facts, block_size, shared_bytes);
+        return occupancy_of(machine_.model, kernel.facts, block_size, shared_bytes).blocks;
     }
 
     bool attach(const Allocation& allocation) override {
@@ -91,22 +94,22 @@ public:
         machine_.launch_context.origins_by_site.clear();
     }
 
-    Outcome run(std::span<const Work> batch) override {
+    Outcome run(std::span<const Work> batch) override { return run_in_streams(batch, {}); }
+
+    // The streams change only the times.
+    Outcome run_in_streams(std::span<const Work> batch, std::span<const StreamAssignment> streams) override {
         machine_.stopped = false;
-        time_us_ = 0;
-        for (const Work& work : batch) {
-            if (machine_.outcome.status != Status::Success) break;
-            const int64_t steps_before = machine_.steps;
-            std::visit([&](const auto& command) { execute(command); }, work);
-            if (!std::holds_alternative<TimeMark>(work))
-                time_us_ += kCommandUs + kStepUs * static_cast<double>(machine_.steps - steps_before);
+        timeline_.begin_batch();
+        for (size_t place = 0; place < batch.size() && machine_.outcome.status == Status::Success; ++place) {
+            timeline_.begin_work(streams.empty() ? StreamAssignment() : streams[place]);
+            std::visit([&](const auto& command) { execute(command); }, batch[place]);
         }
-        machine_.outcome.time_us = time_us_;
+        machine_.outcome.time_us = timeline_.end_batch();
         machine_.outcome.marks_us = std::exchange(marks_us_, {});
         return std::exchange(machine_.outcome, {});
     }
 
-    bool records_footprints() const override { return !sampler_; }
+    bool records_footprints() const override { return machine_.partial_memory == nullptr; }
     void on_waiting_for_host(const std::function<void()>& listener) override {
         recorder_->on_waiting_for_host(listener);
     }
@@ -176,10 +179,18 @@ private:
         return {machine_.region_of(allocation), rows.address - allocation.address + row * rows.pitch};
     }
 
-    void execute(const TimeMark& /*mark*/) { marks_us_.push_back(time_us_); }
+    void execute(const TimeMark& /*mark*/) { marks_us_.push_back(timeline_.stream_us()); }
 
     void execute(const LaunchCommand& launch) {
-        if (sampler_) return sampler_->run(modules_[launch.kernel->module]->code(), launch);
+        const Code& code = modules_[launch.kernel->module]->code();
+        if (sampler_) return sampler_->run(code, launch);
+        if (profiled_memory_) return machine_.profiler->sample(code, launch);
+        // Measuring takes time, so it is left out if the program cannot see the result.
+        if (!launch.is_timed && !code.functions[launch.kernel->handle].reads_clock) return run_or_repeat(launch);
+        machine_.profiler->watch(code, launch, [&] { run_or_repeat(launch); });
+    }
+
+    void run_or_repeat(const LaunchCommand& launch) {
         ++machine_.launches;
         // An exercise has no timing loop, and its budget of steps is checked only while a kernel runs.
         if (machine_.steps_per_block == 0 || !uses_cache_) return simulate(launch);
@@ -190,14 +201,15 @@ private:
         const uint32_t resident = std::max(occupancy(*launch.kernel, volume(launch.block), launch.shared_bytes), 1U);
         recorder_->record_into(launch.footprint);
         if (launch.footprint != nullptr) machine_.access_checkers.push_back(recorder_);
-        run_launch(machine_, modules_[launch.kernel->module]->code(), launch, resident * kMultiprocessors);
+        run_launch(machine_, modules_[launch.kernel->module]->code(), launch,
+                   resident * machine_.model.multiprocessors);
         std::erase(machine_.access_checkers, recorder_);
     }
 
     // False if a sample has done all that it needs of it.
     template <class Command>
     bool pay_for(const Command& command) {
-        if (sampler_ && sampler_->stand_in_for(command)) return false;
+        if (machine_.partial_memory != nullptr && machine_.partial_memory->stand_in_for(command)) return false;
         machine_.steps += static_cast<int64_t>(command.width * command.height / kBytesPerStep);
         return true;
     }
@@ -215,6 +227,7 @@ private:
     }
 
     void execute(const FillCommand& fill) {
+        timeline_.add_fill(*machine_.addresses.near(fill.to.address), fill.width * fill.height);
         if (!pay_for(fill)) return;
         for (uint64_t row = 0; row < fill.height; ++row) {
             const auto [region, offset] = place_of(fill.to, row);
@@ -227,6 +240,9 @@ private:
     }
 
     void execute(const CopyCommand& copy) {
+        timeline_.add_copy(copy.download != nullptr ? nullptr : machine_.addresses.near(copy.to.address),
+                           copy.upload != nullptr ? nullptr : machine_.addresses.near(copy.from.address),
+                           copy.width * copy.height);
         if (!pay_for(copy)) return;
         for (uint64_t row = 0; row < copy.height; ++row) {
             if (copy.upload != nullptr) {
@@ -258,13 +274,15 @@ private:
     Machine machine_;
     std::unique_ptr<Sampler> sampler_ =
         machine_.simulation == Simulation::Sampled ? std::make_unique<Sampler>(machine_) : nullptr;
-    double time_us_ = 0;  // Since the start of the batch.
+    std::unique_ptr<ProfiledMemory> profiled_memory_ =
+        machine_.simulation == Simulation::Profiled ? std::make_unique<ProfiledMemory>(machine_) : nullptr;
+    Timeline& timeline_ = machine_.profiler->timeline();
     std::vector<double> marks_us_;
     FootprintRecorder* recorder_;
     UnwrittenDownloads unwritten_downloads_;
     LaunchCache cache_{machine_};
     const bool uses_cache_ = !is_switched_off("repeats");
-    protocol::DeviceFacts facts_ = simulated_device();
+    protocol::DeviceFacts facts_ = simulated_device(machine_.model);
     std::vector<std::unique_ptr<LoadedModule>> modules_;
 };
 
@@ -272,8 +290,11 @@ private:
 
 Sampler& sampler_of(Device& simulator) { return dynamic_cast<Simulator&>(simulator).sampler(); }
 
-std::unique_ptr<Device> make_simulator(Simulation simulation, uint64_t order_seed, size_t cores) {
-    return std::make_unique<Simulator>(simulation, order_seed, cores);
+ProfiledMemory& profiled_memory_of(Device& simulator) { return dynamic_cast<Simulator&>(simulator).profiled_memory(); }
+
+std::unique_ptr<Device> make_simulator(Simulation simulation, uint64_t order_seed, size_t cores,
+                                       const DeviceModel& model) {
+    return std::make_unique<Simulator>(simulation, order_seed, cores, model);
 }
 
 }  // namespace cugrade::sim

@@ -9,6 +9,6 @@
 namespace cugrade::sim {
 
 std::unique_ptr<Device> make_simulator(Simulation simulation = Simulation::Whole, uint64_t order_seed = 0,
-                                       size_t cores = 1);
+                                       size_t cores = 1, const DeviceModel& model = {});
 
 }  // namespace cugrade::sim

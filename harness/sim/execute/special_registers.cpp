@@ -1,23 +1,32 @@
-#include "harness/sim/execute/machine.hpp"
-#include "harness/sim/execute/properties.hpp"
+#include "harness/sim/execute/profiler.hpp"
 
 namespace cugrade::sim {
 namespace {
 
 size_t axis_of(Special special, Special x) { return static_cast<size_t>(special) - static_cast<size_t>(x); }
 
+double clock_cycles(const Context& context) {
+    ProfiledBlock* const profiled = context.block.profiled;
+    // Only a sample's blocks are not measured. There, it is enough that time passes.
+    return profiled != nullptr ? profiled->start_cycles + profiled->meter.read_clock()
+                               : 16.0 * static_cast<double>(context.machine.steps);
+}
+
 uint64_t uniform_value(const Context& context, Special special) {
     const LaunchCommand& launch = context.grid.launch;
+    const DeviceModel& model = context.machine.model;
     if (special <= Special::BlockSizeZ) return launch.block[axis_of(special, Special::BlockSizeX)];
     if (special <= Special::BlockZ) return context.block.index[axis_of(special, Special::BlockX)];
     if (special <= Special::GridZ) return launch.grid[axis_of(special, Special::GridX)];
     switch (special) {
         case Special::Warp: return context.warp.index;
-        case Special::WarpLimit: return kThreadsPerMultiprocessor / kWarpSize;
-        case Special::Multiprocessor: return context.block.number % kMultiprocessors;
-        case Special::Multiprocessors: return kMultiprocessors;
-        // Quick enough that a kernel which waits for a number of cycles soon has them.
-        case Special::Clock: return context.machine.steps * 16;
+        case Special::WarpLimit: return model.threads_per_multiprocessor / kWarpSize;
+        case Special::Multiprocessor: return context.block.number % model.multiprocessors;
+        case Special::Multiprocessors: return model.multiprocessors;
+        case Special::Clock: return static_cast<uint64_t>(clock_cycles(context));
+        case Special::Nanoseconds:
+            return static_cast<uint64_t>(1e3 * clock_cycles(context) /
+                                         context.machine.main.profiler->model().clock_mhz);
         case Special::DynamicSharedBytes: return launch.shared_bytes;
         case Special::TotalSharedBytes: return launch.shared_bytes + launch.kernel->facts.static_shared_bytes;
         default: return 0;
@@ -46,9 +55,10 @@ void read_special(const Context& context, const Instruction& instruction, LaneMa
     if (special == Special::Lane || (special >= Special::LanesEqual && special <= Special::LanesFrom)) {
         return for_each_lane(lanes, [&](int lane) { result.low[lane] = lane_value(special, lane); });
     }
-    if (special == Special::Clock) context.machine.is_repeatable = false;
+    const bool is_time = special == Special::Clock || special == Special::Nanoseconds;
+    if (is_time) context.machine.is_repeatable = false;
     const uint64_t value = uniform_value(context, special);
-    if (special == Special::Clock) return for_each_lane(lanes, [&](int lane) { set_value(result, lane, value); });
+    if (is_time) return for_each_lane(lanes, [&](int lane) { set_value(result, lane, value); });
     fill_lanes(result.low, static_cast<uint32_t>(value), lanes);
 }
 

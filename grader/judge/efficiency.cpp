@@ -1,0 +1,82 @@
+#include "grader/judge/efficiency.hpp"
+
+#include <fmt/core.h>
+
+#include "grader/judge/bounds.hpp"
+#include "grader/judge/limits.hpp"
+#include "grader/judge/timing.hpp"
+
+namespace cugrade {
+namespace {
+
+// Code that is 1.15 times as slow as the reference is still within this, if its estimate is 40% too high.
+constexpr double kNearRatio = 1.6;
+
+const CaseRun* counted_run(const Evidence& evidence) {
+    const auto found = std::ranges::find_if(evidence.runs, [&](const CaseRun& run) {
+        return evidence.cases[run.case_index].counted && run.backend == Backend::Simulator && run.record.returned;
+    });
+    return found != evidence.runs.end() ? &*found : nullptr;
+}
+
+// A measured time can show that the estimate is too high. It never costs the point, which needs no GPU.
+std::optional<double> best_ratio(const std::optional<EstimateResult>& estimate,
+                                 const std::optional<TimingResult>& timing) {
+    if (!estimate || estimate->ratio == 0) return std::nullopt;
+    return timing && timing->advisory.empty() ? std::min(estimate->ratio, timing->ratio) : estimate->ratio;
+}
+
+Finding far_off(const EstimateResult& estimate, double max_ratio) {
+    const Bound bound = estimate.student.bound();
+    return {.kind = Kind::Inefficient,
+            .message = fmt::format("By estimate, solve takes {} on {}. That is {} times the reference's {}; the limit "
+                                   "is {:g} times.\nIt is bound by {}.",
+                                   rough_duration(estimate.student.us), with_article(estimate.model.name),
+                                   rough_ratio(estimate.ratio), rough_duration(estimate.reference.us), max_ratio,
+                                   info_of(bound).phrase),
+            .where = line_to_blame(estimate.student, bound),
+            .hint = advice_for(estimate.student),
+            .case_name = estimate.case_name};
+}
+
+}  // namespace
+
+std::optional<EstimateResult> summarise_estimate(const Spec& spec, const Evidence& evidence) {
+    if (!spec.timing || !evidence.profile) return std::nullopt;
+    const auto& [task, record, model, reference, tuned] = *evidence.profile;
+    const auto amount = [&variables = task.variables](const std::optional<Expression>& of_task) {
+        return of_task ? of_task->evaluate(variables) : 0;
+    };
+    return EstimateResult{.case_name = task.run.name,
+                          .model = model,
+                          .student = record.estimate,
+                          .reference = reference,
+                          .tuned = tuned,
+                          .ratio = reference.us > 0 ? record.estimate.us / reference.us : 0,
+                          .task_bytes = amount(spec.timing->bytes),
+                          .task_flops = amount(spec.timing->flops),
+                          .counters = record.counters};
+}
+
+std::optional<std::vector<Finding>> check_efficiency(const Spec& spec, const Evidence& evidence,
+                                                     const std::optional<EstimateResult>& estimate,
+                                                     const std::optional<TimingResult>& timing) {
+    const bool is_at_timed_size = spec.limits_at_timed_size && estimate;
+    const CaseRun* counted = counted_run(evidence);
+    if (!is_at_timed_size && counted == nullptr) return std::nullopt;
+    const SpecCase& task = is_at_timed_size ? evidence.profile->task : evidence.cases[counted->case_index];
+    const Record& record = is_at_timed_size ? evidence.profile->record : counted->record;
+    const std::optional<double> ratio = best_ratio(estimate, timing);
+    std::vector<Finding> findings;
+    for (const Limit& limit : spec.efficiency) {
+        if (is_at_timed_size && !limit.always && ratio && *ratio <= kNearRatio) continue;
+        if (std::optional<Finding> missed = check_limit(limit, Kind::Inefficient, task, record))
+            findings.push_back(std::move(*missed));
+    }
+    // A missed limit names the cause better.
+    if (!spec.efficiency.empty() && findings.empty() && ratio && *ratio > spec.max_estimate_ratio)
+        findings.push_back(far_off(*estimate, spec.max_estimate_ratio));
+    return findings;
+}
+
+}  // namespace cugrade

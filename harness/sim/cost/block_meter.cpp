@@ -1,0 +1,276 @@
+#include "harness/sim/cost/block_meter.hpp"
+
+#include <cmath>
+
+#include "harness/sim/checkers/request_cost.hpp"
+
+namespace cugrade::sim {
+namespace {
+
+// These differ little between GPUs since Volta.
+constexpr double kSchedulers = 4;
+constexpr double kArithmeticCycles = 4.5;
+constexpr double kSpecialCycles = 18;
+constexpr double kBranchCycles = 10;
+constexpr double kBarrierCycles = 20;
+constexpr double kSharedCycles = 24;
+constexpr double kL1Cycles = 34;
+constexpr double kTextureCycles = 80;
+constexpr double kCyclesPerExtraPass = 2;
+constexpr int kLinesPerPass = 4;
+constexpr double kSectorsPerCycle = 2;  // Between a multiprocessor and L2.
+constexpr double kFetchesPerCycle = 4;
+
+struct PipeInfo {
+    Bound bound;
+    double DeviceModel::*lanes;
+    double latency;
+};
+
+// In the order of Pipe.
+constexpr PipeInfo kPipes[] = {{Bound::Issue, &DeviceModel::float_lanes, kArithmeticCycles},
+                               {Bound::Float, &DeviceModel::float_lanes, kArithmeticCycles},
+                               {Bound::Double, &DeviceModel::double_lanes, 2 * kArithmeticCycles},
+                               {Bound::Integer, &DeviceModel::integer_lanes, kArithmeticCycles},
+                               {Bound::Special, &DeviceModel::special_lanes, kSpecialCycles}};
+
+double l1_bytes_of(const MeteredLaunch& launch) {
+    constexpr double kLeastBytes = 16 << 10;
+    const double shared_bytes = launch.launch.shared_bytes + launch.launch.kernel->facts.static_shared_bytes;
+    return std::max(kLeastBytes, 1024.0 * launch.model.l1_kib - launch.occupancy.blocks * shared_bytes);
+}
+
+template <class Key>
+int count_different(const Access& access, Key key) {
+    PerLane<uint64_t> keys;
+    int count = 0;
+    for_each_lane(access.who.lanes, [&](int lane) { keys[count++] = key(lane); });
+    std::sort(keys.begin(), keys.begin() + count);
+    return static_cast<int>(std::unique(keys.begin(), keys.begin() + count) - keys.begin());
+}
+
+// The compiler joins these within a warp, so that the lanes on one address make one update.
+bool is_joined_in_warp(const Access& access) {
+    const Instruction& instruction = access.instruction;
+    if (instruction.combine == Combine::FloatAdd || instruction.combine >= Combine::Increment) return false;
+    if (access.region.space == Space::Shared && instruction.combine == Combine::Add && instruction.sources[0] < 0)
+        return true;
+    return count_different(access, [&](int lane) { return access.offsets()[lane]; }) == 1;
+}
+
+}  // namespace
+
+BlockMeter::BlockMeter(const MeteredLaunch& launch, uint64_t number)
+    : launch_(launch),
+      model_(launch.model),
+      cycles_per_ns_(model_.clock_mhz / 1e3),
+      l1_bytes_(l1_bytes_of(launch)),
+      measured_{number},
+      warps_((volume(launch.launch.block) + kWarpSize - 1) / kWarpSize),
+      cache_(l1_bytes_ / kLineBytes / launch.occupancy.blocks / static_cast<double>(warps_.size())) {}
+
+void BlockMeter::finish_after(Cycles latency) { charge(Bound::Latency, warp_->clock.finish_after(latency).cold); }
+
+void BlockMeter::on_instruction(uint32_t pc, uint32_t warp, uint32_t first_register, Site site, LaneMask active,
+                                double weight) {
+    const Instruction& instruction = launch_.code.instructions[pc];
+    warp_ = &warps_[warp];
+    pc_ = pc;
+    site_ = site;
+    weight_ = weight;
+    if (site >= measured_.work.by_site.size()) measured_.work.by_site.resize(site + 1);
+
+    InstructionCost cost = instruction.counted ? instruction.cost : InstructionCost();
+    // A branch that ptxas removes costs nothing, and one in a loop that it unrolls costs a share.
+    if (const uint8_t every = launch_.shape.instructions[pc].waits_every; every != 1)
+        cost.issues = every == 0 ? 0 : cost.issues / static_cast<float>(every);
+    const PipeInfo& pipe = kPipes[static_cast<size_t>(cost.pipe)];
+    const double pipe_cycles = cost.in_pipe * kWarpSize / model_.*pipe.lanes;
+    charge(Bound::Issue, cost.issues / kSchedulers);
+    charge(pipe.bound, pipe_cycles);
+    measured_.work.flops += weight * cost.flops * std::popcount(active);
+
+    // A warp has only the lanes of its own scheduler.
+    warp_->clock.start(instruction, first_register, std::max<double>(cost.issues, kSchedulers * pipe_cycles));
+    if (instruction.op >= Op::Branch) return pass_control(instruction);
+    // About half of the instructions that stand for a long operation wait for the one before.
+    const double latency = std::min(cost.issues, 1.F) * pipe.latency +
+                           std::max(cost.issues - 1, 0.F) * kArithmeticCycles / 2 + pipe_cycles;
+    finish_after({latency, latency});
+}
+
+void BlockMeter::pass_control(const Instruction& instruction) {
+    WarpClock& clock = warp_->clock;
+    if (instruction.op == Op::WarpCollective) {
+        const bool moves_values = instruction.collective != Collective::Sync;
+        if (moves_values) use_l1(Bound::Shared, 1);
+        return finish_after(Cycles() + (moves_values ? kSharedCycles : 0));
+    }
+    const uint8_t every = launch_.shape.instructions[pc_].waits_every;
+    if (every == 0 || (every > 1 && ++warp_->turns % every != 0)) return clock.wait_for_sources();
+    clock.wait_until(clock.now() + kBranchCycles);
+    finish_after({});
+}
+
+void BlockMeter::use_l1(Bound bound, double passes) {
+    charge(bound, passes / model_.l1_passes);
+    warp_->clock.occupy(passes / model_.l1_passes);
+}
+
+void BlockMeter::on_access(const Access& access) {
+    const Instruction& instruction = access.instruction;
+    if (instruction.op == Op::NoteRead) return;
+    warp_->clock_readings = 0;
+    const Space space = access.region.space;
+    if (space == Space::Shared) return access_shared(access);
+    if (space == Space::Local) return access_local(access);
+    if (space != Space::Global) {
+        // Constant memory serves one address at a time.
+        const int extra = count_different(access, [&](int lane) { return access.offsets()[lane]; }) - 1;
+        charge(Bound::Issue, extra);
+        return finish_after(Cycles() + (instruction.address < 0 ? 0 : kSharedCycles + kCyclesPerExtraPass * extra));
+    }
+    const TouchedLines lines(access);
+    BufferTraffic& buffer = measured_.work.buffers[access.region.allocation->serial];
+    buffer.size = access.region.bytes;
+    if (instruction.op != Op::Fetch && !instruction.cost.is_read_only)
+        warp_->clock.keep_order(false, access.kind != AccessKind::Read);
+    if (access.kind == AccessKind::Atomic) update_global(access, lines);
+    if (access.kind == AccessKind::Read || (access.kind == AccessKind::Atomic && access.observes))
+        load_global(access, lines, buffer);
+    if (access.kind != AccessKind::Read) store_global(lines, buffer);
+}
+
+void BlockMeter::access_shared(const Access& access) {
+    warp_->clock.keep_order(true, access.kind != AccessKind::Read);
+    double passes = passes_of(access).taken;
+    const InstructionShape& shape = launch_.shape.instructions[pc_];
+    for (const auto& [words, word] : {std::pair(4, shape.word_of_four), {2, shape.word_of_two}}) {
+        bool is_joined = word >= 0;
+        const int size = kBankBytes * words;
+        for_each_lane(is_joined ? access.who.lanes : 0, [&, word = word](int lane) {
+            is_joined = is_joined && access.offsets()[lane] % size == uint64_t{kBankBytes} * word;
+        });
+        if (!is_joined) continue;
+        if (word != 0) {
+            charge(Bound::Issue, -1 / kSchedulers);
+            warp_->clock.occupy(-1);
+            return finish_after(Cycles() + kSharedCycles);
+        }
+        Instruction wide = access.instruction;
+        wide.element_count = words;
+        passes = measure_passes({access.who, wide, access.kind, access.region, &access.offsets(), 0}).taken;
+        break;
+    }
+    if (access.kind == AccessKind::Atomic) {
+        std::array<int, kBanks> lanes_by_bank{};
+        for_each_lane(access.who.lanes,
+                      [&](int lane) { ++lanes_by_bank[access.offsets()[lane] / kBankBytes % kBanks]; });
+        if (!is_joined_in_warp(access)) passes = std::ranges::max(lanes_by_bank);
+        // Each pass reads and writes. Floats and wide integers need a loop of compare and swap.
+        passes *= access.instruction.combine == Combine::FloatAdd || access.instruction.element_bytes > 4 ? 6 : 2;
+    }
+    use_l1(Bound::Shared, passes);
+    finish_after(Cycles() + (kSharedCycles + kCyclesPerExtraPass * (passes - 1)));
+}
+
+// The lanes' stacks are interleaved by words, so lanes at the same place in their stacks share a line.
+void BlockMeter::access_local(const Access& access) {
+    // ptxas has moved the array into registers.
+    if (launch_.launch.kernel->facts.local_bytes == 0) return;
+    const uint64_t stride = access.region.bytes / kWarpSize;
+    const int lines = count_different(access, [&](int lane) { return access.offsets()[lane] - lane * stride; });
+    const double words = std::ceil(access.instruction.access_bytes() / 4.0);
+    warp_->clock.keep_order(false, access.kind != AccessKind::Read);
+    use_l1(Bound::L1, words * std::ceil(static_cast<double>(lines) / kLinesPerPass));
+    const double resident_bytes = static_cast<double>(launch_.launch.kernel->facts.local_bytes) * kWarpSize *
+                                  static_cast<double>(warps_.size()) * launch_.occupancy.blocks;
+    const double miss_share = access.kind == AccessKind::Read ? std::max(0.0, 1 - l1_bytes_ / resident_bytes) : 1;
+    const double sectors = words * std::min(4 * lines, std::popcount(access.who.lanes));
+    charge(Bound::L2, miss_share * sectors * kSectorBytes / model_.l2_gb_per_s);
+    finish_after(Cycles() + (kL1Cycles + miss_share * model_.l2_latency_ns * cycles_per_ns_));
+}
+
+void BlockMeter::load_global(const Access& access, const TouchedLines& lines, BufferTraffic& buffer) {
+    const bool uses_l1 = !access.instruction.is_strong && !access.instruction.is_volatile;
+    BlockCache::Traffic traffic = cache_.load(lines, access.who.warp, uses_l1, weight_);
+    // Earlier blocks on the same multiprocessor have left a small table in L1.
+    const uint64_t resident = uint64_t{model_.multiprocessors} * launch_.occupancy.blocks;
+    if (uses_l1 && static_cast<double>(buffer.size) <= l1_bytes_ / 4 && volume(launch_.launch.grid) > 2 * resident)
+        traffic = {};
+
+    const bool is_fetch = access.instruction.op == Op::Fetch;
+    const double passes = std::max<int>(passes_of(access).taken, (lines.count + kLinesPerPass - 1) / kLinesPerPass);
+    if (!is_fetch) use_l1(Bound::L1, std::max(passes, traffic.l2_sectors / kSectorsPerCycle * model_.l1_passes));
+    charge(Bound::L2, traffic.l2_sectors * kSectorBytes / model_.l2_gb_per_s);
+    charge(Bound::Dram, traffic.new_sectors * kSectorBytes);
+    buffer.read_bytes += weight_ * traffic.new_sectors * kSectorBytes;
+
+    using Level = BlockCache::Level;
+    const bool may_be_cold = traffic.wait == Level::Dram && !launch_.in_l2.contains(access.region.allocation->serial);
+    if (may_be_cold) buffer.missing_loads += weight_;
+    const double warm = traffic.wait == Level::L1 ? kL1Cycles : model_.l2_latency_ns * cycles_per_ns_;
+    finish_after(Cycles{warm, may_be_cold ? model_.dram_latency_ns * cycles_per_ns_ : warm} +
+                 (is_fetch ? kTextureCycles : kCyclesPerExtraPass * (passes - 1)));
+}
+
+void BlockMeter::store_global(const TouchedLines& lines, BufferTraffic& buffer) {
+    const BlockCache::Traffic traffic = cache_.store(lines);
+    use_l1(Bound::L1, std::max<double>(lines.count, traffic.l2_sectors / kSectorsPerCycle * model_.l1_passes));
+    charge(Bound::L2,
+           std::max(traffic.l2_sectors * kSectorBytes / model_.l2_gb_per_s, lines.count / model_.l2_stores_per_ns));
+    charge(Bound::Dram, traffic.new_sectors * kSectorBytes);
+    buffer.written_bytes += weight_ * traffic.new_sectors * kSectorBytes;
+}
+
+// L2 updates a line one sector at a time, and one address one lane at a time.
+void BlockMeter::update_global(const Access& access, const TouchedLines& lines) {
+    measured_.atomic_bytes = std::max(measured_.atomic_bytes, access.region.bytes);
+    const bool is_joined = is_joined_in_warp(access);
+    const uint64_t start = access.region.allocation->address;
+    for (const TouchedLines::Line& line : lines) {
+        std::array<int, kLineBytes / 4> lanes_by_word{};
+        for_each_lane(access.who.lanes, [&](int lane) {
+            const uint64_t address = start + access.offsets()[lane];
+            if (address / kLineBytes != line.number) return;
+            ++lanes_by_word[address % kLineBytes / 4];
+            measured_.atomics_by_address[address] += weight_;
+        });
+        const double ns = model_.atomic_ns * (is_joined ? 1 : std::ranges::max(lanes_by_word)) +
+                          model_.atomic_sector_ns * (std::popcount(line.sectors) - 1);
+        measured_.ns_by_line[line.number] += weight_ * ns;
+        charge(Bound::Atomics, ns);
+    }
+}
+
+void BlockMeter::on_fetch(const Fetch& fetch) { charge(Bound::L1, std::popcount(fetch.who.lanes) / kFetchesPerCycle); }
+
+void BlockMeter::on_fence(bool block_scope) {
+    const double cycles = block_scope ? kL1Cycles : 2 * model_.l2_latency_ns * cycles_per_ns_;
+    warp_->clock.wait_until(warp_->clock.now() + cycles);
+    finish_after(Cycles() + cycles);
+}
+
+void BlockMeter::on_barrier(const BarrierEvent& event) {
+    Cycles last;
+    for (const Waiter& waiter : event.waiters) last.reach(warps_[waiter.who.warp].clock.now());
+    for (const Waiter& waiter : event.waiters) warps_[waiter.who.warp].clock.wait_until(last + kBarrierCycles);
+    cache_.pass_barrier();
+}
+
+double BlockMeter::read_clock() {
+    constexpr uint32_t kReadingsOfAWait = 256;
+    WarpClock& clock = warp_->clock;
+    if (warp_->clock_readings++ == 0) warp_->first_reading = clock.now().cold;
+    // A loop that only waits for the clock would take very long to simulate, so there the clock speeds up.
+    const double waited = warp_->clock_readings > kReadingsOfAWait ? clock.now().cold - warp_->first_reading : 0;
+    clock.wait_until(clock.now() + waited / kReadingsOfAWait);
+    return clock.now().cold;
+}
+
+MeasuredBlock BlockMeter::finish() {
+    for (const WarpState& warp : warps_) measured_.work.cycles.reach(warp.clock.now());
+    return std::move(measured_);
+}
+
+}  // namespace cugrade::sim

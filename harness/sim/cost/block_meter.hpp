@@ -1,0 +1,71 @@
+// Follows one block, instruction by instruction, and adds up what it asks of each part of the GPU.
+#pragma once
+
+#include <set>
+
+#include "harness/sim/cost/block_cache.hpp"
+#include "harness/sim/cost/code_shape.hpp"
+#include "harness/sim/cost/work.hpp"
+
+namespace cugrade::sim {
+
+// What all the blocks of a launch have in common.
+struct MeteredLaunch {
+    const DeviceModel& model;
+    const Code& code;
+    const CodeShape& shape;
+    const LaunchCommand& launch;
+    Occupancy occupancy;
+    std::set<uint64_t> in_l2;  // The serials of buffers that earlier work has left there.
+};
+
+class BlockMeter {
+public:
+    BlockMeter(const MeteredLaunch& launch, uint64_t number);
+
+    // Before each instruction. It and its accesses count `weight` times.
+    void on_instruction(uint32_t pc, uint32_t warp, uint32_t first_register, Site site, LaneMask active, double weight);
+    void on_access(const Access& access);
+    void on_fetch(const Fetch& fetch);
+    void on_fence(bool block_scope);
+    void on_barrier(const BarrierEvent& event);
+
+    WarpClock& clock_of(uint32_t warp) { return warps_[warp].clock; }
+    // What the running instruction reads from the clock, in cycles since the start of the block.
+    double read_clock();
+    MeasuredBlock finish();
+
+private:
+    struct WarpState {
+        WarpClock clock;
+        uint32_t turns = 0;
+        // Since its last access to memory.
+        uint32_t clock_readings = 0;
+        double first_reading = 0;
+    };
+
+    void charge(Bound bound, double amount) { measured_.work.by_site[site_][bound] += weight_ * amount; }
+    void finish_after(Cycles latency);
+    void use_l1(Bound bound, double passes);
+    void pass_control(const Instruction& instruction);
+    void access_shared(const Access& access);
+    void access_local(const Access& access);
+    void load_global(const Access& access, const TouchedLines& lines, BufferTraffic& buffer);
+    void store_global(const TouchedLines& lines, BufferTraffic& buffer);
+    void update_global(const Access& access, const TouchedLines& lines);
+
+    const MeteredLaunch& launch_;
+    const DeviceModel& model_;
+    const double cycles_per_ns_;
+    double l1_bytes_;
+    MeasuredBlock measured_;
+    std::vector<WarpState> warps_;
+    BlockCache cache_;
+    // Of the running instruction.
+    WarpState* warp_ = nullptr;
+    uint32_t pc_ = 0;
+    Site site_ = 0;
+    double weight_ = 1;
+};
+
+}  // namespace cugrade::sim

@@ -1,0 +1,59 @@
+// What blocks ask of a GPU.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "harness/plan/device_model.hpp"
+#include "harness/plan/estimate.hpp"
+#include "harness/runtime/device/device.hpp"
+#include "harness/sim/cost/warp_clock.hpp"
+
+namespace cugrade::sim {
+
+// Bytes that a block is the first of its own threads to touch.
+struct BufferTraffic {
+    uint64_t size = 0;  // Of the buffer.
+    double read_bytes = 0;
+    double written_bytes = 0;
+    double missing_loads = 0;  // Requests that wanted some of the read bytes.
+};
+
+// Of one block, or the sum of many.
+struct BlockWork {
+    // Issue, L1, Shared, the pipes and Latency are in a multiprocessor's cycles. L2 and Atomics are in nanoseconds of
+    // the whole GPU, and Dram is in bytes. Those of Dram, Atomics and Latency tell only each line's share.
+    std::vector<ByBound> by_site;
+    Cycles cycles;                              // From its start to its end, if it ran alone.
+    std::map<uint64_t, BufferTraffic> buffers;  // By the allocation's serial.
+    double flops = 0;
+
+    void add(const BlockWork& other, double factor);
+};
+
+// The atomics of one block on global memory, by address or by line.
+using AtomicLoads = std::unordered_map<uint64_t, double>;
+
+struct MeasuredBlock {
+    uint64_t number = 0;
+    BlockWork work;
+    AtomicLoads ns_by_line;
+    AtomicLoads atomics_by_address;
+    uint64_t atomic_bytes = 0;  // The size of the largest buffer that they went to.
+};
+
+struct LaunchWork {
+    BlockWork total;
+    Cycles longest_block;
+    double busiest_line_ns = 0;
+    double contended_atomics = 0;
+};
+
+// How many of the launch's blocks a measured one stands for. The first and the last often do other work than the rest.
+double blocks_like(uint64_t number, std::span<const MeasuredBlock> sample, uint64_t blocks);
+LaunchWork extrapolate(std::span<const MeasuredBlock> sample, uint64_t blocks);
+
+// The blocks to measure, the most telling first. They are the same on every machine.
+std::vector<uint64_t> blocks_to_measure(const Dim3& grid, size_t most);
+
+}  // namespace cugrade::sim
