@@ -1,5 +1,6 @@
 # make check [EX=vector-add]   checks your exercises
 # make watch [EX=vector-add]   checks them again whenever you save
+# make profile EX=vector-add   shows where the time of your code goes
 # make build                   builds build/cugrade, with the commands for instructors
 # make demo                    grades an example class
 # make package                 makes a tarball and a .deb
@@ -7,19 +8,15 @@
 # make test-slow               runs the slow ones: the whole course, the browser, Slurm, the GPU
 # Each sets up what it lacks; see docs/setup.md.
 
-.PHONY: check watch build demo package test test-slow
+.PHONY: check watch profile build demo package test test-slow
 .NOTPARALLEL:
 
 # Where set-up had to fetch g++, nvcc must find it too.
 export PATH := $(CURDIR)/.deps/tools/bin:$(PATH)
 
-check:
+check watch profile:
 	@scripts/build --if-changed
-	@build/cugrade check $(EX)
-
-watch:
-	@scripts/build --if-changed
-	@build/cugrade watch $(EX)
+	@build/cugrade $@ $(EX)
 
 build:
 	@scripts/build

@@ -7,6 +7,7 @@
 #include "grader/console/terminal.hpp"
 #include "grader/report/report.hpp"
 #include "grader/student/pictures/pictures.hpp"
+#include "grader/student/speed_history.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/parallel.hpp"
 #include "harness/sandbox/process.hpp"
@@ -32,16 +33,27 @@ std::vector<const Exercise*> chosen_exercises(const Course& course, const CheckO
     return chosen;
 }
 
-std::vector<ExerciseResult> check_all(const std::vector<const Exercise*>& exercises, const CheckOptions& options) {
+std::vector<ExerciseResult> check_all(const Course& course, const std::vector<const Exercise*>& exercises,
+                                      const CheckOptions& options) {
     const Judge judge(options.settings);
     std::vector<ExerciseResult> results(exercises.size());
-    Progress progress("Checking", exercises.size());
+    std::vector<std::string> codes(exercises.size());
+    auto progress = std::make_optional<Progress>("Checking", exercises.size());
     in_parallel(exercises.size(), kMostChecksAtOnce, [&](size_t index) {
         const Exercise& exercise = *exercises[index];
-        progress.working_on(exercise.name);
-        results[index] = judge.check(exercise, options.file.empty() ? exercise.kernel() : fs::path(options.file));
-        progress.advance();
+        progress->working_on(exercise.name);
+        const fs::path file = options.file.empty() ? exercise.kernel() : fs::path(options.file);
+        codes[index] = code_digest(file);
+        results[index] = judge.check(exercise, file);
+        progress->advance();
     });
+    progress.reset();
+    SpeedHistory history(course);
+    for (size_t index = 0; index < results.size(); ++index) {
+        // Trying another file leaves nothing behind.
+        if (is_own_file(*exercises[index], results[index].file))
+            history.add(*exercises[index], codes[index], results[index]);
+    }
     return results;
 }
 
@@ -66,7 +78,7 @@ int check(const CheckOptions& options) {
     const auto github = options.format == Format::Github ? std::make_optional<GithubStep>() : std::nullopt;
     const Course course(options.course);
     const std::vector<const Exercise*> exercises = chosen_exercises(course, options);
-    std::vector<ExerciseResult> results = check_all(exercises, options);
+    std::vector<ExerciseResult> results = check_all(course, exercises, options);
     std::set<std::string> errors;
     for (const ExerciseResult& result : results) {
         if (!result.error.empty() && errors.insert(result.error).second) complain(result.error);

@@ -7,6 +7,7 @@ namespace cugrade {
 
 void add_check(CommandLine& line);
 void add_student_commands(CommandLine& line);
+void add_profile(CommandLine& line);
 void add_debug(CommandLine& line);
 void add_run(CommandLine& line);
 

@@ -43,6 +43,7 @@ int main(int count, char** words) {
     CommandLine line;
     add_check(line);
     add_student_commands(line);
+    add_profile(line);
     add_debug(line);
     add_run(line);
     for (const auto& [name, summary] : kInstructorCommands) {

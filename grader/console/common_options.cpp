@@ -24,11 +24,15 @@ void add_one_exercise(Subcommand& command, std::string& id, std::string& course,
     add_course_option(command, course);
 }
 
-void add_model_option(Subcommand& command, DeviceModel& model) {
+void add_model_option(Subcommand& command, DeviceModel& model, std::string* typed) {
     std::vector<std::string> names;
     for (const DeviceModel& known : known_models()) names.push_back(known.name);
     command.text(
-        "--model", [&model](const std::string& name) { model = find_model(name); },
+        "--model",
+        [&model, typed](const std::string& name) {
+            model = find_model(name);
+            if (typed != nullptr) *typed = name;
+        },
         "The GPU to simulate and to estimate for: " + join(names, ", ") + ", or a file (default: estimates for H100)");
 }
 
@@ -40,7 +44,7 @@ void add_judge_options(Subcommand& command, JudgeSettings& settings) {
         "--seed", [&settings](uint64_t seed) { settings.seed = seed; },
         "Chooses the inputs and the random sizes (default: 1)");
     command.flag("--fresh", settings.fresh, "Run and time again, even if nothing has changed");
-    add_model_option(command, settings.model);
+    add_model_option(command, settings.model, &settings.model_option);
 }
 
 void add_text_or_json(Subcommand& command, bool& as_json) {

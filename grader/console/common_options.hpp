@@ -14,7 +14,8 @@ struct Selection {
 void add_course_option(Subcommand& command, std::string& course);
 void add_selection(Subcommand& command, Selection& selection);
 void add_one_exercise(Subcommand& command, std::string& id, std::string& course, Presence presence);
-void add_model_option(Subcommand& command, DeviceModel& model);
+// `typed`, if given, gets the option's value.
+void add_model_option(Subcommand& command, DeviceModel& model, std::string* typed = nullptr);
 void add_judge_options(Subcommand& command, JudgeSettings& settings);
 void add_text_or_json(Subcommand& command, bool& as_json);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "grader/judge/advice.hpp"
 #include "grader/judge/bounds.hpp"
 #include "grader/judge/limits.hpp"
 #include "grader/judge/timing.hpp"
@@ -27,15 +28,15 @@ std::optional<double> best_ratio(const std::optional<EstimateResult>& estimate,
 }
 
 Finding far_off(const EstimateResult& estimate, double max_ratio) {
-    const Bound bound = estimate.student.bound();
+    const Advice advice = advice_for(estimate);
     return {.kind = Kind::Inefficient,
             .message = fmt::format("By estimate, solve takes {} on {}. That is {} times the reference's {}; the limit "
                                    "is {:g} times.\nIt is bound by {}.",
                                    rough_duration(estimate.student.us), with_article(estimate.model.name),
                                    rough_ratio(estimate.ratio), rough_duration(estimate.reference.us), max_ratio,
-                                   info_of(bound).phrase),
-            .where = line_to_blame(estimate.student, bound),
-            .hint = advice_for(estimate.student),
+                                   info_of(estimate.student.bound()).phrase),
+            .where = advice.where,
+            .hint = advice.text,
             .case_name = estimate.case_name};
 }
 

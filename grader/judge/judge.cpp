@@ -82,6 +82,7 @@ ExerciseResult Judge::check(const Exercise& exercise, const fs::path& file, Chec
     result.file = file;
     result.lesson = exercise.lesson();
     result.seed = settings_.seed;
+    result.model_option = settings_.model_option;
     return result;
 }
 

@@ -16,6 +16,7 @@ struct JudgeSettings {
     uint64_t seed = 1;
     bool fresh = false;  // Run it even if its runs are remembered.
     DeviceModel model;
+    std::string model_option;  // What followed --model, if anything.
 };
 
 // For verifying a course.

@@ -101,6 +101,8 @@ double measured_value(const Limit& limit, const Record& record) {
 
 bool is_average(Measure measure) { return measure_info(measure).derived != nullptr; }
 
+double average_of(Measure measure, const Counts& counts) { return measure_info(measure).derived(counts); }
+
 SourceLine line_to_blame(Measure measure, const Counters& counters) {
     const MeasureInfo& info = measure_info(measure);
     SourceLine worst;

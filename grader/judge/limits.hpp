@@ -10,6 +10,7 @@ double measured_value(const Limit& limit, const Record& record);
 
 // Whether the measure is a ratio, which does not grow with the work that was done.
 bool is_average(Measure measure);
+double average_of(Measure measure, const Counts& counts);  // Only for such a measure.
 
 // The line that adds most to a measure of the simulator.
 SourceLine line_to_blame(Measure measure, const Counters& counters);

@@ -70,6 +70,7 @@ struct ExerciseResult {
     std::string why_unmeasured;
     std::string error;
     uint64_t seed = 0;
+    std::string model_option;  // What followed --model, if anything.
     std::vector<Backend> backends;
     std::vector<PartResult> parts;
     std::vector<Deduction> deductions;
@@ -80,6 +81,7 @@ struct ExerciseResult {
     std::string printed;                     // In the case of that finding, or else in the first case.
     std::string printed_case;
     std::string compiler_warnings;
+    double best_us = 0;   // The student's best so far, or 0. It is measured if `timing` is there, and else estimated.
     std::string picture;  // Of the leading finding's case, ready for a terminal. Drawn only when it will be shown.
 };
 

@@ -13,15 +13,6 @@ using Json = ReportJson;
 
 constexpr int kFormat = 1;
 
-// `file` is relative to the submission's folder, and so the same on every machine; `path` is for opening it.
-Json place_json(const SourceLine& where, const fs::path& submission) {
-    const fs::path path = where.file.empty() ? submission : fs::path(where.file);
-    const fs::path relative = submission.has_parent_path() ? path.lexically_proximate(submission.parent_path()) : path;
-    return {{"file", json_text(relative)},
-            {"line", where.line != 0 ? Json(where.line) : Json()},
-            {"path", json_text(path)}};
-}
-
 Json findings_json(const std::vector<Finding>& findings, const fs::path& submission) {
     Json list = Json::array();
     for (const Finding& finding : findings) {
@@ -36,8 +27,6 @@ Json findings_json(const std::vector<Finding>& findings, const fs::path& submiss
     }
     return list;
 }
-
-Json if_known(double value, double scale) { return value > 0 ? json_number(value, scale) : Json(); }
 
 Json timing_json(const TimingResult& timing) {
     return {{"median_us", json_number(timing.median_us)},
@@ -55,17 +44,6 @@ Json timing_json(const TimingResult& timing) {
             {"speedup_over_serial", if_known(timing.serial_us / timing.median_us, 10)},
             {"tuned_us", if_known(timing.tuned_us, 100)},
             {"advisory", json_text(timing.advisory)}};
-}
-
-Json estimate_json(const EstimateResult& estimate) {
-    return {{"device", estimate.model.name},
-            {"us", json_number(estimate.student.us)},
-            {"reference_us", if_known(estimate.reference.us, 100)},
-            {"ratio", if_known(estimate.ratio, 1e4)},
-            {"bound", info_of(estimate.student.bound()).name},
-            {"case", estimate.case_name},
-            {"tuned_us", if_known(estimate.tuned.us, 100)},
-            {"validated", estimate.model.validated}};
 }
 
 Json exercise_json(const ExerciseResult& result) {
@@ -105,6 +83,27 @@ Json json_number(double value, double scale) {
     const double rounded = std::round(value * scale) / scale;
     return rounded == std::floor(rounded) && std::abs(rounded) < 1e15 ? Json(static_cast<int64_t>(rounded))
                                                                       : Json(rounded);
+}
+
+Json place_json(const SourceLine& where, const fs::path& submission) {
+    const fs::path path = where.file.empty() ? submission : fs::path(where.file);
+    const fs::path relative = submission.has_parent_path() ? path.lexically_proximate(submission.parent_path()) : path;
+    return {{"file", json_text(relative)},
+            {"line", where.line != 0 ? Json(where.line) : Json()},
+            {"path", json_text(path)}};
+}
+
+Json if_known(double value, double scale) { return value > 0 ? json_number(value, scale) : Json(); }
+
+Json estimate_json(const EstimateResult& estimate) {
+    return {{"device", printable(estimate.model.name)},
+            {"us", json_number(estimate.student.us)},
+            {"reference_us", if_known(estimate.reference.us, 100)},
+            {"ratio", if_known(estimate.ratio, 1e4)},
+            {"bound", info_of(estimate.student.bound()).name},
+            {"case", estimate.case_name},
+            {"tuned_us", if_known(estimate.tuned.us, 100)},
+            {"validated", estimate.model.validated}};
 }
 
 Json counts_json(const Counts& counts) {

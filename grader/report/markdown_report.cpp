@@ -60,7 +60,8 @@ std::string markdown_report(const std::vector<ExerciseResult>& results, size_t m
     for (const ExerciseResult& result : results) pieces.push_back(markdown_row(result));
     for (const bool passes : {false, true}) {
         for (const ExerciseResult& result : results) {
-            const bool has_more = passes ? result.timing || !result.findings.empty() : result.verdict != Verdict::Todo;
+            const bool has_more =
+                passes ? result.timing || result.estimate || !result.findings.empty() : result.verdict != Verdict::Todo;
             if ((result.verdict == Verdict::Pass) == passes && has_more) pieces.push_back(markdown_details(result));
         }
     }

@@ -1,12 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "grader/judge/timing.hpp"
 #include "grader/report/command_text.hpp"
 #include "grader/report/exercise_text.hpp"
 #include "grader/report/finding_text.hpp"
+#include "grader/report/speed_text.hpp"
 #include "harness/base/text.hpp"
 
 namespace cugrade {
@@ -42,20 +41,9 @@ std::string headline(const ExerciseResult& result, size_t name_width, TextStyle 
     return line + score_text(result) + "   " + join(parts, "  ") + "\n";
 }
 
-std::string timing_lines(const TimingResult& timing) {
-    const auto whole = [](double value) { return with_commas(std::llround(value)); };
-    std::string text = fmt::format("  {}, reference {}: {:.2f}× (limit {:g}×)", duration_text(timing.median_us),
-                                   duration_text(timing.reference_us), timing.ratio, timing.max_ratio);
-    if (!timing.advisory.empty()) text += ", advisory";
-    if (timing.tuned_us > 0) text += fmt::format("; to aim for: {}", duration_text(timing.tuned_us));
-    std::vector<std::string> rates;
-    if (timing.gb_per_s > 0) rates.push_back(whole(timing.gb_per_s) + " GB/s");
-    if (timing.gflop_per_s > 0) rates.push_back(whole(timing.gflop_per_s) + " GFLOP/s");
-    if (timing.share_of_limit > 0)
-        rates.push_back(fmt::format("{:.0f}% of this GPU's limit", 100 * timing.share_of_limit));
-    if (const double speedup = timing.serial_us / timing.median_us; speedup > 0)
-        rates.push_back((speedup < 10 ? fmt::format("{:.2g}", speedup) : whole(speedup)) + "× the speed of serial.cpp");
-    return text + (rates.empty() ? "\n" : "\n  " + join(rates, ", ") + "\n");
+std::string speed_lines(const ExerciseResult& result) {
+    const std::string text = speed_text(result);
+    return text.empty() ? "" : indented(text, "  ");
 }
 
 std::string excerpt(const std::string& heading, std::string_view text, size_t most_lines) {
@@ -98,8 +86,7 @@ bool is_to_do(const ExerciseResult& result) { return result.verdict == Verdict::
 
 // An exercise whose details are not shown.
 std::string brief_lines(const ExerciseResult& result, size_t name_width, TextStyle style) {
-    std::string text = headline(result, name_width, style);
-    if (result.timing) text += timing_lines(*result.timing);
+    std::string text = headline(result, name_width, style) + speed_lines(result);
     if (needs_work(result)) return text;
     if (!result.findings.empty()) text += indented(finding_summary(result.findings[0]), "  ");
     return text + printed_lines(result, kShownLines);
@@ -115,18 +102,39 @@ std::string to_do_paragraph(const std::vector<ExerciseResult>& results, TextStyl
     return coloured(join(lines, "\n"), Colour::Faint, style) + "\n";
 }
 
-// The commands that help with this failure.
+fs::path course_of(const ExerciseResult& result) {
+    return (fs::path(result.lesson).parent_path() / "../..").lexically_normal();
+}
+
+// With the options that chose what was checked.
+std::string command_about(const std::string& command, const ExerciseResult& result) {
+    std::vector<std::string> words = {command, result.name};
+    if (result.file != fs::path(result.lesson).parent_path() / "kernel.cu")
+        words.insert(words.end(), {"--file", result.file});
+    if (result.seed != 1) words.insert(words.end(), {"--seed", std::to_string(result.seed)});
+    if (!result.model_option.empty()) words.insert(words.end(), {"--model", result.model_option});
+    return typed_command(words, course_of(result));
+}
+
+bool can_be_profiled(const ExerciseResult& result) {
+    return result.estimate && is_right(result.verdict) && !result.lesson.empty();
+}
+
+// The commands that help with this result.
 std::string help_lines(const ExerciseResult& result) {
-    if (result.verdict != Verdict::Fail && result.verdict != Verdict::Slow) return "";
-    if (result.findings.empty() || result.backends.empty() || result.lesson.empty()) return "";
-    const fs::path folder = fs::path(result.lesson).parent_path();
-    const fs::path course = (folder / "../..").lexically_normal();
-    std::vector<std::string> debug = {"debug", result.name};
-    if (result.file != folder / "kernel.cu") debug.insert(debug.end(), {"--file", result.file});
-    if (result.seed != 1) debug.insert(debug.end(), {"--seed", std::to_string(result.seed)});
-    return fmt::format(
-        "  {:<18}{}\n  {:<18}{}\n", "Another hint:", typed_command({"hint", result.name}, course),
-        result.verdict == Verdict::Slow ? "Profile on a GPU:" : "Debug on a GPU:", typed_command(debug, course));
+    std::string text;
+    const auto add = [&](std::string_view purpose, const std::string& command) {
+        text += fmt::format("  {:<18}{}\n", purpose, command);
+    };
+    const bool has_failed = (result.verdict == Verdict::Fail || result.verdict == Verdict::Slow) &&
+                            !result.findings.empty() && !result.backends.empty() && !result.lesson.empty();
+    if (has_failed) add("Another hint:", typed_command({"hint", result.name}, course_of(result)));
+    if (can_be_profiled(result)) {
+        add("See the profile:", command_about("profile", result));
+    } else if (has_failed) {
+        add(result.verdict == Verdict::Slow ? "Profile on a GPU:" : "Debug on a GPU:", command_about("debug", result));
+    }
+    return text;
 }
 
 std::string measurement_lines(const std::vector<ExerciseResult>& results) {
@@ -134,6 +142,8 @@ std::string measurement_lines(const std::vector<ExerciseResult>& results) {
     const auto timed =
         std::ranges::find_if(results, [](const ExerciseResult& result) { return result.timing.has_value(); });
     if (timed != results.end()) text += fmt::format("Timed on {}.\n", timed->timing->device);
+    const auto estimated = std::ranges::find_if(results, shows_estimate);
+    if (estimated != results.end()) text += estimate_caveat(estimated->estimate->model) + "\n";
     for (const auto& [why, points] : unmeasured_by_reason(results)) {
         text += fmt::format("{:g} more {} unmeasured, neither given nor lost: {}.\n", points,
                             points == 1 ? "point is" : "points are", printable(why));
@@ -147,8 +157,8 @@ std::string next_line(const ExerciseResult& result) {
 }
 
 std::string explained(const ExerciseResult& result, size_t name_width, size_t most_printed_lines, TextStyle style) {
-    return headline(result, name_width, style) + (result.timing ? timing_lines(*result.timing) : "") +
-           details(result, most_printed_lines, style) + paragraph(help_lines(result));
+    return headline(result, name_width, style) + speed_lines(result) + details(result, most_printed_lines, style) +
+           paragraph(help_lines(result));
 }
 
 }  // namespace
@@ -178,8 +188,11 @@ std::string text_report(const std::vector<ExerciseResult>& results, TextStyle st
     if (gathers) text += to_do_paragraph(results, style);
     if (detailed != results.end()) text += paragraph(explained(*detailed, name_width, kShownLines, style));
     const auto next = detailed != results.end() ? detailed : std::ranges::find_if(results, needs_work);
-    return text + "\n" + measurement_lines(results) + progress_strip(verdicts, style) + "\n" +
-           (next != results.end() ? next_line(*next) : "");
+    const auto profiled = std::find_if(results.rbegin(), results.rend(), can_be_profiled);
+    const bool points_to_profile = detailed == results.end() && profiled != results.rend();
+    return text + "\n" + measurement_lines(results) +
+           (points_to_profile ? "See a profile: " + command_about("profile", *profiled) + "\n" : "") +
+           progress_strip(verdicts, style) + "\n" + (next != results.end() ? next_line(*next) : "");
 }
 
 }  // namespace cugrade

@@ -8,7 +8,6 @@
 
 #include "grader/console/terminal.hpp"
 #include "grader/report/json_report.hpp"
-#include "harness/base/descriptor.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
 
@@ -64,13 +63,18 @@ ExerciseProgress StudentState::read(const Exercise& exercise) const {
     return progress_in(load_progress(folder_ / kProgressFile), exercise);
 }
 
+Descriptor StudentState::lock() const {
+    const fs::path lock_file = subfolder("") / "lock";
+    Descriptor held(::open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    if (!held) throw_system_error("cannot write " + lock_file.string());
+    // Where the file system has no locks, the file is still replaced whole.
+    TEMP_FAILURE_RETRY(::flock(held.get(), LOCK_EX));
+    return held;
+}
+
 ExerciseProgress StudentState::change(const Exercise& exercise,
                                       const std::function<void(ExerciseProgress&)>& edit) const {
-    const fs::path lock_file = subfolder("") / "lock";
-    const Descriptor lock(::open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-    if (!lock) throw_system_error("cannot write " + lock_file.string());
-    // Where the file system has no locks, the file is still replaced whole.
-    TEMP_FAILURE_RETRY(::flock(lock.get(), LOCK_EX));
+    const Descriptor held = lock();
     ReportJson stored = load_progress(folder_ / kProgressFile);
     ExerciseProgress progress = progress_in(stored, exercise);
     edit(progress);

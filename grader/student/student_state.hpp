@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "grader/course/course.hpp"
+#include "harness/base/descriptor.hpp"
 
 namespace cugrade {
 
@@ -28,6 +29,9 @@ public:
 
     // A folder inside, made if need be. Git ignores it.
     fs::path subfolder(const fs::path& name) const;
+
+    // Hold this from reading a file in the folder until it is written again.
+    Descriptor lock() const;
 
 private:
     fs::path folder_;

@@ -49,6 +49,7 @@ std::vector<std::string> check_words(const Course& course, const JudgeSettings& 
                                       std::string("--backend=") + kBackends.at(static_cast<size_t>(settings.backend)),
                                       "--seed=" + std::to_string(settings.seed)};
     if (settings.fresh) words.emplace_back("--fresh");
+    if (!settings.model_option.empty()) words.push_back("--model=" + settings.model_option);
     return words;
 }
 

@@ -7,6 +7,7 @@
 
 #include "grader/report/html.hpp"
 #include "grader/report/json_report.hpp"
+#include "grader/report/speed_text.hpp"
 #include "grader/student/pictures/buffer_map.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -187,10 +188,13 @@ std::string page_entry(const ExerciseResult& result, std::string_view pictures, 
     for (const PartResult& part : result.parts) {
         if (part.judged) parts_met[std::string(name_of(part.part))] = part.met;
     }
+    const std::string speed =
+        shows_estimate(result) ? speed_text(result) + estimate_caveat(result.estimate->model) : best_text(result);
     const ReportJson facts = {{"name", printable(result.name)},
                               {"file", printable(result.file)},
                               {"lesson", printable(result.lesson)},
                               {"titles", titles},
+                              {"speed", speed},
                               {"parts_met", parts_met},
                               {"printed_case", printable(result.printed_case)},
                               {"compiler_warnings", printable(result.compiler_warnings)},

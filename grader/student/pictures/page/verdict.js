@@ -70,6 +70,7 @@ function verdictCard(result, facts, sources) {
                     `${commas(timing.ratio)}× (limit ${commas(timing.max_ratio)}×).`,
                 timing.advisory && ` Advisory: ${timing.advisory}.`,
             ),
+        facts.speed && el('p.message.speed', facts.speed),
         leading && el('div.leading', el('p', leading[0]), leading[1]),
         others.length > 0 &&
             folded(
