@@ -33,7 +33,7 @@ Label read_label(const fs::path& file) {
     for (size_t index = 0; index < lines.size(); ++index) {
         if (trim(lines[index]).ends_with("// <-")) label.marked_lines.insert(static_cast<int>(index + 1));
     }
-    if (label.text == "correct") return label;
+    if (label.text == "correct" || label.is_efficient()) return label;
     for (const std::string& word : split(label.text.substr(label.is_warning ? kWarning.size() : 0), '|')) {
         const std::optional<Kind> kind = kind_named(trim(word));
         if (!kind) {

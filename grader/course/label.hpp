@@ -1,4 +1,5 @@
-// What a known answer should get, as its first line says: `// expect: KIND|KIND`, `warning KIND` or `correct`.
+// What a known answer should get, as its first line says: `// expect: KIND|KIND`, `warning KIND`, `correct`
+// or `efficient`.
 #pragma once
 
 #include <set>
@@ -15,7 +16,8 @@ struct Label {
     std::set<Kind> kinds;        // None for right code.
     std::set<int> marked_lines;  // Those that end in `// <-`.
 
-    bool is_slow() const;  // Right, but a threshold is missed.
+    bool is_efficient() const { return text == "efficient"; }  // Right, and it keeps the efficiency point.
+    bool is_slow() const;                                      // Right, but a threshold is missed.
     bool is_right() const { return kinds.empty() || is_warning || is_slow(); }
     // A finding from inside a kernel has to be at a marked line, if there is any.
     bool fits(Kind kind, Severity severity, int line) const;

@@ -45,6 +45,9 @@ Finding far_off(const EstimateResult& estimate, double max_ratio) {
 std::optional<EstimateResult> summarise_estimate(const Spec& spec, const Evidence& evidence) {
     if (!spec.timing || !evidence.profile) return std::nullopt;
     const auto& [task, record, model, reference, tuned] = *evidence.profile;
+    // Host code that acts on a kernel's result is given a value that was made up, and may then leave out most work.
+    const double needed_bytes = std::min(reference.dram_bytes, static_cast<double>(task.run.input_bytes()));
+    if (record.estimate.dram_bytes < needed_bytes / 4) return std::nullopt;
     const auto amount = [&variables = task.variables](const std::optional<Expression>& of_task) {
         return of_task ? of_task->evaluate(variables) : 0;
     };

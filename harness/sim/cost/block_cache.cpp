@@ -28,7 +28,7 @@ TouchedLines::TouchedLines(const Access& access) {
     });
 }
 
-BlockCache::Traffic BlockCache::load(const TouchedLines& lines, uint32_t warp, bool uses_l1, double weight) {
+BlockCache::Traffic BlockCache::load(const TouchedLines& lines, uint32_t warp, bool uses_l1) {
     Traffic traffic;
     for (const auto [number, sectors] : lines) {
         State& state = lines_[number];
@@ -48,7 +48,7 @@ BlockCache::Traffic BlockCache::load(const TouchedLines& lines, uint32_t warp, b
         traffic.l2_sectors += count_sectors(missing);
         traffic.new_sectors += count_sectors(fresh);
 
-        if (state.in_l1 == 0) lines_fetched_[warp] += weight;
+        if (state.in_l1 == 0) ++lines_fetched_[warp];
         state.lines_fetched = lines_fetched_[warp];
         state.in_l1 |= sectors;
         state.in_l2 |= fresh;

@@ -37,9 +37,11 @@ public:
     // A warp finds its own lines in L1 until it has brought in that many more.
     explicit BlockCache(double lines_for_each_warp) : lines_for_each_warp_(lines_for_each_warp) {}
 
-    Traffic load(const TouchedLines& lines, uint32_t warp, bool uses_l1, double weight);
+    Traffic load(const TouchedLines& lines, uint32_t warp, bool uses_l1);
     Traffic store(const TouchedLines& lines);
     void pass_barrier() { ++phase_; }
+    double lines_fetched(uint32_t warp) const { return lines_fetched_[warp]; }
+    void count_as_fetched(uint32_t warp, double lines) { lines_fetched_[warp] += lines; }
 
 private:
     // Each uint8_t but the last has a bit for each sector.

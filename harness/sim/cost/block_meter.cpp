@@ -117,6 +117,11 @@ void BlockMeter::use_l1(Bound bound, double passes) {
     warp_->clock.occupy(passes / model_.l1_passes);
 }
 
+void BlockMeter::use_l2(double sectors) {
+    measured_.work.l2_bytes += weight_ * sectors * kSectorBytes;
+    charge(Bound::L2, sectors * kSectorBytes);
+}
+
 void BlockMeter::on_access(const Access& access) {
     const Instruction& instruction = access.instruction;
     if (instruction.op == Op::NoteRead) return;
@@ -135,6 +140,7 @@ void BlockMeter::on_access(const Access& access) {
     buffer.size = access.region.bytes;
     if (instruction.op != Op::Fetch && !instruction.cost.is_read_only)
         warp_->clock.keep_order(false, access.kind != AccessKind::Read);
+    if (instruction.is_strong) note_signal(access);
     if (access.kind == AccessKind::Atomic) update_global(access, lines);
     if (access.kind == AccessKind::Read || (access.kind == AccessKind::Atomic && access.observes))
         load_global(access, lines, buffer);
@@ -187,13 +193,27 @@ void BlockMeter::access_local(const Access& access) {
                                   static_cast<double>(warps_.size()) * launch_.occupancy.blocks;
     const double miss_share = access.kind == AccessKind::Read ? std::max(0.0, 1 - l1_bytes_ / resident_bytes) : 1;
     const double sectors = words * std::min(4 * lines, std::popcount(access.who.lanes));
-    charge(Bound::L2, miss_share * sectors * kSectorBytes / model_.l2_gb_per_s);
+    use_l2(miss_share * sectors);
     finish_after(Cycles() + (kL1Cycles + miss_share * model_.l2_latency_ns * cycles_per_ns_));
+}
+
+void BlockMeter::note_signal(const Access& access) {
+    constexpr size_t kMostFlags = 256;
+    Signals& signals = measured_.signals;
+    const bool polls = access.instruction.is_polled && access.kind != AccessKind::Write && access.observes;
+    const double now = warp_->clock.now().warm;
+    if (polls && signals.polled.empty()) signals.first_poll = now;
+    if (signals.polled.size() + signals.sent.size() > kMostFlags) return;
+    for_each_lane(access.who.lanes, [&](int lane) {
+        const uint64_t address = access.region.allocation->address + access.offsets()[lane];
+        if (polls) signals.polled.insert(address);
+        if (!polls && access.kind != AccessKind::Read) signals.sent.try_emplace(address, now);
+    });
 }
 
 void BlockMeter::load_global(const Access& access, const TouchedLines& lines, BufferTraffic& buffer) {
     const bool uses_l1 = !access.instruction.is_strong && !access.instruction.is_volatile;
-    BlockCache::Traffic traffic = cache_.load(lines, access.who.warp, uses_l1, weight_);
+    BlockCache::Traffic traffic = cache_.load(lines, access.who.warp, uses_l1);
     // Earlier blocks on the same multiprocessor have left a small table in L1.
     const uint64_t resident = uint64_t{model_.multiprocessors} * launch_.occupancy.blocks;
     if (uses_l1 && static_cast<double>(buffer.size) <= l1_bytes_ / 4 && volume(launch_.launch.grid) > 2 * resident)
@@ -202,7 +222,7 @@ void BlockMeter::load_global(const Access& access, const TouchedLines& lines, Bu
     const bool is_fetch = access.instruction.op == Op::Fetch;
     const double passes = std::max<int>(passes_of(access).taken, (lines.count + kLinesPerPass - 1) / kLinesPerPass);
     if (!is_fetch) use_l1(Bound::L1, std::max(passes, traffic.l2_sectors / kSectorsPerCycle * model_.l1_passes));
-    charge(Bound::L2, traffic.l2_sectors * kSectorBytes / model_.l2_gb_per_s);
+    use_l2(traffic.l2_sectors);
     charge(Bound::Dram, traffic.new_sectors * kSectorBytes);
     buffer.read_bytes += weight_ * traffic.new_sectors * kSectorBytes;
 
@@ -217,8 +237,11 @@ void BlockMeter::load_global(const Access& access, const TouchedLines& lines, Bu
 void BlockMeter::store_global(const TouchedLines& lines, BufferTraffic& buffer) {
     const BlockCache::Traffic traffic = cache_.store(lines);
     use_l1(Bound::L1, std::max<double>(lines.count, traffic.l2_sectors / kSectorsPerCycle * model_.l1_passes));
-    charge(Bound::L2,
-           std::max(traffic.l2_sectors * kSectorBytes / model_.l2_gb_per_s, lines.count / model_.l2_stores_per_ns));
+    use_l2(traffic.l2_sectors);
+    measured_.work.stored_lines += weight_ * lines.count;
+    // For the line's share, a store of a few bytes counts as much as it takes time.
+    charge(Bound::L2, std::max(0.0, lines.count * model_.l2_gb_per_s / model_.l2_stores_per_ns -
+                                        traffic.l2_sectors * kSectorBytes));
     charge(Bound::Dram, traffic.new_sectors * kSectorBytes);
     buffer.written_bytes += weight_ * traffic.new_sectors * kSectorBytes;
 }
@@ -256,6 +279,12 @@ void BlockMeter::on_barrier(const BarrierEvent& event) {
     for (const Waiter& waiter : event.waiters) last.reach(warps_[waiter.who.warp].clock.now());
     for (const Waiter& waiter : event.waiters) warps_[waiter.who.warp].clock.wait_until(last + kBarrierCycles);
     cache_.pass_barrier();
+}
+
+void BlockMeter::repeat(uint32_t warp, const Progress& start, double times) {
+    const Progress now = progress_of(warp);
+    warps_[warp].clock.leap((now.time - start.time) * times);
+    cache_.count_as_fetched(warp, (now.lines_fetched - start.lines_fetched) * times);
 }
 
 double BlockMeter::read_clock() {

@@ -21,6 +21,11 @@ struct MeteredLaunch {
 
 class BlockMeter {
 public:
+    struct Progress {
+        Cycles time;
+        double lines_fetched = 0;
+    };
+
     BlockMeter(const MeteredLaunch& launch, uint64_t number);
 
     // Before each instruction. It and its accesses count `weight` times.
@@ -30,7 +35,9 @@ public:
     void on_fence(bool block_scope);
     void on_barrier(const BarrierEvent& event);
 
-    WarpClock& clock_of(uint32_t warp) { return warps_[warp].clock; }
+    Progress progress_of(uint32_t warp) const { return {warps_[warp].clock.now(), cache_.lines_fetched(warp)}; }
+    // Moves the warp on, as if it had done that many times more what it has done since `start`.
+    void repeat(uint32_t warp, const Progress& start, double times);
     // What the running instruction reads from the clock, in cycles since the start of the block.
     double read_clock();
     MeasuredBlock finish();
@@ -47,9 +54,11 @@ private:
     void charge(Bound bound, double amount) { measured_.work.by_site[site_][bound] += weight_ * amount; }
     void finish_after(Cycles latency);
     void use_l1(Bound bound, double passes);
+    void use_l2(double sectors);
     void pass_control(const Instruction& instruction);
     void access_shared(const Access& access);
     void access_local(const Access& access);
+    void note_signal(const Access& access);
     void load_global(const Access& access, const TouchedLines& lines, BufferTraffic& buffer);
     void store_global(const TouchedLines& lines, BufferTraffic& buffer);
     void update_global(const Access& access, const TouchedLines& lines);

@@ -46,6 +46,14 @@ void find_exit_tests(Instructions body, Loop& loop) {
     }
 }
 
+void find_exit_of_wait(Instructions body, Loop& loop) {
+    if (std::ranges::none_of(body, &Instruction::is_polled)) return;
+    for (const Instruction& instruction : body) {
+        const uint32_t far = std::max(instruction.taken.pc, instruction.otherwise.pc);
+        if (instruction.op == Op::Branch && far >= loop.end) loop.exit_of_wait = far;
+    }
+}
+
 void find_counters(Instructions body, Loop& loop) {
     const auto add = [&](const Loop::Counter& counter) {
         if (std::ranges::count(loop.counters, counter) == 0) loop.counters.push_back(counter);
@@ -143,6 +151,7 @@ CodeShape::CodeShape(const Code& code) : instructions(code.instructions.size()) 
                 place = static_cast<int>(loops.size());
                 Loop& loop = loops.emplace_back(Loop{target.pc, target.pc + static_cast<uint32_t>(body.size())});
                 find_exit_tests(body, loop);
+                find_exit_of_wait(body, loop);
                 find_counters(body, loop);
             }
             if (will_be_unrolled(code, body, loops[place])) instructions[pc].waits_every = kUnrolledTurns;

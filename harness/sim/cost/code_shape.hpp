@@ -21,6 +21,7 @@ struct Loop {
     std::vector<Counter> counters;
     // Pairs that are compared to leave the loop. Empty if anything else can end it.
     std::vector<std::array<Counter, 2>> exit_tests;
+    uint32_t exit_of_wait = 0;  // If it polls memory for another thread's write: where it goes on after that.
 };
 
 struct InstructionShape {

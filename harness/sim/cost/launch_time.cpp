@@ -43,6 +43,18 @@ void add_waves(const Wave& wave, const ByBound& block_us, LaunchTime& time) {
         time.share_us.add(powers, wave.count * std::pow(powers.sum(), 1 / kOverlapPower) / powers.sum());
 }
 
+// Blocks that read the same data at the same time often share one answer from L2, or find it in a common L1.
+double l2_ns(const DeviceModel& model, const BlockWork& work, double waves) {
+    constexpr double kMostSharedReads = 0.55;
+    constexpr double kReadersForThat = 16;
+    double bytes = work.l2_bytes;
+    for (const auto& [serial, buffer] : work.buffers) {
+        const double other_readers = buffer.read_bytes / waves / static_cast<double>(buffer.size) - 1;
+        bytes -= buffer.read_bytes * kMostSharedReads * std::clamp(other_readers / kReadersForThat, 0.0, 1.0);
+    }
+    return std::max(bytes / model.l2_gb_per_s, work.stored_lines / model.l2_stores_per_ns);
+}
+
 // For a bound that the others cannot make worse.
 void raise_to(Bound bound, double us, LaunchTime& time) {
     time.alone_us[bound] = std::max(time.alone_us[bound], us);
@@ -59,7 +71,7 @@ LaunchTime time_of_launch(const DeviceModel& model, const LaunchCommand& launch,
     const double at_once = static_cast<double>(occupancy.blocks) * model.multiprocessors;
     ByBound block_us;
     for (const ByBound& site : work.total.by_site) block_us.add(site, 1 / blocks / model.clock_mhz);
-    block_us[Bound::L2] *= model.clock_mhz / 1e3;
+    block_us[Bound::L2] = l2_ns(model, work.total, std::max(1.0, blocks / at_once)) / 1e3 / blocks;
     block_us[Bound::Dram] = dram.bytes / model.dram_gb_per_s / 1e3 / blocks;
     const double warps = std::ceil(static_cast<double>(volume(launch.block)) / kWarpSize);
     const double restart_cycles = blocks > at_once ? kRestartCycles + kRestartCyclesPerWarp * warps : 0;
@@ -72,7 +84,7 @@ LaunchTime time_of_launch(const DeviceModel& model, const LaunchCommand& launch,
     if (left > 0) add_waves({std::ceil(left / model.multiprocessors), left, 1}, block_us, time);
     raise_to(Bound::Latency, work.longest_block.blend(dram.cold_share) / model.clock_mhz, time);
     raise_to(Bound::BlockStarts, blocks * model.block_start_ns / 1e3, time);
-    raise_to(Bound::Atomics, work.busiest_line_ns / 1e3, time);
+    raise_to(Bound::Atomics, std::max(work.busiest_line_ns / 1e3, work.chain_cycles / model.clock_mhz), time);
 
     const double filled = std::min(1.0, blocks / at_once);
     time.busy_us = std::max(filled * time.share_us.sum(), time.alone_us[Bound::Dram]);

@@ -40,12 +40,16 @@ public:
         issue_cycles_ += issue_cycles;
     }
 
-    // These three are about the instruction that started last. A load cannot pass a store that may be to its place.
+    // These three are about the instruction that started last. An access cannot pass a store that may be to its place.
+    // With the same register and another offset, it is not.
     void keep_order(bool is_shared, bool is_store) {
-        Cycles& last_store = last_stores_[is_shared ? 1 : 0];
-        start_.reach(last_store);
+        Stores& stores = stores_[is_shared ? 1 : 0];
+        const bool has_same_register = instruction_->address == stores.address;
+        start_.reach(has_same_register ? stores.by_other_registers : stores.by_any);
         latest_start_.reach(start_);
-        if (is_store) last_store = start_;
+        if (!is_store) return;
+        if (!has_same_register) stores = {instruction_->address, stores.by_any, stores.by_any};
+        stores.by_any.reach(start_);
     }
     void occupy(double cycles) { issue_cycles_ += cycles; }
     // Returns how much later that makes the warp's last result.
@@ -79,6 +83,13 @@ public:
     }
 
 private:
+    // When the latest stores started.
+    struct Stores {
+        Register address = kZero;  // Of the very latest.
+        Cycles by_any;
+        Cycles by_other_registers;
+    };
+
     Cycles ready(Register number) const {
         return number >= 0 && first_register_ + number < ready_.size() ? ready_[first_register_ + number] : Cycles();
     }
@@ -91,7 +102,7 @@ private:
     double issue_cycles_ = 0;  // Since the floor.
     Cycles latest_start_;
     Cycles last_end_;
-    std::array<Cycles, 2> last_stores_{};
+    std::array<Stores, 2> stores_{};  // To global and to shared memory.
 };
 
 }  // namespace cugrade::sim

@@ -35,12 +35,24 @@ double busiest(std::span<const MeasuredBlock> sample, uint64_t blocks, AtomicLoa
     return most;
 }
 
+// From the moment when `earlier` may go on until `later` may. 0 unless it holds `later` up: in a look-back scan, a
+// block tells the next one enough before it waits itself.
+double cycles_to_pass_on(const Signals& earlier, const Signals& later) {
+    std::optional<double> first_sent;
+    for (const auto& [address, time] : earlier.sent) {
+        if (later.polled.contains(address)) first_sent = std::min(first_sent.value_or(time), time);
+    }
+    return earlier.polled.empty() || !first_sent ? 0 : std::max(0.0, *first_sent - earlier.first_poll);
+}
+
 }  // namespace
 
 void BlockWork::add(const BlockWork& other, double factor) {
     by_site.resize(std::max(by_site.size(), other.by_site.size()));
     for (size_t site = 0; site < other.by_site.size(); ++site) by_site[site].add(other.by_site[site], factor);
     cycles = cycles + other.cycles * factor;
+    l2_bytes += factor * other.l2_bytes;
+    stored_lines += factor * other.stored_lines;
     flops += factor * other.flops;
     for (const auto& [serial, traffic] : other.buffers) {
         BufferTraffic& sum = buffers[serial];
@@ -66,6 +78,11 @@ LaunchWork extrapolate(std::span<const MeasuredBlock> sample, uint64_t blocks) {
     for (const MeasuredBlock& block : sample) {
         work.total.add(block.work, blocks_like(block.number, sample, blocks));
         work.longest_block.reach(block.work.cycles);
+    }
+    // The first block waits for nobody.
+    for (size_t place = 2; place < sample.size(); ++place) {
+        work.chain_cycles += cycles_to_pass_on(sample[place - 1].signals, sample[place].signals) *
+                             static_cast<double>(blocks) / static_cast<double>(sample.size() - 2);
     }
     return work;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "harness/plan/device_model.hpp"
@@ -21,11 +22,12 @@ struct BufferTraffic {
 
 // Of one block, or the sum of many.
 struct BlockWork {
-    // Issue, L1, Shared, the pipes and Latency are in a multiprocessor's cycles. L2 and Atomics are in nanoseconds of
-    // the whole GPU, and Dram is in bytes. Those of Dram, Atomics and Latency tell only each line's share.
+    // Issue, L1, Shared and the pipes are in a multiprocessor's cycles. The others tell only each line's share.
     std::vector<ByBound> by_site;
     Cycles cycles;                              // From its start to its end, if it ran alone.
     std::map<uint64_t, BufferTraffic> buffers;  // By the allocation's serial.
+    double l2_bytes = 0;
+    double stored_lines = 0;
     double flops = 0;
 
     void add(const BlockWork& other, double factor);
@@ -34,18 +36,27 @@ struct BlockWork {
 // The atomics of one block on global memory, by address or by line.
 using AtomicLoads = std::unordered_map<uint64_t, double>;
 
+// How a block waits for others, and lets others go on. Times are cycles since its start.
+struct Signals {
+    std::set<uint64_t> polled;  // Addresses.
+    double first_poll = 0;
+    std::map<uint64_t, double> sent;  // When it first wrote each flag.
+};
+
 struct MeasuredBlock {
     uint64_t number = 0;
     BlockWork work;
     AtomicLoads ns_by_line;
     AtomicLoads atomics_by_address;
     uint64_t atomic_bytes = 0;  // The size of the largest buffer that they went to.
+    Signals signals;
 };
 
 struct LaunchWork {
     BlockWork total;
     Cycles longest_block;
     double busiest_line_ns = 0;
+    double chain_cycles = 0;  // If each block waits for the one before it, as with a lock.
     double contended_atomics = 0;
 };
 

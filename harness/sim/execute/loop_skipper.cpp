@@ -18,7 +18,7 @@ int64_t as_signed(uint64_t value, int bits) { return static_cast<int64_t>(value 
 
 }  // namespace
 
-void LoopSkipper::begin_turn(const Context& context, const Loop& loop, LaneMask lanes, WarpClock& clock) {
+void LoopSkipper::begin_turn(const Context& context, const Loop& loop, LaneMask lanes, BlockMeter& meter) {
     const uint64_t window = weighted_turns(loop);
     if (running_.empty() || running_.back().loop != &loop || running_.back().frame != context.frame) {
         running_.push_back({.loop = &loop, .frame = context.frame, .first_look = window / 4 + 1});
@@ -30,7 +30,7 @@ void LoopSkipper::begin_turn(const Context& context, const Loop& loop, LaneMask 
         if (running.turn < running.first_look + kWatchedTurns + window) return;
         const uint64_t factor = std::exchange(running.factor, 1);
         weight_ /= factor;
-        clock.leap((clock.now() - running.start) * static_cast<double>(factor - 1));
+        meter.repeat(context.warp.index, running.start, static_cast<double>(factor - 1));
         jump(context, running, (factor - 1) * window);
         running.first_look = running.turn += (factor - 1) * window;
     }
@@ -45,7 +45,7 @@ void LoopSkipper::begin_turn(const Context& context, const Loop& loop, LaneMask 
         return;
     }
     running.factor = factor;
-    running.start = clock.now();
+    running.start = meter.progress_of(context.warp.index);
     weight_ *= factor;
 }
 

@@ -5,8 +5,7 @@
 // decides alike in a loop that they all share, so they still meet at its barriers.
 #pragma once
 
-#include "harness/sim/cost/code_shape.hpp"
-#include "harness/sim/cost/warp_clock.hpp"
+#include "harness/sim/cost/block_meter.hpp"
 #include "harness/sim/execute/machine.hpp"
 
 namespace cugrade::sim {
@@ -15,12 +14,12 @@ class LoopSkipper {
 public:
     // Before each instruction. `starting` is the loop whose head it is, if any. Returns the instruction's weight.
     uint64_t on_instruction(const Context& context, uint32_t pc, const Loop* starting, LaneMask lanes,
-                            WarpClock& clock) {
+                            BlockMeter& meter) {
         while (!running_.empty() && running_.back().is_left(context.frame, pc)) {
             weight_ /= running_.back().factor;
             running_.pop_back();
         }
-        if (starting != nullptr && !starting->exit_tests.empty()) begin_turn(context, *starting, lanes, clock);
+        if (starting != nullptr && !starting->exit_tests.empty()) begin_turn(context, *starting, lanes, meter);
         return weight_;
     }
 
@@ -36,15 +35,15 @@ private:
         Values values;
         Values steps;
         std::vector<bool> is_regular;
-        uint64_t factor = 1;  // Above 1 in the turns that count for others.
-        Cycles start;         // Of those turns.
+        uint64_t factor = 1;         // Above 1 in the turns that count for others.
+        BlockMeter::Progress start;  // Of those turns.
 
         bool is_left(uint32_t in_frame, uint32_t pc) const {
             return in_frame == frame && (pc < loop->head || pc >= loop->end);
         }
     };
 
-    void begin_turn(const Context& context, const Loop& loop, LaneMask lanes, WarpClock& clock);
+    void begin_turn(const Context& context, const Loop& loop, LaneMask lanes, BlockMeter& meter);
     static void watch_counters(const Context& context, Running& running);
     static uint64_t turns_left(const Running& running);
     static void jump(const Context& context, const Running& running, uint64_t turns);

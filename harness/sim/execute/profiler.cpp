@@ -15,19 +15,33 @@ constexpr size_t kMostKeys = 4096;
 constexpr int64_t kStepsForALaunch = 150'000;  // After these, no more blocks start.
 constexpr int64_t kStepsForACall = 3'000'000;  // After these, a kernel that was measured is not measured again.
 constexpr int64_t kStepsForABlock = 30'000'000;
-constexpr int kMostWaits = 16;
+constexpr int kMostVainRounds = 2;
 
 // The first launch may find L2 cold, and the second warm. Later ones may meet other data.
 bool is_worth_measuring(uint64_t earlier_launches) { return earlier_launches < 2 || earlier_launches % 64 == 0; }
 
-// False if it waits for another block, or has stopped.
+// The blocks that it waits for do not run, so it goes on as if they had.
+void end_waits(const CodeShape& shape, Block& block) {
+    for (Warp& warp : block.warps) {
+        for (WarpSplit split : std::exchange(warp.splits, {})) {
+            const int loop = shape.instructions[split.at.pc].loop;
+            if (split.state == WarpSplit::State::Ready && loop >= 0 && shape.loops[loop].exit_of_wait != 0)
+                split.at = target_at(shape.loops[loop].exit_of_wait);
+            add_split(warp, split);
+        }
+    }
+}
+
+// False if it has stopped.
 bool run_to_its_end(Grid& grid, Block& block) {
-    for (int waits = 0; waits < kMostWaits && !grid.machine.stopped;) {
+    for (int vain_rounds = 0; !grid.machine.stopped;) {
         bool is_looping = false;
         for (Warp& warp : block.warps) is_looping = run_warp(grid, block, warp) || is_looping;
         if (std::ranges::none_of(block.warps, &Warp::live)) return true;
-        if (!release_barriers(grid, block) && !is_looping) return false;
-        waits += is_looping ? 1 : 0;
+        const bool has_released = release_barriers(grid, block);
+        if (!has_released && !is_looping) return false;
+        vain_rounds = has_released ? 0 : vain_rounds + 1;
+        if (vain_rounds >= kMostVainRounds) end_waits(block.profiled->shape, block);
     }
     return false;
 }
@@ -51,10 +65,9 @@ uint64_t ProfiledBlock::on_instruction(const Context& context, const Instruction
                                        LaneMask lanes) {
     const uint32_t warp = context.warp.index;
     const int loop = shape.instructions[pc].loop;
-    const uint64_t weight = skippers.empty()
-                                ? 1
-                                : skippers[warp].on_instruction(context, pc, loop < 0 ? nullptr : &shape.loops[loop],
-                                                                lanes, meter.clock_of(warp));
+    const uint64_t weight = skippers.empty() ? 1
+                                             : skippers[warp].on_instruction(
+                                                   context, pc, loop < 0 ? nullptr : &shape.loops[loop], lanes, meter);
     meter.on_instruction(pc, warp, context.warp.frames[context.frame].first_register, context.site_of(instruction),
                          lanes, static_cast<double>(weight));
     return context.machine.launch_context.weight = weight;
@@ -81,7 +94,8 @@ void Profiler::end(const LaunchCommand& launch, const Measured& measured) {
     const Measured& alike = measured.blocks > 0 ? latest_[launch.kernel] = measured : latest_[launch.kernel];
     if (alike.blocks > 0) {
         const double factor = static_cast<double>(volume(launch.grid)) / static_cast<double>(alike.blocks);
-        LaunchWork work{{}, alike.work.longest_block, factor * alike.work.busiest_line_ns};
+        LaunchWork work{
+            {}, alike.work.longest_block, factor * alike.work.busiest_line_ns, factor * alike.work.chain_cycles};
         work.total.add(alike.work.total, factor);
         timeline_.add_launch(launch, launch_->occupancy, work);
         add_counters(counters_, alike.counters, factor);
@@ -132,8 +146,9 @@ void Profiler::sample_blocks(const Code& code, const LaunchCommand& launch, Meas
     std::vector<Counters> counted;
     const int64_t steps_before = machine_.steps;
     for (const uint64_t number : numbers) {
-        // The first block alone may not be typical.
-        if (machine_.steps - steps_before > (sample_.size() < 2 ? kStepsForABlock / 4 : kStepsForALaunch)) break;
+        // The first block alone may not be typical, and it takes two more to show that one waits for another.
+        const bool has_enough = sample_.size() >= (grid.kernel.polls_global_memory ? 3 : 2);
+        if (machine_.steps - steps_before > (has_enough ? kStepsForALaunch : kStepsForABlock / 4)) break;
         machine_.step_limit = machine_.steps + kStepsForABlock;
         start_block(grid, *block, number);
         const bool has_ended = run_to_its_end(grid, *block);

@@ -1,4 +1,4 @@
-// expect: too-slow
+// expect: inefficient
 // Right, but a single thread scans the totals of all the blocks.
 #include <cuda_runtime.h>
 
