@@ -48,6 +48,8 @@ std::string exercise_files_digest(const Exercise& exercise, const Spec& spec, co
     for (const fs::path& source : sources) parts.push_back(fs::exists(source) ? compiler.digest(source) : "");
     for (const std::string& path : data_files_of(spec)) parts.push_back(sha256(read_file(path)));
     parts.push_back(shipped_reference_stamp(exercise));
+    if (const fs::path estimates = exercise.folder / kShippedEstimates; fs::exists(estimates))
+        parts.push_back(sha256(read_file(estimates)));
     return fingerprint(parts);
 }
 

@@ -7,6 +7,9 @@
 
 namespace cugrade {
 
+// A handout or an autograder lacks the source of the exercise's answers, so it has their estimated times in this file.
+constexpr const char* kShippedEstimates = ".estimates.yaml";
+
 // Its files, by their paths in the exercise's folder.
 std::map<fs::path, std::string> ship_reference(const Exercise& exercise, const Spec& spec, const Compiler& compiler);
 

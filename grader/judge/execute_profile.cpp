@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include "grader/course/exercise_files.hpp"
+#include "grader/course/shipped_reference.hpp"
 #include "grader/course/spec/field.hpp"
+#include "harness/base/error.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/parallel.hpp"
+#include "harness/base/text.hpp"
 #include "harness/client/identity.hpp"
 #include "harness/client/worker_client.hpp"
 #include "harness/compile/cache.hpp"
@@ -18,11 +21,30 @@ constexpr std::pair<const char*, Estimate Baselines::*> kBaselines[] = {{"refere
 constexpr std::pair<const char*, double Estimate::*> kShippedFigures[] = {
     {"us", &Estimate::us}, {"dram_bytes", &Estimate::dram_bytes}, {"flops", &Estimate::flops}};
 
+// A case's name will not do: it may be its number, which hidden cases change.
+std::string digest_of_variables(const SpecCase& task) {
+    constexpr size_t kDigits = 16;
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : task.variables) parts.push_back(fmt::format("{}={}", name, value));
+    return fingerprint(parts).substr(0, kDigits);
+}
+
+// A user's own model may have the name of a known one.
+bool is_known_model(const DeviceModel& model) {
+    return std::ranges::any_of(known_models(), [&](const DeviceModel& known) {
+        return encode(Plan{.model = known}) == encode(Plan{.model = model});
+    });
+}
+
 }  // namespace
 
 ProfileExecutor::ProfileExecutor(const Exercise& exercise, const JudgeContext& context, const Compiler& compiler,
                                  Plan plan)
-    : exercise_(exercise), spec_(context.spec), compiler_(compiler), plan_(std::move(plan)) {
+    : exercise_(exercise),
+      spec_(context.spec),
+      compiler_(compiler),
+      plan_(std::move(plan)),
+      case_digest_(digest_of_variables(context.profiled)) {
     plan_.simulation = Simulation::Profiled;
     plan_.model = model_for_times(context.model);
     plan_.cores = 1;
@@ -38,27 +60,45 @@ Record ProfileExecutor::profile(const Compiled& compiled) const {
     return run_cases(plan, compiler_).at(0);
 }
 
+Estimate ProfileExecutor::totals_of(const Compiled& compiled) const {
+    const Record record = compiled.modules.empty() ? Record() : profile(compiled);
+    if (!record.findings.empty() || has_error(compiled.findings, Kind::Limit))
+        throw Error("one of the exercise's own answers was stopped before its time could be estimated");
+    Estimate totals;
+    for (const auto& [key, figure] : kShippedFigures) totals.*figure = record.estimate.*figure;
+    return totals;
+}
+
 Estimate ProfileExecutor::estimate_of(const fs::path& file) const {
     if (!fs::exists(file)) return {};
-    const std::string key = fingerprint({engine_digest(), compiler_.toolchain().identity, encode(plan_), spec_.arch,
-                                         compiler_.digest(file), exercise_files_digest(exercise_, spec_, compiler_)});
+    const bool is_needed_for_marks = file == exercise_.reference() && !spec_.efficiency.empty();
+    const std::string key =
+        fingerprint({engine_digest(), compiler_.toolchain().identity, encode(plan_), spec_.arch, compiler_.digest(file),
+                     exercise_files_digest(exercise_, spec_, compiler_), is_needed_for_marks ? "needed" : ""});
     const fs::path entry = cached("estimate", key, [&](const fs::path& folder) {
         const Compiled compiled = compiler_.compile(submission_of(exercise_, spec_, file));
-        const Record record = compiled.modules.empty() ? Record() : profile(compiled);
-        if (!record.findings.empty() || has_error(compiled.findings, Kind::Limit))
-            throw Error(fmt::format("{} was stopped before its time could be estimated", file.string()));
-        write_file(folder / "estimate", encode(record.estimate));
+        const Estimate totals = totals_of(compiled);
+        if (compiled.modules.empty() && is_needed_for_marks) {
+            throw CourseError(fmt::format("the exercise is at fault: its reference kernel {} does not compile:\n{}",
+                                          file.string(), compiled.findings.at(0).message));
+        }
+        write_file(folder / "estimate", encode(totals));
     });
     return decode_estimate(read_file(entry / "estimate"));
 }
 
-Baselines ProfileExecutor::shipped_baselines() const {
-    Baselines baselines;
-    if (!fs::exists(exercise_.folder / kShippedEstimates)) return baselines;
+Estimate ProfileExecutor::estimate_of_shipped_reference() const {
+    const GpuInfo gpu{.compute_capability = static_cast<int>(plan_.model.compute_capability)};
+    return totals_of({.modules = load_shipped_reference(exercise_, gpu, compiler_).modules});
+}
+
+std::optional<Baselines> ProfileExecutor::shipped_baselines() const {
+    if (!fs::exists(exercise_.folder / kShippedEstimates) || !is_known_model(plan_.model)) return std::nullopt;
     const Field record = read_yaml(exercise_.folder / kShippedEstimates);
     if (record.at("format").number() != 1) record.at("format").fail("this was written by a newer cugrade.");
     const Field* of_model = record.at("models").find(plan_.model.name);
-    if (of_model == nullptr || record.at("case").text() != plan_.cases[0].name) return baselines;
+    if (of_model == nullptr || record.at("case").text() != case_digest_) return std::nullopt;
+    Baselines baselines;
     for (const auto& [answer, estimate] : kBaselines) {
         for (const auto& [key, figure] : kShippedFigures)
             baselines.*estimate.*figure = of_model->at(answer).at(key).number();
@@ -67,7 +107,10 @@ Baselines ProfileExecutor::shipped_baselines() const {
 }
 
 Baselines ProfileExecutor::baselines() const {
-    if (!fs::exists(exercise_.reference())) return shipped_baselines();
+    if (!fs::exists(exercise_.reference())) {
+        const std::optional<Baselines> shipped = shipped_baselines();
+        return shipped ? *shipped : Baselines{.reference = estimate_of_shipped_reference()};
+    }
     std::array<Estimate, 2> both;
     in_parallel(both.size(), allowed_cores(), [&](size_t place) {
         both[place] = estimate_of(place == 0 ? exercise_.reference() : exercise_.tuned());
@@ -75,19 +118,26 @@ Baselines ProfileExecutor::baselines() const {
     return {both[0], both[1]};
 }
 
-std::string shipped_estimates_record(const Exercise& exercise, JudgeContext context, const Compiler& compiler) {
+std::string shipped_estimates_record(const Exercise& exercise, const Spec& spec, const Compiler& compiler,
+                                     const std::vector<DeviceModel>& models) {
+    const JudgeContext context = make_context(exercise, spec, 1, BackendChoice::Simulator);
+    const Plan plan = plan_for(exercise, spec, compiler);
+    std::vector<Baselines> by_model(models.size());
+    in_parallel(models.size(), allowed_cores(), [&](size_t place) {
+        JudgeContext for_model = context;
+        for_model.model = models[place];
+        by_model[place] = ProfileExecutor(exercise, for_model, compiler, plan).baselines();
+    });
     std::string record =
         fmt::format("# The estimated times of the exercise's own answers.\nformat: 1\ncase: '{}'\nmodels:\n",
-                    context.profiled.run.name);
-    const Plan plan = plan_for(exercise, context.spec, compiler);
-    for (const DeviceModel& model : known_models()) {
-        context.model = model;
-        const Baselines baselines = ProfileExecutor(exercise, context, compiler, plan).baselines();
-        record += fmt::format("  {}:\n", model.name);
+                    digest_of_variables(context.profiled));
+    for (size_t place = 0; place < models.size(); ++place) {
+        record += fmt::format("  {}:\n", models[place].name);
         for (const auto& [answer, estimate] : kBaselines) {
-            record += fmt::format("    {}:\n", answer);
+            std::vector<std::string> figures;
             for (const auto& [key, figure] : kShippedFigures)
-                record += fmt::format("      {}: {}\n", key, baselines.*estimate.*figure);
+                figures.push_back(fmt::format("{}: {}", key, by_model[place].*estimate.*figure));
+            record += fmt::format("    {}: {{{}}}\n", answer, join(figures, ", "));
         }
     }
     return record;

@@ -6,11 +6,10 @@
 
 namespace cugrade {
 
-// A handout lacks the exercise's answers, so it has their estimates in this file, in the exercise's folder.
-constexpr const char* kShippedEstimates = ".estimates.yaml";
-
+// Either may be empty. They have only `us`, `dram_bytes` and `flops`, so no report can name a kernel or a line of
+// theirs, and a report is the same with and without their source.
 struct Baselines {
-    Estimate reference;  // Either may be empty. Of a shipped one, only the totals are known.
+    Estimate reference;
     Estimate tuned;
 };
 
@@ -23,16 +22,20 @@ public:
     Baselines baselines() const;
 
 private:
+    Estimate totals_of(const Compiled& compiled) const;
     Estimate estimate_of(const fs::path& file) const;
-    Baselines shipped_baselines() const;
+    Estimate estimate_of_shipped_reference() const;
+    std::optional<Baselines> shipped_baselines() const;
 
     const Exercise& exercise_;
     const Spec& spec_;
     const Compiler& compiler_;
     Plan plan_;
+    std::string case_digest_;
 };
 
-// The text of kShippedEstimates, for every known model.
-std::string shipped_estimates_record(const Exercise& exercise, JudgeContext context, const Compiler& compiler);
+// The text of kShippedEstimates. The models have to be among the known ones, and the exercise has to be timed.
+std::string shipped_estimates_record(const Exercise& exercise, const Spec& spec, const Compiler& compiler,
+                                     const std::vector<DeviceModel>& models);
 
 }  // namespace cugrade

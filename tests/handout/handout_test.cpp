@@ -105,6 +105,41 @@ TEST_CASE("make check grades a solution there, and a fix leaves it alone") {
     CHECK(read_file(handout.exercise / ".stub.cu") == "// A better stub.\n");
 }
 
+TEST_CASE("a handout gives the course's estimate and efficiency point, also for another model and after a fix") {
+    const HandedOutCourse handout;
+    const fs::path solutions = handout.course.path() / "solutions" / kName;
+    const fs::path answer = labelled_case("vector-add/four-blocks-of-32.cu");
+    fs::copy(solutions / "kernel.cu", solutions / "tuned.cu", fs::copy_options::overwrite_existing);
+    const auto check_in = [&](const fs::path& course, const std::string& model) {
+        const CompletedProcess process =
+            run_cugrade({"check", kName, "--file", answer, "--backend", "sim", "--format", "json", "--model", model},
+                        {.folder = course});
+        INFO(process);
+        REQUIRE(process.status < 2);
+        const Json result = process.json()["exercises"][0];
+        return Json{{"parts", result["parts"]}, {"estimate", result["estimate"]}};
+    };
+    REQUIRE(handout.hand_out().status == 0);
+    for (const char* model : {"H100", "T4"}) {
+        const Json in_handout = check_in(handout.folder, model);
+        CHECK(in_handout == check_in(handout.course.path(), model));
+        CHECK(in_handout["parts"]["efficiency"]["score"] == 0);
+        CHECK(in_handout["estimate"]["tuned_us"] > 0);
+    }
+
+    // The shipped figures do not fit a user's own model, whatever its name. The compiled reference serves.
+    Json own = Json::parse(read_file(source_folder() / "harness/plan/models/h100.json"));
+    own["dram_gb_per_s"] = 500;
+    const fs::path own_file = handout.course.write("own.json", own.dump());
+    CHECK(check_in(handout.folder, own_file)["estimate"]["ratio"] ==
+          check_in(handout.course.path(), own_file)["estimate"]["ratio"]);
+
+    // Only the estimates tell of a new tuned.cu, so they have to outdate the remembered runs.
+    fs::remove(solutions / "tuned.cu");
+    REQUIRE(contains(handout.hand_out().output, "1 file written"));
+    CHECK(check_in(handout.folder, "H100")["estimate"]["tuned_us"].is_null());
+}
+
 TEST_CASE("a stub that a fix has replaced is still to do, in the handout and in the course") {
     const HandedOutCourse handout;
     REQUIRE(handout.hand_out().status == 0);

@@ -43,6 +43,17 @@ ExerciseResult passed(double ratio) {
 
 ExerciseResult untimed() { return with_parts(Verdict::Pass, 5, 3, {.unmeasured = 2}); }
 
+ExerciseResult estimated(double ratio) {
+    ExerciseResult result = untimed();
+    result.estimate = {.model = {.name = "H100"},
+                       .student = {.us = 100 * ratio},
+                       .reference = {.us = 100},
+                       .tuned = {.us = 50},
+                       .ratio = ratio};
+    result.estimate->student.share_us[Bound::BlockStarts] = 100 * ratio;
+    return result;
+}
+
 ExerciseResult failed(double score, Kind kind) {
     ExerciseResult result =
         with_parts(Verdict::Fail, std::min(score, 5.0), std::max(score - 5, 0.0), {.judged = false});

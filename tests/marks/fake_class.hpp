@@ -12,6 +12,7 @@ namespace cugrade {
 
 ExerciseResult passed(double ratio = 1.1);  // 10 points.
 ExerciseResult untimed();                   // 8, and 2 unmeasured.
+ExerciseResult estimated(double ratio);     // The same, with an estimate. The reference has 100 µs, tuned.cu 50 µs.
 ExerciseResult failed(double score, Kind kind = Kind::OutOfBounds);
 ExerciseResult unjudged();
 Assumption unsure_file(const std::string& exercise);

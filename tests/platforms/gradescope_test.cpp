@@ -78,6 +78,24 @@ TEST_CASE("Gradescope: weights, lateness from created_at, and every point for ri
     CHECK(results["output_format"] == "text");
 }
 
+TEST_CASE("Gradescope: the efficiency point goes by the reference's estimate, as in the course") {
+    // It keeps every limit of the spec, so only its estimate can cost it the point.
+    const std::string few_threads = R"(__global__ void add(const float* a, const float* b, float* c, int n) {
+    for (int i = blockIdx.x * 64 + threadIdx.x; i < n; i += 64 * gridDim.x) c[i] = a[i] + b[i];
+}
+extern "C" void solve(const float* a, const float* b, float* c, int n) { add<<<8, 64>>>(a, b, c, n); })";
+    container().submit({{"vector-add.cu", few_threads}});
+    const Json results = container().run(container().process_options());
+    const Checked in_course = check_file("vector-add", container().root() / "submission/vector-add.cu", "sim",
+                                         {.folder = assignment().path()});
+    const Json finding = in_course.process.json()["exercises"][0]["findings"].at(0);
+    const std::string message = finding.at("message");
+    INFO(results.dump(2), message);
+    REQUIRE(contains(message, "times the reference's"));
+    CHECK(says(results["tests"][1], before(message, "times the reference's")));
+    CHECK(results["tests"][1]["score"] == 17.5);
+}
+
 TEST_CASE("Gradescope: a failure shows its line, and a missing file is a zero that says why") {
     container().submit({{"vector-add.cu", overrun_that_forges()}});
     const Json results = container().run(container().process_options());

@@ -31,6 +31,25 @@ scenario_secret_seed() {
     [[ $(seed_in out) != "$(seed_in first)" ]] || fail "Two folders have one seed."
 }
 
+scenario_speeds() {
+    local alias estimate
+    printf 'format: 1\nseed: 1\nexercises: {vector-add: {hidden: {boundaries: [{n: 7717}]}}}\n' >policy.yaml
+    hand_in "$right" s1/kernel.cu
+    hand_in "$overruns" s2/kernel.cu
+    grade 0
+    alias=$(sed -n 's/.*id="alias">\([^<]*\).*/\1/p' out/feedback/s1.html)
+    grep -q "<td>1</td><td>$alias</td>" out/speeds-to-post.html || fail "The alias '$alias' is not in the first place."
+    ! grep -qwE 's1|s2|7717' out/speeds-to-post.html || fail "The page to post gives something away."
+    grep -q '1.0 times the reference' out/feedback/s1.html || fail "The student is shown no estimate."
+    # Neither the seed nor a hidden case goes into an estimate.
+    estimate=$("$cugrade" check vector-add --course "$course" --file "$right" --backend sim --seed 5 --format json |
+        grep -A3 '"estimate": {')
+    [[ $estimate == "$(grep -A3 '"estimate": {' out/results/s1.json)" ]] || fail "check estimates: $estimate"
+    cp -r out first
+    grade 0
+    diff -r first out || fail "A regrade has changed the folder."
+}
+
 scenario_emptied_seed() {
     hand_in "$stub" s1/kernel.cu
     grade 0

@@ -47,10 +47,12 @@ TEST_CASE("a new exercise is short, to do, and verified") {
     CHECK(lines < 70);
     CHECK(course.read("schema/spec.schema.json") == read_file(source_folder() / "schema/spec.schema.json"));
     CHECK(course.run({"check", "saxpy", "--format", "json"}).json()["exercises"][0]["status"] == "todo");
-    expect(course.verify(), 0, "mistakes/no-guard.cu  5/10  out-of-bounds");
+    const CompletedProcess verified = course.verify();
+    expect(verified, 0, "mistakes/no-guard.cu  4/10  out-of-bounds");
+    expect(verified, 0, "8/8  agrees with serial.cpp; estimate ");
     const Json entry = course.run({"verify", "--backend", "sim", "--format", "json"}).json()["exercises"][0];
     CHECK(entry["status"] == "ok");
-    CHECK(entry["claims"].back()["score"] == 5);
+    CHECK(entry["claims"].back()["score"] == 4);
 }
 
 TEST_CASE("new numbers its exercises, and overwrites nothing") {
@@ -94,6 +96,18 @@ TEST_CASE("verify tells the author what to change") {
         course.edit(kMistake, "out-of-bounds", "out-of-bound");
         expect(course.verify(), 1, "Did you mean `out-of-bounds`?");
     }
+}
+
+TEST_CASE("verify --variants shows a variant that loses the efficiency point") {
+    const NewCourse course;
+    course.write("solutions/01-saxpy/variants.yaml", R"(format: 1
+variants:
+  - {name: blocks of 512, replace: [[(n + 255) / 256, (n + 511) / 512], ["256>>>", "512>>>"]]}
+  - {name: blocks of 8, replace: [[(n + 255) / 256, (n + 7) / 8], ["256>>>", "8>>>"]]}
+)");
+    const CompletedProcess process = course.run({"verify", "--backend", "sim", "--variants"});
+    expect(process, 1, "✓ blocks of 512");
+    expect(process, 1, "✗ blocks of 8\n      inefficient");
 }
 
 TEST_CASE("verify records a stub only when it is new, or when asked") {

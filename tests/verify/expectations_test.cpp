@@ -45,6 +45,15 @@ TEST_CASE("a stub that earns half of the points, with timing or without, is not 
     CHECK(check_stub(result, true, false).status == CheckStatus::Open);
 }
 
+TEST_CASE("an answer with no estimate is a fault where the efficiency point needs one") {
+    ExerciseResult result{.verdict = Verdict::Pass};
+    CHECK(check_solution_without_gpu(result, {.limits_at_timed_size = true}).status == CheckStatus::Broken);
+    CHECK(check_solution_without_gpu(result, {}).status == CheckStatus::Open);
+    result.estimate = {.student = {.us = 143}, .ratio = 0.5};
+    CHECK(
+        check_solution_without_gpu(result, {.limits_at_timed_size = true}).message.ends_with("estimate 140 µs, 0.50×"));
+}
+
 TEST_CASE("only what the unmeasured part could show is left open") {
     const ExerciseResult untimed{.verdict = Verdict::Pass, .parts = {{.part = Part::Timing, .unmeasured = 2}}};
     CHECK(status_of({.kinds = {Kind::TooSlow}}, untimed) == CheckStatus::Open);

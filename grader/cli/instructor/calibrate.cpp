@@ -3,7 +3,10 @@
 #include "grader/cli/instructor/commands.hpp"
 #include "grader/console/terminal.hpp"
 #include "grader/instructor/author/calibration.hpp"
+#include "grader/instructor/author/expectations.hpp"
+#include "grader/judge/bounds.hpp"
 #include "grader/judge/timing.hpp"
+#include "grader/report/finding_text.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
@@ -18,7 +21,18 @@ struct Line {
     std::string text;
 };
 
-Line describe(const TimedFile& timed, const ExerciseResult& result) {
+struct Judged {
+    ExerciseResult on_gpu;
+    CourseCheck without_gpu;  // Of a sensible file.
+};
+
+std::string estimate_column(const ExerciseResult& result) {
+    const bool is_known = result.estimate && result.estimate->ratio > 0;
+    return is_known ? fmt::format("estimate {:>5}×", rough_ratio(result.estimate->ratio)) : "no estimate    ";
+}
+
+Line describe(const TimedFile& timed, const Judged& judged) {
+    const ExerciseResult& result = judged.on_gpu;
     const std::string name = fmt::format("{:<44}", printable(timed.name));
     if (!result.error.empty()) return {kCouldNotJudge, fmt::format("! {} {}", name, printable(result.error))};
     if (result.unmeasured > 0) return {kCouldNotJudge, fmt::format("! {} not timed: {}", name, result.why_unmeasured)};
@@ -27,15 +41,22 @@ Line describe(const TimedFile& timed, const ExerciseResult& result) {
         return {kSomethingFailed, fmt::format("✗ {} is not right: {}", name, why)};
     }
     const bool in_time = result.timing && !check_time(*result.timing);
-    const std::string time =
+    const std::string measured =
         result.timing ? fmt::format("{:>10} {:>8.2f}×", duration_text(result.timing->median_us), result.timing->ratio)
                       : "ran out of time";
+    const std::string time = fmt::format("{:>20}  {}", measured, estimate_column(result));
     const char* problem = timed.is_sensible && !in_time ? "  misses the threshold: raise max_ratio"
                           : timed.is_sensible && result.verdict != Verdict::Pass
                               ? "  misses an efficiency limit: loosen it"
                           : !timed.is_sensible && in_time ? "  meets the threshold: lower max_ratio"
                                                           : nullptr;
     if (problem != nullptr) return {kSomethingFailed, fmt::format("✗ {} {}{}", name, time, problem)};
+    if (const CourseCheck& check = judged.without_gpu; check.status == CheckStatus::Broken) {
+        const bool was_judged = check.result && check.result->verdict != Verdict::Error;
+        return {was_judged ? kSomethingFailed : kCouldNotJudge,
+                fmt::format("✗ {} {}  does not pass without a GPU:\n      {}", name, time,
+                            trim(indented(check.message, "      ")))};
+    }
     return {kNothingFailed, fmt::format("✓ {} {}  {}", name, time, name_of(result.verdict))};
 }
 
@@ -45,6 +66,7 @@ int calibrate(const Selection& selection) {
     if (const GpuInfo gpu = find_usable_gpu(Compiler().toolchain()); gpu.name.empty())
         throw Error("calibrate needs a GPU, but " + gpu.problem + ".");
     const Judge judge({.backend = BackendChoice::Gpu, .fresh = true});
+    const Judge simulator({.backend = BackendChoice::Simulator});
     const ScratchFolder scratch;
     int status = kNothingFailed;
     std::string device;
@@ -55,15 +77,20 @@ int calibrate(const Selection& selection) {
             continue;
         }
         const std::vector<TimedFile> files = calibration_files(*exercise, scratch.path());
-        std::vector<ExerciseResult> results(files.size());
+        std::vector<Judged> results(files.size());
         in_parallel(files.size(), kMostChecksAtOnce,
-                    [&](size_t index) { results[index] = judge.check(*exercise, files[index].file); });
+                    [&](size_t index) { results[index].on_gpu = judge.check(*exercise, files[index].file); });
+        in_parallel(files.size(), kMostChecksAtOnce, [&](size_t index) {
+            if (!files[index].is_sensible || spec.efficiency.empty()) return;
+            results[index].without_gpu =
+                check_solution_without_gpu(simulator.check(*exercise, files[index].file), spec);
+        });
         print(stdout, fmt::format("{}, limit {:g}×\n", printable(exercise->name), spec.timing->max_ratio));
         for (size_t index = 0; index < files.size(); ++index) {
             const Line line = describe(files[index], results[index]);
             print(stdout, "  " + line.text + "\n");
             status = std::max(status, line.status);
-            if (const std::optional<TimingResult>& timing = results[index].timing) device = timing->device;
+            if (const std::optional<TimingResult>& timing = results[index].on_gpu.timing) device = timing->device;
         }
     }
     if (!device.empty() && status != kCouldNotJudge) {

@@ -15,7 +15,7 @@ struct HandoutOptions : Selection {
 };
 
 Handout with_progress(const Course& course, const Policy& policy) {
-    const Progress progress("Compiling the reference kernels", 1);
+    const Progress progress("Compiling the reference kernels, and estimating their times", 1);
     return make_handout(course, policy, Compiler());
 }
 

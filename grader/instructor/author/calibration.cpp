@@ -22,9 +22,12 @@ std::string edited(std::string source, const Field& variant) {
     return source;
 }
 
-void add_variants(const Exercise& exercise, const fs::path& scratch, std::vector<TimedFile>& files) {
+}  // namespace
+
+std::vector<TimedFile> variant_files(const Exercise& exercise, const fs::path& scratch) {
+    std::vector<TimedFile> files;
     const fs::path list = exercise.solution_folder / "variants.yaml";
-    if (!fs::exists(list)) return;
+    if (!fs::exists(list)) return files;
     const Field root = read_yaml(list);
     if (root.with_keys({"format", "variants"}).at("format").number() != 1)
         root.at("format").fail("this cugrade reads only format 1.");
@@ -35,13 +38,12 @@ void add_variants(const Exercise& exercise, const fs::path& scratch, std::vector
         write_file(folder / "kernel.cu", edited(read_source(exercise.reference()), variant));
         files.push_back({name, folder / "kernel.cu"});
     }
+    return files;
 }
 
-}  // namespace
-
 std::vector<TimedFile> calibration_files(const Exercise& exercise, const fs::path& scratch) {
-    std::vector<TimedFile> files = {{"the reference", exercise.reference()}};
-    add_variants(exercise, scratch, files);
+    std::vector<TimedFile> files = variant_files(exercise, scratch);
+    files.insert(files.begin(), {"the reference", exercise.reference()});
     if (fs::exists(exercise.tuned())) files.push_back({"tuned.cu", exercise.tuned()});
     for (const fs::path& file : mistakes_in(exercise.solution_folder)) {
         if (read_label(file).is_slow()) files.push_back({"mistakes" / file.filename(), file, false});

@@ -12,6 +12,9 @@ struct TimedFile {
     bool is_sensible = true;
 };
 
+// Writes the entries of the solution's variants.yaml into `scratch`.
+std::vector<TimedFile> variant_files(const Exercise& exercise, const fs::path& scratch);
+
 // From the solution's variants.yaml, tuned.cu and mistakes/. The variants are written into `scratch`.
 std::vector<TimedFile> calibration_files(const Exercise& exercise, const fs::path& scratch);
 

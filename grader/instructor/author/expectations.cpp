@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "grader/judge/bounds.hpp"
 #include "grader/report/exercise_text.hpp"
 #include "grader/report/finding_text.hpp"
 
@@ -65,6 +66,22 @@ CourseCheck check_solution(const ExerciseResult& result) {
     if (!result.findings.empty()) return {Open, "passes, but with a warning: " + leading_cause(result), result};
     const std::string time = result.timing ? fmt::format(", in {:.0f} µs", result.timing->median_us) : "";
     return {Ok, fmt::format("{}  agrees with serial.cpp{}", score_text(result), time), result};
+}
+
+CourseCheck check_solution_without_gpu(const ExerciseResult& result, const Spec& spec) {
+    CourseCheck check = check_solution(result);
+    if (check.status == CheckStatus::Broken) return check;
+    if (!result.estimate) {
+        // Only with this key is the efficiency point meant to depend on the estimate.
+        return {spec.limits_at_timed_size ? CheckStatus::Broken : CheckStatus::Open,
+                "its time cannot be estimated, so students get nothing to compare theirs with. See that its launches "
+                "do not depend on what its kernels compute, or try a smaller timed case.",
+                result};
+    }
+    if (check.status != CheckStatus::Ok) return check;
+    check.message += "; estimate " + rough_duration(result.estimate->student.us);
+    if (result.estimate->ratio > 0) check.message += ", " + rough_ratio(result.estimate->ratio) + "×";
+    return check;
 }
 
 CourseCheck check_stub(const ExerciseResult& result, bool must_compile, bool is_being_recorded) {

@@ -21,6 +21,9 @@ struct CourseCheck {
 
 // The reference kernel, or tuned.cu.
 CourseCheck check_solution(const ExerciseResult& result);
+// The same, or a variant of the reference, in a timed exercise. `result` is from the simulator alone, since a measured
+// time can save an efficiency point that students with no GPU would lose.
+CourseCheck check_solution_without_gpu(const ExerciseResult& result, const Spec& spec);
 // `result` is of the stub's code, judged as if a student had touched it.
 // A stub that earns too much is not recorded. If it already is, students may have it, and the check is only open.
 CourseCheck check_stub(const ExerciseResult& result, bool must_compile, bool is_being_recorded);

@@ -7,10 +7,12 @@
 
 #include "grader/console/progress.hpp"
 #include "grader/course/exercise_files.hpp"
+#include "grader/instructor/author/calibration.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/parallel.hpp"
 #include "harness/client/worker_client.hpp"
 #include "harness/compile/source.hpp"
+#include "harness/sandbox/scratch.hpp"
 
 namespace cugrade {
 namespace {
@@ -35,6 +37,18 @@ CourseCheck check_spec(const Exercise& exercise, const Spec& spec) {
     if (!mistakes_in(exercise.solution_folder).empty()) return {CheckStatus::Ok, "valid"};
     return {CheckStatus::Open, "valid, but nothing shows that it catches mistakes. Put some in " +
                                    (exercise.solution_folder / "mistakes").string()};
+}
+
+CourseCheck check_own_answer(const Exercise& exercise, const Spec& spec, const fs::path& file, const Judge& judge,
+                             const Judge& simulator) {
+    const ExerciseResult result = judge.check(exercise, file);
+    CourseCheck check = check_solution(result);
+    if (!spec.timing || check.status == CheckStatus::Broken) return check;
+    if (!result.timing) return check_solution_without_gpu(result, spec);
+    CourseCheck without_gpu = check_solution_without_gpu(simulator.check(exercise, file), spec);
+    if (without_gpu.status <= check.status) return check;
+    without_gpu.message = "without a GPU, " + without_gpu.message;
+    return without_gpu;
 }
 
 CourseCheck check_and_record_stub(const Exercise& exercise, const Spec& spec, const Judge& judge, bool update_stubs) {
@@ -94,6 +108,10 @@ std::vector<VerifiedExercise> verify_course(const Course& course, const std::vec
         std::function<CourseCheck()> run;
     };
     const Judge judge(settings.judge);
+    JudgeSettings without_gpu = settings.judge;
+    without_gpu.backend = BackendChoice::Simulator;
+    const Judge simulator(without_gpu);
+    const ScratchFolder scratch;
     std::vector<VerifiedExercise> verified;
     verified.reserve(exercises.size());  // The jobs refer to its elements.
     std::vector<Job> jobs;
@@ -104,9 +122,19 @@ std::vector<VerifiedExercise> verify_course(const Course& course, const std::vec
             const Spec spec = load_spec(exercise->spec());
             require_parts(course, *exercise);
             add("spec", [=] { return check_spec(*exercise, spec); });
-            add("reference", [=, &judge] { return check_solution(judge.check(*exercise, exercise->reference())); });
-            if (fs::exists(exercise->tuned()))
-                add("tuned.cu", [=, &judge] { return check_solution(judge.check(*exercise, exercise->tuned())); });
+            const auto add_answer = [&](const std::string& subject, const fs::path& file) {
+                add(subject,
+                    [=, &judge, &simulator] { return check_own_answer(*exercise, spec, file, judge, simulator); });
+            };
+            add_answer("reference", exercise->reference());
+            if (fs::exists(exercise->tuned())) add_answer("tuned.cu", exercise->tuned());
+            if (settings.with_variants && spec.timing) {
+                for (const TimedFile& variant : variant_files(*exercise, scratch.path())) {
+                    add(variant.name, [=, &simulator] {
+                        return check_solution_without_gpu(simulator.check(*exercise, variant.file), spec);
+                    });
+                }
+            }
             add("stub", [=, &judge] { return check_and_record_stub(*exercise, spec, judge, settings.update_stubs); });
             add("cases",
                 [=, &judge] { return check_trivial_outputs(*exercise, spec, settings.judge.seed, judge.compiler()); });

@@ -15,6 +15,7 @@ struct VerifiedExercise {
 struct VerifySettings {
     JudgeSettings judge;
     bool update_stubs = false;
+    bool with_variants = false;
 };
 
 std::vector<VerifiedExercise> verify_course(const Course& course, const std::vector<const Exercise*>& exercises,

@@ -22,6 +22,15 @@ bool is_whole_copy(const GradingRun& grading, const Answer& answer) {
     }
 }
 
+// Only `cugrade profile` shows these, and they would be most of what a class's results take in memory.
+void drop_profile_details(ExerciseResult& result) {
+    if (!result.estimate) return;
+    Estimate& estimate = result.estimate->student;
+    estimate.lines = std::vector<LineEstimate>();
+    estimate.kernels = std::vector<KernelEstimate>();
+    result.estimate->counters = {};
+}
+
 }  // namespace
 
 SubmissionIndex::SubmissionIndex(const GradingRun& grading, const std::vector<Student>& students) : grading_(grading) {
@@ -49,7 +58,7 @@ SubmissionIndex::Entry SubmissionIndex::entry_for(const PreparedExercise& prepar
     const Answer answer = grading_.answer(prepared, runs ? grading_.source_digest(handed_in.file) : handed_in.sha256);
     if (runs ? !is_whole_copy(grading_, answer) : !fs::exists(grading_.file_of(answer)))
         copy_with_headers(handed_in.file, grading_.file_of(answer));
-    return {answer, known};
+    return {answer, known ? std::make_unique<FileResult>(*known) : nullptr};
 }
 
 std::vector<Answer> SubmissionIndex::answers() const {
@@ -81,6 +90,8 @@ FileResult SubmissionIndex::result_of_entry(const Entry& entry) const {
     const Runs runs = load_runs(grading_.runs_file(entry.answer));
     FileResult result = result_of_runs(prepared, grading_.policy(), runs);
     result.cause = cause_of_latest(runs);
+    drop_profile_details(result.result);
+    drop_profile_details(result.result_for_student);
     const std::lock_guard lock(mutex_);
     return results_[entry.answer.key] = std::move(result);
 }

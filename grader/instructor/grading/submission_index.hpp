@@ -1,6 +1,7 @@
 // Who handed in which answer. Students who handed in the same file share one, which runs once.
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include "grader/instructor/grading/grading_run.hpp"
 #include "grader/instructor/grading/published_keys.hpp"
@@ -25,8 +26,8 @@ public:
 private:
     struct Entry {
         Answer answer;
-        std::optional<FileResult> known_result;  // For a file that need not run.
-        std::string student;                     // Empty for the file of another reading.
+        std::unique_ptr<FileResult> known_result;  // For a file that need not run. Most files have none.
+        std::string student;                       // Empty for the file of another reading.
     };
 
     Entry entry_for(const PreparedExercise& prepared, const HandedIn& handed_in) const;

@@ -7,6 +7,7 @@
 #include "grader/course/shipped_reference.hpp"
 #include "grader/instructor/handout/links.hpp"
 #include "grader/judge/execute.hpp"
+#include "grader/judge/execute_profile.hpp"
 #include "grader/judge/judge.hpp"
 #include "grader/judge/pipeline.hpp"
 #include "grader/report/finding_text.hpp"
@@ -86,7 +87,7 @@ void add_exercise(Handout& handout, const Course& course, const AssignedExercise
     const Exercise& exercise = assigned.exercise;
     const fs::path folder = fs::path("exercises") / exercise.name;
     check_course_files(exercise, assigned.spec, JudgeSettings().seed);
-    FileSet files = exercise_files(assigned);
+    FileSet files = exercise_files(assigned, compiler, known_models());
     if (!fs::exists(exercise.stub())) {
         files[exercise.example().filename()] = files.at("kernel.cu");
         handout.remarks.push_back(fmt::format(
@@ -144,7 +145,8 @@ void check_course_files(const Exercise& exercise, const Spec& spec, uint64_t see
     if (const std::string error = result_of(context, runs).error; !error.empty()) throw CourseError(error);
 }
 
-FileSet exercise_files(const AssignedExercise& assigned) {
+FileSet exercise_files(const AssignedExercise& assigned, const Compiler& compiler,
+                       const std::vector<DeviceModel>& models) {
     const Exercise& exercise = assigned.exercise;
     FileSet files;
     const auto add = [&](const fs::path& file) { files[path_within(file, exercise.folder)] = read_file(file); };
@@ -161,6 +163,8 @@ FileSet exercise_files(const AssignedExercise& assigned) {
     }
     if (!supplied.empty() && fs::exists(exercise.reference()))
         files[kVerifiedFiles] = verified_files_record(exercise, assigned.spec);
+    if (assigned.spec.timing && fs::exists(exercise.reference()))
+        files[kShippedEstimates] = shipped_estimates_record(exercise, assigned.spec, compiler, models);
     for (const std::string& data : data_files_of(assigned.spec)) add(data);
     return files;
 }

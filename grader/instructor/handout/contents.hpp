@@ -5,6 +5,7 @@
 
 #include "grader/instructor/policy/policy.hpp"
 #include "harness/compile/compiler.hpp"
+#include "harness/plan/device_model.hpp"
 
 namespace cugrade {
 
@@ -19,8 +20,10 @@ struct Handout {
 
 Handout make_handout(const Course& course, const Policy& policy, const Compiler& compiler);
 
-// The files of one exercise that checking needs, with kernel.cu as the stub, by their paths in its folder.
-FileSet exercise_files(const AssignedExercise& assigned);
+// The files of one exercise that checking needs, with kernel.cu as the stub, by their paths in its folder. In place
+// of the answers' source, a timed exercise gets their estimates for those models.
+FileSet exercise_files(const AssignedExercise& assigned, const Compiler& compiler,
+                       const std::vector<DeviceModel>& models);
 
 // The programs, sources and scripts that make build/cugrade, by their paths in a handout.
 FileSet kit_files();

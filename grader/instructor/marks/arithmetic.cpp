@@ -38,6 +38,16 @@ std::string problem_of(const ExerciseResult& result) {
     return "It could not be judged.";
 }
 
+std::shared_ptr<const Speed> speed_of(const ExerciseResult& result) {
+    if (result.verdict != Verdict::Pass && result.verdict != Verdict::Slow) return nullptr;
+    if (const std::optional<TimingResult>& time = result.timing; time && time->advisory.empty())
+        return std::make_shared<Speed>(Speed{time->median_us, time->reference_us, time->tuned_us, time->device});
+    if (!result.estimate) return nullptr;
+    const EstimateResult& estimate = *result.estimate;
+    return std::make_shared<Speed>(Speed{estimate.student.us, estimate.reference.us, estimate.tuned.us,
+                                         estimate.model.name, estimate.student.bound()});
+}
+
 // The exercises that count stand in for those that are excused.
 void add_up_parts(StudentMarks& student, const Policy& policy) {
     double earned = 0;
@@ -96,6 +106,7 @@ Mark mark_of(const ExerciseResult& result, const AssignedExercise& assigned, con
         mark.ratio = result.timing->ratio;
         mark.timed_on = result.timing->device;
     }
+    mark.speed = speed_of(result);
     if (!result.findings.empty() && result.findings[0].severity == Severity::Error)
         mark.mistake = finding_title(result.findings[0]);
     return mark;

@@ -7,8 +7,10 @@
 
 #include "embedded/class_page_css.hpp"
 #include "embedded/class_page_js.hpp"
+#include "embedded/speeds_css.hpp"
 #include "grader/instructor/marks/notices.hpp"
 #include "grader/instructor/marks/output_files.hpp"
+#include "grader/instructor/marks/speeds.hpp"
 #include "grader/instructor/marks/templates.hpp"
 #include "grader/report/html.hpp"
 #include "harness/base/text.hpp"
@@ -187,7 +189,11 @@ std::string class_page(const ClassMarks& marks, const std::vector<fs::path>& fil
                                    {"cause", change.cause}});
     }
     page["change_count"] = changes;
-    return html_page({policy.title, render_template("class_page.html", page), kClassPageCss, kClassPageJs});
+    const std::string styles = std::string(kClassPageCss) + std::string(kSpeedsCss);
+    std::string body = render_template("class_page.html", page);
+    page.clear();  // In a large class it takes more memory than all the text.
+    body += speeds_section(marks);
+    return html_page({policy.title, std::move(body), styles, kClassPageJs});
 }
 
 }  // namespace cugrade

@@ -6,6 +6,7 @@
 #include "embedded/feedback_page_css.hpp"
 #include "grader/instructor/marks/output_files.hpp"
 #include "grader/instructor/marks/templates.hpp"
+#include "grader/judge/bounds.hpp"
 #include "grader/judge/timing.hpp"
 #include "grader/judge/weights.hpp"
 #include "grader/report/finding_text.hpp"
@@ -69,9 +70,22 @@ struct ResultInFolder {
         listings.push_back({{"file", file}, {"runs", runs}, {"left_out", lines.size() - shown}});
     }
 
+    // A measured time that counts says it better.
+    PageData estimate_data() const {
+        if (!result.estimate || (result.timing && result.timing->advisory.empty())) return nullptr;
+        const EstimateResult& estimate = *result.estimate;
+        return {{"time", rough_duration(estimate.student.us)},
+                {"device", with_article(estimate.model.name)},
+                {"ratio", estimate.ratio > 0 ? rough_ratio(estimate.ratio) : ""},
+                {"reference", rough_duration(estimate.reference.us)},
+                {"tuned", estimate.tuned.us > 0 ? rough_duration(estimate.tuned.us) : ""},
+                {"bound", info_of(estimate.student.bound()).phrase}};
+    }
+
     PageData data(const AssignedExercise& assigned, const Policy& policy) const {
         PageData data = {{"counted_points", counted_points(assigned.spec, policy.timing_counts)},
                          {"timing", nullptr},
+                         {"estimate", estimate_data()},
                          {"printed", result.printed},
                          {"printed_case", case_text(result.printed_case)},
                          {"compiler_warnings", result.compiler_warnings}};
@@ -127,6 +141,7 @@ std::string feedback_page(const StudentMarks& marked, const Policy& policy,
                      {"manual_points", marked.manual_points},
                      {"commit", student.commit.substr(0, 12)},
                      {"notes", marked.notes},
+                     {"alias", marked.alias},
                      {"marks", PageData::array()}};
     for (size_t index = 0; index < marked.marks.size(); ++index) {
         const MarkedPart part = policy.part(index);

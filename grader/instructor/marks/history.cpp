@@ -18,10 +18,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PastMark, shown, judged, handed_in, best_shar
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PastSubmission, time, share, work)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Document, file, origin, sha256)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PastStudent, has_handed_in, marks, holds, typed_marks, documents, submissions,
-                                   gradebook_shares, gradebook_column)
+                                   gradebook_shares, gradebook_column, alias)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PastOverride, work, holds, maximum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Change, regrade, student, exercise, before, after, cause)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(History, title, grades, replaced_grades, overrides)  // The rest goes row by row.
+// The rest goes row by row.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(History, title, grades, replaced_grades, overrides, group_aliases)
 
 namespace {
 
@@ -74,11 +75,11 @@ History parse_history(const fs::path& file) {
     std::string section;
     std::string student;
     nlohmann::json format;
-    const nlohmann::json rest = nlohmann::json::parse(text, [&](int depth, Event event, nlohmann::json& json) {
+    nlohmann::json rest = nlohmann::json::parse(text, [&](int depth, Event event, nlohmann::json& json) {
         if (event == Event::key && depth <= 2) (depth == 1 ? section : student) = json;
         if (event == Event::value && depth == 1 && section == "format") format = json;
         if (event != Event::object_end || depth != 2 || section == "overrides") return true;
-        json.emplace("gradebook_column", "");  // Older files lack it.
+        for (const char* key : {"gradebook_column", "alias"}) json.emplace(key, "");  // Older files lack these.
         if (format == kHistoryFormat && section == "students") json.get_to(history.students[student]);
         if (format == kHistoryFormat && section == "changes") history.changes.push_back(json);
         return false;
@@ -92,6 +93,7 @@ History parse_history(const fs::path& file) {
     for (const char* name : {"students", "changes"}) {
         for (const nlohmann::json& row : rest.at(name)) row.get<Change>();
     }
+    rest.emplace("group_aliases", nlohmann::json::object());  // Older files lack it.
     return rest.get_to(history);
 }
 

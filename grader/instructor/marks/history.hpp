@@ -49,6 +49,7 @@ struct PastStudent {
     // The totals that cugrade gave, and the gradebook's marks that it replaced, as shares of the points.
     std::set<double> gradebook_shares;
     std::string gradebook_column;  // Gradebook::column_digest at their last total; empty if that total was 0.
+    std::string alias;
 };
 
 // What the last run had shown when an override was added. That is the report which the instructor was reading.
@@ -59,10 +60,11 @@ struct PastOverride {
 };
 
 struct History {
-    std::string title;                              // Empty if no policy gave one.
-    std::string grades;                             // The last run's grades.csv.
-    std::string replaced_grades;                    // A digest of the one before, which stays if a run is killed.
-    std::map<std::string, PastOverride> overrides;  // By override_key.
+    std::string title;                                 // Empty if no policy gave one.
+    std::string grades;                                // The last run's grades.csv.
+    std::string replaced_grades;                       // A digest of the one before, which stays if a run is killed.
+    std::map<std::string, PastOverride> overrides;     // By override_key.
+    std::map<std::string, std::string> group_aliases;  // By a digest of the group's name.
     std::map<std::string, PastStudent> students;
     std::vector<Change> changes;
 };

@@ -34,12 +34,6 @@ std::string cause_of_new_mark(const MarkInputs& before, const MarkInputs& after,
     return causes.empty() ? "cugrade changed" : join(causes, "; ");
 }
 
-std::string digest_of_files(const Student& student) {
-    std::vector<std::string> parts;
-    for (const auto& [exercise, file] : student.files) parts.insert(parts.end(), {exercise, file.sha256});
-    return short_digest(parts);
-}
-
 // The same files under a time that the instructor has corrected are no other submission.
 bool is_same_submission(const PastSubmission& earlier, const Student& student) {
     return earlier.time == student.submitted_at || (student.has_typed_time && earlier.work == digest_of_files(student));
@@ -83,6 +77,12 @@ void record_holds(StudentMarking& marking, const std::string& part) {
 }
 
 }  // namespace
+
+std::string digest_of_files(const Student& student) {
+    std::vector<std::string> parts;
+    for (const auto& [exercise, file] : student.files) parts.insert(parts.end(), {exercise, file.sha256});
+    return short_digest(parts);
+}
 
 PastSubmission submission_to_keep(const StudentMarking& marking) {
     PastSubmission best;

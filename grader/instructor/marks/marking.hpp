@@ -63,8 +63,11 @@ void check_typed_marks(StudentMarking& marking, const StudentMarks& trial);
 // Puts the new grades.csv into the history, and keeps a copy of the `edited` one.
 void record_grades(ClassMarks& marks, const std::string& edited, History& history, const fs::path& folder);
 
+std::string digest_of_files(const Student& student);  // Those that are graded.
 // Puts the final marks into the history, and lists those that have changed.
 void record_marks(StudentMarking& marking, std::optional<double> earned);  // `earned` is from add_up.
+// If an exercise is timed, gives each student the alias that the history has for them or their group, or draws one.
+void give_aliases(History& history, ClassMarks& marks);
 // Lists those who were in the last run and are not in this. Their best marks stay, in case they come back.
 void record_departures(History& history, const std::vector<StudentMarks>& students);
 

@@ -169,6 +169,7 @@ ClassMarks mark_class(const Policy& policy, const std::vector<Override>& overrid
         for (Document& document : marking.past.documents = marking.student.documents)
             document.file = document.file.empty() ? "" : document.path_from(folder);
     }
+    give_aliases(history, marks);
     record_departures(history, marks.students);
     for (size_t index = old_changes; index < history.changes.size(); ++index)
         history.changes[index].regrade = old_changes == 0 ? 1 : history.changes[old_changes - 1].regrade + 1;

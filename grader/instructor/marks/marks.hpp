@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "grader/instructor/marks/overrides.hpp"
 #include "grader/judge/result.hpp"
@@ -21,6 +22,17 @@ struct FileResult {
 // Several threads may ask at once.
 using ResultLookup = std::function<FileResult(const Student&, const Exercise&, const HandedIn&)>;
 constexpr size_t kMostResultsAtOnce = 8;
+
+// How fast right code is, in the timed case.
+struct Speed {
+    double us = 0;
+    double reference_us = 0;  // Each of these two is 0 if it is not known.
+    double tuned_us = 0;
+    std::string device;
+    std::optional<Bound> bound;  // Only an estimate has one.
+
+    bool is_estimate() const { return bound.has_value(); }
+};
 
 struct Mark {
     enum class State : uint8_t {
@@ -44,6 +56,7 @@ struct Mark {
     std::string mistake;  // The title of the error that leads, if any.
     double ratio = 0;     // Of its time to the reference's; 0 if it was not timed.
     std::string timed_on;
+    std::shared_ptr<const Speed> speed;  // Null unless the code is right and the exercise is timed.
 
     bool has_work() const { return verdict && verdict != Verdict::Todo; }  // Not for an untouched stub.
     bool has_number() const { return state == State::Graded || state == State::Missing; }
@@ -62,6 +75,7 @@ struct StudentMarks {
     bool is_penalty_reduced = false;  // To keep what an earlier submission earned.
     bool excused = false;
     std::vector<std::string> notes;  // Lateness, and overrides of the whole with their reasons. Students see them.
+    std::string alias;               // A group that handed in the same files has one. Empty if no exercise is timed.
 
     bool is_complete() const { return excused || (total && unmeasured == 0); }
     std::string total_text() const;  // Likewise.

@@ -8,6 +8,7 @@
 #include "grader/instructor/marks/history.hpp"
 #include "grader/instructor/marks/notices.hpp"
 #include "grader/instructor/marks/output_files.hpp"
+#include "grader/instructor/marks/speeds.hpp"
 #include "grader/report/finding_text.hpp"
 #include "harness/base/error.hpp"
 #include "harness/base/text.hpp"
@@ -66,12 +67,13 @@ std::string summary_of(const ClassMarks& marks, const std::vector<fs::path>& fil
 void refuse_to_replace_own_files(const Policy& policy, const fs::path& folder) {
     const bool has_marks = fs::exists(folder / kHistoryFile) || (fs::is_regular_file(folder / kGradesFile) &&
                                                                  is_grades_csv(read_file(folder / kGradesFile)));
-    for (const char* name : {kGradesFile, kRegradesFile, kReportFile}) {
+    for (const char* name : {kGradesFile, kRegradesFile, kReportFile, kSpeedsFile}) {
         const fs::path file = folder / name;
         std::error_code is_absent;
         const auto is_it = [&](const fs::path& input) { return fs::equivalent(input, file, is_absent); };
+        const bool is_ours = file.filename() == kSpeedsFile ? is_speeds_page(file) : has_marks;
         if (is_it(policy.roster) || is_it(policy.overrides) || is_it(policy.gradebook) ||
-            (!has_marks && fs::exists(file)))
+            (!is_ours && fs::exists(file)))
             throw Error(
                 printable(file.string()) +
                 " is a file of yours, and the results would replace it. Move it, or choose another folder for them.");
@@ -97,6 +99,7 @@ std::string publish(ClassMarks& marks, const fs::path& folder, const StudentWrit
     if (!marks.policy.manual.empty()) update_marking_sheet(marks, files.emplace_back(folder / kMarkingSheet));
     write_feedback_pages(marks, folder, also_write);
     files.push_back(folder / "feedback/");
+    if (std::optional<fs::path> speeds = write_speeds_page(marks, folder)) files.push_back(std::move(*speeds));
     for (fs::path& file : write_uploads(marks, folder)) files.push_back(std::move(file));
     if (std::optional<fs::path> readme = export_for_similarity(marks, folder)) files.push_back(std::move(*readme));
     report_identical_files(marks);

@@ -12,6 +12,9 @@
 #include "embedded/feedback_page_html.hpp"
 #include "embedded/finding_html.hpp"
 #include "embedded/result_html.hpp"
+#include "embedded/speed_table_html.hpp"
+#include "embedded/speeds_heading_html.hpp"
+#include "embedded/speeds_page_html.hpp"
 #include "embedded/times_chart_svg.hpp"
 #include "grader/instructor/marks/marks.hpp"
 #include "harness/base/text.hpp"
@@ -21,9 +24,11 @@ namespace {
 
 // A template comes after those that it includes.
 constexpr std::pair<const char*, std::string_view> kTemplates[] = {
-    {"times_chart.svg", kTimesChartSvg}, {"exercise_card.html", kExerciseCardHtml},
-    {"class_page.html", kClassPageHtml}, {"finding.html", kFindingHtml},
-    {"result.html", kResultHtml},        {"feedback_page.html", kFeedbackPageHtml}};
+    {"times_chart.svg", kTimesChartSvg},   {"exercise_card.html", kExerciseCardHtml},
+    {"class_page.html", kClassPageHtml},   {"finding.html", kFindingHtml},
+    {"result.html", kResultHtml},          {"feedback_page.html", kFeedbackPageHtml},
+    {"speed_table.html", kSpeedTableHtml}, {"speeds_heading.html", kSpeedsHeadingHtml},
+    {"speeds_page.html", kSpeedsPageHtml}};
 
 struct Templates {
     inja::Environment environment;

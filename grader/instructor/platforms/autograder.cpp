@@ -36,8 +36,9 @@ FileSet gradescope_zip_files(const Course& course, const Policy& policy, uint64_
     const fs::path exercises = fs::path(kPrivateFolder) / "exercises";
     // So that a file for one of the other exercises is known for what it is.
     for (const Exercise& exercise : course.exercises()) files[exercises / exercise.name / "kernel.cu"] = "";
+    const Compiler compiler;
     for (const AssignedExercise& assigned : policy.exercises) {
-        for (auto& [name, content] : exercise_files(assigned))
+        for (auto& [name, content] : exercise_files(assigned, compiler, {model_for_times({})}))
             files[exercises / assigned.exercise.name / name] = std::move(content);
         for (const std::string& data : data_files_of({.cases = assigned.hidden_cases}))
             files[kPrivateFolder / path_within(data, fs::absolute(policy.file).parent_path())] = read_file(data);

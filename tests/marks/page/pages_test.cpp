@@ -90,6 +90,33 @@ TEST_CASE("the chart of times puts each bar on its side of the limit") {
     CHECK(browser.problems().empty());
 }
 
+TEST_CASE("both tables of speeds fit a phone, keep users' text as text, and lead to the student's alias") {
+    FakeClass fake;
+    fake.set_policy("title: " + Json(kMarkup).dump());
+    ExerciseResult timed = passed(2);
+    timed.timing->device = kMarkup;
+    fake.hand_in_both("<img src=x>", timed, estimated(4));
+    fake.grade();
+    Browser& browser = shared_browser();
+    const auto open_and_check = [&](const char* page) {
+        browser.resize(380, 800);
+        browser.open(fake.out(page));
+        CHECK(texts_of(browser, ".speed-table p") ==
+              fmt::format("Measured on the {}|Estimates for an H100, not measured times", kMarkup));
+        CHECK(browser.run("document.querySelectorAll('img').length") == 0);
+        CHECK(browser.run("document.querySelector('.speed-table').getBoundingClientRect().right <= 380") == true);
+        CHECK(browser.problems().empty());
+        browser.resize(1280, 800);
+    };
+    open_and_check("speeds-to-post.html");
+    CHECK(browser.run("[...document.querySelectorAll('td:last-child')].map(cell => "
+                      "cell.style.getPropertyValue('--share')).join()") == "100%,50%,100%,50%,13%");
+    const Json alias = texts_of(browser, ".speed-table:first-child tr:not(.answer) td:nth-child(2)");
+    open_and_check("index.html");
+    browser.open(browser.run("decodeURIComponent(document.querySelector('.speeds a').pathname)").get<std::string>());
+    CHECK(texts_of(browser, "#alias") == alias);
+}
+
 TEST_CASE("a feedback page shows each kind of part and finding, and numbers a long listing") {
     FakeClass fake;
     ExerciseResult result = failed(4);
