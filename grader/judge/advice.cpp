@@ -17,6 +17,7 @@ constexpr double kNearLimitShare = 0.85;
 constexpr double kNeededWorkMargin = 1.25;  // Up to this, the code does only the work that the task needs.
 constexpr double kLowOccupancy = 0.5;       // With few warps, nothing else can run while one waits.
 constexpr double kLeastWasteShare = 0.2;    // Of the whole time.
+constexpr double kLeastFactorForWaits = 4;  // Less waste than this hardly makes a warp wait longer.
 
 // In the order of OccupancyLimit.
 constexpr std::string_view kOccupancyAdvice[] = {
@@ -49,19 +50,21 @@ const std::vector<Waste>& wastes() {
          {L1, L2, Latency},
          Measure::SectorOverhead,
          1.5,
-         "a warp touches {} times as many sectors of global memory as its data needs. Neighbouring threads should "
+         "on this line, a warp touches {} times as many sectors of global memory as its data needs. Neighbouring "
+         "threads should "
          "touch neighbouring elements."},
         {"bank-conflicts",
          {Shared, Latency},
          Measure::BankConflictWays,
          1.5,
-         "bank conflicts make shared memory take {} times as many passes as it needs. The threads of a warp should "
+         "on this line, bank conflicts make shared memory take {} times as many passes as it needs. The threads of a "
+         "warp should "
          "use different banks."},
         {"idle-lanes",
          {L1, Shared, Issue, Float, Double, Integer, Special, Latency},
          Measure::ActiveLanes,
          2,
-         "on average, only {} of a warp's 32 lanes are at work. Give the work to neighbouring threads, so that whole "
+         "on this line, only {} of a warp's 32 lanes are at work. Give the work to neighbouring threads, so that whole "
          "warps do it."}};
     return all;
 }
@@ -87,7 +90,10 @@ std::optional<Advice> against_waste(const Estimate& student, const std::vector<L
             const double factor = waste_factor(waste.measure, line.counts, has_local_memory);
             if (factor < waste.least_factor) continue;
             double us = 0;
-            for (const Bound bound : waste.bounds) us += line.share_us[bound] * (1 - 1 / factor);
+            for (const Bound bound : waste.bounds) {
+                if (bound != Bound::Latency || factor >= kLeastFactorForWaits)
+                    us += line.share_us[bound] * (1 - 1 / factor);
+            }
             saved_us += us;
             if (us > worst_us) std::tie(worst_us, worst) = std::pair(us, &line);
         }

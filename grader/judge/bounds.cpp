@@ -26,7 +26,8 @@ constexpr BoundInfo kBoundInfos[] = {
     {"double", "double arithmetic",
      "doubles are slower than floats. A number such as 0.5 makes a calculation double, and 0.5f does not."},
     {"integer", "integer arithmetic and comparisons",
-     "work out indices and conditions once, outside the loop. Use 32-bit integers where they are large enough."},
+     "comparisons and integer arithmetic take long. Work out each index and condition only once, in 32 bits if it "
+     "fits."},
     {"special", "divisions, conversions and maths functions",
      "divisions, conversions and maths functions are much slower than additions. Do fewer of them."},
     {"atomics", "atomics on the same place",

@@ -11,6 +11,8 @@
 namespace cugrade {
 namespace {
 
+constexpr double kWorthAimingFor = 1.05;  // A smaller difference is lost in an estimate's two digits.
+
 std::string timing_text(const TimingResult& timing) {
     const auto whole = [](double value) { return with_commas(std::llround(value)); };
     std::string text = fmt::format("{}, reference {}: {:.2f}× (limit {:g}×)", duration_text(timing.median_us),
@@ -56,9 +58,10 @@ std::string speed_text(const ExerciseResult& result) {
     std::vector<std::string> goals;
     if (result.best_us > 0) goals.push_back(best_text(result));
     if (const double tuned_us = result.timing ? 0 : result.estimate->tuned.us; tuned_us > 0) {
-        goals.push_back(fmt::format("{}: about {}.",
-                                    tuned_us < result.estimate->student.us ? "To aim for, tuned.cu" : "tuned.cu",
-                                    rough_duration(tuned_us)));
+        goals.push_back(fmt::format(
+            "{}: about {}.",
+            kWorthAimingFor * tuned_us < result.estimate->student.us ? "To aim for, tuned.cu" : "To compare, tuned.cu",
+            rough_duration(tuned_us)));
     }
     return (result.timing ? timing_text(*result.timing) : estimate_text(*result.estimate) + "\n") +
            (goals.empty() ? "" : join(goals, " ") + "\n");

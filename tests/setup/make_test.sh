@@ -34,6 +34,8 @@ test_check_builds_once_and_then_adds_nothing() {
     same "$output" $'Building cugrade. This happens once, and takes a minute or two.\nfirst check'
     run 0 make check EX=vector-add
     same "$output" "first vector-add"
+    run 0 make profile
+    same "$output" "first profile"
     same "$(<set-up.log)" product
 
     write_program second

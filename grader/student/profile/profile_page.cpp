@@ -11,7 +11,7 @@ namespace cugrade {
 namespace {
 
 std::string_view class_of(ColumnKind kind) {
-    return std::array{"words", "number", "bar", "code", "detail"}.at(static_cast<size_t>(kind));
+    return std::array{"words", "number", "bar", "code"}.at(static_cast<size_t>(kind));
 }
 
 std::string cell_html(const std::string& text, ColumnKind kind, double bar) {
@@ -31,7 +31,7 @@ std::string table_html(const ProfileSection& section) {
         html += "</tr>\n";
     }
     for (const ProfileRow& row : section.rows) {
-        html += fmt::format(R"(<tr class="{}">)", row.tag);
+        html += fmt::format(R"(<tr class="{}" title="{}">)", row.tag, html_text(row.tip));
         for (size_t column = 0; column < row.cells.size(); ++column)
             html += cell_html(row.cells[column], section.columns[column].kind, row.bar);
         html += "</tr>\n";

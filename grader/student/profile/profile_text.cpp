@@ -12,7 +12,9 @@ namespace cugrade {
 namespace {
 
 constexpr size_t kBarCells = 8;
-constexpr size_t kLongestCode = 64;
+constexpr size_t kLongestCode = 160;
+constexpr size_t kLongestCheapCode = 56;
+constexpr double kCheapShare = 0.05;
 
 size_t letters_in(std::string_view text) {
     return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
@@ -30,7 +32,8 @@ std::string cell_text(const ProfileSection& section, const ProfileRow& row, size
     const ColumnKind kind = section.columns[column].kind;
     if (kind == ColumnKind::Bar) return cell + " " + bar_text(row.bar);
     if (kind == ColumnKind::Code)
-        return "│ " + clipped(trim(cell), section.rows.size() > 1 ? kLongestCode : 2 * kLongestCode);
+        return "│ " +
+               clipped(trim(cell), section.id == "source" && row.bar < kCheapShare ? kLongestCheapCode : kLongestCode);
     if (!section.roofline || column > 0) return printable(cell);
     return fmt::format("{} {}", section.roofline->points[&row - section.rows.data()].mark, cell);
 }
@@ -40,7 +43,7 @@ std::string table_text(const ProfileSection& section, TextStyle style) {
     for (size_t column = 0; column < section.columns.size(); ++column) {
         const auto& [heading, kind] = section.columns[column];
         const auto is_filled = [&](const ProfileRow& row) { return !row.cells[column].empty(); };
-        if (kind == ColumnKind::Detail || std::ranges::none_of(section.rows, is_filled)) continue;
+        if (std::ranges::none_of(section.rows, is_filled)) continue;
         std::vector<std::string> cells = {printable(heading)};
         for (const ProfileRow& row : section.rows) cells.push_back(cell_text(section, row, column));
         // Only the cells of a bar's column have the bar, so its heading starts at the left.

@@ -35,7 +35,9 @@ struct Roofline {
     LogAxis up;
 
     double roof(double intensity) const { return std::min(peak, intensity * gb_per_s); }
-    std::string_view intensity_unit() const { return counts_flops ? "FLOP per byte" : "needed bytes per byte"; }
+    std::string_view intensity_unit() const {
+        return counts_flops ? "FLOP per DRAM byte" : "needed bytes per DRAM byte";
+    }
     std::string_view rate_unit() const { return counts_flops ? "GFLOP/s" : "needed GB/s"; }
 };
 

@@ -115,11 +115,13 @@ ProfileSection roofline_section(const EstimateResult& estimate) {
         return section;
     }
     const Roofline& roofline = *section.roofline;
-    section.lead = {roofline.counts_flops
-                        ? fmt::format("The task needs {} float operations (FLOP).", short_count(roofline.work))
-                        : fmt::format("The task has no float arithmetic, so its work is the {} that it needs to move.",
-                                      byte_size(std::llround(roofline.work))),
-                    "Higher is faster. Further right is more work for each byte moved in DRAM, the GPU's main memory."};
+    section.lead = {
+        roofline.counts_flops
+            ? fmt::format("Every point does the same work: {} float operations (FLOP).",
+                          with_commas(std::llround(roofline.work)))
+            : fmt::format("The task adds and multiplies no floats, so its work is the {} that it needs to move.",
+                          byte_size(std::llround(roofline.work))),
+        "Higher is faster. Further right is more work for each byte moved in DRAM, the GPU's main memory."};
     section.columns = {{""},
                        {std::string(roofline.intensity_unit()), ColumnKind::Number},
                        {std::string(roofline.rate_unit()), ColumnKind::Number},

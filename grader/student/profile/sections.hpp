@@ -6,8 +6,8 @@
 
 namespace cugrade {
 
-// A Bar is a number with a bar beside it. Only the page has room for a Detail.
-enum class ColumnKind : uint8_t { Words, Number, Bar, Code, Detail };
+// A Bar is a number with a bar beside it.
+enum class ColumnKind : uint8_t { Words, Number, Bar, Code };
 
 struct ProfileColumn {
     std::string heading;
@@ -18,6 +18,7 @@ struct ProfileRow {
     std::vector<std::string> cells;
     double bar = 0;        // From 0 to 1.
     std::string_view tag;  // Its class on the page.
+    std::string tip;       // The page shows it under the pointer.
 };
 
 // Any of these texts may hold what a user wrote.

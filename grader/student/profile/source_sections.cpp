@@ -39,14 +39,15 @@ ProfileRow cost_row(const LineCost& line, double whole_us, const std::string& co
     const Counts& counts = line.counts;
     const double share = line.share_us.sum() / whole_us;
     return {{std::to_string(line.where.line), percentage(share),
-             share >= 0.005 ? std::string(info_of(line.share_us.largest()).phrase) : "",
              sectors_of(counts) > 0 ? count_with_waste(sectors_of(counts), average_of(Measure::SectorOverhead, counts))
                                     : "",
              counts.ideal_shared_passes > 0
                  ? count_with_waste(conflicts_of(counts), average_of(Measure::BankConflictWays, counts))
                  : "",
              counts.instructions > 0 ? fmt::format("{:.0f}", average_of(Measure::ActiveLanes, counts)) : "", code},
-            share};
+            share,
+            "",
+            share > 0 ? fmt::format("Bound by {}.", info_of(line.share_us.largest()).phrase) : ""};
 }
 
 }  // namespace
@@ -73,7 +74,7 @@ std::vector<ProfileSection> source_sections(const ExerciseResult& result, bool w
                                .title = "Lines of " + file,
                                .columns = {{"line", Number},
                                            {"time", Bar},
-                                           {"mostly", Detail},
+
                                            {"sectors", Number},
                                            {"bank conflicts", Number},
                                            {"lanes", Number},
@@ -83,7 +84,7 @@ std::vector<ProfileSection> source_sections(const ExerciseResult& result, bool w
         for (const auto& [line, cost] : costs) {
             const std::string code = line_in(source, line);
             section.rows.push_back(cost != nullptr ? cost_row(*cost, whole_us, code)
-                                                   : ProfileRow{{std::to_string(line), "", "", "", "", "", code}});
+                                                   : ProfileRow{{std::to_string(line), "", "", "", "", code}});
             if (blamed == SourceLine{file, line}) section.rows.back().tag = "blamed";
         }
         sections.push_back(std::move(section));

@@ -1,4 +1,4 @@
-// The page of `cugrade check --format html`, open in a browser.
+// The page of `cugrade check --format html`, or of `profile`, open in a browser.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -11,9 +11,10 @@ namespace cugrade {
 
 class OpenedPage {
 public:
-    explicit OpenedPage(std::vector<std::string> arguments, const ProcessOptions& process_options = {}) {
+    explicit OpenedPage(std::vector<std::string> arguments, const ProcessOptions& process_options = {},
+                        const std::string& command = "check") {
         arguments.insert(arguments.end(), {"--backend", "sim", "--format", "html"});
-        arguments.insert(arguments.begin(), "check");
+        arguments.insert(arguments.begin(), command);
         process = run_cugrade(arguments, process_options);
         REQUIRE_MESSAGE(process.output.starts_with("<!DOCTYPE html>"), process.errors);
         write_file(folder_.path() / "page.html", process.output);
