@@ -158,7 +158,8 @@ Advice advice_for(const EstimateResult& estimate) {
     const bool has_small_grid = kernel.occupancy.limit == OccupancyLimit::Grid;
     const std::string in_kernel = fmt::format("in {}, ", kernel.launch);
     Advice occupancy{"occupancy",
-                     in_kernel + std::string(kOccupancyAdvice[static_cast<size_t>(kernel.occupancy.limit)])};
+                     in_kernel + std::string(kOccupancyAdvice[static_cast<size_t>(kernel.occupancy.limit)]),
+                     general.where};
     // Idle multiprocessors come first: no change to a line would put them to work.
     if (has_few_warps && has_small_grid && kernel.occupancy.share < kLowOccupancy / 4) return occupancy;
     if (std::optional<Advice> waste = against_waste(student, lines)) return *waste;

@@ -63,6 +63,7 @@ TEST_CASE("advice names what limits a low occupancy, if the warps wait") {
     estimate.student.kernels[0].occupancy = {1, 0.001, OccupancyLimit::Grid};
     estimate.counters.lines[0].counts.active_lanes = 10;
     CHECK(contains(advice_for(estimate).text, "the grid has too few threads"));
+    CHECK(advice_for(estimate).where.line == 7);
 }
 
 TEST_CASE("advice asks for fewer bytes only if the task needs fewer") {

@@ -173,8 +173,7 @@ std::string page_pictures(const Replayer& replayer, const ExerciseResult& result
     };
     const auto is_race = [](const Finding& finding) { return finding.kind == Kind::DataRace; };
     for (const auto finding : {findings.begin(), std::ranges::find_if(findings, is_race)}) {
-        if (finding != findings.end() && !shown.contains(finding->case_name))
-            show(replayer.case_named(finding->case_name));
+        if (finding != findings.end() && !shown.contains(finding->case_name)) show(replayer.case_of(*finding));
     }
     show(replayer.clearest_case());
     if (runs.size() < 2 && (runs.empty() || runs[0].at("returned").get<bool>())) show(replayer.typical_case());

@@ -56,6 +56,7 @@ Replayer::Replayer(const Exercise& exercise, const Spec& spec, const ExerciseRes
     plan_.short_budget = has_any(result, {Kind::Timeout, Kind::Limit});
     for (const SpecCase& task : make_cases(spec, result.seed)) {
         if (!task.run.large) cases_.push_back(task.run);
+        if (task.counted) counted_case_ = task.run.name;
     }
     std::ranges::stable_sort(cases_, {}, &Case::elements);
 }
@@ -72,6 +73,10 @@ std::optional<Replay> Replayer::case_named(const std::string& name) const {
     const auto task = std::ranges::find(cases_, name, &Case::name);
     if (task == cases_.end() || plan_.student.empty()) return std::nullopt;
     return std::move(run({*task}).at(0));
+}
+
+std::optional<Replay> Replayer::case_of(const Finding& finding) const {
+    return case_named(finding.kind == Kind::Inefficient ? counted_case_ : finding.case_name);
 }
 
 std::optional<Replay> Replayer::clearest_case() const {

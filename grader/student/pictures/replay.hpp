@@ -23,6 +23,8 @@ public:
 
     // Nothing if there is no such case, or if it is too large to simulate.
     std::optional<Replay> case_named(const std::string& name) const;
+    // A limit that is missed at the timed size is shown in the small case that the spec has for counting.
+    std::optional<Replay> case_of(const Finding& finding) const;
     // The case that shows best what is wrong with the output, if any does. The leading finding's comes first, but that
     // is the smallest, and one element makes no picture.
     std::optional<Replay> clearest_case() const;
@@ -35,6 +37,7 @@ private:
     const ExerciseResult& result_;
     const Compiler& compiler_;
     std::vector<Case> cases_;  // The smallest first.
+    std::string counted_case_;
     Plan plan_;
 };
 

@@ -69,6 +69,11 @@ std::string change_text(double before_us, double now_us) {
     return fmt::format("{} times as {}", rough_ratio(factor), now_us < before_us ? "fast" : "slow");
 }
 
+std::string near_path(const fs::path& file) {
+    const fs::path near = file.lexically_proximate(fs::current_path());
+    return near.native().size() < file.native().size() ? near : file;
+}
+
 ProfileSection change_section(const Speeds& speeds) {
     ProfileSection section{.id = "change", .title = "Change since the last run"};
     if (!speeds.estimated.previous) {
@@ -78,7 +83,7 @@ ProfileSection change_section(const Speeds& speeds) {
     const PastRun& before = *speeds.estimated.previous;
     const PastRun& now = speeds.estimated.latest;
     section.lead = {fmt::format("By estimate, this code is {} as {}.", change_text(before.us, now.us),
-                                before.file == now.file ? "your last version" : before.file)};
+                                before.file == now.file ? "your last version" : near_path(before.file))};
     section.columns = {{""}, {"before", ColumnKind::Number}, {"now", ColumnKind::Number}};
     section.rows = {{{"estimate", rough_duration(before.us), rough_duration(now.us)}}};
     if (const std::optional<PastRun> timed = speeds.previous_measured())
