@@ -1,7 +1,7 @@
 // The estimate in a report, and `cugrade profile`.
 #include "grader/student/profile/profile.hpp"
 
-#include "grader/student/profile/roofline.hpp"
+#include "grader/student/profile/sections.hpp"
 #include "tests/student/made_up_estimate.hpp"
 #include "tests/student/student_course.hpp"
 
@@ -56,6 +56,13 @@ TEST_CASE("the roofline credits every answer with the same work") {
     CHECK(roofline_of(estimate).value().points.size() == 1);
     estimate.student.dram_bytes = 0;
     check_says(profile_text({pass_with(estimate)}, {}), {"no place on a roofline"});
+}
+
+TEST_CASE("a count has two digits and a prefix") {
+    CHECK(short_count(950) == "950");
+    CHECK(short_count(4210) == "4.2K");
+    CHECK(short_count(999'000) == "1.0M");
+    CHECK(short_count(17.2e9) == "17G");
 }
 
 TEST_CASE("a profile has the measured time beside the estimate, and a kernel's resources") {

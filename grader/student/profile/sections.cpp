@@ -202,8 +202,8 @@ std::string short_count(double count) {
     constexpr std::string_view kPrefixes = "KMGTPE";
     if (count < 1000) return std::to_string(std::llround(count));
     size_t prefix = 0;
-    for (count /= 1000; count >= 995 && prefix + 1 < kPrefixes.size(); count /= 1000) ++prefix;
-    return rough_ratio(count) + kPrefixes[prefix];
+    for (; count >= 995e3 && prefix + 1 < kPrefixes.size(); ++prefix) count /= 1000;
+    return rough_ratio(count / 1000) + kPrefixes[prefix];
 }
 
 std::string percentage(double share) {
