@@ -41,6 +41,8 @@ std::string report_without_profile(const Exercise& exercise, const ExerciseResul
 
 int show_profile(const ProfileOptions& options) {
     const Course course(options.course);
+    // CLI11's own message would not tell a user of make what to type.
+    if (options.id.empty()) throw Error("name the exercise: `make profile EX=NAME`, or `cugrade profile NAME`.");
     const Exercise& exercise = course.find(options.id);
     require_timed_case(course, exercise);
     const fs::path file = options.file.empty() ? exercise.kernel() : fs::path(options.file);
@@ -78,7 +80,7 @@ int show_profile(const ProfileOptions& options) {
 void add_profile(CommandLine& line) {
     Subcommand& command = line.add("profile", "Show where the time of right code goes, and what to try next");
     ProfileOptions& options = command.performs(show_profile);
-    add_one_exercise(command, options.id, options.course, Presence::Required);
+    add_one_exercise(command, options.id, options.course, Presence::Optional);
     command.text("--file", options.file, "Profile this in place of the exercise's kernel.cu");
     command.choice("--format", options.format,
                    {{"text", ProfileFormat::Text}, {"json", ProfileFormat::Json}, {"html", ProfileFormat::Html}},

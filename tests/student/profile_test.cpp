@@ -125,6 +125,7 @@ TEST_CASE_FIXTURE(StudentCourse, "profile says why there is no profile") {
         return process;
     };
     refuses({"2"}, 2, "is still the stub");
+    refuses({}, 2, "make profile EX=NAME");
     refuses({"0"}, 2, "00-hello has no timed case");
     refuses({"2", "--model", "H1000"}, 2, "there is no model called H1000");
     refuses({"2", "--file", "absent.cu"}, 2, "absent.cu does not exist");
