@@ -71,16 +71,22 @@ Estimate ProfileExecutor::totals_of(const Compiled& compiled) const {
 
 Estimate ProfileExecutor::estimate_of(const fs::path& file) const {
     if (!fs::exists(file)) return {};
-    const bool is_needed_for_marks = file == exercise_.reference() && !spec_.efficiency.empty();
+    // Without the reference's estimate, fast code could lose the point to a limit that it need not keep.
+    const bool is_needed_for_marks = file == exercise_.reference() && spec_.limits_at_timed_size;
     const std::string key =
         fingerprint({engine_digest(), compiler_.toolchain().identity, encode(plan_), spec_.arch, compiler_.digest(file),
                      exercise_files_digest(exercise_, spec_, compiler_), is_needed_for_marks ? "needed" : ""});
     const fs::path entry = cached("estimate", key, [&](const fs::path& folder) {
-        const Compiled compiled = compiler_.compile(submission_of(exercise_, spec_, file));
-        const Estimate totals = totals_of(compiled);
-        if (compiled.modules.empty() && is_needed_for_marks) {
-            throw CourseError(fmt::format("the exercise is at fault: its reference kernel {} does not compile:\n{}",
-                                          file.string(), compiled.findings.at(0).message));
+        Estimate totals;
+        try {
+            const Compiled compiled = compiler_.compile(submission_of(exercise_, spec_, file));
+            totals = totals_of(compiled);
+            if (compiled.modules.empty()) {
+                throw CourseError(fmt::format("the exercise is at fault: its own {} does not compile:\n{}",
+                                              file.string(), compiled.findings.at(0).message));
+            }
+        } catch (const CourseError&) {
+            if (is_needed_for_marks) throw;
         }
         write_file(folder / "estimate", encode(totals));
     });

@@ -173,6 +173,16 @@ TEST_CASE("an exercise whose adapter fails is not handed out") {
     CHECK(!fs::exists(handout.folder));
 }
 
+TEST_CASE("no one is marked, and no autograder is written, against a reference kernel that does not compile") {
+    const HandedOutCourse handout;
+    handout.course.write(fs::path("solutions") / kName / "kernel.cu", "oops");
+    CHECK(check_file(kName, solution_of(kName), "sim", handout.course.inside()).status() == "error");
+    const CompletedProcess process =
+        run_cugrade({"autograder", "gradescope", "lab.zip", "--policy", "lab.yaml"}, handout.course.inside());
+    CHECK(contains(process.errors, "kernel.cu does not compile"));
+    CHECK(!fs::exists(handout.course.path() / "lab.zip"));
+}
+
 TEST_CASE("an earlier stub that was recorded by its text is still to do") {
     const HandedOutCourse handout;
     const Exercise own = Course(handout.course.path()).find(kName);

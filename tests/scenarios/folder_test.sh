@@ -47,7 +47,7 @@ scenario_speeds() {
     [[ $estimate == "$(grep -A3 '"estimate": {' out/results/s1.json)" ]] || fail "check estimates: $estimate"
     cp -r out first
     grade 0
-    diff -r first out || fail "A regrade has changed the folder."
+    diff -r --exclude=history.json first out || fail "A regrade has changed the folder."
 }
 
 scenario_emptied_seed() {

@@ -20,7 +20,6 @@ constexpr std::string_view kScoringKeys[] = {
     "/boundaries/points",
     "/efficiency/points",
     "/efficiency/limits",
-    "/efficiency/limits_at",
     "/efficiency/max_estimate_ratio",
     "/timing/points",
     "/timing/max_us",
