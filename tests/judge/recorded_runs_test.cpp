@@ -21,8 +21,9 @@ TEST_CASE("recorded runs are what the schedule asks for, and give the labelled f
         Runs runs;
         for (Run run : decode_runs(to_cbor(stored.at("runs")))) {
             Request asked = schedule(context, runs).next.value_or(Request());
-            // Older recordings have no sample of the timed case. One that finds nothing stands in.
-            if (asked.purpose == Purpose::Sample && run.request.purpose == Purpose::Gpu) {
+            // Older recordings have no sample or profile of the timed case. One that shows nothing stands in.
+            while (asked.purpose != run.request.purpose &&
+                   (asked.purpose == Purpose::Sample || asked.purpose == Purpose::Profile)) {
                 runs.push_back({.request = asked, .records = std::vector<Record>(asked.cases.size())});
                 asked = schedule(context, runs).next.value_or(Request());
             }

@@ -22,8 +22,8 @@ std::function<void(Run&)> timing_out_in(size_t place) {
 
 // A field that is added to one of these stops this from compiling. List it in harness/plan/encoding.cpp too.
 [[maybe_unused]] void count_stored_fields(const Run& run, const Record& record) {
-    [[maybe_unused]] const auto& [u1, u2, u3, u4, u5, u6, u7, u8, u9, u10, u11, u12] = run;
-    [[maybe_unused]] const auto& [r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, r13] = record;
+    [[maybe_unused]] const auto& [u1, u2, u3, u4, u5, u6, u7, u8, u9, u10, u11, u12, u13, u14] = run;
+    [[maybe_unused]] const auto& [r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, r13, r14] = record;
     [[maybe_unused]] const auto& [f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13, f14, f15, f16, f17, f18, f19,
                                   f20, f21] = record.findings[0];
     [[maybe_unused]] const auto& [m1, m2, m3, m4, m5, m6, m7] = record.mismatches[0];
@@ -47,7 +47,7 @@ TEST_CASE("a fault in the sample of the timed case fails the code, which then st
 TEST_CASE("right code goes to the GPU once there is one, and the simulator's runs stand") {
     FakeRuns fake;
     CHECK(fake.result().error == "it has not been run");
-    CHECK(fake.run() == "simulate sample gpu");
+    CHECK(fake.run() == "simulate sample profile gpu");
     CHECK(fake.result().why_unmeasured == "there is no GPU");
     CHECK(fake.run().empty());
     fake.gpu = "Tesla T4";
@@ -148,7 +148,7 @@ TEST_CASE("with only the GPU asked for, the simulator counts and judges nothing"
     fake.gpu = "Tesla T4";
     fake.alter =
         in_runs_of(Purpose::Count, [](Run& run) { run.records[0].findings = {finding_at(Kind::DataRace, 7)}; });
-    CHECK(fake.run() == "gpu count");
+    CHECK(fake.run() == "gpu count profile");
     CHECK(fake.result().score == 10);
 }
 
@@ -245,7 +245,7 @@ TEST_CASE("a fault of the machine is an error until a later pass gets past it") 
     CHECK(fake.result().verdict == Verdict::Error);
     CHECK(fake.result().error == "the disk is full");
     fake.alter = [](Run&) {};
-    CHECK(fake.run() == "simulate sample gpu");
+    CHECK(fake.run() == "simulate sample profile gpu");
     CHECK(fake.result().score == 8);
 }
 

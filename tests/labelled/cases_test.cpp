@@ -29,12 +29,23 @@ std::vector<FileToCheck> chosen_cases() {
     return attempts;
 }
 
+// By file, from the first and the fourth column.
+std::map<fs::path, double> times_on_h100_us() {
+    std::map<fs::path, double> times;
+    for (const std::string& row : split(read_file(source_folder() / "bench/model/times-h100.tsv"), '\n')) {
+        const std::vector<std::string> cells = split(row, '\t');
+        if (row.starts_with("tests/cases/")) times[source_folder() / cells[0]] = std::stod(cells.at(3));
+    }
+    return times;
+}
+
 }  // namespace
 
 TEST_CASE("every labelled file gets the verdict of its label") {
     const std::vector<FileToCheck> attempts = chosen_cases();
     REQUIRE(!attempts.empty());
     const std::vector<Checked> results = check_files(attempts);
+    const std::map<fs::path, double> measured_us = times_on_h100_us();
     for (size_t index = 0; index < attempts.size(); ++index) {
         const Label label = read_label(attempts[index].file);
         const Checked& checked = results[index];
@@ -43,6 +54,7 @@ TEST_CASE("every labelled file gets the verdict of its label") {
         if (label.is_right()) {
             CHECK(checked.is_right());
             CHECK(result.at("deductions").empty());
+            CHECK((!label.is_efficient() || checked.status() == "pass"));
         } else {
             CHECK(checked.status() == "fail");
         }
@@ -55,6 +67,9 @@ TEST_CASE("every labelled file gets the verdict of its label") {
         const double lost = result.at("max_score").get<double>() - result.at("score").get<double>() -
                             result.at("unmeasured").get<double>();
         CHECK((lost < 0.005) == passes);
+
+        if (const auto measured = measured_us.find(attempts[index].file); measured != measured_us.end())
+            CHECK(std::abs(result.at("estimate").at("us").get<double>() / measured->second - 1) < 0.4);
     }
 }
 

@@ -33,8 +33,8 @@ std::string expanded(std::string_view line, size_t number) {
 
 }  // namespace
 
-PtxRunner::PtxRunner(const std::string& text, Simulation simulation, size_t cores)
-    : device_(make_simulator(simulation, 0, cores)), tags_{"no line"} {
+PtxRunner::PtxRunner(const std::string& text, Simulation simulation, size_t cores, const DeviceModel& model)
+    : device_(make_simulator(simulation, 0, cores, model)), tags_{"no line"} {
     std::string code = kHeader;
     for (const std::string& line : split(text, '\n')) {
         code += expanded(trim(line), tags_.size());

@@ -37,7 +37,8 @@ struct KernelResult {
 
 class PtxRunner {
 public:
-    explicit PtxRunner(const std::string& text, Simulation simulation = Simulation::Whole, size_t cores = 1);
+    explicit PtxRunner(const std::string& text, Simulation simulation = Simulation::Whole, size_t cores = 1,
+                       const DeviceModel& model = {});
 
     // Undefined until something writes it.
     Allocation& allocate(const std::string& name, uint64_t words, Residence residence = Residence::Device);

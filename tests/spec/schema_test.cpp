@@ -23,6 +23,7 @@ const std::vector<Place>& places() {
         {"/properties", "title:", "zz:"},
         {"/properties/pointers/enum", "title:", "pointers: zz\ntitle:"},
         {"/properties/efficiency/properties", "  points: 1", "  zz: 1"},
+        {"/properties/efficiency/properties/limits_at/enum", "  points: 1", "  points: 1\n  limits_at: zz"},
         {"/properties/timing/properties", "max_ratio:", "zz:"},
         {"/properties/deductions/properties", "data-race:", "zz:"},
         {"/definitions/kind/enum", "[leak]", "[zz]"},

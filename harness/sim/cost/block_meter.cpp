@@ -40,6 +40,12 @@ double l1_bytes_of(const MeteredLaunch& launch) {
     return std::max(kLeastBytes, 1024.0 * launch.model.l1_kib - launch.occupancy.blocks * shared_bytes);
 }
 
+Extent extent_of(const Access& access) {
+    Extent extent;
+    for_each_lane(access.who.lanes, [&](int lane) { extent.add({access.offsets()[lane], access.offsets()[lane]}); });
+    return extent;
+}
+
 template <class Key>
 int count_different(const Access& access, Key key) {
     PerLane<uint64_t> keys;
@@ -138,6 +144,7 @@ void BlockMeter::on_access(const Access& access) {
     const TouchedLines lines(access);
     BufferTraffic& buffer = measured_.work.buffers[access.region.allocation->serial];
     buffer.size = access.region.bytes;
+    buffer.extent.add(extent_of(access));
     if (instruction.op != Op::Fetch && !instruction.cost.is_read_only)
         warp_->clock.keep_order(false, access.kind != AccessKind::Read);
     if (instruction.is_strong) note_signal(access);
@@ -202,6 +209,7 @@ void BlockMeter::note_signal(const Access& access) {
     Signals& signals = measured_.signals;
     const bool polls = access.instruction.is_polled && access.kind != AccessKind::Write && access.observes;
     const double now = warp_->clock.now().warm;
+    if (access.observes && access.instruction.counts()) signals.draws += weight_;
     if (polls && signals.polled.empty()) signals.first_poll = now;
     if (signals.polled.size() + signals.sent.size() > kMostFlags) return;
     for_each_lane(access.who.lanes, [&](int lane) {
@@ -212,7 +220,8 @@ void BlockMeter::note_signal(const Access& access) {
 }
 
 void BlockMeter::load_global(const Access& access, const TouchedLines& lines, BufferTraffic& buffer) {
-    const bool uses_l1 = !access.instruction.is_strong && !access.instruction.is_volatile;
+    const bool uses_l1 =
+        !access.instruction.is_strong && !access.instruction.is_volatile && !access.instruction.cost.skips_l1;
     BlockCache::Traffic traffic = cache_.load(lines, access.who.warp, uses_l1);
     // Earlier blocks on the same multiprocessor have left a small table in L1.
     const uint64_t resident = uint64_t{model_.multiprocessors} * launch_.occupancy.blocks;
@@ -227,7 +236,9 @@ void BlockMeter::load_global(const Access& access, const TouchedLines& lines, Bu
     buffer.read_bytes += weight_ * traffic.new_sectors * kSectorBytes;
 
     using Level = BlockCache::Level;
-    const bool may_be_cold = traffic.wait == Level::Dram && !launch_.in_l2.contains(access.region.allocation->serial);
+    const auto left_in_l2 = launch_.in_l2.find(access.region.allocation->serial);
+    const bool may_be_cold = traffic.wait == Level::Dram &&
+                             (left_in_l2 == launch_.in_l2.end() || !left_in_l2->second.holds(extent_of(access)));
     if (may_be_cold) buffer.missing_loads += weight_;
     const double warm = traffic.wait == Level::L1 ? kL1Cycles : model_.l2_latency_ns * cycles_per_ns_;
     finish_after(Cycles{warm, may_be_cold ? model_.dram_latency_ns * cycles_per_ns_ : warm} +
@@ -279,6 +290,7 @@ void BlockMeter::on_barrier(const BarrierEvent& event) {
     for (const Waiter& waiter : event.waiters) last.reach(warps_[waiter.who.warp].clock.now());
     for (const Waiter& waiter : event.waiters) warps_[waiter.who.warp].clock.wait_until(last + kBarrierCycles);
     cache_.pass_barrier();
+    barriers_ += weight_;
 }
 
 void BlockMeter::repeat(uint32_t warp, const Progress& start, double times) {
@@ -299,6 +311,7 @@ double BlockMeter::read_clock() {
 
 MeasuredBlock BlockMeter::finish() {
     for (const WarpState& warp : warps_) measured_.work.cycles.reach(warp.clock.now());
+    if (barriers_ < measured_.signals.draws / 2) measured_.signals.lone_warps = static_cast<double>(warps_.size());
     return std::move(measured_);
 }
 

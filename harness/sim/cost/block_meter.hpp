@@ -1,8 +1,6 @@
 // Follows one block, instruction by instruction, and adds up what it asks of each part of the GPU.
 #pragma once
 
-#include <set>
-
 #include "harness/sim/cost/block_cache.hpp"
 #include "harness/sim/cost/code_shape.hpp"
 #include "harness/sim/cost/work.hpp"
@@ -16,7 +14,8 @@ struct MeteredLaunch {
     const CodeShape& shape;
     const LaunchCommand& launch;
     Occupancy occupancy;
-    std::set<uint64_t> in_l2;  // The serials of buffers that earlier work has left there.
+    // What earlier work has left there, by the buffer's serial. Only a kernel that reads the clock needs this at once.
+    std::map<uint64_t, Extent> in_l2;
 };
 
 class BlockMeter {
@@ -70,6 +69,7 @@ private:
     MeasuredBlock measured_;
     std::vector<WarpState> warps_;
     BlockCache cache_;
+    double barriers_ = 0;
     // Of the running instruction.
     WarpState* warp_ = nullptr;
     uint32_t pc_ = 0;

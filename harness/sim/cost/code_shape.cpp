@@ -1,7 +1,6 @@
 #include "harness/sim/cost/code_shape.hpp"
 
 #include <algorithm>
-#include <set>
 #include <span>
 
 namespace cugrade::sim {
@@ -51,6 +50,17 @@ void find_exit_of_wait(Instructions body, Loop& loop) {
     for (const Instruction& instruction : body) {
         const uint32_t far = std::max(instruction.taken.pc, instruction.otherwise.pc);
         if (instruction.op == Op::Branch && far >= loop.end) loop.exit_of_wait = far;
+    }
+}
+
+void find_loaded(Instructions body, Loop& loop) {
+    const auto is_loaded = [&](Register number) { return loop.loaded.contains(number); };
+    for (size_t known = SIZE_MAX; std::exchange(known, loop.loaded.size()) != loop.loaded.size();) {
+        for (const Instruction& instruction : body) {
+            if (instruction.op > Op::LoadKernelParameter || instruction.special == Special::Clock ||
+                instruction.special == Special::Nanoseconds || std::ranges::any_of(instruction.sources, is_loaded))
+                loop.loaded.insert(instruction.results.begin(), instruction.results.begin() + instruction.result_count);
+        }
     }
 }
 
@@ -152,6 +162,7 @@ CodeShape::CodeShape(const Code& code) : instructions(code.instructions.size()) 
                 Loop& loop = loops.emplace_back(Loop{target.pc, target.pc + static_cast<uint32_t>(body.size())});
                 find_exit_tests(body, loop);
                 find_exit_of_wait(body, loop);
+                find_loaded(body, loop);
                 find_counters(body, loop);
             }
             if (will_be_unrolled(code, body, loops[place])) instructions[pc].waits_every = kUnrolledTurns;

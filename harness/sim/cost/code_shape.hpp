@@ -1,6 +1,7 @@
 // What ptxas will do with the code, as far as that changes its time, and where its loops are.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "harness/sim/decode/code.hpp"
@@ -21,6 +22,7 @@ struct Loop {
     std::vector<Counter> counters;
     // Pairs that are compared to leave the loop. Empty if anything else can end it.
     std::vector<std::array<Counter, 2>> exit_tests;
+    std::set<Register> loaded;  // Registers that depend on what the loop reads from memory or from other lanes.
     uint32_t exit_of_wait = 0;  // If it polls memory for another thread's write: where it goes on after that.
 };
 

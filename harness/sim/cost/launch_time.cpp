@@ -59,8 +59,11 @@ double l2_ns(const DeviceModel& model, const BlockWork& work, double waves) {
 void raise_to(Bound bound, double us, LaunchTime& time) {
     time.alone_us[bound] = std::max(time.alone_us[bound], us);
     if (us <= time.share_us.sum()) return;
-    time.share_us = {};
-    time.share_us[bound] = us;
+    // The others keep half of their shares, so that the lines which cause them still show.
+    ByBound others;
+    others.add(time.share_us, 0.5);
+    time.share_us = others;
+    time.share_us[bound] += us - others.sum();
 }
 
 }  // namespace

@@ -5,10 +5,19 @@
 namespace cugrade::sim {
 namespace {
 
-constexpr double kBatchUs = 2.5;  // What two events with nothing between them measure.
+constexpr double kEventUs = 2.5;  // What two events with nothing between them measure.
 constexpr double kHostCopyUs = 6;
 constexpr double kPageableShare = 0.4;  // Of the speed of a copy from pinned memory.
 constexpr double kUsableL2Share = 0.5;  // Each half of a large L2 keeps copies of the other's lines.
+
+void add_rows(std::map<uint64_t, BufferTraffic>& buffers, const Allocation& allocation, Rows rows, uint64_t width,
+              uint64_t height, double BufferTraffic::*bytes) {
+    BufferTraffic& buffer = buffers[allocation.serial];
+    const uint64_t offset = rows.address - allocation.address;
+    buffer.size = allocation.bytes;
+    buffer.*bytes = static_cast<double>(width * height);
+    buffer.extent.add({offset, offset + rows.pitch * (height - 1) + width});
+}
 
 }  // namespace
 
@@ -32,26 +41,30 @@ void Timeline::schedule(Engine engine, double us, double busy_us) {
     stream_ends_us_[stream_] = ends_us_.back() = std::max(start_us + us, busy_until_us);
 }
 
+double Timeline::add_event() {
+    const double us = ends_us_.back();
+    stream_ends_us_[stream_] = ends_us_.back() += kEventUs;
+    return us;
+}
+
+// On a GPU, solve is timed by two events around each batch.
 double Timeline::end_batch() {
-    const double us = kBatchUs + std::ranges::max(stream_ends_us_);
-    estimate_.us += us;
-    estimate_.share_us[Bound::Launches] += kBatchUs;
+    const double us = std::ranges::max(stream_ends_us_);
+    estimate_.us += us + kEventUs;
+    estimate_.share_us[Bound::Launches] += kEventUs;
     ends_us_.clear();
     return us;
 }
 
-std::set<uint64_t> Timeline::buffers_in_l2() const {
-    std::set<uint64_t> serials;
-    for (const CachedBuffer& buffer : in_l2_) {
-        if (buffer.is_whole) serials.insert(buffer.serial);
-    }
-    return serials;
+std::map<uint64_t, Extent> Timeline::buffers_in_l2() const {
+    std::map<uint64_t, Extent> extents;
+    for (const CachedBuffer& buffer : in_l2_) extents[buffer.serial] = buffer.extent;
+    return extents;
 }
 
 // A launch is taken to move each byte to or from DRAM at most once. Blocks that share data mostly run at the same time.
 DramUse Timeline::pass_through_l2(const std::map<uint64_t, BufferTraffic>& buffers) {
-    const double capacity = kUsableL2Share * 1024 * model_.l2_kib;
-    const std::set<uint64_t> cached = buffers_in_l2();
+    const double capacity = kUsableL2Share * 1024 * model_->l2_kib;
     DramUse use;
     double missing_loads = 0;
     double touched = 0;
@@ -59,16 +72,20 @@ DramUse Timeline::pass_through_l2(const std::map<uint64_t, BufferTraffic>& buffe
         const auto size = static_cast<double>(traffic.size);
         const double read = std::min(traffic.read_bytes, size);
         const double written = std::min(traffic.written_bytes, size);
-        const bool was_cached = cached.contains(serial);
+        const auto cached = std::ranges::find(in_l2_, serial, &CachedBuffer::serial);
+        const bool was_cached =
+            cached != in_l2_.end() && cached->extent.holds(traffic.extent) && read < 2 * cached->bytes;
         if (!was_cached) use.bytes += read;
         unwritten_bytes_ += written;
         // A warp waits for the slowest of several loads, so a few misses are as bad as many.
-        if (read > 0) use.cold_share += traffic.missing_loads * std::min(1.0, 3 * read / traffic.read_bytes);
+        if (read > 0 && !was_cached)
+            use.cold_share += traffic.missing_loads * std::min(1.0, 3 * read / traffic.read_bytes);
         missing_loads += traffic.missing_loads;
 
-        const double bytes = was_cached ? size : std::max(read, written);
-        std::erase_if(in_l2_, [serial = serial](const CachedBuffer& buffer) { return buffer.serial == serial; });
-        in_l2_.push_front({serial, bytes, bytes > size / 2});
+        if (!was_cached || 2 * std::max(read, written) > cached->bytes) {
+            if (cached != in_l2_.end()) in_l2_.erase(cached);
+            in_l2_.push_front({serial, std::max(read, written), traffic.extent});
+        }
         touched += std::max(read, written);
     }
     if (missing_loads > 0) use.cold_share /= missing_loads;
@@ -83,7 +100,7 @@ DramUse Timeline::pass_through_l2(const std::map<uint64_t, BufferTraffic>& buffe
 }
 
 void Timeline::add_launch(const LaunchCommand& launch, const Occupancy& occupancy, const LaunchWork& work) {
-    const LaunchTime time = time_of_launch(model_, launch, occupancy, work, pass_through_l2(work.total.buffers));
+    const LaunchTime time = time_of_launch(*model_, launch, occupancy, work, pass_through_l2(work.total.buffers));
     schedule(Engine::Multiprocessors, time.us, time.busy_us);
     estimate_.share_us.add(time.share_us);
     estimate_.flops += work.total.flops;
@@ -99,7 +116,7 @@ void Timeline::add_launch(const LaunchCommand& launch, const Occupancy& occupanc
         }
     }
 
-    const auto [place, is_new] = kernels_.try_emplace(launch.kernel, kernels_.size());
+    const auto [place, is_new] = kernels_.try_emplace(key_of(*launch.kernel), kernels_.size());
     KernelEstimate& kernel = is_new ? estimate_.kernels.emplace_back() : estimate_.kernels[place->second];
     ++kernel.launches;
     kernel.us += time.us;
@@ -109,7 +126,7 @@ void Timeline::add_launch(const LaunchCommand& launch, const Occupancy& occupanc
     const protocol::KernelFacts& facts = launch.kernel->facts;
     kernel.launch = Launch{launch.kernel->name, launch.grid, launch.block}.text();
     kernel.longest_us = time.us;
-    kernel.waves = static_cast<double>(volume(launch.grid)) / occupancy.blocks / model_.multiprocessors;
+    kernel.waves = static_cast<double>(volume(launch.grid)) / occupancy.blocks / model_->multiprocessors;
     kernel.occupancy = occupancy;
     if (kernel.waves < 1) {
         kernel.occupancy = {static_cast<uint32_t>(std::ceil(kernel.waves * occupancy.blocks)),
@@ -125,30 +142,36 @@ void Timeline::add_device_copy(const std::map<uint64_t, BufferTraffic>& buffers)
     double bytes = 0;
     for (const auto& [serial, traffic] : buffers) bytes += traffic.read_bytes + traffic.written_bytes;
     const double busy_us =
-        std::max(pass_through_l2(buffers).bytes / model_.dram_gb_per_s, bytes / model_.l2_gb_per_s) / 1e3;
-    schedule(Engine::Multiprocessors, model_.launch_us + busy_us, busy_us);
-    estimate_.share_us[Bound::Copies] += model_.launch_us + busy_us;
+        std::max(pass_through_l2(buffers).bytes / model_->dram_gb_per_s, bytes / model_->l2_gb_per_s) / 1e3;
+    schedule(Engine::Multiprocessors, model_->launch_us + busy_us, busy_us);
+    estimate_.share_us[Bound::Copies] += model_->launch_us + busy_us;
 }
 
-void Timeline::add_fill(const Allocation& to, uint64_t bytes) {
-    add_device_copy({{to.serial, {.size = to.bytes, .written_bytes = static_cast<double>(bytes)}}});
+void Timeline::add_fill(const FillCommand& fill, const AddressSpace& addresses) {
+    std::map<uint64_t, BufferTraffic> buffers;
+    add_rows(buffers, *addresses.near(fill.to.address), fill.to, fill.width, fill.height,
+             &BufferTraffic::written_bytes);
+    add_device_copy(buffers);
 }
 
-void Timeline::add_copy(const Allocation* to, const Allocation* from, uint64_t bytes) {
+void Timeline::add_copy(const CopyCommand& copy, const AddressSpace& addresses) {
+    const Allocation* to = copy.download != nullptr ? nullptr : addresses.near(copy.to.address);
+    const Allocation* from = copy.upload != nullptr ? nullptr : addresses.near(copy.from.address);
     const auto is_on_host = [](const Allocation* side) {
         return side == nullptr || (side->on_host() && side->residence != Residence::Managed);
     };
-    const auto amount = static_cast<double>(bytes);
     if (!is_on_host(to) && !is_on_host(from)) {
-        std::map<uint64_t, BufferTraffic> buffers = {{from->serial, {.size = from->bytes, .read_bytes = amount}}};
-        buffers[to->serial].size = to->bytes;
-        buffers[to->serial].written_bytes = amount;
+        std::map<uint64_t, BufferTraffic> buffers;
+        add_rows(buffers, *from, copy.from, copy.width, copy.height, &BufferTraffic::read_bytes);
+        add_rows(buffers, *to, copy.to, copy.width, copy.height, &BufferTraffic::written_bytes);
         return add_device_copy(buffers);
     }
+    const uint64_t bytes = copy.width * copy.height;
     const bool is_pageable = to == nullptr || from == nullptr;
-    const double busy_us = amount / model_.host_gb_per_s / 1e3 / (is_pageable ? kPageableShare : 1);
-    // A long copy of pageable memory arrives in pieces, each in a batch of its own.
-    const double start_us = is_pageable && bytes == protocol::kMaxPayload ? -kBatchUs : kHostCopyUs;
+    const double busy_us =
+        static_cast<double>(bytes) / model_->host_gb_per_s / 1e3 / (is_pageable ? kPageableShare : 1);
+    // A long copy of pageable memory arrives in pieces, of which only the last is short.
+    const double start_us = is_pageable && bytes == protocol::kMaxPayload ? 0 : kHostCopyUs;
     schedule(is_on_host(to) ? Engine::Download : Engine::Upload, start_us + busy_us, busy_us);
     estimate_.share_us[Bound::Copies] += start_us + busy_us;
 }

@@ -2,29 +2,30 @@
 #pragma once
 
 #include <deque>
-#include <set>
 
 #include "harness/sim/cost/launch_time.hpp"
 
 namespace cugrade::sim {
 
+using KernelKey = std::pair<ModuleId, uint64_t>;
+inline KernelKey key_of(const Kernel& kernel) { return {kernel.module, kernel.handle}; }
+
 class Timeline {
 public:
-    explicit Timeline(const DeviceModel& model) : model_(model) {}
+    explicit Timeline(const DeviceModel& model) : model_(&model) {}
 
     void begin_batch();
     // Before each piece of work of the batch.
     void begin_work(const StreamAssignment& place);
     void add_launch(const LaunchCommand& launch, const Occupancy& occupancy, const LaunchWork& work);
-    // Null stands for the host's own memory.
-    void add_copy(const Allocation* to, const Allocation* from, uint64_t bytes);
-    void add_fill(const Allocation& to, uint64_t bytes);
+    void add_copy(const CopyCommand& copy, const AddressSpace& addresses);
+    void add_fill(const FillCommand& fill, const AddressSpace& addresses);
     // These two count from the start of the batch.
-    double stream_us() const { return ends_us_.back(); }
+    double add_event();
     double end_batch();
 
-    double total_us() const { return estimate_.us + (ends_us_.empty() ? 0 : stream_us()); }
-    std::set<uint64_t> buffers_in_l2() const;  // By serial.
+    double total_us() const { return estimate_.us + (ends_us_.empty() ? 0 : ends_us_.back()); }
+    std::map<uint64_t, Extent> buffers_in_l2() const;  // By serial.
     Estimate estimate(const Sites& sites) const;
 
 private:
@@ -34,16 +35,16 @@ private:
     struct CachedBuffer {
         uint64_t serial;
         double bytes;
-        bool is_whole;
+        Extent extent;
     };
 
     DramUse pass_through_l2(const std::map<uint64_t, BufferTraffic>& buffers);
     void add_device_copy(const std::map<uint64_t, BufferTraffic>& buffers);
     void schedule(Engine engine, double us, double busy_us);
 
-    const DeviceModel& model_;
+    const DeviceModel* model_;
     Estimate estimate_;
-    std::map<const Kernel*, size_t> kernels_;  // Places in the estimate.
+    std::map<KernelKey, size_t> kernels_;  // Places in the estimate.
     std::vector<ByBound> by_site_;
     std::deque<CachedBuffer> in_l2_;  // The latest first.
     double unwritten_bytes_ = 0;      // Stores that are still only in L2.

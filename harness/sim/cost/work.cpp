@@ -45,6 +45,14 @@ double cycles_to_pass_on(const Signals& earlier, const Signals& later) {
     return earlier.polled.empty() || !first_sent ? 0 : std::max(0.0, *first_sent - earlier.first_poll);
 }
 
+// The first block ran alone, so it emptied a queue that all blocks share on a GPU.
+bool first_took_all_work(std::span<const MeasuredBlock> sample) {
+    constexpr double kTimesTheOthers = 8;
+    return sample.size() > 1 && std::ranges::all_of(sample.subspan(1), [&](const MeasuredBlock& block) {
+               return sample[0].signals.draws > kTimesTheOthers * (block.signals.draws + 1);
+           });
+}
+
 }  // namespace
 
 void BlockWork::add(const BlockWork& other, double factor) {
@@ -57,6 +65,7 @@ void BlockWork::add(const BlockWork& other, double factor) {
     for (const auto& [serial, traffic] : other.buffers) {
         BufferTraffic& sum = buffers[serial];
         sum.size = traffic.size;
+        sum.extent.add(traffic.extent);
         sum.read_bytes += factor * traffic.read_bytes;
         sum.written_bytes += factor * traffic.written_bytes;
         sum.missing_loads += factor * traffic.missing_loads;
@@ -78,6 +87,11 @@ LaunchWork extrapolate(std::span<const MeasuredBlock> sample, uint64_t blocks) {
     for (const MeasuredBlock& block : sample) {
         work.total.add(block.work, blocks_like(block.number, sample, blocks));
         work.longest_block.reach(block.work.cycles);
+    }
+    if (first_took_all_work(sample)) {
+        work.total.cycles = work.total.cycles + sample[0].work.cycles * (1 / sample[0].signals.lone_warps - 1);
+        work.longest_block = {};
+        return work;
     }
     // The first block waits for nobody.
     for (size_t place = 2; place < sample.size(); ++place) {

@@ -12,12 +12,22 @@
 
 namespace cugrade::sim {
 
+// From the lowest to the highest offset that was touched in a buffer.
+struct Extent {
+    uint64_t first = UINT64_MAX;
+    uint64_t last = 0;
+
+    void add(Extent other) { *this = {std::min(first, other.first), std::max(last, other.last)}; }
+    bool holds(Extent other) const { return first <= other.first && other.last <= last; }
+};
+
 // Bytes that a block is the first of its own threads to touch.
 struct BufferTraffic {
     uint64_t size = 0;  // Of the buffer.
     double read_bytes = 0;
     double written_bytes = 0;
     double missing_loads = 0;  // Requests that wanted some of the read bytes.
+    Extent extent;
 };
 
 // Of one block, or the sum of many.
@@ -41,6 +51,8 @@ struct Signals {
     std::set<uint64_t> polled;  // Addresses.
     double first_poll = 0;
     std::map<uint64_t, double> sent;  // When it first wrote each flag.
+    double draws = 0;                 // Atomic additions whose result it used, as when it takes work from a queue.
+    double lone_warps = 1;            // The warps that could each draw for themselves. 1 if they meet at barriers.
 };
 
 struct MeasuredBlock {

@@ -16,6 +16,7 @@ constexpr CostRow kCostRows[] = {
     {" mov cvta ", "", {0.1F}},
     {" ld ldu st ", ".param", {0.3F}},
     {" ld ldu ", ".const", {0.5F}},
+    {" ld ", ".cg", {.issues = 1, .skips_l1 = true}},
     {" ld ldu ", ".nc", {.issues = 1, .is_read_only = true}},
     {" bra ", ".uni", {0.5F}},
 

@@ -20,6 +20,7 @@ struct InstructionCost {
     Pipe pipe = Pipe::Any;
     uint8_t flops = 0;
     bool is_read_only = false;  // A load that may move above any store.
+    bool skips_l1 = false;
 };
 
 InstructionCost cost_of(std::string_view mnemonic);

@@ -57,10 +57,13 @@ void LoopSkipper::watch_counters(const Context& context, Running& running) {
     for (size_t place = 0; place < counters.size(); ++place) {
         const Lanes& now = context.registers.read(counters[place].number);
         const uint64_t width = low_bits(counters[place].bits);
+        // Memory would not jump ahead with it.
+        const bool may_step = !running.loop->loaded.contains(counters[place].number);
         for_each_lane(running.lanes, [&](int lane) {
             const uint64_t value = value_in(now, lane) & width;
             const uint64_t step = (value - std::exchange(running.values[place][lane], value)) & width;
-            if (std::exchange(running.steps[place][lane], step) != step) running.is_regular[place] = false;
+            if (std::exchange(running.steps[place][lane], step) != step || (step != 0 && !may_step))
+                running.is_regular[place] = false;
         });
     }
 }

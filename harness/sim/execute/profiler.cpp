@@ -17,8 +17,8 @@ constexpr int64_t kStepsForACall = 3'000'000;  // After these, a kernel that was
 constexpr int64_t kStepsForABlock = 30'000'000;
 constexpr int kMostVainRounds = 2;
 
-// The first launch may find L2 cold, and the second warm. Later ones may meet other data.
-bool is_worth_measuring(uint64_t earlier_launches) { return earlier_launches < 2 || earlier_launches % 64 == 0; }
+// A launch that is made again and again may come to meet other data.
+bool is_worth_measuring(uint64_t earlier_launches) { return earlier_launches % 64 == 0; }
 
 // The blocks that it waits for do not run, so it goes on as if they had.
 void end_waits(const CodeShape& shape, Block& block) {
@@ -82,16 +82,17 @@ void Profiler::forget_code() {
 Profiler::Measured& Profiler::begin(const Code& code, const LaunchCommand& launch) {
     Occupancy occupancy = occupancy_of(model_, launch.kernel->facts, volume(launch.block), launch.shared_bytes);
     occupancy.blocks = std::max(occupancy.blocks, 1U);
-    launch_.emplace(MeteredLaunch{model_, code, shapes_.try_emplace(&code, code).first->second, launch, occupancy,
-                                  timeline_.buffers_in_l2()});
+    launch_.emplace(MeteredLaunch{model_, code, shapes_.try_emplace(&code, code).first->second, launch, occupancy});
+    if (code.functions[launch.kernel->handle].reads_clock) launch_->in_l2 = timeline_.buffers_in_l2();
     machine_.access_checkers.push_back(this);
     if (measured_.size() >= kMostKeys) measured_.clear();
-    return measured_[{launch.kernel, launch.block, launch.shared_bytes, launch.grid, launch.arguments}];
+    return measured_[{key_of(*launch.kernel), launch.block, launch.shared_bytes, launch.grid, launch.arguments}];
 }
 
 // With nothing measured, it is taken to be like the kernel's latest launch.
 void Profiler::end(const LaunchCommand& launch, const Measured& measured) {
-    const Measured& alike = measured.blocks > 0 ? latest_[launch.kernel] = measured : latest_[launch.kernel];
+    const Measured& alike =
+        measured.blocks > 0 ? latest_[key_of(*launch.kernel)] = measured : latest_[key_of(*launch.kernel)];
     if (alike.blocks > 0) {
         const double factor = static_cast<double>(volume(launch.grid)) / static_cast<double>(alike.blocks);
         LaunchWork work{
@@ -124,11 +125,12 @@ void Profiler::watch(const Code& code, const LaunchCommand& launch, const std::f
 
 void Profiler::sample(const Code& code, const LaunchCommand& launch) {
     Measured& measured = begin(code, launch);
-    if (!latest_.contains(launch.kernel) || (machine_.steps < kStepsForACall && is_worth_measuring(measured.launches)))
+    if (!latest_.contains(key_of(*launch.kernel)) ||
+        (machine_.steps < kStepsForACall && is_worth_measuring(measured.launches)))
         sample_blocks(code, launch, measured);
     ++measured.launches;
     end(launch, measured);
-    if (latest_[launch.kernel].blocks > 0) return;
+    if (latest_[key_of(*launch.kernel)].blocks > 0) return;
     machine_.stopped = machine_.outcome.gave_up = true;
     machine_.outcome.status = Status::LaunchTimeout;
 }
@@ -148,7 +150,7 @@ void Profiler::sample_blocks(const Code& code, const LaunchCommand& launch, Meas
     for (const uint64_t number : numbers) {
         // The first block alone may not be typical, and it takes two more to show that one waits for another.
         const bool has_enough = sample_.size() >= (grid.kernel.polls_global_memory ? 3 : 2);
-        if (machine_.steps - steps_before > (has_enough ? kStepsForALaunch : kStepsForABlock / 4)) break;
+        if (machine_.steps - steps_before > (has_enough ? kStepsForALaunch : kStepsForABlock)) break;
         machine_.step_limit = machine_.steps + kStepsForABlock;
         start_block(grid, *block, number);
         const bool has_ended = run_to_its_end(grid, *block);
@@ -228,7 +230,7 @@ void Profiler::on_barrier(const BarrierEvent& event) {
 void Profiler::report(Observations& observations) {
     if (machine_.simulation != Simulation::Profiled) return;
     observations.counters = std::exchange(counters_, {});
-    observations.estimate = timeline_.estimate(machine_.launch_context.sites);
+    observations.estimate = std::exchange(timeline_, Timeline(model_)).estimate(machine_.launch_context.sites);
 }
 
 }  // namespace cugrade::sim

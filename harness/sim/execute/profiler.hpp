@@ -51,7 +51,7 @@ public:
 
 private:
     // Those that differ in none of this are likely to do the same work.
-    using LaunchKey = std::tuple<const Kernel*, Dim3, uint32_t, Dim3, std::string>;
+    using LaunchKey = std::tuple<KernelKey, Dim3, uint32_t, Dim3, std::string>;
 
     struct Measured {
         uint64_t launches = 0;
@@ -71,7 +71,7 @@ private:
     Timeline timeline_{model_};
     std::map<const Code*, CodeShape> shapes_;
     std::map<LaunchKey, Measured> measured_;
-    std::map<const Kernel*, Measured> latest_;
+    std::map<KernelKey, Measured> latest_;
     Counters counters_;
 
     // Of the running launch.

@@ -179,7 +179,7 @@ private:
         return {machine_.region_of(allocation), rows.address - allocation.address + row * rows.pitch};
     }
 
-    void execute(const TimeMark& /*mark*/) { marks_us_.push_back(timeline_.stream_us()); }
+    void execute(const TimeMark& /*mark*/) { marks_us_.push_back(timeline_.add_event()); }
 
     void execute(const LaunchCommand& launch) {
         const Code& code = modules_[launch.kernel->module]->code();
@@ -227,7 +227,7 @@ private:
     }
 
     void execute(const FillCommand& fill) {
-        timeline_.add_fill(*machine_.addresses.near(fill.to.address), fill.width * fill.height);
+        timeline_.add_fill(fill, machine_.addresses);
         if (!pay_for(fill)) return;
         for (uint64_t row = 0; row < fill.height; ++row) {
             const auto [region, offset] = place_of(fill.to, row);
@@ -240,9 +240,7 @@ private:
     }
 
     void execute(const CopyCommand& copy) {
-        timeline_.add_copy(copy.download != nullptr ? nullptr : machine_.addresses.near(copy.to.address),
-                           copy.upload != nullptr ? nullptr : machine_.addresses.near(copy.from.address),
-                           copy.width * copy.height);
+        timeline_.add_copy(copy, machine_.addresses);
         if (!pay_for(copy)) return;
         for (uint64_t row = 0; row < copy.height; ++row) {
             if (copy.upload != nullptr) {
