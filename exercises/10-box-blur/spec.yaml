@@ -44,7 +44,7 @@ efficiency:
 timing:
   points: 2
   case: {width: 8203, height: 6007}
-  max_ratio: 1.8
+  max_ratio: 2.8  # leaves room for blocks of 32 x 32
   bytes: 2 * width * height
 
 finding_hints:

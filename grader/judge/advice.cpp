@@ -51,15 +51,13 @@ const std::vector<Waste>& wastes() {
          Measure::SectorOverhead,
          1.5,
          "on this line, a warp touches {} times as many sectors of global memory as its data needs. Neighbouring "
-         "threads should "
-         "touch neighbouring elements."},
+         "threads should touch neighbouring elements."},
         {"bank-conflicts",
          {Shared, Latency},
          Measure::BankConflictWays,
          1.5,
          "on this line, bank conflicts make shared memory take {} times as many passes as it needs. The threads of a "
-         "warp should "
-         "use different banks."},
+         "warp should use different banks."},
         {"idle-lanes",
          {L1, Shared, Issue, Float, Double, Integer, Special, Latency},
          Measure::ActiveLanes,
@@ -126,11 +124,13 @@ std::optional<Advice> if_done(const EstimateResult& estimate) {
                   .is_done = true};
 }
 
-// The time of bytes and operations that the task needs cannot be saved.
+// The time of bytes and operations that the task needs cannot be saved, and neither can that of its only launch.
 Bound bound_to_work_on(const EstimateResult& estimate) {
     ByBound share_us = estimate.student.share_us;
     if (estimate.student.dram_bytes <= kNeededWorkMargin * estimate.task_bytes) share_us[Bound::Dram] = 0;
     if (estimate.student.flops <= kNeededWorkMargin * estimate.task_flops) share_us[Bound::Float] = 0;
+    const std::vector<KernelEstimate>& kernels = estimate.student.kernels;
+    if (kernels.size() == 1 && kernels[0].launches == 1) share_us[Bound::Launches] = 0;
     return share_us.sum() > 0 ? share_us.largest() : estimate.student.bound();
 }
 

@@ -47,7 +47,8 @@ std::optional<EstimateResult> summarise_estimate(const Spec& spec, const Evidenc
     const auto& [task, record, model, reference, tuned] = *evidence.profile;
     // Host code that acts on a kernel's result is given a value that was made up, and may then leave out most work.
     const double needed_bytes = std::min(reference.dram_bytes, static_cast<double>(task.run.input_bytes()));
-    if (record.estimate.dram_bytes < needed_bytes / 4) return std::nullopt;
+    const auto loaded_bytes = static_cast<double>(record.counters.total().global_load_bytes);
+    if (std::max(record.estimate.dram_bytes, loaded_bytes) < needed_bytes / 4) return std::nullopt;
     const auto amount = [&variables = task.variables](const std::optional<Expression>& of_task) {
         return of_task ? of_task->evaluate(variables) : 0;
     };

@@ -5,4 +5,5 @@ variants:
   - {name: blocks of 16 × 16, replace: [["block(32, 8)", "block(16, 16)"]]}
   - {name: blocks of 32 × 4, replace: [["block(32, 8)", "block(32, 4)"]]}
   - {name: blocks of 32 × 16, replace: [["block(32, 8)", "block(32, 16)"]]}
+  - {name: blocks of 32 × 32, replace: [["block(32, 8)", "block(32, 32)"]]}
   - {name: blocks of 256 × 1, replace: [["block(32, 8)", "block(256, 1)"]]}

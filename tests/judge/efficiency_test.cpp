@@ -76,7 +76,7 @@ TEST_CASE("code about as fast as the reference may miss a limit, unless that one
 
 TEST_CASE("an estimate that leaves out most of the input does not count, and the small case decides") {
     FakeEvidence fake = estimated(spec_at_timed_size(), 3);
-    if (fake.evidence.profile) fake.evidence.profile->record.estimate.dram_bytes = 1e4;
+    if (fake.evidence.profile) fake.evidence.profile->record = {.estimate = {.us = 3, .dram_bytes = 1e4}};
     CHECK(!fake.result().estimate);
     CHECK(efficiency_of(fake) == 1);
     fake.counts().active_lanes = 800;
