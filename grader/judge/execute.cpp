@@ -74,30 +74,44 @@ void Executor::run_on_simulator(Plan plan, Run& run) const {
     }
 }
 
-Run Executor::profile(Plan plan, const Compiled& compiled, Run run) const {
-    const auto policy = plan.cores > 1 ? std::launch::async : std::launch::deferred;
-    const ProfileExecutor executor(exercise_, context_, compiler_, std::move(plan));
+Run Executor::profile(const Compiled& compiled) const {
+    const auto policy = plan_.get().cores > 1 ? std::launch::async : std::launch::deferred;
+    const ProfileExecutor executor(exercise_, context_, compiler_, plan_.get());
     std::future<Baselines> later = std::async(policy, &ProfileExecutor::baselines, &executor);
-    run.records = {executor.profile(compiled)};
+    Run run{.records = {executor.profile(compiled)}};
     Baselines baselines = later.get();
     run.of_reference = std::move(baselines.reference);
     run.of_tuned = std::move(baselines.tuned);
     return run;
 }
 
+// Code that passes the small cases is nearly always profiled later. Another core can do that beside the other runs.
+void Executor::profile_ahead(const Run& simulated, const Compiled& compiled) {
+    const Plan& plan = plan_.get();
+    const auto failed = [&](const Record& record) { return has_failed(record, plan.tolerated); };
+    if (plan.cores > 1 && context_.spec.timing && !early_profile_.valid() &&
+        std::ranges::none_of(simulated.records, failed))
+        early_profile_ = std::async(std::launch::async, &Executor::profile, this, compiled);
+}
+
 Run Executor::execute(const Request& request) {
     const bool uses_gpu = request.purpose == Purpose::Gpu;
     try {
         const Compiled compiled = compile(request);
+        if (request.purpose == Purpose::Profile && !compiled.modules.empty()) {
+            Run run = early_profile_.valid() ? early_profile_.get() : profile(compiled);
+            run.request = request;
+            return run;
+        }
         Run run{.request = request, .compile_findings = compiled.findings, .compiler_warnings = compiled.warnings};
         if (compiled.modules.empty()) return run;
         if (request.subject == Subject::Student && request.purpose == Purpose::Simulate &&
             (!compiled.unoptimised_ptx.empty() || may_have_hidden_a_load(compiled)))
             run.may_have_erased = {Kind::OutOfBounds, Kind::UninitializedRead};
         Plan plan = plan_.get();
-        if (request.purpose == Purpose::Profile) return profile(std::move(plan), compiled, std::move(run));
         plan.student = compiled.modules;
         uses_gpu ? on_gpu_.get().execute(plan, run) : run_on_simulator(std::move(plan), run);
+        if (request.subject == Subject::Student && request.purpose == Purpose::Simulate) profile_ahead(run, compiled);
         return run;
     } catch (const CourseError& error) {
         return {request, Obstacle::Course, error.what()};

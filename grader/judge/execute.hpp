@@ -20,7 +20,8 @@ public:
 private:
     Compiled compile(const Request& request);
     void run_on_simulator(Plan plan, Run& run) const;
-    Run profile(Plan plan, const Compiled& compiled, Run run) const;
+    Run profile(const Compiled& compiled) const;
+    void profile_ahead(const Run& simulated, const Compiled& compiled);
 
     const Exercise& exercise_;
     const JudgeContext& context_;
@@ -31,6 +32,7 @@ private:
     GpuWorker own_worker_;
     std::shared_future<Plan> plan_;
     std::shared_future<GpuExecutor> on_gpu_;
+    std::future<Run> early_profile_;
 };
 
 std::shared_future<GpuInfo> known_gpu(const GpuInfo& gpu);
