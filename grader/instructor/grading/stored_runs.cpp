@@ -1,5 +1,6 @@
 #include "grader/instructor/grading/stored_runs.hpp"
 
+#include "harness/base/parallel.hpp"
 #include "harness/client/run_store.hpp"
 
 namespace cugrade {
@@ -13,8 +14,15 @@ Step next_step(const GradingRun& grading, const Answer& answer, const std::optio
 
 std::vector<Answer> unsettled(const GradingRun& grading, std::vector<Answer> answers,
                               const std::optional<std::string>& gpu) {
-    std::erase_if(answers, [&](const Answer& answer) { return next_step(grading, answer, gpu) == Step::None; });
-    return answers;
+    // Reading the runs is slow, and a regrade may have little else to do.
+    std::vector<Step> steps(answers.size());
+    in_parallel(answers.size(), allowed_cores(),
+                [&](size_t place) { steps[place] = next_step(grading, answers[place], gpu); });
+    std::vector<Answer> left;
+    for (size_t place = 0; place < answers.size(); ++place) {
+        if (steps[place] != Step::None) left.push_back(std::move(answers[place]));
+    }
+    return left;
 }
 
 void store_failure(const GradingRun& grading, const Answer& answer, const std::optional<std::string>& gpu,
