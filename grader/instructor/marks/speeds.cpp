@@ -157,7 +157,7 @@ std::string speeds_section(const ClassMarks& marks) {
 }
 
 std::optional<fs::path> write_speeds_page(const ClassMarks& marks, const fs::path& folder) {
-    const fs::path file = folder / kSpeedsFile;
+    fs::path file = folder / kSpeedsFile;
     const std::string tables = speed_tables_html(marks, SpeedsFor::Students);
     if (tables.empty()) {
         if (is_speeds_page(file)) fs::remove(file);
