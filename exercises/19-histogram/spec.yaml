@@ -34,7 +34,8 @@ efficiency:
     - measure: global_atomics
       at_most: 3 * n / 4
       always: true
-      hint: the whole grid queues for the same few addresses. Could a block do most of its counting among itself?
+      hint: the whole grid queues for the same few addresses. Could a block count many more elements among
+        itself before it adds its counts to the bins?
     - measure: active_lanes
       at_least: 8
       hint: all the threads of a block can share the clearing, the counting and the merging.

@@ -27,7 +27,7 @@ efficiency:
   limits_at: timing
   limits:
     - measure: global_load_bytes
-      at_most: 40 * n  # the three steps load about 12 * n
+      at_most: 80 * n  # the three steps load about 12 * n; 78 * n if each block of 1,024 sums the totals before it
       hint: the same values are fetched over and over. Do a block's rounds in shared memory, and sum the totals once.
     - measure: active_lanes
       at_least: 4  # the top of a tree leaves most lanes idle

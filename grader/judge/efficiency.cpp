@@ -48,7 +48,10 @@ std::optional<EstimateResult> summarise_estimate(const Spec& spec, const Evidenc
     // Host code that acts on a kernel's result is given a value that was made up, and may then leave out most work.
     const double needed_bytes = std::min(reference.dram_bytes, static_cast<double>(task.run.input_bytes()));
     const auto loaded_bytes = static_cast<double>(record.counters.total().global_load_bytes);
-    if (std::max(record.estimate.dram_bytes, loaded_bytes) < needed_bytes / 4) return std::nullopt;
+    const double ratio = reference.us > 0 ? record.estimate.us / reference.us : 0;
+    // The missing work could only add to a time that is too long already.
+    if (std::max(record.estimate.dram_bytes, loaded_bytes) < needed_bytes / 4 && ratio <= spec.max_estimate_ratio)
+        return std::nullopt;
     const auto amount = [&variables = task.variables](const std::optional<Expression>& of_task) {
         return of_task ? of_task->evaluate(variables) : 0;
     };
@@ -57,7 +60,7 @@ std::optional<EstimateResult> summarise_estimate(const Spec& spec, const Evidenc
                           .student = record.estimate,
                           .reference = reference,
                           .tuned = tuned,
-                          .ratio = reference.us > 0 ? record.estimate.us / reference.us : 0,
+                          .ratio = ratio,
                           .task_bytes = amount(spec.timing->bytes),
                           .task_flops = amount(spec.timing->flops),
                           .counters = record.counters};

@@ -83,6 +83,12 @@ TEST_CASE("an estimate that leaves out most of the input does not count, and the
     CHECK(efficiency_of(fake) == 0);
 }
 
+TEST_CASE("an estimate that is far off counts even if it leaves out most of the input") {
+    FakeEvidence fake = estimated(spec_at_timed_size(), 900);
+    if (fake.evidence.profile) fake.evidence.profile->record = {.estimate = {.us = 900, .dram_bytes = 1e4}};
+    CHECK(efficiency_of(fake) == 0);
+}
+
 TEST_CASE("only right code in a timed exercise is profiled") {
     FakeRuns wrong;
     wrong.alter = [](Run& run) { run.records[0].mismatches = {wrong_element()}; };

@@ -12,7 +12,8 @@ constexpr uint64_t kLargeWords = 1 << 27;
 
 Observations observe(const std::string& body, Shape shape, Simulation simulation, uint64_t words,
                      const std::string& model = "H100") {
-    PtxRunner runner("KERNEL kernel {\n" + body + "\nret;\n}\n", simulation, 1, find_model(model));
+    PtxRunner runner(".global .u32 counter; KERNEL kernel {\n" + body + "\nret;\n}\n", simulation, 1,
+                     find_model(model));
     const bool is_whole = simulation == Simulation::Whole;
     if (is_whole) runner.device().begin_call(TimeBudget::Normal);
     const Allocation& a = is_whole ? runner.upload("a", Words(words)) : runner.allocate("a", words);
@@ -83,6 +84,34 @@ TEST_CASE("a loop that the data ends is not cut short") {
         "\n@%p1 bra DONE;");
     const Counts counts = observe(stops_early + "\nDONE:", {1, 32}, Simulation::Profiled, kLargeWords).counters.total();
     CHECK(counts.load_requests == 20);
+}
+
+TEST_CASE("an index that goes round a ring stays inside it when turns are left out") {
+    const std::string body = "mov.u32 %r6, 0;\n" + grid_stride_loop(R"(.shared .u32 ring[12];
+        mov.u32 %r5, ring; mad.lo.u32 %r5, %r6, 4, %r5; st.shared.u32 [%r5], %r1; ld.global.u32 %r0, [%rd0];
+        add.u32 %r6, %r6, 1; setp.eq.u32 %p1, %r6, 12; selp.u32 %r6, 0, %r6, %p1;)");
+    CHECK(observe(body, {1, 32}, Simulation::Profiled, kLargeWords).counters.total().load_requests == kLargeWords / 32);
+}
+
+TEST_CASE("the few blocks that have work in a grid that is far too large are found") {
+    const std::string body = "setp.ge.u32 %p0, %block, 1000;\n@%p0 bra DONE;\n" + copy_with_stride(1) + "\nDONE:";
+    for (const uint32_t blocks : {9000U, 40'000U, 100'000U}) {
+        const Counts counts = observe(body, {blocks, 64}, Simulation::Profiled, kLargeWords).counters.total();
+        CHECK(static_cast<double>(counts.load_requests) == doctest::Approx(2000).epsilon(0.15));
+    }
+}
+
+TEST_CASE("a long work queue counts whole, and all blocks share it") {
+    const Observations seen = observe(R"(cvt.u32.u64 %r3, %b;
+        LOOP:
+        atom.global.add.u32 %r1, [counter], 1; setp.ge.u32 %p0, %r1, %r3;
+        @%p0 bra DONE;
+        mad.wide.u32 %rd0, %r1, 4, %a; ld.global.u32 %r0, [%rd0];
+        bra LOOP;
+        DONE:)",
+                                      {1000, 32}, Simulation::Profiled, kLargeWords);
+    CHECK(static_cast<double>(seen.counters.total().load_requests) == doctest::Approx(kLargeWords / 32).epsilon(0.05));
+    CHECK(static_cast<int>(seen.estimate.bound()) == static_cast<int>(Bound::Atomics));
 }
 
 TEST_CASE("each kind of kernel is bound by what one would expect, and takes the time of that bound") {

@@ -144,6 +144,7 @@ void BlockMeter::on_access(const Access& access) {
     const TouchedLines lines(access);
     BufferTraffic& buffer = measured_.work.buffers[access.region.allocation->serial];
     buffer.size = access.region.bytes;
+    buffer.is_pinned = access.region.allocation->on_host() && access.region.allocation->residence != Residence::Managed;
     buffer.extent.add(extent_of(access));
     if (instruction.op != Op::Fetch && !instruction.cost.is_read_only)
         warp_->clock.keep_order(false, access.kind != AccessKind::Read);

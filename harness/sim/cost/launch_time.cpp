@@ -55,6 +55,18 @@ double l2_ns(const DeviceModel& model, const BlockWork& work, double waves) {
     return std::max(bytes / model.l2_gb_per_s, work.stored_lines / model.l2_stores_per_ns);
 }
 
+// What has to cross the bus to the host, in the busier direction.
+double pinned_bytes(const BlockWork& work) {
+    double read = 0;
+    double written = 0;
+    for (const auto& [serial, buffer] : work.buffers) {
+        if (!buffer.is_pinned) continue;
+        read += std::min(buffer.read_bytes, static_cast<double>(buffer.size));
+        written += std::min(buffer.written_bytes, static_cast<double>(buffer.size));
+    }
+    return std::max(read, written);
+}
+
 // For a bound that the others cannot make worse.
 void raise_to(Bound bound, double us, LaunchTime& time) {
     time.alone_us[bound] = std::max(time.alone_us[bound], us);
@@ -87,6 +99,7 @@ LaunchTime time_of_launch(const DeviceModel& model, const LaunchCommand& launch,
     if (left > 0) add_waves({std::ceil(left / model.multiprocessors), left, 1}, block_us, time);
     raise_to(Bound::Latency, work.longest_block.blend(dram.cold_share) / model.clock_mhz, time);
     raise_to(Bound::BlockStarts, blocks * model.block_start_ns / 1e3, time);
+    raise_to(Bound::Copies, pinned_bytes(work.total) / model.host_gb_per_s / 1e3, time);
     raise_to(Bound::Atomics, std::max(work.busiest_line_ns / 1e3, work.chain_cycles / model.clock_mhz), time);
 
     const double filled = std::min(1.0, blocks / at_once);

@@ -76,7 +76,7 @@ DramUse Timeline::pass_through_l2(const std::map<uint64_t, BufferTraffic>& buffe
         const bool was_cached =
             cached != in_l2_.end() && cached->extent.holds(traffic.extent) && read < 2 * cached->bytes;
         if (!was_cached) use.bytes += read;
-        unwritten_bytes_ += written;
+        if (!was_cached) unwritten_bytes_ += written;
         // A warp waits for the slowest of several loads, so a few misses are as bad as many.
         if (read > 0 && !was_cached)
             use.cold_share += traffic.missing_loads * std::min(1.0, 3 * read / traffic.read_bytes);
@@ -93,7 +93,7 @@ DramUse Timeline::pass_through_l2(const std::map<uint64_t, BufferTraffic>& buffe
     double held = 0;
     std::erase_if(in_l2_, [&](const CachedBuffer& buffer) { return (held += buffer.bytes) > capacity; });
     // Stores go on to DRAM only once L2 needs the room.
-    if (touched > capacity) use.bytes += std::max(0.0, unwritten_bytes_ - capacity);
+    use.bytes += std::max(0.0, unwritten_bytes_ - capacity);
     unwritten_bytes_ = std::min(unwritten_bytes_, capacity);
     estimate_.dram_bytes += use.bytes;
     return use;

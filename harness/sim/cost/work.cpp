@@ -48,7 +48,8 @@ double cycles_to_pass_on(const Signals& earlier, const Signals& later) {
 // The first block ran alone, so it emptied a queue that all blocks share on a GPU.
 bool first_took_all_work(std::span<const MeasuredBlock> sample) {
     constexpr double kTimesTheOthers = 8;
-    return sample.size() > 1 && std::ranges::all_of(sample.subspan(1), [&](const MeasuredBlock& block) {
+    return sample.size() > 1 && sample[0].number == 0 &&
+           std::ranges::all_of(sample.subspan(1), [&](const MeasuredBlock& block) {
                return sample[0].signals.draws > kTimesTheOthers * (block.signals.draws + 1);
            });
 }
@@ -65,6 +66,7 @@ void BlockWork::add(const BlockWork& other, double factor) {
     for (const auto& [serial, traffic] : other.buffers) {
         BufferTraffic& sum = buffers[serial];
         sum.size = traffic.size;
+        sum.is_pinned = traffic.is_pinned;
         sum.extent.add(traffic.extent);
         sum.read_bytes += factor * traffic.read_bytes;
         sum.written_bytes += factor * traffic.written_bytes;
@@ -73,6 +75,7 @@ void BlockWork::add(const BlockWork& other, double factor) {
 }
 
 double blocks_like(uint64_t number, std::span<const MeasuredBlock> sample, uint64_t blocks) {
+    if (number == 0 && first_took_all_work(sample)) return sample[0].queue_repeats;
     const auto at_ends = static_cast<uint64_t>(
         std::ranges::count_if(sample, [&](const MeasuredBlock& block) { return is_at_an_end(block.number, blocks); }));
     if (at_ends == sample.size()) return static_cast<double>(blocks) / static_cast<double>(at_ends);
@@ -89,7 +92,8 @@ LaunchWork extrapolate(std::span<const MeasuredBlock> sample, uint64_t blocks) {
         work.longest_block.reach(block.work.cycles);
     }
     if (first_took_all_work(sample)) {
-        work.total.cycles = work.total.cycles + sample[0].work.cycles * (1 / sample[0].signals.lone_warps - 1);
+        const Cycles alone = sample[0].work.cycles * sample[0].queue_repeats;
+        work.total.cycles = work.total.cycles + alone * (1 / sample[0].signals.lone_warps - 1);
         work.longest_block = {};
         return work;
     }

@@ -28,6 +28,7 @@ struct BufferTraffic {
     double written_bytes = 0;
     double missing_loads = 0;  // Requests that wanted some of the read bytes.
     Extent extent;
+    bool is_pinned = false;
 };
 
 // Of one block, or the sum of many.
@@ -62,6 +63,7 @@ struct MeasuredBlock {
     AtomicLoads atomics_by_address;
     uint64_t atomic_bytes = 0;  // The size of the largest buffer that they went to.
     Signals signals;
+    double queue_repeats = 1;  // If it emptied a queue: all the work in that, as a multiple of what it ran.
 };
 
 struct LaunchWork {

@@ -31,7 +31,7 @@ void LoopSkipper::begin_turn(const Context& context, const Loop& loop, LaneMask 
         const uint64_t factor = std::exchange(running.factor, 1);
         weight_ /= factor;
         meter.repeat(context.warp.index, running.start, static_cast<double>(factor - 1));
-        jump(context, running, (factor - 1) * window);
+        jump(context, running, window, factor - 1);
         running.first_look = running.turn += (factor - 1) * window;
     }
     if (std::exchange(running.lanes, lanes) != lanes) running.first_look = running.turn;
@@ -85,13 +85,17 @@ uint64_t LoopSkipper::turns_left(const Running& running) {
     return fewest == UINT64_MAX ? 0 : fewest;
 }
 
-void LoopSkipper::jump(const Context& context, const Running& running, uint64_t turns) {
+void LoopSkipper::jump(const Context& context, const Running& running, uint64_t window, uint64_t times) {
     const std::vector<Loop::Counter>& counters = running.loop->counters;
     for (size_t place = 0; place < counters.size(); ++place) {
         if (!running.is_regular[place] || counters[place].number < 0) continue;
         Lanes& values = context.registers.write(counters[place].number, running.lanes);
         for_each_lane(running.lanes, [&](int lane) {
-            set_value(values, lane, value_in(values, lane) + turns * running.steps[place][lane]);
+            const uint64_t value = value_in(values, lane);
+            const uint64_t gain = window * running.steps[place][lane];
+            // One that has not kept its step goes round and round, like the index into a ring of tiles.
+            if (((running.values[place][lane] + gain - value) & low_bits(counters[place].bits)) == 0)
+                set_value(values, lane, value + times * gain);
         });
     }
 }

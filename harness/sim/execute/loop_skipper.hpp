@@ -46,7 +46,7 @@ private:
     void begin_turn(const Context& context, const Loop& loop, LaneMask lanes, BlockMeter& meter);
     static void watch_counters(const Context& context, Running& running);
     static uint64_t turns_left(const Running& running);
-    static void jump(const Context& context, const Running& running, uint64_t turns);
+    static void jump(const Context& context, const Running& running, uint64_t window, uint64_t times);
 
     std::vector<Running> running_;  // The innermost last.
     uint64_t weight_ = 1;

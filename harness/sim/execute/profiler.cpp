@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kMostWatchedBlocks = 8;
 constexpr size_t kMostSampledBlocks = 24;
+constexpr size_t kMostBlocksWithIdle = 1024;
 constexpr size_t kMostKeys = 4096;
 constexpr int64_t kStepsForALaunch = 150'000;  // After these, no more blocks start.
 constexpr int64_t kStepsForACall = 3'000'000;  // After these, a kernel that was measured is not measured again.
@@ -147,21 +148,26 @@ void Profiler::sample_blocks(const Code& code, const LaunchCommand& launch, Meas
     watches_all_ = true;
     std::vector<Counters> counted;
     const int64_t steps_before = machine_.steps;
-    for (const uint64_t number : numbers) {
+    size_t idle = 0;
+    for (size_t place = 0; place < std::min(numbers.size(), kMostSampledBlocks + idle); ++place) {
         // The first block alone may not be typical, and it takes two more to show that one waits for another.
-        const bool has_enough = sample_.size() >= (grid.kernel.polls_global_memory ? 3 : 2);
+        const bool has_enough = sample_.size() - idle >= (grid.kernel.polls_global_memory ? 3 : 2);
         if (machine_.steps - steps_before > (has_enough ? kStepsForALaunch : kStepsForABlock)) break;
         machine_.step_limit = machine_.steps + kStepsForABlock;
-        start_block(grid, *block, number);
+        start_block(grid, *block, numbers[place]);
         const bool has_ended = run_to_its_end(grid, *block);
         machine_.counters->on_launch_end(code, grid.tallies);
         std::ranges::fill(grid.tallies, InstructionTally());
         Observations observations;
         machine_.counters->report(observations);
-        const MeasuredBlock result = std::exchange(running_[0], nullptr)->meter.finish();
+        MeasuredBlock result = running_[0]->meter.finish();
+        result.queue_repeats = std::exchange(running_[0], nullptr)->queue.repeats();
         if (has_ended) {
             sample_.push_back(result);
             counted.push_back(std::move(observations.counters));
+            // In a grid that is far too large, it takes many blocks to find the share that has work.
+            if (result.work.buffers.empty() && !grid.kernel.polls_global_memory && ++idle == 1)
+                numbers = blocks_to_measure(launch.grid, kMostBlocksWithIdle);
         }
         // Other runs judge the code. Here, a fault may come of a value that was made up.
         machine_.stopped = false;
@@ -212,7 +218,11 @@ BlockMeter* Profiler::meter_of(const LaneGroup& who) const {
 }
 
 void Profiler::on_access(const Access& access) {
-    if (BlockMeter* meter = meter_of(access.who)) meter->on_access(access);
+    BlockMeter* meter = meter_of(access.who);
+    if (meter == nullptr) return;
+    meter->on_access(access);
+    if (machine_.simulation == Simulation::Profiled && access.who.block == 0)
+        running_[access.who.slot]->queue.on_access(access, machine_.launch_context.weight);
 }
 
 void Profiler::on_fetch(const Fetch& fetch) {

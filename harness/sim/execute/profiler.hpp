@@ -4,6 +4,7 @@
 #include "harness/sim/cost/block_meter.hpp"
 #include "harness/sim/cost/timeline.hpp"
 #include "harness/sim/execute/loop_skipper.hpp"
+#include "harness/sim/execute/queue_skipper.hpp"
 
 namespace cugrade::sim {
 
@@ -22,6 +23,7 @@ struct ProfiledBlock {
     const CodeShape& shape;
     BlockMeter meter;
     std::vector<LoopSkipper> skippers;  // By warp.
+    QueueSkipper queue;
     double start_cycles = 0;
 };
 
