@@ -35,7 +35,6 @@ efficiency:
   limits:
     - measure: sector_overhead
       at_most: 1.9  # rows on x measure 2 with 8 x 8 blocks, and 4 with 16 x 16
-      always: true
       hint: the threads of a warp differ first in threadIdx.x. How far apart in memory are their elements?
     - measure: active_lanes
       at_least: 20

@@ -12,6 +12,7 @@ namespace {
 
 // Code that is 1.15 times as slow as the reference is still within this, if its estimate is 40% too high.
 constexpr double kNearRatio = 1.6;
+constexpr double kNearMeasuredRatio = 1.25;  // A measured time needs less room.
 
 const CaseRun* counted_run(const Evidence& evidence) {
     const auto found = std::ranges::find_if(evidence.runs, [&](const CaseRun& run) {
@@ -75,9 +76,10 @@ std::optional<std::vector<Finding>> check_efficiency(const Spec& spec, const Evi
     const SpecCase& task = is_at_timed_size ? evidence.profile->task : evidence.cases[counted->case_index];
     const Record& record = is_at_timed_size ? evidence.profile->record : counted->record;
     const std::optional<double> ratio = best_ratio(estimate, timing);
+    const bool is_near = estimate && ratio && (estimate->ratio <= kNearRatio || *ratio <= kNearMeasuredRatio);
     std::vector<Finding> findings;
     for (const Limit& limit : spec.efficiency) {
-        if (is_at_timed_size && !limit.always && ratio && *ratio <= kNearRatio) continue;
+        if (is_at_timed_size && !limit.always && is_near) continue;
         if (std::optional<Finding> missed = check_limit(limit, Kind::Inefficient, task, record))
             findings.push_back(std::move(*missed));
     }

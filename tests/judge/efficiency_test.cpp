@@ -72,6 +72,11 @@ TEST_CASE("code about as fast as the reference may miss a limit, unless that one
     CHECK(efficiency_of(estimated(spec_at_timed_size(), 160, 8)) == 1);
     CHECK(efficiency_of(estimated(spec_at_timed_size(), 161, 8)) == 0);
     CHECK(efficiency_of(estimated(spec_at_timed_size("always: true,"), 100, 8)) == 0);
+    for (const double measured_us : {120, 150}) {
+        FakeEvidence fake = estimated(spec_at_timed_size(), 220, 8);
+        fake.add_gpu(measured_us);
+        CHECK(efficiency_of(fake) == (measured_us == 120 ? 1 : 0));
+    }
 }
 
 TEST_CASE("an estimate that leaves out most of the input does not count, and the small case decides") {

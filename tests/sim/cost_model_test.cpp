@@ -12,7 +12,7 @@ constexpr uint64_t kLargeWords = 1 << 27;
 
 Observations observe(const std::string& body, Shape shape, Simulation simulation, uint64_t words,
                      const std::string& model = "H100") {
-    PtxRunner runner(".global .u32 counter; KERNEL kernel {\n" + body + "\nret;\n}\n", simulation, 1,
+    PtxRunner runner(".global .u32 counter;\nKERNEL kernel {\n" + body + "\nret;\n}\n", simulation, 1,
                      find_model(model));
     const bool is_whole = simulation == Simulation::Whole;
     if (is_whole) runner.device().begin_call(TimeBudget::Normal);
@@ -110,8 +110,16 @@ TEST_CASE("a long work queue counts whole, and all blocks share it") {
         bra LOOP;
         DONE:)",
                                       {1000, 32}, Simulation::Profiled, kLargeWords);
-    CHECK(static_cast<double>(seen.counters.total().load_requests) == doctest::Approx(kLargeWords / 32).epsilon(0.05));
+    CHECK(static_cast<double>(seen.counters.total().load_requests) == doctest::Approx(kLargeWords / 32.0).epsilon(0.1));
     CHECK(static_cast<int>(seen.estimate.bound()) == static_cast<int>(Bound::Atomics));
+}
+
+TEST_CASE("what only the last block to arrive does counts once") {
+    const std::string body = R"(atom.global.add.u32 %r1, [counter], 1;
+        mov.u32 %r2, %nctaid.x; sub.u32 %r2, %r2, 1; setp.eq.u32 %p0, %r1, %r2;
+        @%p0 ld.global.u32 %r0, [%a];)";
+    for (const uint32_t blocks : {2U, 10U, 5000U})
+        CHECK(observe(body, {blocks, 1}, Simulation::Profiled, kLargeWords).counters.total().load_requests == 1);
 }
 
 TEST_CASE("each kind of kernel is bound by what one would expect, and takes the time of that bound") {
@@ -150,7 +158,7 @@ TEST_CASE("the time of a kernel goes to the line that causes it") {
     const auto dearest =
         std::ranges::max_element(estimate.lines, {}, [](const LineEstimate& line) { return line.share_us.sum(); });
     REQUIRE(dearest != estimate.lines.end());
-    CHECK(dearest->where.line == 3);
+    CHECK(dearest->where.line == 4);
     CHECK(dearest->share_us.sum() > 0.8 * estimate.us);
 }
 

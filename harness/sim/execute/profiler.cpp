@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 #include "harness/sim/cost/occupancy.hpp"
@@ -46,6 +47,8 @@ bool run_to_its_end(Grid& grid, Block& block) {
     }
     return false;
 }
+
+void set_counter(std::byte* counter, uint32_t value) { std::memcpy(counter, &value, sizeof(value)); }
 
 void add_counters(Counters& sum, const Counters& part, double factor) {
     const auto scaled = [&](uint64_t count) { return std::llround(factor * static_cast<double>(count)); };
@@ -148,14 +151,21 @@ void Profiler::sample_blocks(const Code& code, const LaunchCommand& launch, Meas
     watches_all_ = true;
     std::vector<Counters> counted;
     const int64_t steps_before = machine_.steps;
+    const uint64_t blocks = volume(launch.grid);
     size_t idle = 0;
+    std::byte* block_counter = nullptr;
     for (size_t place = 0; place < std::min(numbers.size(), kMostSampledBlocks + idle); ++place) {
         // The first block alone may not be typical, and it takes two more to show that one waits for another.
         const bool has_enough = sample_.size() - idle >= (grid.kernel.polls_global_memory ? 3 : 2);
         if (machine_.steps - steps_before > (has_enough ? kStepsForALaunch : kStepsForABlock)) break;
         machine_.step_limit = machine_.steps + kStepsForABlock;
+        // If the blocks count themselves, the one that finds that it is the last may have more to do.
+        const bool plays_last = block_counter != nullptr && numbers[place] == blocks - 1 && numbers.size() < blocks;
+        if (plays_last) set_counter(block_counter, blocks - 1);
         start_block(grid, *block, numbers[place]);
         const bool has_ended = run_to_its_end(grid, *block);
+        if (plays_last) set_counter(block_counter, place + 1);
+        block_counter = running_[0]->queue.counter_at(place + 1);
         machine_.counters->on_launch_end(code, grid.tallies);
         std::ranges::fill(grid.tallies, InstructionTally());
         Observations observations;
@@ -176,7 +186,6 @@ void Profiler::sample_blocks(const Code& code, const LaunchCommand& launch, Meas
     }
     if (sample_.empty()) return;
 
-    const uint64_t blocks = volume(launch.grid);
     measured = {measured.launches, blocks, extrapolate(sample_, blocks)};
     for (size_t place = 0; place < sample_.size(); ++place)
         add_counters(measured.counters, counted[place], blocks_like(sample_[place].number, sample_, blocks));
@@ -221,7 +230,7 @@ void Profiler::on_access(const Access& access) {
     BlockMeter* meter = meter_of(access.who);
     if (meter == nullptr) return;
     meter->on_access(access);
-    if (machine_.simulation == Simulation::Profiled && access.who.block == 0)
+    if (machine_.simulation == Simulation::Profiled)
         running_[access.who.slot]->queue.on_access(access, machine_.launch_context.weight);
 }
 

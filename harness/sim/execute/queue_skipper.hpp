@@ -16,12 +16,12 @@ public:
         constexpr uint64_t kPlainDraws = 256;
         constexpr uint64_t kLongestSkip = 32;  // As a share of the draws so far: one in this many.
         if (access.kind != AccessKind::Atomic || !access.observes || access.region.space != Space::Global ||
-            access.instruction.combine != Combine::Add)
+            !access.instruction.counts())
             return;
         std::byte* const counter = access.region.data + access.offsets()[first_lane(access.who.lanes)];
         if (draws_ == 0) counter_ = counter;
         if (counter != counter_) return;
-        is_queue_ = is_queue_ && weight == 1;
+        is_queue_ = is_queue_ && weight == 1 && access.instruction.combine == Combine::Add;
         uint64_t value = 0;
         std::memcpy(&value, counter, access.instruction.element_bytes);
         if (++draws_ > kPlainDraws && is_queue_ && value != value_) {
@@ -38,8 +38,11 @@ public:
         return skipped_ == 0 ? 1 : 1 + static_cast<double>(skipped_) / static_cast<double>(draws_);
     }
 
+    // The counter, if the block drew from it just once and so made it that number.
+    std::byte* counter_at(uint64_t blocks) const { return draws_ == 1 && value_ == blocks ? counter_ : nullptr; }
+
 private:
-    const std::byte* counter_ = nullptr;
+    std::byte* counter_ = nullptr;
     uint64_t value_ = 0;  // After the latest draw.
     uint64_t draws_ = 0;
     uint64_t skipped_ = 0;
