@@ -193,13 +193,13 @@ TEST_CASE("a volatile store races with a count, and with a different volatile st
 
 TEST_CASE("volatile data behind a flag needs a fence even if it only steers, but a second flag does not") {
     const std::string data = "st.volatile.global.u32 [%a+4], 5; ";
-    const std::string raise = "st.volatile.global.u32 [%a], 1; ";
+    const std::string set_flag = "st.volatile.global.u32 [%a], 1; ";
     const std::string wait = "wait: ld.volatile.global.u32 %r0, [%a]; setp.eq.u32 %p1, %r0, 0; @%p1 bra wait; ";
     const std::string test = "ld.volatile.global.u32 %r1, [%a+4]; setp.eq.u32 %p2, %r1, 5; @%p2 ret; ";
-    CHECK(pair_of(data + raise, wait + test).found == kRace);
-    CHECK(pair_of(data + "membar.gl;" + raise, wait + test).found == "");
-    CHECK(pair_of(data + raise, test + wait).found == "");
-    CHECK(pair_of(data + raise, wait + test + "again: " + test + "@!%p2 bra again;").found == "");
+    CHECK(pair_of(data + set_flag, wait + test).found == kRace);
+    CHECK(pair_of(data + "membar.gl;" + set_flag, wait + test).found == "");
+    CHECK(pair_of(data + set_flag, test + wait).found == "");
+    CHECK(pair_of(data + set_flag, wait + test + "again: " + test + "@!%p2 bra again;").found == "");
 }
 
 TEST_CASE("atomic loads do not hide an atomic update from a plain read") {
@@ -218,14 +218,14 @@ TEST_CASE("a race is blamed on a fence only if a signal followed the access, and
         return result.findings[0].title;
     };
     const std::string data = "st.global.u32 [%b], 5; ";
-    const std::string raise = "atom.global.exch.b32 %r0, [%a], 1; ";
+    const std::string set_flag = "atom.global.exch.b32 %r0, [%a], 1; ";
     const std::string wait = "wait: ld.volatile.global.u32 %r0, [%a]; setp.eq.u32 %p1, %r0, 0; @%p1 bra wait; ";
-    CHECK(title_of(data + raise, wait) == "missing __threadfence");
-    CHECK(title_of(data + raise, wait, {1, 33}) == "missing __threadfence");
-    CHECK(title_of("membar.gl;" + data + raise + "membar.gl;", wait) == "missing __threadfence");
-    CHECK(title_of(data + "membar.cta;" + raise, wait) == "fence with too small a scope");
-    CHECK(title_of(raise + data, wait) == "data race in global memory");
-    CHECK(title_of(data + raise, "") == "data race in global memory");
+    CHECK(title_of(data + set_flag, wait) == "missing __threadfence");
+    CHECK(title_of(data + set_flag, wait, {1, 33}) == "missing __threadfence");
+    CHECK(title_of("membar.gl;" + data + set_flag + "membar.gl;", wait) == "missing __threadfence");
+    CHECK(title_of(data + "membar.cta;" + set_flag, wait) == "fence with too small a scope");
+    CHECK(title_of(set_flag + data, wait) == "data race in global memory");
+    CHECK(title_of(data + set_flag, "") == "data race in global memory");
 }
 
 TEST_CASE("the races between two barriers have one cause") {
