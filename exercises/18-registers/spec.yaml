@@ -20,6 +20,7 @@ efficiency:
   points: 3
   case: {n: 16384 + 8}
   limits_at: timing
+  max_estimate_ratio: 5  # leaves room for counting ranks in place of sorting
   limits:
     - measure: local_bytes
       at_most: n / 64  # leaves room for a few threads that print

@@ -23,9 +23,8 @@ Record run_profiled_case(Device& simulator, const Case& task, const Serial& seri
     const Record called = student.call_solve(buffers.call(TimeBudget::Long));
     Observations observations = simulator.take_observations();
     Record record;
-    // Something else may have killed the guest, and then another try may work.
-    std::ranges::copy_if(called.findings, std::back_inserter(record.findings),
-                         [](const Finding& finding) { return finding.kind == Kind::Crash && finding.may_be_chance; });
+    // The machine may be why solve did not end, and then another try may work.
+    std::ranges::copy_if(called.findings, std::back_inserter(record.findings), &Finding::may_be_chance);
     // A launch or a call may be refused because of a value that was made up. The work is then missing from the time.
     const auto is_refusal = [](const Finding& finding) {
         return finding.severity == Severity::Error && (finding.kind == Kind::InvalidLaunch || finding.has_bad_size);

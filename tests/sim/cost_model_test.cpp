@@ -181,6 +181,15 @@ TEST_CASE("blocks that each wait for the one before take turns, but blocks that 
     CHECK(meeting.us < 15);
 }
 
+TEST_CASE("blocks that compete with compare and swap succeed one at a time") {
+    const std::string add_one = R"(mov.u32 %r0, 0;
+        AGAIN:
+        add.u32 %r1, %r0, 1; atom.global.cas.b32 %r2, [%out], %r0, %r1; setp.ne.u32 %p0, %r2, %r0; mov.u32 %r0, %r2;
+        @%p0 bra AGAIN;)";
+    const Estimate estimate = observe(add_one, {10'000, 1}, Simulation::Profiled, 1).estimate;
+    CHECK(estimate.us == doctest::Approx(10 * find_model("H100").l2_latency_ns).epsilon(0.1));
+}
+
 TEST_CASE("occupancy names what limits it") {
     const auto on_h100 = [](uint32_t threads, uint32_t registers, uint32_t shared_bytes) {
         const Occupancy found = occupancy_of(find_model("H100"), {.registers = registers}, threads, shared_bytes);

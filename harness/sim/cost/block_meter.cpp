@@ -270,6 +270,9 @@ void BlockMeter::update_global(const Access& access, const TouchedLines& lines) 
             if (address / kLineBytes != line.number) return;
             ++lanes_by_word[address % kLineBytes / 4];
             measured_.atomics_by_address[address] += weight_;
+            // Of threads that compete, one succeeds each time that they learn the new value.
+            if (access.instruction.combine == Combine::CompareAndSwap && !has_lane(access.unchanged, lane))
+                measured_.retry_ns_by_address[address] += weight_ * model_.l2_latency_ns;
         });
         const double ns = model_.atomic_ns * (is_joined ? 1 : std::ranges::max(lanes_by_word)) +
                           model_.atomic_sector_ns * (std::popcount(line.sectors) - 1);

@@ -85,7 +85,8 @@ double blocks_like(uint64_t number, std::span<const MeasuredBlock> sample, uint6
 }
 
 LaunchWork extrapolate(std::span<const MeasuredBlock> sample, uint64_t blocks) {
-    LaunchWork work{.busiest_line_ns = busiest(sample, blocks, &MeasuredBlock::ns_by_line, 128),
+    LaunchWork work{.busiest_line_ns = std::max(busiest(sample, blocks, &MeasuredBlock::ns_by_line, 128),
+                                                busiest(sample, blocks, &MeasuredBlock::retry_ns_by_address, 4)),
                     .contended_atomics = busiest(sample, blocks, &MeasuredBlock::atomics_by_address, 4)};
     for (const MeasuredBlock& block : sample) {
         work.total.add(block.work, blocks_like(block.number, sample, blocks));

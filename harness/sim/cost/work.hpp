@@ -61,6 +61,7 @@ struct MeasuredBlock {
     BlockWork work;
     AtomicLoads ns_by_line;
     AtomicLoads atomics_by_address;
+    AtomicLoads retry_ns_by_address;
     uint64_t atomic_bytes = 0;  // The size of the largest buffer that they went to.
     Signals signals;
     double queue_repeats = 1;  // If it emptied a queue: all the work in that, as a multiple of what it ran.
