@@ -1,6 +1,7 @@
 #include "harness/sim/cost/timeline.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace cugrade::sim {
 namespace {
