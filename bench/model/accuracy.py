@@ -28,7 +28,15 @@ def error_of(row: dict[str, str], cugrade: str, model: str) -> float:
         file = Path(folder, "kernel.cu")
         file.write_text(source.replace(row["replace"], row["with"]))
         options = ["--backend", "sim", "--model", model, "--format", "json"]
-        command = [cugrade, "check", exercise, "--course", str(ROOT), "--file", str(file)]
+        command = [
+            cugrade,
+            "check",
+            exercise,
+            "--course",
+            str(ROOT),
+            "--file",
+            str(file),
+        ]
         report = subprocess.run(command + options, stdout=subprocess.PIPE, check=False)
     result = json.loads(report.stdout)["exercises"][0]
     name = f"{row['file']} {row['with']}".strip()
@@ -39,24 +47,32 @@ def error_of(row: dict[str, str], cugrade: str, model: str) -> float:
     measured, estimated = float(row[unit]), float(result["estimate"][unit])
     error = estimated / measured - 1
     bound = result["estimate"]["bound"]
-    print(f"{error:+6.0%} {measured:11.2f} {estimated:11.2f} {unit:5} {bound:12} {result['status']:4} {name}")
+    print(
+        f"{error:+6.0%} {measured:11.2f} {estimated:11.2f} {unit:5} {bound:12} {result['status']:4} {name}"
+    )
     return abs(error)
 
 
 def main() -> None:
     if not 2 <= len(sys.argv) <= 4:
         sys.exit(__doc__)
-    table = Path(sys.argv[2]) if len(sys.argv) > 2 else ROOT / "bench/model/times-h100.tsv"
+    table = (
+        Path(sys.argv[2]) if len(sys.argv) > 2 else ROOT / "bench/model/times-h100.tsv"
+    )
     model = sys.argv[3] if len(sys.argv) > 3 else "H100"
     with table.open() as lines:
         rows = list(csv.DictReader(lines, delimiter="\t"))
     print(" error    measured   estimated")
     errors = [error_of(row, sys.argv[1], model) for row in rows]
     for unit, has_time in (("times", True), ("ratios", False)):
-        part = [error for error, row in zip(errors, rows) if bool(row["us"]) == has_time]
+        part = [
+            error for error, row in zip(errors, rows) if bool(row["us"]) == has_time
+        ]
         if part:
             near = sum(error <= 0.4 for error in part)
-            print(f"{len(part)} {unit}: median error {statistics.median(part):.0%}, {near} within 40%")
+            print(
+                f"{len(part)} {unit}: median error {statistics.median(part):.0%}, {near} within 40%"
+            )
 
 
 if __name__ == "__main__":
