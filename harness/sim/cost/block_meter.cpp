@@ -17,7 +17,8 @@ constexpr double kSharedCycles = 24;
 constexpr double kL1Cycles = 34;
 constexpr double kTextureCycles = 80;
 constexpr double kCyclesPerExtraPass = 2;
-constexpr int kLinesPerPass = 4;
+constexpr double kLinesPerPass = 4;
+constexpr double kBytesPerSector = kSectorBytes;
 constexpr double kSectorsPerCycle = 2;  // Between a multiprocessor and L2.
 constexpr double kFetchesPerCycle = 4;
 
@@ -124,8 +125,8 @@ void BlockMeter::use_l1(Bound bound, double passes) {
 }
 
 void BlockMeter::use_l2(double sectors) {
-    measured_.work.l2_bytes += weight_ * sectors * kSectorBytes;
-    charge(Bound::L2, sectors * kSectorBytes);
+    measured_.work.l2_bytes += weight_ * sectors * kBytesPerSector;
+    charge(Bound::L2, sectors * kBytesPerSector);
 }
 
 void BlockMeter::on_access(const Access& access) {
@@ -161,7 +162,7 @@ void BlockMeter::access_shared(const Access& access) {
     const InstructionShape& shape = launch_.shape.instructions[pc_];
     for (const auto& [words, word] : {std::pair(4, shape.word_of_four), {2, shape.word_of_two}}) {
         bool is_joined = word >= 0;
-        const int size = kBankBytes * words;
+        const uint64_t size = uint64_t{kBankBytes} * words;
         for_each_lane(is_joined ? access.who.lanes : 0, [&, word = word](int lane) {
             is_joined = is_joined && access.offsets()[lane] % size == uint64_t{kBankBytes} * word;
         });
@@ -196,7 +197,7 @@ void BlockMeter::access_local(const Access& access) {
     const int lines = count_different(access, [&](int lane) { return access.offsets()[lane] - lane * stride; });
     const double words = std::ceil(access.instruction.access_bytes() / 4.0);
     warp_->clock.keep_order(false, access.kind != AccessKind::Read);
-    use_l1(Bound::L1, words * std::ceil(static_cast<double>(lines) / kLinesPerPass));
+    use_l1(Bound::L1, words * std::ceil(lines / kLinesPerPass));
     const double resident_bytes = static_cast<double>(launch_.launch.kernel->facts.local_bytes) * kWarpSize *
                                   static_cast<double>(warps_.size()) * launch_.occupancy.blocks;
     const double miss_share = access.kind == AccessKind::Read ? std::max(0.0, 1 - l1_bytes_ / resident_bytes) : 1;
@@ -230,11 +231,11 @@ void BlockMeter::load_global(const Access& access, const TouchedLines& lines, Bu
         traffic = {};
 
     const bool is_fetch = access.instruction.op == Op::Fetch;
-    const double passes = std::max<int>(passes_of(access).taken, (lines.count + kLinesPerPass - 1) / kLinesPerPass);
+    const double passes = std::max<double>(passes_of(access).taken, std::ceil(lines.count / kLinesPerPass));
     if (!is_fetch) use_l1(Bound::L1, std::max(passes, traffic.l2_sectors / kSectorsPerCycle * model_.l1_passes));
     use_l2(traffic.l2_sectors);
-    charge(Bound::Dram, traffic.new_sectors * kSectorBytes);
-    buffer.read_bytes += weight_ * traffic.new_sectors * kSectorBytes;
+    charge(Bound::Dram, traffic.new_sectors * kBytesPerSector);
+    buffer.read_bytes += weight_ * traffic.new_sectors * kBytesPerSector;
 
     using Level = BlockCache::Level;
     const auto left_in_l2 = launch_.in_l2.find(access.region.allocation->serial);
@@ -253,9 +254,9 @@ void BlockMeter::store_global(const TouchedLines& lines, BufferTraffic& buffer) 
     measured_.work.stored_lines += weight_ * lines.count;
     // For the line's share, a store of a few bytes counts as much as it takes time.
     charge(Bound::L2, std::max(0.0, lines.count * model_.l2_gb_per_s / model_.l2_stores_per_ns -
-                                        traffic.l2_sectors * kSectorBytes));
-    charge(Bound::Dram, traffic.new_sectors * kSectorBytes);
-    buffer.written_bytes += weight_ * traffic.new_sectors * kSectorBytes;
+                                        traffic.l2_sectors * kBytesPerSector));
+    charge(Bound::Dram, traffic.new_sectors * kBytesPerSector);
+    buffer.written_bytes += weight_ * traffic.new_sectors * kBytesPerSector;
 }
 
 // L2 updates a line one sector at a time, and one address one lane at a time.

@@ -102,7 +102,8 @@ bool will_be_unrolled(const Code& code, Instructions body, const Loop& loop) {
 // ptxas turns a short path into predicated instructions, and can then mix those with the others.
 bool will_be_predicated(const Code& code, uint32_t pc) {
     const Instruction& branch = code.instructions[pc];
-    const auto [near, far] = std::minmax(branch.taken.pc, branch.otherwise.pc);
+    const uint32_t near = std::min(branch.taken.pc, branch.otherwise.pc);
+    const uint32_t far = std::max(branch.taken.pc, branch.otherwise.pc);
     if (near <= pc) return false;
     if (near == far) return true;
     const auto path = Instructions(code.instructions).subspan(pc + 1, far - pc - 1);

@@ -158,10 +158,11 @@ void Timeline::add_fill(const FillCommand& fill, const AddressSpace& addresses) 
 void Timeline::add_copy(const CopyCommand& copy, const AddressSpace& addresses) {
     const Allocation* to = copy.download != nullptr ? nullptr : addresses.near(copy.to.address);
     const Allocation* from = copy.upload != nullptr ? nullptr : addresses.near(copy.from.address);
-    const auto is_on_host = [](const Allocation* side) {
-        return side == nullptr || (side->on_host() && side->residence != Residence::Managed);
+    const auto is_on_device = [](const Allocation& side) {
+        return !side.on_host() || side.residence == Residence::Managed;
     };
-    if (!is_on_host(to) && !is_on_host(from)) {
+    const bool is_upload = to != nullptr && is_on_device(*to);
+    if (is_upload && from != nullptr && is_on_device(*from)) {
         std::map<uint64_t, BufferTraffic> buffers;
         add_rows(buffers, *from, copy.from, copy.width, copy.height, &BufferTraffic::read_bytes);
         add_rows(buffers, *to, copy.to, copy.width, copy.height, &BufferTraffic::written_bytes);
@@ -173,7 +174,7 @@ void Timeline::add_copy(const CopyCommand& copy, const AddressSpace& addresses) 
         static_cast<double>(bytes) / model_->host_gb_per_s / 1e3 / (is_pageable ? kPageableShare : 1);
     // A long copy of pageable memory arrives in pieces, of which only the last is short.
     const double start_us = is_pageable && bytes == protocol::kMaxPayload ? 0 : kHostCopyUs;
-    schedule(is_on_host(to) ? Engine::Download : Engine::Upload, start_us + busy_us, busy_us);
+    schedule(is_upload ? Engine::Upload : Engine::Download, start_us + busy_us, busy_us);
     estimate_.share_us[Bound::Copies] += start_us + busy_us;
 }
 

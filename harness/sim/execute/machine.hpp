@@ -23,7 +23,7 @@ struct Machine {
     static constexpr uint64_t kFirstTexture = 0x7e01;
     static constexpr size_t kMostUsedRegions = 256;
 
-    Machine(Simulation how, const DeviceModel& chosen);
+    explicit Machine(Simulation how, const DeviceModel& chosen = {});
     // For blocks that run ahead of `machine`'s, on another core. See parallel_blocks.hpp.
     Machine(Machine& machine, bool logs_constants);
 

@@ -78,11 +78,12 @@ bool ProfiledMemory::stand_in_for(const CopyCommand& copy) {
         if (from != nullptr) read(*from, copy.from.address - from->address, example);
         if (from == nullptr) std::copy_n(copy.upload, example.size(), example.begin());
         keep_example(*large_to, example);
-    } else if (large_from != nullptr) {
+    } else if (from != nullptr && large_from != nullptr) {
         for (uint64_t row = 0; row < copy.height; ++row) {
             std::byte* const target =
-                to == nullptr ? copy.download + row * copy.width
-                              : machine_.region_of(*to).data + (copy.to.address - to->address + row * copy.to.pitch);
+                copy.download != nullptr
+                    ? copy.download + row * copy.width
+                    : machine_.region_of(*to).data + (copy.to.address - to->address + row * copy.to.pitch);
             read(*from, copy.from.address - from->address + row * copy.from.pitch, {target, copy.width});
         }
     }
